@@ -1,0 +1,57 @@
+"""Who may open what. A view that does not say is closed to everyone."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+from reservo_site.accounts.models import Ability, User
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+class UserRequest(HttpRequest):
+    """The type of a request that has passed the login."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def requires(ability: Ability) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        view.ability = ability  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def ensure(user: User, ability: Ability) -> None:
+    """For a view whose actions need more than its page does."""
+    if not user.can(ability):
+        raise PermissionDenied
+
+
+class RoleMiddleware(LoginRequiredMiddleware):
+    def process_view(
+        self,
+        request: HttpRequest,
+        view_func: Callable[..., HttpResponseBase],
+        view_args: tuple[Any, ...],
+        view_kwargs: dict[Any, Any],
+    ) -> HttpResponseBase | None:
+        ability = getattr(view_func, "ability", None)
+        in_api = request.resolver_match is not None and request.resolver_match.namespace == "api"
+        if ability is None and (in_api or not getattr(view_func, "login_required", True)):
+            return None  # API operations check their bearer token themselves.
+        if not isinstance(request.user, User):
+            if request.headers.get("HX-Request"):
+                # A redirect would put the login page inside the fragment.
+                return HttpResponseClientRedirect(self.get_login_url(view_func))
+            return self.handle_no_permission(request, view_func)
+        if ability is None or not request.user.can(ability):
+            raise PermissionDenied
+        return None

@@ -1,0 +1,24 @@
+"""The `reservo` command, which `manage.py` also runs."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from reservo_site.config import load_config
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "reservo_site.settings"
+    try:
+        load_config()
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"reservo: {error}")
+    except BrokenPipeError:
+        # A reader such as `head` has gone; Python would report it again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,32 @@
+"""Messages that the plain-Python cores write in English and the pages show in the reader's language."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+def N_(template: str) -> str:
+    """Mark a template for the translation catalogue without translating it."""
+    return template
+
+
+@dataclass(frozen=True)
+class Message:
+    """`Message(N_("Page %(page)s is empty."), {"page": 2})`. In a template: `{{ message|translated }}`."""
+
+    template: str
+    params: Mapping[str, object] = field(default_factory=dict)
+
+    def render(self, translate: Callable[[str], str] = str) -> str:
+        return translate(self.template) % self.params
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+class Problem(Exception):
+    """Something that a person can act on. `code` is stable, so problems can be counted."""
+
+    def __init__(self, code: str, template: str, /, **params: object) -> None:
+        self.code = code
+        self.message = Message(template, params)
+        super().__init__(str(self.message))

@@ -1,0 +1,28 @@
+"""Days, weeks (from Monday) and months, each named by its first day."""
+
+from datetime import date, timedelta
+from typing import Literal
+
+Period = Literal["day", "week", "month"]
+PERIODS: tuple[Period, ...] = ("day", "week", "month")
+
+
+def start_of(day: date, by: Period) -> date:
+    if by == "week":
+        return day - timedelta(days=day.weekday())
+    return day.replace(day=1) if by == "month" else day
+
+
+def following(start: date, by: Period) -> date:
+    if by == "month":
+        return (start.replace(day=1) + timedelta(days=32)).replace(day=1)
+    return start + timedelta(days=7 if by == "week" else 1)
+
+
+def between(first: date, last: date, by: Period) -> list[date]:
+    """Every period from one day to another, so that a chart can leave a gap at the empty ones."""
+    periods, start = [], start_of(first, by)
+    while start <= last:
+        periods.append(start)
+        start = following(start, by)
+    return periods

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from reservo_site.core.messages import Problem
+
+# "text" pages have no image: their words stand on a grid of CHAR_WIDTH by LINE_HEIGHT.
+Origin = Literal["text", "pdf", "ocr", "unread"]
+CHAR_WIDTH = 6.0
+LINE_HEIGHT = 12.0
+
+
+class Unreadable(Problem):
+    """The file cannot be read at all."""
+
+
+class Box(NamedTuple):
+    """Measured from the top left of the upright page, in the page's own units."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+
+    @classmethod
+    def around(cls, boxes: Iterable[Box]) -> Box:
+        x0, top, x1, bottom = zip(*boxes, strict=True)
+        return cls(min(x0), min(top), max(x1), max(bottom))
+
+
+class Word(NamedTuple):
+    text: str
+    box: Box
+    # More than an ordinary space stands before it, so it starts a new cell.
+    gap: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """Words at one height, left to right. In `text`, one space parts words and two part cells."""
+
+    words: tuple[Word, ...]
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(("  " if word.gap else " ") + word.text for word in self.words).lstrip(" ")
+
+    @cached_property
+    def offsets(self) -> tuple[int, ...]:
+        """Where each word starts in `text`."""
+        offsets, end = [], 0
+        for index, word in enumerate(self.words):
+            start = end + (1 + word.gap if index else 0)
+            offsets.append(start)
+            end = start + len(word.text)
+        return tuple(offsets)
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(word.box for word in self.words)
+
+    def box_of(self, start: int, end: int) -> Box:
+        """The box of `text[start:end]`."""
+        boxes = []
+        for word, offset in zip(self.words, self.offsets, strict=True):
+            first, last = max(start - offset, 0), min(end - offset, len(word.text))
+            if first < last:
+                x0, top, x1, bottom = word.box
+                step = (x1 - x0) / len(word.text)
+                boxes.append(Box(x0 + first * step, top, x0 + last * step, bottom))
+        return Box.around(boxes) if boxes else self.box
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page, turned upright. `render_page` gives an image that its boxes fit."""
+
+    number: int
+    width: float
+    height: float
+    lines: tuple[Line, ...]
+    origin: Origin
+    # Degrees clockwise from the page as the file shows it to the upright page.
+    rotation: float = 0
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one file says."""
+
+    name: str
+    media_type: str
+    pages: tuple[Page, ...]
+    # An e-invoice's XML, embedded or standalone.
+    invoice_xml: str | None = None
+    # The file itself, for page images. It is not stored with the reading.
+    data: bytes | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(page.text for page in self.pages)
+
+    def to_json(self) -> dict[str, Any]:
+        pages = [
+            {
+                "size": [page.width, page.height],
+                "origin": page.origin,
+                "rotation": page.rotation,
+                "lines": [[[w.text, *w.box, int(w.gap)] for w in line.words] for line in page.lines],
+            }
+            for page in self.pages
+        ]
+        return {"media_type": self.media_type, "pages": pages, "invoice_xml": self.invoice_xml}
+
+    @classmethod
+    def from_json(cls, name: str, stored: dict[str, Any], data: bytes | None = None) -> Reading:
+        pages = []
+        for number, page in enumerate(stored["pages"], start=1):
+            lines = tuple(Line(tuple(Word(w[0], Box(*w[1:5]), bool(w[5])) for w in line)) for line in page["lines"])
+            width, height = page["size"]
+            pages.append(Page(number, width, height, lines, page["origin"], page["rotation"]))
+        return cls(name, stored["media_type"], tuple(pages), stored["invoice_xml"], data)

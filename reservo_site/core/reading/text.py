@@ -1,0 +1,45 @@
+"""Plain text, laid out on a grid so that its columns have boxes like a PDF's."""
+
+import codecs
+import re
+import unicodedata
+
+from reservo_site.core.messages import N_
+from reservo_site.core.reading.model import CHAR_WIDTH, LINE_HEIGHT, Box, Line, Page, Unreadable, Word
+
+BOMS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in whatever encoding it was saved, with `\\n` line ends."""
+    encodings = [encoding for bom, encoding in BOMS if data.startswith(bom)] or ["utf-8", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    raise Unreadable("unsupported", N_("The file is neither text nor a supported format."))
+
+
+def pages_of(text: str) -> tuple[Page, ...]:
+    """A form feed starts a new page."""
+    return tuple(_page(number, part) for number, part in enumerate(text.strip("\f").split("\f"), start=1))
+
+
+def _page(number: int, text: str) -> Page:
+    rows = [row.replace("\t", " \t").expandtabs(8) for row in text.split("\n")]
+    lines = tuple(_line(index, row) for index, row in enumerate(rows) if row.strip())
+    width = max((line.box.x1 for line in lines), default=CHAR_WIDTH)
+    return Page(number, width, len(rows) * LINE_HEIGHT, lines, "text")
+
+
+def _line(index: int, row: str) -> Line:
+    words: list[Word] = []
+    end = 0
+    for match in re.finditer(r"\S+", row):
+        box = Box(match.start() * CHAR_WIDTH, index * LINE_HEIGHT, match.end() * CHAR_WIDTH, (index + 1) * LINE_HEIGHT)
+        words.append(Word(match.group(), box, gap=bool(words) and match.start() - end > 1))
+        end = match.end()
+    return Line(tuple(words))

@@ -1,0 +1,47 @@
+"""The data folder: its secret key and its database."""
+
+import secrets
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.module_loading import import_string
+from filelock import FileLock
+
+
+def lock(home: Path) -> FileLock:
+    return FileLock(home / "prepare.lock")
+
+
+def secret_key(home: Path) -> str:
+    """The installation's key, created with the folder on first use."""
+    path = home / "secret_key"
+    try:
+        if not path.exists():
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with lock(home):
+                if not path.exists():
+                    draft = path.with_suffix(".new")
+                    draft.touch(mode=0o600)
+                    draft.write_text(secrets.token_urlsafe(50))
+                    draft.replace(path)
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot use the data folder {home} (RESERVO_HOME): {error.strerror}") from None
+
+
+def prepare() -> None:
+    """Bring the database up to date. Several commands may start at once."""
+    with lock(settings.RESERVO.home):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)
+        run_prepare_steps()
+
+
+def run_prepare_steps() -> None:
+    for step in settings.PREPARE_STEPS:
+        import_string(step)()

@@ -1,0 +1,35 @@
+import json
+from typing import IO, Any, cast
+
+from django.core.management.base import BaseCommand
+from rich.console import Console
+
+from reservo_site import home
+
+
+class ReservoCommand(BaseCommand):
+    """A command that prepares the data folder and database by itself."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        home.prepare()
+        return super().execute(*args, **options)
+
+    @property
+    def out(self) -> Console:
+        """Results for people. Markup is off, so that a document's text stays text."""
+        return Console(file=cast(IO[str], self.stdout._out), markup=False, highlight=False, emoji=False)
+
+    @property
+    def err(self) -> Console:
+        """Progress and messages."""
+        return Console(file=cast(IO[str], self.stderr._out), markup=False, highlight=False, emoji=False)
+
+    def write_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value))
+        self.stdout.flush()

@@ -1,0 +1,58 @@
+// What every page shares: toasts, failed requests, menus, confirmations and the list of keys.
+(() => {
+  const toasts = document.getElementById("toasts");
+
+  function adopt(toast) {
+    const close = document.createElement("button");
+    close.type = "button";
+    close.textContent = "×";
+    close.setAttribute("aria-label", toasts.dataset.dismiss);
+    close.addEventListener("click", () => toast.remove());
+    toast.append(close);
+    if (toast.matches(".success, .info")) setTimeout(() => toast.remove(), 6000);
+  }
+
+  function toast(text, level = "info") {
+    for (const shown of toasts.querySelectorAll("span")) if (shown.textContent === text) shown.parentNode.remove();
+    const element = document.createElement("div");
+    element.className = `toast ${level}`;
+    element.append(Object.assign(document.createElement("span"), { textContent: text }));
+    toasts.append(element);
+    adopt(element);
+  }
+
+  const isTyping = (event) =>
+    event.target.matches("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=file])");
+
+  window.reservo = { toast, isTyping };
+  toasts.querySelectorAll(".toast").forEach(adopt);
+
+  // A response can ask for one with the header HX-Trigger: {"toast": {"text": "...", "level": "success"}}.
+  document.addEventListener("toast", (event) => toast(event.detail.text, event.detail.level));
+  document.addEventListener("htmx:sendError", () => toast(toasts.dataset.offline, "error"));
+  document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+    const said = (xhr.getResponseHeader("Content-Type") || "").startsWith("text/plain") && xhr.responseText;
+    toast(said || (xhr.status === 403 ? toasts.dataset.forbidden : toasts.dataset.failed), "error");
+  });
+
+  document.addEventListener("click", (event) => {
+    for (const menu of document.querySelectorAll("details.menu[open]")) if (!menu.contains(event.target)) menu.open = false;
+    const opener = event.target.closest("[data-opens]");
+    if (opener) document.getElementById(opener.dataset.opens).showModal();
+  });
+  document.addEventListener("submit", (event) => {
+    const question = event.submitter?.dataset.confirm || event.target.dataset.confirm;
+    if (question && !confirm(question)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  }, true);
+  document.addEventListener("change", (event) => {
+    if (event.target.matches("select, [type=checkbox]")) event.target.closest("form[data-autosubmit]")?.requestSubmit();
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = false;
+    if (event.key === "?" && !isTyping(event)) document.querySelector("dialog#keys")?.showModal();
+  });
+  document.documentElement.classList.add("js");
+})();

@@ -1,0 +1,57 @@
+"""Tags and filters that every template has."""
+
+from importlib.metadata import version
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.formats import number_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext
+
+from reservo_site.core.messages import Message
+from reservo_site.core.rates import Rate
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    # Rounding must not turn "nearly all" into 100%, or "a few" into 0%.
+    digits = 1 if 0 < share < 0.1 or 0.99 < share < 1 else 0
+    shown = min(max(share * 100, 0.1), 99.9) if 0 < share < 1 else share * 100
+    return f"{number_format(round(shown, digits), digits)}%"
+
+
+@register.filter
+def with_count(value: object) -> object:
+    """A Rate as "75% (3 of 4)". Anything else stays as it is."""
+    if not isinstance(value, Rate):
+        return value
+    if not value.total:
+        return "–"
+    counts = gettext("%(count)s of %(total)s") % {"count": value.count, "total": value.total}
+    return format_html('{} <span class="muted">({})</span>', percent(value.value), counts)
+
+
+@register.filter
+def translated(message: Message) -> str:
+    return message.render(gettext)
+
+
+@register.simple_tag
+def chart_scripts() -> SafeString:
+    plotly = reverse("plotly_script", args=[version("plotly")])
+    return format_html(
+        '<script src="{}" defer></script><script src="{}" defer></script>', plotly, static("site/charts.js")
+    )
+
+
+@register.inclusion_tag("parts/nav_link.html", takes_context=True)
+def nav_link(context: template.Context, path: str, text: str, *also: str) -> dict[str, object]:
+    """A link that is marked as current under its own path and any others given."""
+    request = context.get("request")
+    return {"path": path, "text": text, "current": bool(request and request.path.startswith((path, *also)))}

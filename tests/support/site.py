@@ -1,0 +1,71 @@
+"""A real installation in a temporary folder."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+PASSWORD = "a password for tests"
+MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    """The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.1)
+    return result
+
+
+class Site:
+    def __init__(self, home):
+        self.home = home
+        self.env = os.environ | {"RESERVO_HOME": str(home), "RESERVO_ADMIN_PASSWORD": PASSWORD}
+        self.url = None
+        self.processes = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+    def run(self, *args, check=True):
+        result = subprocess.run([*MANAGE, *map(str, args)], env=self.env, capture_output=True, text=True, timeout=300)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def json(self, *args, check=True):
+        return [json.loads(line) for line in self.run(*args, check=check).stdout.splitlines()]
+
+    def spawn(self, *args):
+        self.processes.append(subprocess.Popen([*MANAGE, *map(str, args)], env=self.env))
+        return self.processes[-1]
+
+    def start(self, *args):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        server = self.spawn("start", "--port", port, *args)
+        wait_until(lambda: server.poll() is not None or self._is_up())
+        assert server.poll() is None, "the server exited"
+        return server
+
+    def _is_up(self):
+        try:
+            with urllib.request.urlopen(f"{self.url}/healthz", timeout=2) as response:
+                return response.status == 200
+        except OSError:
+            return False
