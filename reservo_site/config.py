@@ -12,6 +12,8 @@ from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_valid
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from tzlocal import get_localzone_name
 
+from reservo_site.core.reading import Limits
+
 
 def machine_time_zone() -> str:
     try:
@@ -48,6 +50,15 @@ class Config(BaseSettings):
     spot_check_share: float = Field(default=0.05, ge=0, le=1)
 
     max_request_mb: PositiveInt = 1000
+    max_file_mb: PositiveInt = Limits.file_mb
+    max_pages: PositiveInt = Limits.pages
+    max_megapixels: PositiveInt = Limits.megapixels
+    max_text_characters: PositiveInt = Limits.text_characters
+    max_unpacked_mb: PositiveInt = Limits.unpacked_mb
+    max_unpacked_files: PositiveInt = Limits.unpacked_files
+    max_nesting: PositiveInt = Limits.nesting
+    max_reading_seconds: PositiveInt = Limits.seconds
+    max_reading_memory_mb: PositiveInt = Limits.memory_mb
 
     @field_validator("home")
     @classmethod

@@ -7,8 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from reservo_site.core.messages import Problem
 
-# "text" pages have no image: their words stand on a grid of CHAR_WIDTH by LINE_HEIGHT.
-Origin = Literal["text", "pdf", "ocr", "unread"]
+# "text" and "xml" pages have no image: their words stand on a grid of CHAR_WIDTH by LINE_HEIGHT.
+# An "xml" page prints the values of an e-invoice, and an "unread" page has an image but no words.
+Origin = Literal["text", "pdf", "ocr", "unread", "xml"]
 CHAR_WIDTH = 6.0
 LINE_HEIGHT = 12.0
 
@@ -36,6 +37,8 @@ class Word(NamedTuple):
     box: Box
     # More than an ordinary space stands before it, so it starts a new cell.
     gap: bool = False
+    # OCR was unsure of it, so a value taken from it needs something else to confirm it.
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,10 @@ class Page:
     # Degrees clockwise from the page as the file shows it to the upright page.
     rotation: float = 0
 
+    @property
+    def has_image(self) -> bool:
+        return self.origin not in {"text", "xml"}
+
     @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
@@ -113,7 +120,7 @@ class Reading:
                 "size": [page.width, page.height],
                 "origin": page.origin,
                 "rotation": page.rotation,
-                "lines": [[[w.text, *w.box, int(w.gap)] for w in line.words] for line in page.lines],
+                "lines": [[[w.text, *w.box, int(w.gap), int(w.doubtful)] for w in line.words] for line in page.lines],
             }
             for page in self.pages
         ]
@@ -123,7 +130,9 @@ class Reading:
     def from_json(cls, name: str, stored: dict[str, Any], data: bytes | None = None) -> Reading:
         pages = []
         for number, page in enumerate(stored["pages"], start=1):
-            lines = tuple(Line(tuple(Word(w[0], Box(*w[1:5]), bool(w[5])) for w in line)) for line in page["lines"])
+            lines = tuple(
+                Line(tuple(Word(w[0], Box(*w[1:5]), *map(bool, w[5:])) for w in line)) for line in page["lines"]
+            )
             width, height = page["size"]
             pages.append(Page(number, width, height, lines, page["origin"], page["rotation"]))
         return cls(name, stored["media_type"], tuple(pages), stored["invoice_xml"], data)

@@ -1,26 +1,8 @@
 """Plain text, laid out on a grid so that its columns have boxes like a PDF's."""
 
-import codecs
 import re
-import unicodedata
 
-from reservo_site.core.messages import N_
-from reservo_site.core.reading.model import CHAR_WIDTH, LINE_HEIGHT, Box, Line, Page, Unreadable, Word
-
-BOMS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
-
-
-def decode(data: bytes) -> str:
-    """The text of a file in whatever encoding it was saved, with `\\n` line ends."""
-    encodings = [encoding for bom, encoding in BOMS if data.startswith(bom)] or ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
-    raise Unreadable("unsupported", N_("The file is neither text nor a supported format."))
+from reservo_site.core.reading.model import CHAR_WIDTH, LINE_HEIGHT, Box, Line, Page, Word
 
 
 def pages_of(text: str) -> tuple[Page, ...]:

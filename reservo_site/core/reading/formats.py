@@ -1,0 +1,126 @@
+"""Tells a file's format by its bytes, since names are often wrong."""
+
+import codecs
+import re
+from enum import StrEnum
+
+from reservo_site.core.messages import N_
+from reservo_site.core.reading.model import Unreadable
+
+
+class Format(StrEnum):
+    """The values are media types."""
+
+    PDF = "application/pdf"
+    JPEG = "image/jpeg"
+    PNG = "image/png"
+    WEBP = "image/webp"
+    TIFF = "image/tiff"
+    DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    ZIP = "application/zip"
+    HTML = "text/html"
+    XML = "application/xml"
+    MAIL = "message/rfc822"
+    TEXT = "text/plain"
+
+    @property
+    def is_image(self) -> bool:
+        return self.startswith("image/")
+
+
+SIGNATURES = {
+    rb"\xff\xd8\xff": Format.JPEG,
+    rb"\x89PNG\r\n": Format.PNG,
+    rb"RIFF....WEBP": Format.WEBP,
+    rb"II[*+]\0|MM\0[*+]": Format.TIFF,
+}
+UNSUPPORTED = {
+    rb"\xd0\xcf\x11\xe0": "DOC, XLS, MSG",
+    rb"\s*\{\\rtf": "RTF",
+    rb"GIF8[79]a": "GIF",
+    rb"BM....\0\0\0\0": "BMP",
+    rb"....ftyp(hei|hev|mif1|avif)": "HEIC, AVIF",
+    rb"Rar!\x1a": "RAR",
+    rb"7z\xbc\xaf": "7z",
+    rb"\x1f\x8b\x08": "gzip",
+    rb"%!PS": "PostScript",
+    rb"PK\x03\x04.{26}mimetype.{0,60}opendocument": "OpenDocument",
+}
+HEAD = 16_384
+PROLOGUE = r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
+HTML_PAGE = re.compile(PROLOGUE + r"<(?:!doctype\s+html|html|head|body|meta|title|style)[\s>]", re.I | re.S)
+HTML_FRAGMENT = re.compile(
+    PROLOGUE + r"<(?:div|table|p|h[1-6]|section|article|main|center|span|pre|ul)[\s>]", re.I | re.S
+)
+XML = re.compile(r"\s*<\?xml\s|" + PROLOGUE + r"<[\w:.-]+\s[^>]*xmlns", re.S)
+MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+
+
+def format_of(data: bytes, name: str = "") -> Format:
+    """The name only settles what the bytes leave open. Raises Unreadable for a format that has no reader."""
+    if not data or data.isspace():
+        raise empty()
+    for signature, found in SIGNATURES.items():
+        if re.match(signature, data, re.S):
+            return found
+    for signature, label in UNSUPPORTED.items():
+        if re.match(signature, data, re.S):
+            raise _unsupported(label)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_format(data)
+    if re.search(rb"%PDF-\d", data[:1024]) and (data.startswith(b"%PDF") or b"endobj" in data):
+        return Format.PDF
+    return _text_format(_head(data), name.lower())
+
+
+def empty() -> Unreadable:
+    return Unreadable("empty", N_("The file is empty."))
+
+
+def _unsupported(label: str) -> Unreadable:
+    message = N_("Files of this format (%(format)s) cannot be read. Save it as PDF, or as ZIP if it is an archive.")
+    return Unreadable("unsupported", message, format=label)
+
+
+def _zip_format(data: bytes) -> Format:
+    """Looks for the entries' headers, because opening a hostile directory is not cheap."""
+
+    def has(entry: bytes) -> bool:
+        return re.search(rb"PK\x01\x02.{42}" + entry, data[-4_000_000:], re.S) is not None
+
+    if has(rb"\[Content_Types\]\.xml"):
+        if has(rb"word/document"):
+            return Format.DOCX
+        raise _unsupported("XLSX, PPTX")
+    return Format.ZIP
+
+
+def _head(data: bytes) -> str:
+    """Markup and mail headers are ASCII, so the zero bytes of UTF-16 and UTF-32 can simply go."""
+    head = data[:HEAD].replace(b"\0", b"")
+    for mark in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        head = head.removeprefix(mark)
+    return head.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _text_format(head: str, name: str) -> Format:
+    if HTML_PAGE.match(head):
+        return Format.HTML
+    if XML.match(head) and not HTML_FRAGMENT.match(head):
+        return Format.XML
+    if name.endswith((".md", ".markdown")):
+        return Format.TEXT
+    if HTML_FRAGMENT.match(head) or (name.endswith((".html", ".htm")) and re.search(r"</\w+>|<br", head, re.I)):
+        return Format.HTML
+    return Format.MAIL if _is_mail(head, name) else Format.TEXT
+
+
+def _is_mail(head: str, name: str) -> bool:
+    """A typed invoice may start with "From:" and "Date:" too, so those alone count only in an .eml file."""
+    headers = MAIL_HEADERS.match(head.lstrip())
+    if not headers:
+        return False
+    names = set(re.findall(r"^([\w-]+):", headers.group().lower(), re.M))
+    if names & {"mime-version", "message-id", "return-path", "delivered-to", "content-type", "dkim-signature"}:
+        return True
+    return name.endswith(".eml") and "from" in names and bool(names & {"subject", "to"})
