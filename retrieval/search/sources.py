@@ -1,0 +1,168 @@
+"""Files, folders and BEIR corpora as documents."""
+
+import hashlib
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from reservo_site.core.messages import N_, Problem
+from reservo_site.core.reading import Limits, Unreadable, read_markdown
+from reservo_site.core.reading.encoding import decode
+from retrieval.search.chunking import Chunk, Section, chunk_markdown, chunk_sections
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".html", ".htm", ".pdf", ".docx")
+# A corpus comes already cut into the passages that its judgments are about, so only a very long one is split.
+MAX_RECORD_WORDS = 1000
+MAX_ID_LENGTH = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A document that is cut into chunks only if its digest shows that it changed."""
+
+    path: str  # within its folder; for a record of a corpus, its id
+    names: tuple[str, ...]  # ids that it could take, the best first
+    digest: str
+    chunks: Callable[[str], list[Chunk]]  # given its id; raises Unreadable
+
+    def free_id(self, taken: set[str]) -> str:
+        names, number = list(self.names), 2
+        while all(name in taken for name in names):
+            names, number = [f"{self.names[0]}~{number}"], number + 1
+        return next(name for name in names if name not in taken)
+
+
+def is_corpus(path: Path) -> bool:
+    return path.suffix.lower() == ".jsonl" and not path.is_dir()
+
+
+def locate(path: str | Path) -> Path:
+    """The absolute path. The folder of a BEIR set stands for its corpus."""
+    found = Path(path).expanduser().resolve()
+    if not found.exists():
+        raise Problem("missing", N_("There is no file or folder %(path)s."), path=str(path))
+    return found / "corpus.jsonl" if (found / "corpus.jsonl").is_file() else found
+
+
+def sources_at(path: Path, limits: Limits) -> Iterator[Source]:
+    if is_corpus(path):
+        yield from map(_record_source, read_records(path))
+    elif path.is_dir():
+        yield from (
+            _disk_source(file, file.relative_to(path).as_posix(), limits) for file in files_in(path) if is_read(file)
+        )
+    else:
+        yield _disk_source(path, path.name, limits)
+
+
+def is_read(file: Path) -> bool:
+    return file.suffix.lower() in SUFFIXES
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Without hidden files and Word's lock files. The least nested come first, so they get the plain ids."""
+
+    def refuse(error: OSError) -> None:
+        # Going on would drop the folder's documents as if they had been removed.
+        raise _cannot_open(error)
+
+    files = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted((file for file in files if file.is_file()), key=lambda file: (len(file.parts), file))
+
+
+def file_source(path: str, data: bytes, limits: Limits) -> Source:
+    path = unicodedata.normalize("NFC", path.encode(errors="replace").decode())
+    file = PurePosixPath(path)
+    names = tuple(
+        re.sub(r"\s+", "-", name)[-MAX_ID_LENGTH:] for name in (file.stem, str(file.parent / file.stem), path)
+    )
+
+    def chunks(doc_id: str) -> list[Chunk]:
+        return chunk_markdown(doc_id, storable(read_markdown(data, file.name, limits))) if data.strip() else []
+
+    return Source(path, names, hashlib.sha256(data).hexdigest(), chunks)
+
+
+def _disk_source(file: Path, path: str, limits: Limits) -> Source:
+    try:
+        return file_source(path, file.read_bytes(), limits)
+    except OSError as error:
+        problem, unread = _cannot_open(error), file_source(path, b"", limits)
+
+    def chunks(doc_id: str) -> list[Chunk]:
+        raise problem
+
+    return Source(unread.path, unread.names, "", chunks)
+
+
+def _cannot_open(error: OSError) -> Unreadable:
+    return Unreadable("unreadable", N_("Cannot open %(path)s: %(cause)s."), path=error.filename, cause=error.strerror)
+
+
+def _record_source(record: dict[str, str]) -> Source:
+    title, text = record["title"].strip(), record["text"].strip()
+    digest = hashlib.sha256(f"{title}\0{text}".encode()).hexdigest()
+    chunks = partial(chunk_sections, title=title, sections=[Section((), text or title)], max_words=MAX_RECORD_WORDS)
+    return Source(record["_id"], (record["_id"],), digest, chunks)
+
+
+def read_records(path: Path) -> list[dict[str, str]]:
+    """Lines of `{"_id", "text"}` with an optional `title`. Raises Problem, naming the first line that is none."""
+    try:
+        lines = decode(data).split("\n") if (data := path.read_bytes()).strip() else []
+    except OSError as error:
+        raise _cannot_open(error) from None
+    records: dict[str, dict[str, str]] = {}
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        where = {"file": path.name, "line": number}
+        if (record := _record(line)) is None:
+            raise Problem(
+                "bad_line", N_('%(file)s, line %(line)s: expected a JSON object with "_id" and "text".'), **where
+            )
+        if records.setdefault(record["_id"], record) is not record:
+            raise Problem(
+                "bad_line", N_("%(file)s, line %(line)s: the id %(id)s is used twice."), id=record["_id"], **where
+            )
+    return list(records.values())
+
+
+def _record(line: str) -> dict[str, str] | None:
+    try:
+        given: Any = json.loads(line)
+        fields = {"_id": given["_id"], "text": given["text"], "title": given.get("title") or ""}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+    if type(fields["_id"]) is int:
+        fields["_id"] = str(fields["_id"])
+    if not all(isinstance(value, str) for value in fields.values()) or not 0 < len(fields["_id"]) <= MAX_ID_LENGTH:
+        return None
+    return {name: storable(value) for name, value in fields.items()}
+
+
+def storable(text: str) -> str:
+    """Databases refuse NUL and lone surrogates, which JSON and command lines can hold."""
+    return unicodedata.normalize("NFC", text.replace("\0", " ").encode(errors="replace").decode())
+
+
+def chunks_of(sources: Iterable[Source]) -> list[Chunk]:
+    """Raises Problem, naming the first file that cannot be read."""
+    taken: set[str] = set()
+    chunks = []
+    for source in sources:
+        taken.add(doc_id := source.free_id(taken))
+        try:
+            chunks += source.chunks(doc_id)
+        except Unreadable as error:
+            raise Problem(error.code, "%(path)s: %(cause)s", path=source.path, cause=str(error)) from error
+    return chunks

@@ -1,0 +1,45 @@
+# Entries are lower case and without accents, as the text is when it is compared with them.
+stemmer: english
+stop_words: >
+  a about above after again against all also am an and any anyone anything are aren as at be because been before being
+  below between both but by can cannot could couldn d did didn do does doesn doing don down during each either few for
+  from further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn it
+  its itself just ll m many may me might more most much must my myself no nor not of off on once only or other our ours
+  ourselves out over own please re s same shall she should shouldn so some someone something such t than that the their
+  theirs them themselves then there these they this those through to too under until up upon us ve very was wasn we were
+  weren what when where whether which while who whom whose why will with within would wouldn you your yours yourself
+  yourselves
+# Regular expressions from here on.
+# Says outright to look elsewhere.
+see: ['see(?: also)?', 'refer to', 'consult', 'cf']
+# Sends the reader elsewhere if a reference follows it in the sentence.
+directs:
+  - 'read|review|visit|check|go to|look at|click|follow|contact|learn more|read more|refer(?:s|red)? to'
+  - 'more (?:information|details?)|further (?:information|details?)|for (?:details|information)|find|found'
+  - '(?:set out|set forth|described|explained|listed|detailed|defined|covered|documented|specified|outlined|stated|given|provided|addressed|laid out|published|available|located|moved) (?:\w+ )?(?:in|at|on|under|by|to|here)'
+  - 'governed by|subject to|comply with|in accordance with'
+# Follows a reference that is the subject of its sentence.
+tells: ['appl(?:y|ies)', 'governs?', 'explains?', 'describes?', 'covers?', 'lists?', 'sets? out']
+# Says where something is.
+places: [in, at]
+# Between a "see" and the name of what to see.
+articles: [the, our, your, its]
+# Parts of a document, which a number or a letter follows.
+parts: ['sections?', 'clauses?', 'articles?', 'chapters?', 'paragraphs?', 'parts?', 'annex(?:es)?', 'appendix', 'appendices', 'schedules?', 'exhibits?', 'attachments?', 'addendum']
+# Ends or starts the name of a document.
+documents: ['polic(?:y|ies)', 'guides?', 'guidelines', 'handbook', 'manual', 'pages?', 'terms', 'agreement', 'documentation', 'docs', 'procedures?', 'statement', 'faqs?', 'section', 'chapter', 'notice']
+# Inside and after the name of a document.
+of: [of, 'on']
+joins: [and, or, for]
+# Marks a reference as one to the place where it stands.
+this: [this, these]
+# A sentence with one of the next three states a figure or a rule, so it says something even if it also refers.
+time:
+  - '(?:\d+\)?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|thirty)[ -]?(?:business |working |calendar )?(?:minutes?|hours?|days?|weeks?|months?|years?)'
+money: ['\d[\d.,]*\)? ?(?:percent|euros?|dollars?|eur|usd|gbp)']
+rules: ['(?<!that )(?<!which )(?:will|must|may|shall|can|do|does|are|is) not', cannot, never, prohibited, forbidden, free of charge]
+# A question with one of these expects that kind of figure.
+asks_time: ['how (?:long|soon|late|early|quickly|far in advance)', 'how many (?:\w+ )?(?:minutes|hours|days|weeks|months|years)', 'deadlines?', time limit, 'by when|until when']
+asks_money: [how much, 'costs?', 'prices?', 'fees?']
+# Opens a clause that only says when a reference applies.
+conditions: [if, for, to, when, where, in case, should you, as, regarding, please, also, otherwise]

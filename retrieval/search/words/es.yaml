@@ -1,0 +1,32 @@
+# The keys are explained in en.yaml.
+stemmer: spanish
+stop_words: >
+  a al algo algun alguna algunas alguno algunos ante antes aquel aquella aquellos aqui asi aun cada como con contra cual
+  cuales cuando cuanta cuantas cuanto cuantos de del desde donde durante e el ella ellas ello ellos en entre era eran
+  eres es esa esas ese eso esos esta estaba estaban estan estar estas este esto estos estoy fue fueron ha habia habian
+  haber han has hasta hay he hemos hubo la las le les lo los mas me mi mis mucho muchos muy nada ni no nos nosotros
+  nuestra nuestras nuestro nuestros o os otra otras otro otros para pero poco por porque puede pueden puedo que quien
+  quienes se sea sean segun ser sera si sido sin sobre somos son soy su sus tambien tan tanto te tengo tiene tienen toda
+  todas todo todos tu tus tuvo u un una unas uno unos usted ustedes y ya yo
+see: ['vean?se(?: tambien)?', 'vea', 'ver(?: tambien)?', 'consult(?:e|a|ar|ese|ense)', 'remitase a', 'se remite a', 'vid', 'cfr']
+directs:
+  - 'lea|lee|revis[ae]|visit[ae]|acuda|dirijase|dirigete|haga clic|haz clic|contact[ae]|pongase en contacto|ponte en contacto'
+  - 'mas (?:informacion|detalles?)|encontrara?s?|encuentran?|figuran?|constan?'
+  - '(?:se )?(?:describen?|detallan?|explican?|recogen?|regulan?|establecen?|indican?|definen?|especifican?) en'
+  - '(?:descrit|detallad|recogid|regulad|establecid|indicad|previst|dispuest|publicad|definid)[oa]s? en'
+  - 'disponibles? en|se (?:rigen?|regiran?) por|sujet[oa]s? al?|conforme al?|de acuerdo con|de conformidad con'
+tells: ['se aplican?', 'rigen?', 'regulan?', 'explican?', 'describen?', 'recogen?', 'detallan?']
+places: [en]
+articles: [el, la, los, las, nuestra, nuestro, nuestras, nuestros, su]
+parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?']
+documents: ['politicas?', 'guias?', 'manual', 'paginas?', 'condiciones', 'terminos', 'contrato', 'reglamento', 'normativa', 'documentacion', 'procedimientos?', 'seccion', 'apartado', 'aviso']
+of: [de, del, sobre]
+joins: [y, o, para]
+this: [este, esta, estos, estas, presente]
+time:
+  - '(?:\d+\)?|una?|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|doce|quince|treinta) ?(?:minutos?|horas?|dias?|semanas?|mes(?:es)?|anos?)'
+money: ['\d[\d.,]*\)? ?(?:por ciento|euros?|dolares)']
+rules: ['(?<!que )no (?:se|podran?|pueden?|deben?)', nunca, 'prohibid[oa]s?', gratis, 'gratuit[oa]s?']
+asks_time: ['cuanto (?:tiempo|tarda|dura)', 'cuant[oa]s (?:minutos|horas|dias|semanas|meses|anos)', 'plazos?', antelacion, hasta cuando]
+asks_money: ['cuanto (?:cuesta|vale)', 'costes?', 'precios?', 'tarifas?', 'importes?']
+conditions: [si, para, cuando, en caso, en cuanto, sobre, respecto, por favor]
