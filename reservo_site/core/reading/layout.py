@@ -1,36 +1,170 @@
-"""From loose words to lines."""
+"""From loose words to lines and cells."""
 
 from collections.abc import Iterable
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
 
-from reservo_site.core.reading.model import Line, Word
+from reservo_site.core.reading.model import Box, Line, Word
 
-# In heights of the text. A space is about 0.3, or 0.6 in a monospaced font.
-CELL_GAP = 0.7
+# In heights of the text.
 SAME_LINE = 0.45
+SAME_BASELINE = 0.2
+HALF_LINE = 0.85
+TOUCHING = 0.06
+DOUBLE_STRIKE = 0.15
+WIDEST_JUSTIFIED = 1.6
+# In widths of a space. Two numbers that no space character parts are two cells sooner than two words are.
+CELL_GAP = 1.75
+NUMBER_GAP = 1.35
+# Where the baseline lies in a word's box, from its top.
+BASELINE = 0.8
 
 
-def lines_of(words: Iterable[Word]) -> tuple[Line, ...]:
-    rows: list[list[Word]] = []
-    for word in sorted(words, key=_middle):
-        first = rows[-1][0] if rows else None
-        if first and _middle(word) - _middle(first) <= SAME_LINE * min(_height(word), _height(first)):
-            rows[-1].append(word)
+class Piece(NamedTuple):
+    """A word, and what its source knows about the spacing around it."""
+
+    text: str
+    box: Box
+    space_width: float
+    # The source has a space character before it.
+    spaced: bool = False
+    doubtful: bool = False
+    bold: bool = False
+
+    @property
+    def height(self) -> float:
+        return self.box.bottom - self.box.top
+
+    @property
+    def middle(self) -> float:
+        return (self.box.top + self.box.bottom) / 2
+
+    @property
+    def baseline(self) -> float:
+        return self.box.top + BASELINE * self.height
+
+
+Row = list[Piece]
+
+
+def lines_of(pieces: Iterable[Piece]) -> tuple[Line, ...]:
+    """`pieces` come in the source's own order, in which neighbours on a line follow each other."""
+    return tuple(_line(row) for row in _with_centred_cells(_rows(_phrases(pieces))))
+
+
+def _phrases(pieces: Iterable[Piece]) -> list[Row]:
+    """Words that follow each other closely stay on one line, whatever stands beside them."""
+    phrases: list[Row] = []
+    for piece in pieces:
+        last = phrases[-1][-1] if phrases else None
+        if last and _is_level(last, piece) and -0.3 < (piece.box.x0 - last.box.x1) / last.height < 0.8:
+            phrases[-1].append(piece)
         else:
-            rows.append([word])
-    return tuple(_line(row) for row in rows)
+            phrases.append([piece])
+    return phrases
 
 
-def _line(row: list[Word]) -> Line:
-    words: list[Word] = []
-    for word in sorted(row, key=lambda word: word.box.x0):
-        gap = bool(words) and word.box.x0 - words[-1].box.x1 > CELL_GAP * min(_height(word), _height(words[-1]))
-        words.append(word._replace(gap=gap))
-    return Line(tuple(words))
+def _is_level(one: Piece, other: Piece) -> bool:
+    height = min(one.height, other.height)
+    return (
+        abs(one.middle - other.middle) <= SAME_LINE * height
+        or abs(one.baseline - other.baseline) <= SAME_BASELINE * height
+    )
 
 
-def _middle(word: Word) -> float:
-    return (word.box.top + word.box.bottom) / 2
+def _rows(phrases: list[Row]) -> list[Row]:
+    rows: list[Row] = []
+    anchors: list[Piece] = []
+    leads = [max(phrase, key=lambda piece: len(piece.text)) for phrase in phrases]
+    for lead, phrase in sorted(zip(leads, phrases, strict=True), key=lambda pair: pair[0].middle):
+        nearby = reversed(range(max(len(rows) - 3, 0), len(rows)))
+        index = next((i for i in nearby if _is_level(anchors[i], lead) and not _collides(rows[i], phrase)), None)
+        if index is None:
+            rows.append(phrase)
+            anchors.append(lead)
+        else:
+            rows[index] += phrase
+    return rows
 
 
-def _height(word: Word) -> float:
-    return word.box.bottom - word.box.top
+def _collides(row: Row, others: Row) -> bool:
+    """Whether words would stand on top of each other. Text that is struck twice does not count."""
+    left, right = min(other.box.x0 for other in others), max(other.box.x1 for other in others)
+    return any(
+        min(piece.box.x1, other.box.x1) - max(piece.box.x0, other.box.x0) > 0.5 * min(piece.height, other.height)
+        and not _is_repeat(piece, other)
+        for piece in row
+        if piece.box.x1 > left and piece.box.x0 < right
+        for other in others
+    )
+
+
+def _is_repeat(one: Piece, other: Piece) -> bool:
+    shift = max(abs(one.box.x0 - other.box.x0), abs(one.box.top - other.box.top))
+    return one.text == other.text and shift < min(DOUBLE_STRIKE * one.height, (one.box.x1 - one.box.x0) / 2)
+
+
+def _with_centred_cells(rows: list[Row]) -> list[Row]:
+    """Cells centred beside a cell of two lines stand between those lines, and belong to the first."""
+    merged: list[Row] = []
+    after_merge = False
+    for index, row in enumerate(rows):
+        after_merge = not after_merge and 0 < index < len(rows) - 1 and _is_centred(merged[-1], row, rows[index + 1])
+        if after_merge:
+            merged[-1] += row
+        else:
+            merged.append(row)
+    return merged
+
+
+def _is_centred(above: Row, row: Row, below: Row) -> bool:
+    height = max(above[0].height, row[0].height)
+    up, down = row[0].middle - above[0].middle, below[0].middle - row[0].middle
+    if max(up, down) > HALF_LINE * height or abs(up - down) > 0.3 * height:
+        return False
+    return _collides(above, below) and not _collides(above, row) and not _collides(below, row)
+
+
+def _line(row: Row) -> Line:
+    pieces = _joined(sorted(row, key=lambda piece: piece.box.x0))
+    stretched = _justified_space(pieces)
+    gaps = [False, *(_is_gap(left, right, stretched) for left, right in pairwise(pieces))]
+    return Line(tuple(Word(p.text, p.box.rounded(), gap, p.doubtful) for p, gap in zip(pieces, gaps, strict=True)))
+
+
+def _joined(pieces: Row) -> Row:
+    """Drops the second strike of fake bold, and mends words whose parts were drawn apart."""
+    joined = pieces[:1]
+    for piece in pieces[1:]:
+        last = joined[-1]
+        if _is_repeat(last, piece):
+            continue
+        apart = max(
+            abs(a - b) for a, b in zip(last.box[1:], (piece.box.top, piece.box.x0, piece.box.bottom), strict=True)
+        )
+        if apart < TOUCHING * last.height and not piece.spaced:
+            box, doubtful = Box.around([last.box, piece.box]), last.doubtful or piece.doubtful
+            joined[-1] = last._replace(text=last.text + piece.text, box=box, doubtful=doubtful)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _justified_space(pieces: Row) -> float:
+    """The width of the spaces in justified prose, where all are stretched alike. Otherwise 0."""
+    spaces = [b.box.x0 - a.box.x1 for a, b in pairwise(pieces) if a.text[-1].isalpha() and b.text[0].islower()]
+    if len(spaces) < 3:
+        return 0
+    usual = median(spaces)
+    alike = sum(abs(space - usual) < 0.12 * usual for space in spaces)
+    return usual if alike >= 3 and usual < WIDEST_JUSTIFIED * pieces[0].height else 0
+
+
+def _is_gap(left: Piece, right: Piece, stretched: float) -> bool:
+    distance = right.box.x0 - left.box.x1
+    two_numbers = not right.spaced and left.text[-1].isdigit() and right.text[0].isdigit()
+    if two_numbers and not _is_level(left, right):
+        return True
+    space = max(left.space_width, right.space_width)
+    return distance > max(space * (NUMBER_GAP if two_numbers else CELL_GAP), stretched * 1.25)

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from reservo_site.core.messages import Problem
 
 # "text" and "xml" pages have no image: their words stand on a grid of CHAR_WIDTH by LINE_HEIGHT.
-# An "xml" page prints the values of an e-invoice, and an "unread" page has an image but no words.
+# An "xml" page prints the values of an e-invoice, and an "unread" page shows more than its words, if any.
 Origin = Literal["text", "pdf", "ocr", "unread", "xml"]
 CHAR_WIDTH = 6.0
 LINE_HEIGHT = 12.0
@@ -30,6 +30,9 @@ class Box(NamedTuple):
     def around(cls, boxes: Iterable[Box]) -> Box:
         x0, top, x1, bottom = zip(*boxes, strict=True)
         return cls(min(x0), min(top), max(x1), max(bottom))
+
+    def rounded(self) -> Box:
+        return Box(round(self.x0, 1), round(self.top, 1), round(self.x1, 1), round(self.bottom, 1))
 
 
 class Word(NamedTuple):

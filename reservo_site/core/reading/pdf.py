@@ -1,36 +1,199 @@
-import io
-import threading
+"""PDF files, through PDFium. It is not thread-safe, and it runs in the child process only."""
 
-import pdfplumber
+import ctypes
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
 import pypdfium2
-from pdfplumber.page import Page as PdfPage
+import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.layout import lines_of
-from reservo_site.core.reading.model import Box, Page, Unreadable, Word
+from reservo_site.core.reading.glyphs import UNKNOWN, Frame, pieces_of
+from reservo_site.core.reading.layout import Piece, lines_of
+from reservo_site.core.reading.limits import Limits
+from reservo_site.core.reading.model import Box, Line, Origin, Page, Unreadable
+from reservo_site.core.reading.outline import Styles
 
-PDFIUM_LOCK = threading.Lock()
+TYPED_ON = {pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_STAMP}
+GARBLED = re.compile(rf"{UNKNOWN}|\(cid:\d+\)")
+# Text drawn as outlines takes a path for each letter or line, where a blank form has a few rules.
+OUTLINED_TEXT_SEGMENTS = 1500
 
 
-def pages_of(data: bytes) -> tuple[Page, ...]:
+@dataclass(frozen=True)
+class TextLayer:
+    """A page as its own text gives it. Its origin is "unread" if it needs OCR."""
+
+    page: Page
+    # The level words that can be trusted, which OCR need not replace.
+    pieces: list[Piece]
+    styles: Styles
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
     try:
-        with pdfplumber.open(io.BytesIO(data)) as pdf:
-            return tuple(_page(page) for page in pdf.pages)
-    except Exception as error:
+        with pypdfium2.PdfDocument(data) as document:
+            document.init_forms()
+            yield document
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+            message = N_("The PDF is protected by a password. Save a copy without the password.")
+            raise Unreadable("password", message) from error
+        if error.err_code == pdfium.FPDF_ERR_SECURITY:
+            message = N_("The PDF is encrypted for a certificate or a special viewer. Save an unprotected copy.")
+            raise Unreadable("password", message) from error
         raise Unreadable("damaged", N_("The PDF is damaged and cannot be read.")) from error
 
 
-def _page(page: PdfPage) -> Page:
-    words = [
-        Word(w["text"], Box(*(round(w[side], 1) for side in Box._fields)))
-        for w in page.extract_words(x_tolerance_ratio=0.15)
-    ]
-    origin = "pdf" if words or not page.images else "unread"
-    return Page(page.page_number, page.width, page.height, lines_of(words), origin)  # type: ignore[arg-type]
+def text_layers(document: Any, limits: Limits) -> Iterator[TextLayer]:
+    limits.check_pages(len(document))
+    characters = 0
+    for number in range(1, len(document) + 1):
+        try:
+            with _loaded(document, number) as page:
+                text_page = page.get_textpage()
+                characters += text_page.count_chars()
+                limits.check_text(characters)
+                yield _text_layer(page, text_page, number)
+        except pypdfium2.PdfiumError:
+            yield TextLayer(Page(number, 595, 842, (), "unread"), [], Styles())
 
 
-def render(data: bytes, page: Page, long_edge: int) -> Image:
-    with PDFIUM_LOCK, pypdfium2.PdfDocument(data) as pdf:
-        image: Image = pdf[page.number - 1].render(scale=long_edge / max(page.width, page.height)).to_pil()
-        return image.copy()
+def attachments(document: Any) -> Iterator[bytes]:
+    for index in range(document.count_attachments()):
+        try:
+            yield bytes(document.get_attachment(index).get_data())
+        except pypdfium2.PdfiumError:
+            continue
+
+
+def render(document: Any, number: int, long_edge: float) -> Image:
+    """The page as a viewer shows it."""
+    with _loaded(document, number) as page:
+        image: Image = page.render(scale=long_edge / max(page.get_size())).to_pil().convert("RGB")
+        return image
+
+
+@contextmanager
+def _loaded(document: Any, number: int) -> Iterator[Any]:
+    """What was typed into a form or onto the page becomes part of it, since a reader sees no difference."""
+    page = document[number - 1]
+    if _is_typed_on(page) and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS:
+        page.close()
+        page = document[number - 1]
+    try:
+        yield page
+    finally:
+        page.close()
+
+
+def _is_typed_on(page: Any) -> bool:
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
+        pdfium.FPDFPage_CloseAnnot(annotation)
+        if kind in TYPED_ON:
+            return True
+    return False
+
+
+class _Upright:
+    """Places boxes on the page turned so that text at `angle` is level."""
+
+    def __init__(self, bounds: tuple[float, float, float, float], angle: int) -> None:
+        self.frame = Frame.at(angle)
+        self.left, self.top, right, bottom = self.frame.box(bounds)
+        self.width, self.height = right - self.left, bottom - self.top
+
+    def shifted(self, box: Box) -> Box:
+        return Box(box.x0 - self.left, box.top - self.top, box.x1 - self.left, box.bottom - self.top)
+
+    def from_pdf(self, corners: tuple[float, float, float, float]) -> Box:
+        return self.shifted(self.frame.box(corners))
+
+    def turned_lines(self, pieces: list[Piece], angle: int) -> Iterator[Line]:
+        """Margin notes and watermarks get lines of their own, so that they never land inside a table row."""
+        frame = Frame.at(angle)
+        for line in lines_of(pieces):
+            yield Line(tuple(word._replace(box=self.from_pdf(frame.box(word.box)).rounded()) for word in line.words))
+
+
+def _text_layer(page: Any, text_page: Any, number: int) -> TextLayer:
+    bounds = page.get_bbox()
+    found = pieces_of(text_page.raw, bounds)
+    by_angle, origin = _shown(page, found)
+    is_garbled = _is_garbled([piece for pieces in by_angle.values() for piece in pieces])
+    shown_at = page.get_rotation()
+    angle = max((shown_at, 0, 90, 180, 270), key=lambda angle: sum(len(p.text) for p in by_angle.get(angle, ())))
+    upright = _Upright(bounds, angle)
+    level = [piece._replace(box=upright.shifted(piece.box)) for piece in _legible(by_angle.pop(angle, []), is_garbled)]
+    turned = (upright.turned_lines(_legible(pieces, is_garbled), other) for other, pieces in sorted(by_angle.items()))
+    lines = (*lines_of(level), *(line for lines in turned for line in lines))
+    if is_garbled or (origin == "pdf" and _is_picture(page, lines)):
+        origin = "unread"
+    size = round(upright.width, 1), round(upright.height, 1)
+    styles = Styles(list(_links(page, upright)), frozenset(piece.box.rounded() for piece in level if piece.bold))
+    return TextLayer(Page(number, *size, lines, origin, (angle - shown_at) % 360), level, styles)
+
+
+def _shown(page: Any, found: dict[tuple[int, bool], list[Piece]]) -> tuple[dict[int, list[Piece]], Origin]:
+    """Invisible text counts only over a picture, where it is a scanner's own OCR."""
+    hidden = sum(len(pieces) for (_, visible), pieces in found.items() if not visible)
+    is_scan = hidden * 2 > sum(map(len, found.values())) and _picture_share(page) > 0.2
+    by_angle: dict[int, list[Piece]] = {}
+    for (angle, visible), pieces in found.items():
+        if visible or is_scan:
+            by_angle.setdefault(angle, []).extend(pieces)
+    return by_angle, "ocr" if is_scan else "pdf"
+
+
+def _is_garbled(pieces: list[Piece]) -> bool:
+    """A lone unknown character is an icon or a bullet, but whole words of them are text that cannot be read."""
+    lost = sum(len("".join(GARBLED.findall(piece.text))) > 2 for piece in pieces)
+    return lost >= min(3, max(len(pieces) / 4, 1))
+
+
+def _legible(pieces: list[Piece], is_garbled: bool) -> list[Piece]:
+    if is_garbled:
+        return [piece for piece in pieces if not GARBLED.search(piece.text)]
+    return [piece for piece in pieces if piece.text != UNKNOWN]
+
+
+def _is_picture(page: Any, lines: tuple[Line, ...]) -> bool:
+    """Whether the page shows more than its text, which is at most a stamp, a caption or a footer."""
+    words = sum(len(line.words) for line in lines)
+    if len(lines) > 8 and words > 30:
+        return False
+    if _picture_share(page) > (0.02 if not words else 0.15 if words <= 30 else 0.6):
+        return True
+    segments = sum(pdfium.FPDFPath_CountSegments(path) for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]))
+    return words <= 15 and segments > (OUTLINED_TEXT_SEGMENTS if words else 100)
+
+
+def _picture_share(page: Any) -> float:
+    area = 0.0
+    for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+        scale, placed = 1.0, image
+        while placed is not None:
+            matrix = placed.get_matrix()
+            scale *= abs(matrix.a * matrix.d - matrix.b * matrix.c)
+            placed = placed.container
+        area += scale
+    return area / float(max(page.get_width() * page.get_height(), 1))
+
+
+def _links(page: Any, upright: _Upright) -> Iterator[tuple[Box, str]]:
+    position, link, area = ctypes.c_int(0), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
+    target = ctypes.create_string_buffer(2048)
+    while pdfium.FPDFLink_Enumerate(page, position, ctypes.byref(link)):
+        action = pdfium.FPDFLink_GetAction(link)
+        length = pdfium.FPDFAction_GetURIPath(page.pdf, action, target, len(target))
+        length = length or pdfium.FPDFAction_GetFilePath(action, target, len(target))
+        if 1 < length <= len(target) and pdfium.FPDFLink_GetAnnotRect(link, area):
+            box = upright.from_pdf((area.left, area.bottom, area.right, area.top))
+            yield box, target.value.decode(errors="replace")

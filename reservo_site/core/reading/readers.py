@@ -1,6 +1,7 @@
 """Chooses the reader by a file's bytes, never by its name."""
 
 import io
+import threading
 
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import blocks, docx, html, mail, outline, pdf, text
@@ -9,6 +10,7 @@ from reservo_site.core.reading.formats import Format, format_of
 from reservo_site.core.reading.limits import DEFAULT_LIMITS, Limits
 from reservo_site.core.reading.model import Page, Reading, Unreadable
 
+_PDFIUM = threading.Lock()
 FLOWING = {Format.HTML, Format.DOCX, Format.MAIL}
 
 
@@ -17,7 +19,7 @@ def read(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Reading:
     limits.check_file(len(data))
     found = format_of(data, name)
     if found is Format.PDF:
-        return Reading(name, found.value, pdf.pages_of(data), data=data)
+        return Reading(name, found.value, tuple(layer.page for layer in _layers(data, limits)), data=data)
     content = plain(blocks.as_text(_blocks(data, found, limits))) if found in FLOWING else decode(data)
     if not content.strip():
         raise Unreadable("empty", N_("The file is empty."))
@@ -29,8 +31,15 @@ def read_markdown(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> st
     limits.check_file(len(data))
     found = format_of(data, name)
     if found is Format.PDF:
-        return blocks.as_markdown(outline.blocks_of(pdf.pages_of(data), {}))
+        layers = _layers(data, limits)
+        styles = {layer.page.number: layer.styles for layer in layers}
+        return blocks.as_markdown(outline.blocks_of([layer.page for layer in layers], styles))
     return plain(blocks.as_markdown(_blocks(data, found, limits))) if found in FLOWING else decode(data)
+
+
+def _layers(data: bytes, limits: Limits) -> list[pdf.TextLayer]:
+    with _PDFIUM, pdf.opened(data) as document:
+        return list(pdf.text_layers(document, limits))
 
 
 def _blocks(data: bytes, found: Format, limits: Limits) -> list[blocks.Block]:
@@ -42,5 +51,7 @@ def _blocks(data: bytes, found: Format, limits: Limits) -> list[blocks.Block]:
 def render_page(data: bytes, page: Page, long_edge: int = 2000, limits: Limits = DEFAULT_LIMITS) -> bytes:
     """A JPEG of the upright page, for any page that `has_image`."""
     output = io.BytesIO()
-    pdf.render(data, page, long_edge).convert("RGB").save(output, "JPEG", quality=85)
+    with _PDFIUM, pdf.opened(data) as document:
+        image = pdf.render(document, page.number, long_edge)
+    image.rotate(-page.rotation, expand=True).save(output, "JPEG", quality=85)
     return output.getvalue()

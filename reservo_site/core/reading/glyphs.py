@@ -1,0 +1,233 @@
+"""A PDF page's characters, grouped into words.
+
+PDFium finds the characters many times faster than a parser in Python, but its own words and lines split table rows.
+"""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from reservo_site.core.reading.encoding import plain
+from reservo_site.core.reading.layout import BASELINE, Piece
+from reservo_site.core.reading.model import Box
+
+UNKNOWN = "\ufffd"
+# In font sizes.
+WORD_GAP = 0.13
+HINTED_GAP = 0.06
+WIDEST_TRACKING = 0.45
+USUAL_SPACE = 0.28
+# Degrees that text may lean and still count as level.
+LEAN = 12
+ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327", "ˇ": "\u030c"}
+# Symbol fonts keep their bullets in the private use area. PDFium reports a hyphen at a line's end as 2.
+REPLACEMENTS = {0xF0B7: "•", 0xF0A7: "•", 0x2: "-", 0xFFFE: "-", 0xAD: "-"}
+
+
+class Frame(NamedTuple):
+    """Coordinates in which text at one angle runs to the right, and down is down."""
+
+    cos: float
+    sin: float
+
+    @classmethod
+    def at(cls, degrees: int) -> "Frame":
+        return cls(round(math.cos(math.radians(degrees)), 9), round(math.sin(math.radians(degrees)), 9))
+
+    def point(self, x: float, y: float) -> tuple[float, float]:
+        """From the PDF's coordinates to these, and also back."""
+        return x * self.cos + y * self.sin, x * self.sin - y * self.cos
+
+    def box(self, corners: tuple[float, float, float, float]) -> Box:
+        xs, ys = zip(*(self.point(x, y) for x in corners[::2] for y in corners[1::2]), strict=True)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+@dataclass
+class _Font:
+    bold: bool
+    space: float = 0
+    letter_widths: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def space_width(self) -> float:
+        widths = self.letter_widths.values()
+        is_monospaced = len(widths) > 5 and max(widths) - min(widths) < 0.03
+        return max(self.space or (min(widths) if is_monospaced else USUAL_SPACE), 0.25)
+
+
+class _Style(NamedTuple):
+    angle: int
+    frame: Frame
+    size: float
+    font: _Font
+    visible: bool
+
+
+class _Glyph(NamedTuple):
+    text: str
+    left: float
+    right: float
+    baseline: float
+    style: _Style
+    # A space character stands before it, or PDFium believes that one is missing.
+    spaced: bool
+    hinted: bool
+
+
+def pieces_of(text_page: Any, bounds: tuple[float, float, float, float]) -> dict[tuple[int, bool], list[Piece]]:
+    """The words within `bounds`, by their angle and whether they are visible, each in the Frame of its angle."""
+    pieces: dict[tuple[int, bool], list[Piece]] = {}
+    runs = list(_runs(_Characters(text_page).glyphs(bounds)))
+    for word in (word for run in runs for word in _words(run)):
+        if (piece := _piece(word)).text:
+            pieces.setdefault((word[0].style.angle, word[0].style.visible), []).append(piece)
+    return pieces
+
+
+class _Characters:
+    def __init__(self, text_page: Any) -> None:
+        self.page = text_page
+        self.styles: dict[bytes, _Style] = {}
+        self.fonts: dict[bytes, _Font] = {}
+
+    def glyphs(self, bounds: tuple[float, float, float, float]) -> Iterator[_Glyph]:
+        page, box, x, y = self.page, pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        spaced = hinted = False
+        for index in range(pdfium.FPDFText_CountChars(page)):
+            text = self._text(index)
+            if text.isspace() and pdfium.FPDFText_IsGenerated(page, index):
+                hinted = True
+                continue
+            pdfium.FPDFText_GetLooseCharBox(page, index, box)
+            centre_x, centre_y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+            if not (bounds[0] <= centre_x <= bounds[2] and bounds[1] <= centre_y <= bounds[3]):
+                continue
+            style = self._style(index, box)
+            pdfium.FPDFText_GetCharOrigin(page, index, x, y)
+            left, baseline = style.frame.point(x.value, y.value)
+            right = 2 * style.frame.point(centre_x, centre_y)[0] - left if style.angle else box.right
+            if text.isspace():
+                spaced = True
+                style.font.space = style.font.space or min((right - left) / style.size, 0.65)
+                continue
+            if text.isalpha():
+                style.font.letter_widths[text] = (right - left) / style.size
+            yield _Glyph(text, left, max(left, right), baseline, style, spaced, hinted)
+            spaced = hinted = False
+
+    def _text(self, index: int) -> str:
+        code = pdfium.FPDFText_GetUnicode(self.page, index)
+        if code != 32 and pdfium.FPDFText_HasUnicodeMapError(self.page, index) == 1:
+            return UNKNOWN
+        if code in REPLACEMENTS:
+            return REPLACEMENTS[code]
+        is_unknown = code > 0x10FFFF or 0xE000 <= code <= 0xF8FF or (code < 32 and code not in {9, 10, 13})
+        return UNKNOWN if is_unknown else chr(code)
+
+    def _style(self, index: int, box: Any) -> _Style:
+        text_object = pdfium.FPDFText_GetTextObject(self.page, index)
+        if style := self.styles.get(key := bytes(text_object)):
+            return style
+        matrix = pdfium.FS_MATRIX()
+        pdfium.FPDFText_GetMatrix(self.page, index, matrix)
+        size = pdfium.FPDFText_GetFontSize(self.page, index)
+        angle = round(math.degrees(math.atan2(matrix.b * size, matrix.a * size))) % 360
+        if abs(angle - (level := round(angle / 90) * 90)) <= LEAN:
+            angle = level % 360
+        size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (math.hypot(matrix.a, matrix.b) or 1)
+        # Type 3 fonts bring a scale of their own, so their stated size can be far off.
+        height = box.right - box.left if angle % 180 == 90 else box.top - box.bottom
+        size = size if height < 4 * size and size < 15 * height else height or size
+        visible = pdfium.FPDFTextObj_GetTextRenderMode(text_object) != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+        self.styles[key] = _Style(angle, Frame.at(angle), max(size, 0.5), self._font(text_object), visible)
+        return self.styles[key]
+
+    def _font(self, text_object: Any) -> _Font:
+        font = pdfium.FPDFTextObj_GetFont(text_object)
+        if (key := bytes(font)) not in self.fonts:
+            name = ctypes.create_string_buffer(256)
+            pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
+            self.fonts[key] = _Font(bold=re.search(rb"bold|black|heavy|cmbx", name.value, re.I) is not None)
+        return self.fonts[key]
+
+
+def _runs(glyphs: Iterator[_Glyph]) -> Iterator[list[_Glyph]]:
+    """Characters that follow each other on a line, with no space character between them."""
+    run: list[_Glyph] = []
+    for glyph in glyphs:
+        if run and _is_second_strike(run[-1], glyph):
+            continue
+        if run and not _continues(run[-1], glyph):
+            yield run
+            run = []
+        run.append(glyph)
+    if run:
+        yield run
+
+
+def _is_second_strike(last: _Glyph, glyph: _Glyph) -> bool:
+    """The letters of a ligature share one place too, but exactly, and within one text object."""
+    if last.text != glyph.text or (last.style is glyph.style and last.left == glyph.left):
+        return False
+    return math.hypot(glyph.left - last.left, glyph.baseline - last.baseline) < 0.3 * (last.right - last.left)
+
+
+def _continues(last: _Glyph, glyph: _Glyph) -> bool:
+    size = max(last.style.size, glyph.style.size)
+    if glyph.spaced or (last.style.angle, last.style.visible) != (glyph.style.angle, glyph.style.visible):
+        return False
+    if glyph.left < last.left - 0.2 * size or glyph.left > last.right + WIDEST_TRACKING * size:
+        return False
+    # A footnote mark or raised cents must not become further digits of a number.
+    two_digits = last.text.isdigit() and glyph.text.isdigit()
+    return abs(glyph.baseline - last.baseline) < (0.15 if two_digits else 0.45) * size
+
+
+def _words(run: list[_Glyph]) -> Iterator[list[_Glyph]]:
+    """Parts a run where it has wider gaps than its letter spacing explains."""
+    gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(run)]
+    tracking = max(median(gaps), 0) if gaps and max(gaps) > HINTED_GAP else 0
+    is_lettering = len(run) > 3 and sum(glyph.text.isalpha() for glyph in run) > len(run) / 2
+    if tracking > (WIDEST_TRACKING if is_lettering else 0.2 if len(run) > 2 else WORD_GAP):
+        tracking = 0
+    start = 0
+    for index, gap in enumerate(gaps, start=1):
+        # The box of a slanted "f" reaches into the space after it.
+        reaches_over = run[index].hinted and run[index - 1].text == "f"
+        if gap > tracking + (HINTED_GAP if reaches_over else WORD_GAP):
+            yield run[start:index]
+            start = index
+    yield run[start:]
+
+
+def _piece(word: list[_Glyph]) -> Piece:
+    lead = max(word, key=lambda glyph: glyph.style.size)
+    size, font = lead.style.size, lead.style.font
+    top = lead.baseline - BASELINE * size
+    box = Box(word[0].left, top, max(glyph.right for glyph in word), top + size)
+    text = _spelling(word)
+    return Piece(text, box, font.space_width * size, word[0].spaced, UNKNOWN in text, font.bold)
+
+
+def _spelling(word: list[_Glyph]) -> str:
+    letters = [glyph.text for glyph in word]
+    if (text := "".join(letters)).isascii() and "`" not in text:
+        return plain(text)
+    # TeX draws an accent as a character of its own, over its letter.
+    for index, (first, second) in enumerate(pairwise(word)):
+        if min(first.right, second.right) - max(first.left, second.left) > 0.15 * first.style.size:
+            letter, accent = (second, first) if first.text in ACCENTS else (first, second)
+            if accent.text in ACCENTS and letter.text.isalpha():
+                composed = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + ACCENTS[accent.text])
+                letters[index : index + 2] = [composed, ""]
+    # Characters beyond the basic plane arrive as two surrogates.
+    return plain("".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
