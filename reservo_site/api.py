@@ -13,3 +13,4 @@ api = NinjaAPI(
     auth=TokenAuth(Ability.ADMINISTER),
     docs_decorator=requires(Ability.READ),
 )
+api.add_router("/findings", "review.findings.api.router")

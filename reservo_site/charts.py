@@ -65,6 +65,24 @@ def figure(traces: Sequence[Any] = (), *, height: int = 300, **layout: Any) -> g
     return go.Figure(list(traces), base).update_layout(**layout)
 
 
+def date_axis(days: Sequence[str]) -> dict[str, Any]:
+    axis: dict[str, Any] = {"type": "date", "showgrid": False, "tickformat": "%Y-%m-%d"}
+    if len(days) < 7:
+        axis["tickvals"] = list(days)  # Otherwise Plotly counts the hours between them.
+    return axis
+
+
+def mark(result: go.Figure, markers: Sequence[tuple[date, str]]) -> None:
+    """A dashed line at each day. Markers of one day share a label, so that they do not overprint."""
+    texts: dict[str, list[str]] = {}
+    for day, text in markers:
+        texts.setdefault(day.isoformat(), []).append(label(text))
+    line = {"color": "var(--muted)", "width": 1, "dash": "dash"}
+    for x, names in texts.items():
+        result.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=line)
+        result.add_annotation(x=x, y=1, yref="paper", yanchor="bottom", text=", ".join(names), showarrow=False)
+
+
 def rates_over_time(
     id: str,
     title: str,
@@ -93,13 +111,7 @@ def rates_over_time(
         )
         for index, (name, rates) in enumerate(series.items())
     ]
-    xaxis: dict[str, Any] = {"type": "date", "showgrid": False, "tickformat": "%Y-%m-%d"}
-    if len(days) < 7:
-        xaxis["tickvals"] = days  # Otherwise Plotly counts the hours between them.
-    result = figure(traces, showlegend=True, xaxis=xaxis, yaxis={"range": [-0.03, 1.05], "tickformat": ".0%"})
-    for day, text in markers:
-        line = {"color": "var(--muted)", "width": 1, "dash": "dash"}
-        result.add_shape(type="line", x0=day.isoformat(), x1=day.isoformat(), y0=0, y1=1, yref="paper", line=line)
-        result.add_annotation(x=day.isoformat(), y=1, yref="paper", yanchor="bottom", text=label(text), showarrow=False)
+    result = figure(traces, showlegend=True, xaxis=date_axis(days), yaxis={"range": [-0.03, 1.05], "tickformat": ".0%"})
+    mark(result, markers)
     rows = [[day, *(rates[index] for rates in series.values())] for index, day in enumerate(days)]
     return Chart(id, title, result, [_("Period"), *series], rows, note)

@@ -50,6 +50,7 @@ class Config(BaseSettings):
     spot_check_share: float = Field(default=0.05, ge=0, le=1)
 
     max_request_mb: PositiveInt = 1000
+    max_findings_mb: PositiveInt = 100
     max_file_mb: PositiveInt = Limits.file_mb
     max_pages: PositiveInt = Limits.pages
     max_megapixels: PositiveInt = Limits.megapixels

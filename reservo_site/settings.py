@@ -30,8 +30,12 @@ INSTALLED_APPS = [
 ]
 
 # The site names its apps only in strings. Each of these is a function without arguments.
-PREPARE_STEPS: list[str] = []
-DEMO_LOADERS: list[str] = []
+PREPARE_STEPS: list[str] = [
+    "review.findings.services.contexts.install",
+]
+DEMO_LOADERS: list[str] = [
+    "review.findings.samples.load",
+]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

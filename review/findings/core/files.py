@@ -1,0 +1,78 @@
+"""From a file's bytes to its findings. The content decides the format, whatever the file is called."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from reservo_site.core.messages import N_, Message
+from review.findings.core.lines import read_lines
+from review.findings.core.reported import ABSOLUTE, Batch, Malformed, Origin
+from review.findings.core.sarif import read_sarif
+
+# Files that were joined together bring their byte order marks along.
+BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+DECODER = json.JSONDecoder()
+
+
+def read_findings(data: bytes, origin: Origin) -> Batch:
+    """Raises Malformed, naming the place, unless the whole file is sound."""
+    values = list(_values(_text(data)))
+    whole = values[0][1] if len(values) == 1 else None
+    if isinstance(whole, dict) and "message" not in whole and whole.keys() & {"runs", "version"}:
+        batch = read_sarif(whole, origin)
+    elif isinstance(whole, dict) and isinstance(whole.get("findings"), list):
+        batch = read_lines(((f"findings[{index}]", each) for index, each in enumerate(whole["findings"])), origin)
+    elif isinstance(whole, list):
+        batch = read_lines(((f"[{index}]", each) for index, each in enumerate(whole)), origin)
+    else:
+        batch = read_lines(values, origin)
+    batch.notes.extend(_hints(batch))
+    return batch
+
+
+def _text(data: bytes) -> str:
+    encoding = json.detect_encoding(data)
+    try:
+        return re.sub("\r+\n|\r", "\n", data.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Malformed(f"line {line}", "This is not UTF-8 text; save the file as UTF-8") from None
+
+
+def _values(text: str) -> Iterator[tuple[str, Any]]:
+    """Each JSON value in the text, with the line that it starts on."""
+    line, start, end = 1, 0, 0
+    while (gap := BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        try:
+            value, end = DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise _not_json(text, start, line, error) from None
+        except (RecursionError, ValueError):
+            raise Malformed(f"line {line}", "The JSON is nested too deeply or has too long a number") from None
+        yield f"line {line}", value
+
+
+def _not_json(text: str, start: int, line: int, error: json.JSONDecodeError) -> Malformed:
+    read = text[start : error.pos].rstrip()
+    # The parser notices that a line was cut short only on the line after it.
+    if error.lineno > line and "\n" not in read and len(read) > 1:
+        return Malformed(f"line {line}", "The JSON on this line is not complete")
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return Malformed(f"line {error.lineno}, column {error.colno}", f"This is not valid JSON ({cause})")
+
+
+def _hints(batch: Batch) -> Iterator[Message]:
+    if not batch.findings:
+        yield Message(N_("The file holds no findings."))
+    if count := sum(not finding.pattern for finding in batch.findings):
+        hint = N_("Findings without a pattern: %(count)s. Have the reviewer give each one a detected_pattern.")
+        yield Message(hint, {"count": count})
+    if count := sum(bool(ABSOLUTE.match(finding.path)) for finding in batch.findings):
+        hint = N_(
+            "Findings with an absolute path: %(count)s. Give the checkout's folder as the root, "
+            "or a run from another folder will count them again."
+        )
+        yield Message(hint, {"count": count})

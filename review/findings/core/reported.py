@@ -1,0 +1,125 @@
+"""A finding as a file reports it, and what both formats need to read one."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, PlainValidator, ValidationError
+
+from reservo_site.core.messages import N_, Message, Problem
+
+Status = Literal["open", "accepted", "dismissed"]
+
+NAME_LENGTH = 300
+PATH_LENGTH = 1000
+# No database stores half a surrogate pair, and PostgreSQL stores no NUL.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+REMOTE = re.compile(r"(?:[a-z][\w+.-]*://[^/]*/|[\w.-]+@[\w.-]+:)([^?#]+)", re.I)
+
+
+class Malformed(Problem):
+    def __init__(self, place: object, cause: object) -> None:
+        super().__init__("malformed", N_("%(place)s: %(cause)s. Nothing was imported."), place=place, cause=cause)
+
+    @classmethod
+    def invalid(cls, error: ValidationError, within: str = "") -> "Malformed":
+        first = error.errors(include_url=False)[0]
+        steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
+        cause = "Input should be an object" if first["type"] == "model_type" else first["msg"]
+        cause = cause.removeprefix("Value error, ")
+        if not isinstance(first["input"], dict | list):
+            cause += f", not {first['input']!r:.60}"
+        return cls(", ".join(filter(None, [within, steps])), cause)
+
+
+@dataclass(slots=True)
+class Reported:
+    repository: str
+    path: str
+    line: int | None
+    category: str
+    pattern: str
+    message: str
+    snippet: str = ""
+    status: Status | None = None  # None: the file does not say.
+    reason: str = ""
+    date: datetime | None = None  # Naive where the file names no time zone.
+    tool: str = ""
+    column: int | None = None
+    fingerprint: str = ""
+    fixed_wording: bool = False  # A linter words one finding the same way each time; a model does not.
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the sender knows and the file may not."""
+
+    repository: str = ""
+    root: str = ""
+
+
+@dataclass
+class Batch:
+    findings: list[Reported] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+
+
+def storable(text: str) -> str:
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def _name(text: str) -> str:
+    name = " ".join(storable(text).split())
+    if len(name) > NAME_LENGTH:
+        raise ValueError(f"Input should have at most {NAME_LENGTH} characters")
+    return name
+
+
+def _path(text: str) -> str:
+    if len(text) > PATH_LENGTH:
+        raise ValueError(f"Input should have at most {PATH_LENGTH} characters")
+    return storable(text)
+
+
+def _moment(value: object) -> datetime:
+    try:
+        moment = datetime.fromisoformat(value.strip() if isinstance(value, str) else "")
+    except ValueError:
+        raise ValueError("Input should be an ISO date such as 2026-03-04 or 2026-03-04T09:30:00Z") from None
+    if not 1970 <= moment.year < 2100:
+        raise ValueError("Input should be a date from 1970 to 2099")
+    return moment
+
+
+Text = Annotated[str, AfterValidator(storable)]
+Name = Annotated[str, AfterValidator(_name)]
+Path = Annotated[str, AfterValidator(_path)]
+Moment = Annotated[datetime, PlainValidator(_moment)]
+Position = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+def repository_name(address: str) -> str:
+    """`owner/name` from a clone address, so that HTTPS and SSH agree and no token in the address is stored."""
+    remote = REMOTE.match(address.strip())
+    return remote[1].strip("/").removesuffix(".git") if remote else address.strip()
+
+
+@lru_cache(maxsize=4096)
+def tidy(path: str) -> str:
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(path) if path and "://" not in path else path
+
+
+def relative(path: str, roots: Iterable[str]) -> str:
+    """The path below the first root that holds it, so that checkouts in different folders agree."""
+    path = tidy(path)
+    for root in filter(None, roots):
+        prefix = tidy(root).rstrip("/") + "/"
+        if path.startswith(prefix):
+            return path.removeprefix(prefix)
+    return path

@@ -1,0 +1,69 @@
+"""Reads that the pages, the API and the command share."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from review.findings.core.contexts import PRODUCTION
+from review.findings.core.verdicts import Tally
+from review.findings.models import Context, Criterion, Effect, Finding, Status
+
+COUNTS = {status.value: Count("id", filter=Q(status=status)) for status in Status}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Empty values select everything, except that the empty pattern selects the findings without one."""
+
+    repository: str = ""
+    pattern: str | None = None
+    context: str = ""
+    category: str = ""
+    status: str = ""
+    since: date | None = None
+    text: str = ""
+
+    def findings(self) -> QuerySet[Finding]:
+        exact = {
+            name: value for name in ("repository", "context", "category", "status") if (value := getattr(self, name))
+        }
+        findings = Finding.objects.filter(**exact)
+        if self.pattern is not None:
+            findings = findings.filter(pattern=self.pattern)
+        if self.since:
+            start = datetime.combine(max(self.since, date(1970, 1, 1)), time(), timezone.get_current_timezone())
+            findings = findings.filter(found_at__gte=start)
+        for word in self.text.split()[:10]:
+            findings = findings.filter(Q(path__icontains=word) | Q(message__icontains=word) | Q(reason__icontains=word))
+        return findings.order_by("-found_at", "id")
+
+
+def tally(findings: QuerySet[Finding]) -> Tally:
+    return Tally(**findings.aggregate(**COUNTS))
+
+
+def tallies(findings: QuerySet[Finding], *by: str) -> dict[tuple[Any, ...], Tally]:
+    rows = findings.order_by().values(*by).annotate(**COUNTS)
+    return {tuple(row[name] for name in by): Tally(**{status: row[status] for status in COUNTS}) for row in rows}
+
+
+def values_of(column: str) -> list[str]:
+    return sorted(filter(None, Finding.objects.values_list(column, flat=True).distinct()))
+
+
+def context_names() -> list[str]:
+    return [*Context.objects.values_list("name", flat=True), PRODUCTION]
+
+
+def current_criteria() -> QuerySet[Criterion]:
+    later = Criterion.objects.filter(
+        pattern=OuterRef("pattern"), context=OuterRef("context"), version__gt=OuterRef("version")
+    )
+    return Criterion.objects.exclude(Exists(later)).exclude(effect=Effect.WITHDRAWN)
+
+
+def latest_version(pattern: str, context: str) -> Criterion | None:
+    return Criterion.objects.filter(pattern=pattern, context=context).last()

@@ -1,0 +1,106 @@
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from reservo_site.core.messages import N_, Message, Problem
+from review.findings import queries
+from review.findings.core.verdicts import Tally
+from review.findings.models import Criterion, Effect, Finding
+from review.findings.services.contexts import writing
+
+# Every example goes into every review's prompt.
+MAX_EXAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Draft:
+    pattern: str
+    context: str
+    effect: str
+    text: str = ""
+    examples: Mapping[int, bool] = field(default_factory=dict)  # a finding's id, and whether to report it
+    based_on: int = 0  # the version that the author saw
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The past findings that a criterion covers, and those of its pattern that it leaves alone."""
+
+    covered: Tally
+    elsewhere: Tally
+    silences_everywhere: Message | None
+    silences_accepted: bool
+
+
+def reach(pattern: str, context: str, effect: str) -> Reach:
+    seen = {key[0]: tally for key, tally in queries.tallies(Finding.objects.filter(pattern=pattern), "context").items()}
+    covered = seen.get(context, Tally())
+    elsewhere = sum((tally for name, tally in seen.items() if name != context), Tally())
+    if effect != Effect.SKIP:
+        return Reach(covered, elsewhere, None, False)
+    skipping = queries.current_criteria().filter(pattern=pattern, effect=Effect.SKIP)
+    silenced = {context, *skipping.values_list("context", flat=True)}
+    warning = None
+    if silenced >= set(queries.context_names()):
+        warning = N_("This would silence %(pattern)s everywhere: no context would be left to report it in.")
+    elif seen and silenced >= seen.keys():
+        warning = N_("This would silence %(pattern)s everywhere that it has been found so far.")
+    return Reach(covered, elsewhere, Message(warning, {"pattern": pattern}) if warning else None, covered.accepted > 0)
+
+
+def publish(user: User, draft: Draft, *, silence_everywhere: bool = False) -> Criterion:
+    if len(draft.examples) > MAX_EXAMPLES:
+        raise Problem("examples", N_("Pick at most %(limit)s examples."), limit=MAX_EXAMPLES)
+    with writing():
+        latest = queries.latest_version(draft.pattern, draft.context)
+        _check(draft, latest, silence_everywhere)
+        criterion = Criterion.objects.create(
+            pattern=draft.pattern,
+            context=draft.context,
+            version=draft.based_on + 1,
+            effect=draft.effect,
+            text=draft.text.replace("\r\n", "\n").strip(),
+            examples=_examples(draft, latest),
+            author=user,
+        )
+        action = "criterion_withdrawn" if draft.effect == Effect.WITHDRAWN else "criterion_published"
+        before = {"effect": latest.effect, "text": latest.text} if latest else None
+        after = {"effect": criterion.effect, "text": criterion.text}
+        audit.record(user, action, criterion, before=before, after=after, note=str(criterion))
+    return criterion
+
+
+def withdraw(user: User, criterion: Criterion) -> Criterion:
+    return publish(user, Draft(criterion.pattern, criterion.context, Effect.WITHDRAWN, based_on=criterion.version))
+
+
+def _check(draft: Draft, latest: Criterion | None, silence_everywhere: bool) -> None:
+    if draft.context not in queries.context_names():
+        raise Problem("context", N_("There is no context named %(name)s."), name=draft.context)
+    if draft.based_on != (latest.version if latest else 0):
+        raise Problem("stale", N_("Someone has changed this criterion meanwhile. Read their version first."))
+    if not silence_everywhere and reach(draft.pattern, draft.context, draft.effect).silences_everywhere:
+        raise Problem("silences", N_("Confirm that the pattern is to be silenced everywhere, or narrow the criterion."))
+
+
+def example_of(finding: Finding) -> dict[str, Any]:
+    return {
+        "finding": finding.pk,
+        **{name: getattr(finding, name) for name in ("place", "context", "message", "snippet")},
+    }
+
+
+def examples_by_id(pattern: str, ids: Set[int], latest: Criterion | None) -> dict[int, dict[str, Any]]:
+    """An example that the last version had stays as it was, even if its finding has changed or gone."""
+    kept = {each["finding"]: each for each in (latest.examples if latest else []) if each["finding"] in ids}
+    findings = Finding.objects.filter(pattern=pattern, pk__in=ids - kept.keys())
+    return kept | {finding.pk: example_of(finding) for finding in findings}
+
+
+def _examples(draft: Draft, latest: Criterion | None) -> list[dict[str, Any]]:
+    known = examples_by_id(draft.pattern, draft.examples.keys(), latest)
+    if len(known) < len(draft.examples):
+        raise Problem("examples", N_("An example is no longer a finding of this pattern. Pick again."))
+    return [known[pk] | {"report": report} for pk, report in draft.examples.items()]

@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.core.messages import Problem
+from review.findings import queries
+from review.findings.forms import CriterionForm, address
+from review.findings.models import Criterion, Effect, Finding, Status
+from review.findings.prompt import criteria_markdown
+from review.findings.queries import Selection
+from review.findings.services import criteria
+from review.findings.views.shared import asked, ids_in, page, said
+
+CANDIDATES = 4
+CANDIDATES_SEARCHED = 200
+PICKS = {"report": True, "skip": False}
+
+
+@requires(Ability.READ)
+def listing(request: UserRequest) -> HttpResponse:
+    histories: dict[tuple[str, str], list[Criterion]] = {}
+    for version in Criterion.objects.select_related("author"):
+        histories.setdefault((version.pattern, version.context), []).insert(0, version)
+    context = {
+        "histories": list(histories.values()),
+        "markdown": criteria_markdown(),
+        "patterns": queries.values_of("pattern"),
+        "contexts": queries.context_names(),
+    }
+    return page(request, "criteria", context)
+
+
+@requires(Ability.ADMINISTER)
+def write(request: UserRequest) -> HttpResponse:
+    pattern, context = _subject(request)
+    latest = queries.latest_version(pattern, context)
+    if request.method != "POST":
+        picks = {example["finding"]: example["report"] for example in (latest.examples if latest else [])}
+        return _editor(request, CriterionForm(initial=_initial(latest)), picks, latest)
+    form, picks = CriterionForm(request.POST.copy()), _picks(request)
+    if "search" in request.POST:
+        return _editor(request, CriterionForm(initial=request.POST.dict()), picks, latest)
+    if form.is_valid():
+        given = form.cleaned_data
+        draft = criteria.Draft(pattern, context, given["effect"], given["text"], picks, given["based_on"])
+        try:
+            published = criteria.publish(request.user, draft, silence_everywhere=given["silence_everywhere"])
+        except Problem as problem:
+            form.add_error(None, said(problem))
+            # The page now shows the newest version, so the next try builds on it.
+            form.data["based_on"] = str(latest.version if latest else 0)  # type: ignore[index]
+        else:
+            text = _("Published version %(version)s. The next review that fetches the criteria will use it.")
+            messages.success(request, text % {"version": published.version})
+            return redirect(address("pattern", pattern=pattern))
+    return _editor(request, form, picks, latest, status=422)
+
+
+@requires(Ability.ADMINISTER)
+def reach(request: UserRequest) -> HttpResponse:
+    pattern, context = _subject(request)
+    values = {"reach": criteria.reach(pattern, context, asked(request, "effect")), "context": context}
+    return render(request, "findings/reach.html", values | {"form": CriterionForm()})
+
+
+@requires(Ability.ADMINISTER)
+@require_POST
+def withdraw(request: UserRequest, pk: int) -> HttpResponse:
+    try:
+        criteria.withdraw(request.user, get_object_or_404(Criterion.objects.exclude(effect=Effect.WITHDRAWN), pk=pk))
+        messages.success(request, _("The criterion is withdrawn. Its versions stay in the history."))
+    except Problem as problem:
+        messages.error(request, said(problem))
+    return redirect("findings:criteria")
+
+
+def _subject(request: UserRequest) -> tuple[str, str]:
+    pattern, context = asked(request, "pattern"), asked(request, "context")
+    known = any(model.objects.filter(pattern=pattern).exists() for model in (Finding, Criterion))
+    if not pattern or not known or context not in queries.context_names():
+        raise Http404
+    return pattern, context
+
+
+def _initial(latest: Criterion | None) -> dict[str, Any]:
+    if latest is None or latest.effect == Effect.WITHDRAWN:
+        return {"effect": Effect.NARROW, "based_on": latest.version if latest else 0}
+    return {"effect": latest.effect, "text": latest.text, "based_on": latest.version}
+
+
+def _picks(request: UserRequest) -> dict[int, bool]:
+    ids = ids_in(key.removeprefix("example-") for key in request.POST if key.startswith("example-"))
+    return {pk: PICKS[pick] for pk in ids if (pick := request.POST.get(f"example-{pk}")) in PICKS}
+
+
+def _editor(
+    request: UserRequest, form: CriterionForm, picks: dict[int, bool], latest: Criterion | None, status: int = 200
+) -> HttpResponse:
+    pattern, context = _subject(request)
+    words = request.POST.get("words", "").replace("\0", "")
+    picked = criteria.examples_by_id(pattern, picks.keys(), latest).values()
+    values = {
+        "form": form,
+        "pattern": pattern,
+        "context": context,
+        "latest": latest,
+        "words": words,
+        "reach": criteria.reach(pattern, context, form["effect"].value() or ""),
+        "groups": [
+            (_("Picked"), [example | {"report": picks[example["finding"]], "picked": True} for example in picked]),
+            *_candidates(pattern, context, words, picks),
+        ],
+    }
+    return page(request, "write", values, status=status)
+
+
+def _candidates(pattern: str, context: str, words: str, picks: dict[int, bool]) -> list[tuple[str, list[Any]]]:
+    findings = Selection(pattern=pattern, text=words).findings().exclude(pk__in=picks)
+    here, elsewhere = findings.filter(context=context), findings.exclude(context=context)
+    groups = {
+        _("Dismissed in this context"): here.filter(status=Status.DISMISSED),
+        _("Accepted in this context"): here.filter(status=Status.ACCEPTED),
+        _("Accepted elsewhere"): elsewhere.filter(status=Status.ACCEPTED),
+        _("Still open"): findings.filter(status=Status.OPEN),
+    }
+    return [(title, _varied(list(group[:CANDIDATES_SEARCHED]))) for title, group in groups.items()]
+
+
+def _varied(findings: list[Finding]) -> list[dict[str, Any]]:
+    """Different messages first: four of a kind teach the reviewer no more than one."""
+    firsts = {finding.message: finding for finding in reversed(findings)}
+    ordered = sorted(findings, key=lambda finding: firsts[finding.message] is not finding)
+    return [criteria.example_of(finding) | {"reason": finding.reason} for finding in ordered[:CANDIDATES]]

@@ -1,0 +1,49 @@
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.core.messages import Problem
+from review.findings import samples
+from review.findings.core.reported import Origin
+from review.findings.core.schema import line_schema, reply_schema
+from review.findings.forms import UploadForm
+from review.findings.models import Import
+from review.findings.services.importing import import_file
+from review.findings.views.shared import page, said
+
+RECENT = 10
+
+
+@requires(Ability.REVIEW)
+def upload(request: UserRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        file, origin = form.cleaned_data["file"], Origin(form.cleaned_data["repository"], form.cleaned_data["root"])
+        try:
+            outcome = import_file(request.user, file, file.name, origin)
+        except Problem as problem:
+            form.add_error(None, f"{file.name}: {said(problem)}")
+        else:
+            messages.success(request, outcome.summary.render(_))
+            for note in outcome.notes:
+                messages.warning(request, note.render(_))
+            return redirect("findings:triage")
+    recent = Import.objects.select_related("user").order_by("-id")[:RECENT]
+    return page(request, "import", {"form": form, "recent": recent}, status=422 if form.errors else 200)
+
+
+@requires(Ability.READ)
+def schema(request: UserRequest) -> HttpResponse:
+    return JsonResponse(reply_schema() if request.GET.get("reply") else line_schema(), json_dumps_params={"indent": 2})
+
+
+@requires(Ability.ADMINISTER)
+@require_POST
+def remove_samples(request: UserRequest) -> HttpResponse:
+    samples.remove(request.user)
+    messages.success(request, _("The sample findings are removed."))
+    return redirect("findings:triage")

@@ -1,0 +1,30 @@
+"""What every findings page needs."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext
+
+from reservo_site.accounts.roles import UserRequest
+from reservo_site.core.messages import Problem
+from review.findings.core.reported import storable
+from review.findings.models import Import
+
+
+def page(request: UserRequest, name: str, context: Mapping[str, Any], status: int = 200) -> HttpResponse:
+    frame = {"has_samples": Import.objects.filter(is_sample=True).exists()}
+    return render(request, f"findings/{name}.html", {**frame, **context}, status=status)
+
+
+def said(problem: Problem) -> str:
+    return problem.message.render(gettext)
+
+
+def ids_in(values: Iterable[str]) -> list[int]:
+    return [int(value) for value in dict.fromkeys(values) if value.isdecimal() and len(value) < 19]
+
+
+def asked(request: UserRequest, name: str) -> str:
+    return storable(request.GET.get(name, "")).strip()

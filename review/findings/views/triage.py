@@ -1,0 +1,115 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Max, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django_htmx.http import trigger_client_event
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest, ensure, requires
+from reservo_site.core.messages import N_, Problem
+from review.findings import queries
+from review.findings.forms import TriageFilters
+from review.findings.models import Finding, Status
+from review.findings.report import reasons
+from review.findings.services import triage
+from review.findings.views.shared import ids_in, page, said
+
+PAGE_SIZE = 50
+
+
+@requires(Ability.READ)
+def findings(request: UserRequest) -> HttpResponse:
+    filters = TriageFilters(request.GET)
+    tab = request.GET.get("status", "")
+    tab = tab if tab in {*Status.values, "all"} else Status.OPEN.value
+    listed = filters.selection("" if tab == "all" else tab).findings()
+    if request.method != "POST":
+        return page(request, "triage", _listing(request, filters, tab, listed))
+    ensure(request.user, Ability.REVIEW)
+    try:
+        if not filters.is_valid():
+            raise Problem("filters", N_("Correct the filters first."))
+        text = _decide(request, *_chosen(request, listed))
+    except Problem as problem:
+        if request.htmx:
+            return HttpResponse(said(problem), "text/plain; charset=utf-8", status=422)
+        return page(request, "triage", _listing(request, filters, tab, listed) | _typed(request, problem), status=422)
+    if request.htmx:
+        response = render(request, "findings/list.html", _listing(request, filters, tab, listed))
+        return trigger_client_event(response, "toast", {"text": text, "level": "success"})
+    messages.success(request, text)
+    return redirect(request.get_full_path())
+
+
+@requires(Ability.READ)
+def finding(request: UserRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Finding.objects.select_related("decided_by"), pk=pk)
+    typed: dict[str, Any] = {}
+    if request.method == "POST":
+        ensure(request.user, Ability.REVIEW)
+        try:
+            messages.success(request, _decide(request, Finding.objects.filter(pk=pk), 1))
+            return redirect(request.path)
+        except Problem as problem:
+            typed = _typed(request, problem)
+    context = {
+        "finding": shown,
+        "history": [(event, Status(event.after).label) for event in audit.trail(shown)],
+        "criterion": queries.current_criteria().filter(pattern=shown.pattern, context=shown.context).first(),
+        "reasons": _suggestions(),
+    }
+    return page(request, "finding", context | typed, status=422 if typed else 200)
+
+
+def _listing(request: UserRequest, filters: TriageFilters, tab: str, listed: QuerySet[Finding]) -> dict[str, Any]:
+    tally = queries.tally(filters.selection().findings())
+    tabs = [(status.value, status.label, getattr(tally, status.value)) for status in Status]
+    return {
+        "filters": filters,
+        "status": tab,
+        "tabs": [*tabs, ("all", _("All"), tally.findings)],
+        "newest": Finding.objects.aggregate(newest=Max("pk"))["newest"],
+        "page": Paginator(listed.select_related("decided_by"), PAGE_SIZE).get_page(request.GET.get("page")),
+        "reasons": _suggestions(),
+    }
+
+
+def _suggestions() -> list[str]:
+    """The same words for the same reason let the report count them."""
+    usual = [_("False positive"), _("Intended here"), _("Only test data"), _("Not worth changing")]
+    typed = [reason for reason, _count in reasons(Finding.objects.exclude(decided_by=None))]
+    return list(dict.fromkeys([*typed, *usual]))
+
+
+def _typed(request: UserRequest, problem: Problem) -> dict[str, Any]:
+    return {"error": said(problem), "ticked": ids_in(request.POST.getlist("ids")), "reason": request.POST.get("reason")}
+
+
+def _chosen(request: UserRequest, listed: QuerySet[Finding]) -> tuple[QuerySet[Finding], int]:
+    """Only findings that the page could show: not those imported, or decided by others, since it was loaded."""
+    if newest := ids_in(request.POST.getlist("all_up_to")):
+        return listed.filter(pk__lte=newest[0]), 0
+    if ids := ids_in(request.POST.getlist("ids"))[:PAGE_SIZE]:
+        return listed.filter(pk__in=ids), len(ids)
+    raise Problem("none_chosen", N_("Select at least one finding."))
+
+
+def _decide(request: UserRequest, chosen: QuerySet[Finding], expected: int) -> str:
+    if (status := request.POST.get("decision", "")) not in Status.values:
+        raise Problem("no_decision", N_("Choose whether to accept, dismiss or reopen."))
+    count = triage.decide(request.user, chosen, Status(status), request.POST.get("reason", ""))
+    sentences = {
+        "accepted": ngettext("Accepted %(count)s finding.", "Accepted %(count)s findings.", count),
+        "dismissed": ngettext("Dismissed %(count)s finding.", "Dismissed %(count)s findings.", count),
+        "open": ngettext("Reopened %(count)s finding.", "Reopened %(count)s findings.", count),
+    }
+    text = sentences[status] % {"count": count}
+    if count < expected:
+        text += " " + _("Changed meanwhile by someone else, and left so: %(count)s.") % {"count": expected - count}
+    return text
