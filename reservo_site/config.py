@@ -51,6 +51,7 @@ class Config(BaseSettings):
 
     max_request_mb: PositiveInt = 1000
     max_findings_mb: PositiveInt = 100
+    max_query_characters: PositiveInt = 10_000
     max_file_mb: PositiveInt = Limits.file_mb
     max_pages: PositiveInt = Limits.pages
     max_megapixels: PositiveInt = Limits.megapixels

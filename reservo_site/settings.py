@@ -35,6 +35,7 @@ PREPARE_STEPS: list[str] = [
 ]
 DEMO_LOADERS: list[str] = [
     "review.findings.samples.load",
+    "retrieval.samples.load",
 ]
 
 MIDDLEWARE = [

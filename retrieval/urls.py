@@ -1,3 +1,24 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from retrieval.views import browse, collections, questions, search
+
+app_name = "playground"
+
+urlpatterns = [
+    path("", search.search, name="search"),
+    path("settings/", search.save_options, name="save_options"),
+    path("documents/", browse.documents, name="documents"),
+    path("documents/chunks/", browse.document, name="document"),
+    path("documents/pointers/", browse.pointers, name="pointers"),
+    path("documents/broken/", browse.broken, name="broken"),
+    path("documents/<int:pk>/remove/", collections.remove_document, name="remove_document"),
+    path("unanswered/", questions.unanswered, name="unanswered"),
+    path("unanswered/add/", questions.mark_unhelpful, name="mark_unhelpful"),
+    path("unanswered/<int:pk>/", questions.set_state, name="set_state"),
+    path("saved/", questions.saved, name="saved"),
+    path("saved/add/", questions.save_question, name="save_question"),
+    path("saved/<int:pk>/remove/", questions.forget_question, name="forget_question"),
+    path("rates/", questions.rates, name="rates"),
+    path("collections/", collections.overview, name="collections"),
+    path("collections/delete/", collections.delete, name="delete"),
+]

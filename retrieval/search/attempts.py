@@ -49,6 +49,7 @@ class Conclusion:
     answer: str = ""
     citations: tuple[str, ...] = ()
     notice: Message | None = None
+    fell_back: bool = False
 
 
 class Reformulator(Protocol):

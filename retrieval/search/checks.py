@@ -1,10 +1,11 @@
-"""Is a chunk only a pointer? Its clauses that send the reader elsewhere are weighed against those that say something."""
+"""Is a chunk only a pointer? Clauses that send the reader elsewhere are weighed against those that say something."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
+from retrieval.search.chunking import Chunk
 from retrieval.search.languages import any_of, fold
 from retrieval.search.markup import HIDDEN, visible
 from retrieval.search.references import DIRECTS, Reference, find_references
@@ -59,6 +60,10 @@ class Check:
                 N_("It sends the reader elsewhere and says little itself (words: %(own)s of %(all)s)."), counts
             )
         return Message(N_("It only sends the reader elsewhere."))
+
+
+def check_chunk(chunk: Chunk, min_refs: int) -> Check:
+    return check_text(chunk.text, min_refs)
 
 
 def check_text(text: str, min_refs: int = 2) -> Check:

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 from reservo_site.core.claude import Claude, ClaudeUnavailable, text_of
 from reservo_site.core.messages import N_, Message
-from retrieval.search.attempts import Attempt, Conclusion, Proposal, was_tried
+from retrieval.search.attempts import Attempt, Conclusion, Proposal, Search, was_tried
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
 from retrieval.search.local import LocalReformulator
+from retrieval.search.sources import storable
 
 # Somebody is waiting, and the local reformulator is at hand.
 TRIES = 2
@@ -45,6 +47,7 @@ TOOL = {
 CITED = re.compile(r"[^\s\[\]`(),;*\"]+-\d{3,}(?![\w-])")
 BRACKETED = re.compile(r"\[[^\[\]]*\]|`[^`]*`")
 
+WRITTEN_BY_CLAUDE = Message(N_("Claude wrote this query after reading why the last one failed."))
 UNAVAILABLE = N_("Claude was unavailable, so this search fell back to the local reformulator. %(cause)s")
 NOT_RETRIEVED = N_("Claude's answer is withheld: it cites %(ids)s, which the search did not retrieve.")
 UNCITED = N_("Claude's answer is withheld: it cites no chunk.")
@@ -61,12 +64,11 @@ class ClaudeReformulator:
         self._turns: list[dict[str, Any]] = []
         self._calls: list[str] = []  # ids of the tool calls still to be answered; the first is the one that is run
         self._ending: Conclusion | None = None
-        self._fell_back = False
 
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
         if not self._ending and (query := self._converse(attempts, may_search=True)):
-            return Proposal(query, Message(N_("Claude wrote this query after reading why the last one failed.")))
-        return self._local.propose(attempts) if self._fell_back else None
+            return Proposal(query, WRITTEN_BY_CLAUDE)
+        return self._local.propose(attempts) if self._ending and self._ending.fell_back else None
 
     def conclude(self, attempts: Sequence[Attempt]) -> Conclusion:
         if not self._ending:
@@ -80,7 +82,7 @@ class ClaudeReformulator:
             try:
                 reply = self._send(report, may_search)
             except ClaudeUnavailable as error:
-                self._fell_back, self._ending = True, Conclusion(notice=Message(UNAVAILABLE, {"cause": error.message}))
+                self._ending = Conclusion(notice=Message(UNAVAILABLE, {"cause": error.message}), fell_back=True)
                 return None
             calls = [block for block in reply.content if block.type == "tool_use"]
             if reply.stop_reason != "tool_use" or not calls:
@@ -122,6 +124,32 @@ class ClaudeReformulator:
         return reply
 
 
+@dataclass(frozen=True)
+class Transcript:
+    """What Claude wrote in a search that it answered. As a reformulator, it says the same again."""
+
+    queries: list[str]
+    answer: str
+
+    @classmethod
+    def of(cls, search: Search) -> Self | None:
+        answer = search.conclusion.answer
+        return cls([attempt.query for attempt in search.attempts], answer) if answer else None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(stored["queries"], stored["answer"])
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
+        return Proposal(self.queries[len(attempts)], WRITTEN_BY_CLAUDE) if len(attempts) < len(self.queries) else None
+
+    def conclude(self, attempts: Sequence[Attempt]) -> Conclusion:
+        return checked(self.answer, attempts)
+
+
 def _report(attempt: Attempt, may_search: bool) -> str:
     report: dict[str, object] = {"query": attempt.query, "verdict": attempt.verdict, "may_search_again": may_search}
     if attempt.results and (check := attempt.results[0].check).is_pointer:
@@ -146,4 +174,4 @@ def checked(answer: str, attempts: Sequence[Attempt]) -> Conclusion:
         return Conclusion(notice=Message(NOT_RETRIEVED, {"ids": ", ".join(dict.fromkeys(invented))}))
     if not cited:
         return Conclusion(notice=Message(UNCITED))
-    return Conclusion(answer.strip(), tuple(sorted(cited, key=answer.index)))
+    return Conclusion(storable(answer).strip(), tuple(sorted(cited, key=answer.index)))

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from reservo_site.core.reading import Limits
 from retrieval.search.analysis import Analyzer
 from retrieval.search.bm25 import Postings
-from retrieval.search.checks import Check, check_text
+from retrieval.search.checks import Check, check_chunk
 from retrieval.search.chunking import Chunk
 from retrieval.search.languages import detect_language
 from retrieval.search.markup import visible
 from retrieval.search.outline import Outline
 from retrieval.search.sources import chunks_of, locate, sources_at
+from retrieval.search.survey import survey
 
 # How many times a term of the title, and of the chunk's own heading, counts.
 TITLE_WEIGHT = 2
@@ -48,6 +49,7 @@ class Index:
         self.analyzer = Analyzer(self.language)
         self.postings = Postings([self.terms_of(chunk) for chunk in self.chunks])
         self.check = lru_cache(maxsize=200_000)(self._check)
+        self.survey = lru_cache(maxsize=2)(partial(survey, self))
 
     @classmethod
     def from_path(cls, path: str | Path) -> Index:
@@ -61,8 +63,11 @@ class Index:
         title = terms(chunk.title) * (OPENING_TITLE_WEIGHT if chunk.chunk_id.endswith("-000") else TITLE_WEIGHT)
         return title + above + heading * HEADING_WEIGHT + terms(visible(chunk.text))
 
+    def query_terms(self, query: str) -> list[str]:
+        return self.analyzer.terms(query)
+
     def _check(self, position: int, min_refs: int) -> Check:
-        return check_text(self.chunks[position].text, min_refs)
+        return check_chunk(self.chunks[position], min_refs)
 
     @cached_property
     def outline(self) -> Outline:
@@ -101,6 +106,11 @@ class Hit:
             for term, count in Counter(analyzer.terms(query)).items()
         }
         return {word: part for word, part in sorted(parts.items(), key=lambda item: -item[1]) if part}
+
+    def margin_over_next(self, query: str) -> float | None:
+        """For a top hit: its lead over the second, even where only one hit was asked for."""
+        best = search_docs(self._index, query, 2, tuning=self._tuning)
+        return self.score - best[1].score if len(best) > 1 else None
 
     def as_json(self) -> dict[str, object]:
         names = ("chunk_id", "doc_id", "heading", "text", "score", "cross_reference")

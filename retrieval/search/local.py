@@ -73,10 +73,10 @@ class LocalReformulator:
             if score >= share and self._is_content(at) and not any(at in place for place in places)
         ]
         aims = [aim for _, aim in sorted(valued, key=lambda pair: -pair[0])]
-        if self._asks_for_its_document(terms, pointer):
-            if (at := self._best_section(index.outline.documents[pointer.doc_id], question)) is not None:
-                aims.insert(0, Aim(at, NAMED))
-        return aims
+        if not self._asks_for_its_document(terms, pointer):
+            return aims
+        own = self._best_section(index.outline.documents[pointer.doc_id], question)
+        return aims if own is None else [Aim(own, NAMED), *aims]
 
     def _places(self, pointer: Hit) -> Iterator[Sequence[int]]:
         """Where a pointer leads, going on through places that are only pointers themselves."""
@@ -94,7 +94,7 @@ class LocalReformulator:
         return not self._index.check(position, self._tuning.min_refs).is_pointer
 
     def _beyond_title(self, terms: list[str], position: int) -> list[str]:
-        """What a question asks of a document besides its name. A term in most documents, such as a brand, asks nothing."""
+        """What a question asks of a document besides its name. A term in most documents, like a brand, is no part."""
         index, documents = self._index, len(self._index.outline.documents)
         title = index.analyzer.terms(index.chunks[position].title)
 

@@ -74,10 +74,10 @@ def _in_words(text: str) -> list[Reference]:
     folded, found = fold(text), []
     for part in PART.finditer(folded):
         number = text[slice(*part.span("number"))]
-        if not number.islower() or number[0].isdigit():
-            if not THIS.search(folded[max(0, part.start() - 12) : part.start()]):
-                label = text[slice(*part.span())]
-                found.append(Reference("part", label, label, *part.span()))
+        is_number = not number.islower() or number[0].isdigit()
+        if is_number and not THIS.search(folded[max(0, part.start() - 12) : part.start()]):
+            label = text[slice(*part.span())]
+            found.append(Reference("part", label, label, *part.span()))
     for first in NAME.finditer(folded):
         name: re.Match[str] | None = first
         while name and not NO_NAME.search(name["name"]):

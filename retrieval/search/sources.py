@@ -30,6 +30,7 @@ class Source:
     names: tuple[str, ...]  # ids that it could take, the best first
     digest: str
     chunks: Callable[[str], list[Chunk]]  # given its id; raises Unreadable
+    is_record: bool = False
 
     def free_id(self, taken: set[str]) -> str:
         names, number = list(self.names), 2
@@ -52,7 +53,7 @@ def locate(path: str | Path) -> Path:
 
 def sources_at(path: Path, limits: Limits) -> Iterator[Source]:
     if is_corpus(path):
-        yield from map(_record_source, read_records(path))
+        yield from map(record_source, read_records(path))
     elif path.is_dir():
         yield from (
             _disk_source(file, file.relative_to(path).as_posix(), limits) for file in files_in(path) if is_read(file)
@@ -94,9 +95,11 @@ def file_source(path: str, data: bytes, limits: Limits) -> Source:
 
 def _disk_source(file: Path, path: str, limits: Limits) -> Source:
     try:
+        limits.check_file(file.stat().st_size)
         return file_source(path, file.read_bytes(), limits)
-    except OSError as error:
-        problem, unread = _cannot_open(error), file_source(path, b"", limits)
+    except (OSError, Unreadable) as error:
+        problem = error if isinstance(error, Unreadable) else _cannot_open(error)
+    unread = file_source(path, b"", limits)
 
     def chunks(doc_id: str) -> list[Chunk]:
         raise problem
@@ -108,24 +111,28 @@ def _cannot_open(error: OSError) -> Unreadable:
     return Unreadable("unreadable", N_("Cannot open %(path)s: %(cause)s."), path=error.filename, cause=error.strerror)
 
 
-def _record_source(record: dict[str, str]) -> Source:
+def record_source(record: dict[str, str]) -> Source:
     title, text = record["title"].strip(), record["text"].strip()
     digest = hashlib.sha256(f"{title}\0{text}".encode()).hexdigest()
     chunks = partial(chunk_sections, title=title, sections=[Section((), text or title)], max_words=MAX_RECORD_WORDS)
-    return Source(record["_id"], (record["_id"],), digest, chunks)
+    return Source(record["_id"], (record["_id"],), digest, chunks, is_record=True)
 
 
 def read_records(path: Path) -> list[dict[str, str]]:
-    """Lines of `{"_id", "text"}` with an optional `title`. Raises Problem, naming the first line that is none."""
     try:
-        lines = decode(data).split("\n") if (data := path.read_bytes()).strip() else []
+        return parse_records(path.read_bytes(), path.name)
     except OSError as error:
         raise _cannot_open(error) from None
+
+
+def parse_records(data: bytes, name: str) -> list[dict[str, str]]:
+    """Lines of `{"_id", "text"}` with an optional `title`. Raises Problem, naming the first line that is none."""
+    lines = _json_text(data).split("\n")
     records: dict[str, dict[str, str]] = {}
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
-        where = {"file": path.name, "line": number}
+        where = {"file": name, "line": number}
         if (record := _record(line)) is None:
             raise Problem(
                 "bad_line", N_('%(file)s, line %(line)s: expected a JSON object with "_id" and "text".'), **where
@@ -135,6 +142,16 @@ def read_records(path: Path) -> list[dict[str, str]]:
                 "bad_line", N_("%(file)s, line %(line)s: the id %(id)s is used twice."), id=record["_id"], **where
             )
     return list(records.values())
+
+
+def _json_text(data: bytes) -> str:
+    """UTF-8 is taken as it is: `decode` would break a line at a separator that JSON allows inside a string."""
+    try:
+        if b"\0" not in data and (b"\n" in data or b"\r" not in data):
+            return data.decode("utf-8-sig")
+    except UnicodeError:
+        pass
+    return decode(data)
 
 
 def _record(line: str) -> dict[str, str] | None:

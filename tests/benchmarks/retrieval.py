@@ -41,8 +41,8 @@ def policies(data):
                 retried + (len(search.attempts) > 1),
             )
         print(
-            f"{path.parent.name}: of {len(questions)} questions, answer first in {first} at attempt 1 and {final} after "
-            f"the loop ({retried} retried); in the top three in {top_three}"
+            f"{path.parent.name}: of {len(questions)} questions, answer first in {first} at attempt 1 and {final} "
+            f"after the loop ({retried} retried); in the top three in {top_three}"
         )
 
 

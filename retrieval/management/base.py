@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from reservo_site.core.messages import Problem
+from reservo_site.management.base import ReservoCommand
+
+
+class CollectionCommand(ReservoCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--collection", required=True, metavar="NAME")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="one JSON object a line")
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Problem as problem:
+            raise CommandError(str(problem)) from None
+
+    def show_chunk(self, title: str, text: str, *, is_pointer: bool) -> None:
+        self.out.print(_printable(title + ("  (cross-reference)" if is_pointer else "")), style="bold", soft_wrap=True)
+        self.out.print("\n".join(f"    {_printable(line)}" for line in text.splitlines()), end="\n\n", soft_wrap=True)
+
+
+def _printable(line: str) -> str:
+    """A corpus may hold escape codes, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -1,0 +1,73 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from reservo_site import claude
+from reservo_site.core.messages import Problem
+from retrieval.management.base import CollectionCommand
+from retrieval.search.attempts import Search
+from retrieval.search.sources import read_records
+from retrieval.services import collections, searching
+from retrieval.services.questions import checked_query
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is no whole number of at least 1")
+    return int(text)
+
+
+class Command(CollectionCommand):
+    help = "Search a collection, and search again if the top hit is only a pointer or nothing matches."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("query", nargs="?", metavar="QUERY")
+        parser.add_argument("--queries", type=Path, metavar="FILE.jsonl", help='lines of {"_id", "text"}; not logged')
+        parser.add_argument("-k", type=positive, help="hits to give (3, or as saved for the collection)")
+        parser.add_argument("--max-attempts", type=positive, help="the cap (3, or as saved for the collection)")
+        parser.add_argument("--retry-query", default="", metavar="Q", help="the only retry, if one is needed")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, query: str | None, queries: Path | None, as_json: bool, **options: Any) -> None:
+        if (query is None) == (queries is None):
+            raise CommandError("Give either a QUERY or --queries FILE.jsonl.")
+        if query is not None and not query.strip():
+            raise CommandError("The query is empty.")
+        collection = collections.named(options["collection"])
+        chosen = replace(collection.options, **{name: options[name] for name in ("k", "max_attempts") if options[name]})
+        retry_query = checked_query(options["retry_query"])
+        asked = self.read(queries) if queries else {None: checked_query(query or "")}
+        for query_id, text in asked.items():
+            request = searching.Request(collection, text, chosen, retry_query, use_claude=claude.is_on())
+            search = searching.run(request) if queries else searching.ask(request, None)
+            if search.conclusion.notice:
+                self.stderr.write(str(search.conclusion.notice), str)
+            if as_json:
+                self.write_json({"_id": query_id, **search.as_json()})
+            else:
+                self.show(search, query_id)
+
+    def read(self, path: Path) -> dict[str | None, str]:
+        asked: dict[str | None, str] = {}
+        for record in read_records(path.expanduser()):
+            try:
+                asked[record["_id"]] = checked_query(record["text"])
+            except Problem as problem:
+                raise CommandError(f"{path.name}, query {record['_id']}: {problem}") from None
+        return asked
+
+    def show(self, search: Search, query_id: str | None) -> None:
+        lines = [f"Query {query_id}"] if query_id else []
+        for number, attempt in enumerate(search.attempts, start=1):
+            lines += [f"    {attempt.reason}"] if attempt.reason else []
+            top = f" ({attempt.results[0].chunk_id})" if attempt.results else ""
+            lines.append(f"Attempt {number}: {attempt.query} -> {attempt.verdict}{top}")
+        lines.append(f"{search.outcome.title()}. {search.stop_reason}")
+        lines += [f"Answer: {search.conclusion.answer}"] if search.conclusion.answer else []
+        self.out.print("\n".join(lines), end="\n\n", soft_wrap=True)
+        for rank, hit in enumerate(search.results, start=1):
+            title = f"{rank}. {hit.chunk_id}  {hit.heading}  {hit.score:.2f}"
+            self.show_chunk(title, hit.text, is_pointer=hit.cross_reference)

@@ -1,0 +1,44 @@
+"""A whole collection's pointer-only chunks and broken references."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reservo_site.core.messages import N_, Message
+from retrieval.search.references import Reference
+
+if TYPE_CHECKING:
+    from retrieval.search.index import Index
+
+MISSING = Message(N_("Not in this collection"))
+NO_SECTION = Message(N_("The document has no such section"))
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    position: int
+    reference: Reference
+    cause: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    pointers: list[int]
+    broken: list[Broken]
+
+
+def survey(index: "Index", min_refs: int) -> Survey:
+    positions = range(len(index.chunks))
+    pointers = [at for at in positions if index.check(at, min_refs).is_pointer]
+    return Survey(pointers, [broken for at in positions for broken in broken_in(index, at, min_refs)])
+
+
+def broken_in(index: "Index", position: int, min_refs: int) -> list[Broken]:
+    """A link always counts. Ids and names count only where the reader is sent there: `utf-eight` may be no document."""
+    check = index.check(position, min_refs)
+    found = {}
+    for reference in check.references:
+        if reference.kind == "link" or reference in check.targets:
+            state = index.outline.follow(reference, position).state
+            if state in {"missing", "no_section"}:
+                found[reference.target] = Broken(position, reference, MISSING if state == "missing" else NO_SECTION)
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Every write of the playground, and the indexes that a process keeps."""

@@ -1,0 +1,68 @@
+"""What every playground page shares: the chosen collection, the tabs and the way back after a form."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.forms import Form
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from reservo_site.accounts.roles import UserRequest
+from retrieval.models import Collection, UnansweredQuestion
+from retrieval.search.sources import storable
+
+REMEMBERED = "playground_collection"
+PAGE_SIZE = 50
+
+View = Callable[..., HttpResponse]
+
+
+def in_collection(view: View) -> View:
+    """Passes the collection that the request names. A page without one shows the last used, or else the first."""
+
+    @wraps(view)
+    def chosen(request: UserRequest, **arguments: Any) -> HttpResponse:
+        name = storable((request.POST if request.method == "POST" else request.GET).get("collection", ""))
+        if name or request.method == "POST":
+            if (collection := Collection.objects.filter(name=name).first()) is None:
+                raise Http404
+        else:
+            remembered = Collection.objects.filter(pk=request.session.get(REMEMBERED, 0)).first()
+            if (collection := remembered or Collection.objects.first()) is None:
+                return render(request, "playground/empty.html")
+        if request.session.get(REMEMBERED) != collection.pk:
+            request.session[REMEMBERED] = collection.pk
+        return view(request, collection, **arguments)
+
+    return chosen
+
+
+def page(request: UserRequest, collection: Collection, template: str, **context: object) -> HttpResponse:
+    shared = {
+        "collection": collection,
+        "here": urlencode({"collection": collection.name}),
+        "collection_names": Collection.objects.values_list("name", flat=True),
+        "open_count": collection.unanswered.filter(state=UnansweredQuestion.State.OPEN).count(),
+    }
+    return render(request, f"playground/{template}.html", shared | context)
+
+
+def link(view: str, collection: Collection, **parameters: object) -> str:
+    return f"{reverse(f'playground:{view}')}?{urlencode({'collection': collection.name, **parameters})}"
+
+
+def back(request: UserRequest, otherwise: str) -> HttpResponse:
+    target = request.POST.get("next", "")
+    is_ours = target.startswith("/") and target.isprintable() and url_has_allowed_host_and_scheme(target, None)
+    return redirect(target if is_ours else otherwise)
+
+
+def report_errors(request: UserRequest, form: Form) -> None:
+    for field in form:
+        for error in field.errors:
+            messages.error(request, f"{field.label}: {error}")

@@ -1,0 +1,77 @@
+import pytest
+
+from retrieval.search import looks_like_cross_reference
+from retrieval.search.checks import check_text
+
+
+@pytest.mark.parametrize(
+    ("text", "min_refs", "expected"),
+    [
+        ("See `refund-policy` and `no-show-policy`.", 2, True),
+        ("See `refund-policy` and `no-show-policy`.", 3, False),
+        ("As `refund-policy` says, it takes 5 days.", 2, False),
+        ("See `refund-policy`.", 1, True),
+        ("`Refund-Policy`, `refunds`, `a_b`, `room-101`, `-a-b` and no-show-policy", 1, False),
+    ],
+)
+def test_the_basic_rule(text, min_refs, expected):
+    assert looks_like_cross_reference(text, min_refs) is expected
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("Véase el Anexo II y la cláusula 7.", ["Anexo II", "cláusula 7"]),
+        ("See `refund-policy` and `no-show-policy`.", ["refund-policy", "no-show-policy"]),
+        ("For more information, see the [Refund policy](refunds.md).", ["Refund policy"]),
+        ("Please refer to Section 4.2 and Appendix B.", ["Section 4.2", "Appendix B"]),
+        ("Refunds are described in our Refund Policy.", ["Refund Policy"]),
+        ("Consulte la política de reembolsos.", ["política de reembolsos"]),
+        ("Related:\n\n- [Refunds](a.md)\n- [Fees](b.md)", ["Refunds", "Fees"]),
+        ("This page has moved to https://example.com/new.", ["https://example.com/new"]),
+    ],
+)
+def test_a_pointer_gives_its_targets(text, targets):
+    check = check_text(text)
+    assert check.is_pointer
+    assert [target.label for target in check.targets] == targets
+    assert "elsewhere" in str(check.reason)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pro members cancel free up to 4 hours before. See `refund-policy` and `no-show-policy` for the rest.",
+        "A late cancellation costs 50%, as `refund-policy` and `no-show-policy` explain.",
+        "El plazo de preaviso es de 30 días (véase el Anexo II y la cláusula 7).",
+        "Guests sign in at the desk and wear a badge, see [visitors](v.md).",
+        "Smoking is prohibited under Section 4.",
+        "You can see the lake from every room.",
+        "No.",
+        "Run this:\n\n```\nreservo index docs --collection handbook --json\n```\nSee [commands](c.md).",
+    ],
+)
+def test_a_real_answer_is_content_even_if_it_cites_others(text):
+    assert not check_text(text).is_pointer
+
+
+def test_min_refs_sets_how_many_ids_make_a_pointer():
+    text = "Related: `refund-policy`, `no-show-policy`."
+    assert [check_text(text, min_refs).is_pointer for min_refs in (1, 2, 3)] == [True, True, False]
+
+
+def test_the_survey_lists_pointers_and_broken_references(index_of):
+    index = index_of(
+        {
+            "a.md": "## Good\nSee [fees](b.md#late-fees).\n## Bad\nSee [x](gone.md) and [y](b.md#nope) and Annex C.\n"
+            "## Web\nWe encode in `utf-eight` every day, much as [others](https://example.com) do in their own work.",
+            "b.md": "## Late fees\nTen euros a day.",
+        }
+    )
+    survey = index.survey(2)
+    assert [index.chunks[at].heading for at in survey.pointers] == ["Good", "Bad"]
+    assert [(row.reference.target, str(row.cause)) for row in survey.broken] == [
+        ("gone.md", "Not in this collection"),
+        ("b.md#nope", "The document has no such section"),
+        ("Annex C", "Not in this collection"),
+    ]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from retrieval.search import Tuning, search_docs, search_with_retry
+from retrieval.search.bm25 import PositiveBM25, Postings
+
+words = st.lists(st.sampled_from("abcdefgh"), max_size=12)
+
+
+@given(
+    st.lists(words, min_size=1, max_size=30).filter(any),
+    words,
+    st.floats(0.1, 4),
+    st.floats(0, 0.99),
+    st.integers(1, 40),
+)
+def test_scores_and_order_equal_the_librarys(corpus, query, k1, b, k):
+    query = [*query, "unknown"]
+    expected, postings = PositiveBM25(corpus, k1=k1, b=b).get_scores(query), Postings(corpus)
+    np.testing.assert_allclose(postings.scores(query, k1, b), expected)
+    top = postings.top(query, k, k1, b)
+    np.testing.assert_allclose([score for _, score in top], sorted(expected[expected > 0], reverse=True)[:k])
+    np.testing.assert_allclose([score for _, score in top], [expected[position] for position, _ in top])
+
+
+def test_a_hits_score_is_the_librarys_and_the_sum_of_its_terms(handbook):
+    query = "refund of a refund fee for a cancelled booking"
+    library = PositiveBM25([handbook.terms_of(chunk) for chunk in handbook.chunks], k1=0.9, b=0.4)
+    expected = library.get_scores(handbook.query_terms(query))
+    hits = search_docs(handbook, query, 10, tuning=Tuning(k1=0.9, b=0.4))
+    assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True)[:10])
+    assert [sum(hit.score_by_term(query).values()) for hit in hits] == pytest.approx([hit.score for hit in hits])
+
+
+@pytest.mark.parametrize("size", [0, 1, 2])
+def test_a_tiny_corpus_gives_positive_scores_and_k_may_exceed_it(index_of, size):
+    index = index_of({f"{n}.md": "Rooms have windows." for n in range(size)})
+    hits = search_docs(index, "window", k=50)
+    assert [hit.doc_id for hit in hits] == [str(n) for n in range(size)]
+    assert all(hit.score > 0 for hit in hits)
+    assert search_with_retry(index, "window").outcome == ("passed" if size else "exhausted")
+
+
+@pytest.mark.parametrize("query", ["xylophone", "", "the of and", "?!", "\0", "日本語"])
+def test_a_query_with_no_match_has_no_hits(handbook, query):
+    search = search_with_retry(handbook, query)
+    assert (search.results, search.outcome, search.attempts[0].verdict) == ([], "exhausted", "no_match")
+
+
+@pytest.mark.parametrize("query", ["cancelación", "CANCELACION", "cancelaciones", "cancelacio\u0301n", "cancelar"])
+def test_spanish_is_detected_stemmed_and_found_without_accents(index_of, query):
+    index = index_of(
+        {"a.md": "La cancelación de una sala es gratuita.", "b.md": "El pago de la sala se hace al final."}
+    )
+    assert index.language == "es"
+    assert [hit.doc_id for hit in search_docs(index, f"¿Cuál es la {query}?")] == ["a"]
+
+
+def test_a_title_or_heading_outweighs_the_same_word_in_the_text(index_of):
+    files = {
+        "a": "# One\n## Two\nParking three.",
+        "b": "# One\n## Parking\nTwo three.",
+        "c": "# Parking\n## Two\nOne three.",
+    }
+    index = index_of({f"{name}.md": text for name, text in files.items()})
+    assert search_docs(index, "parking")[-1].doc_id == "a"
+
+
+def test_a_links_address_is_not_searched(index_of):
+    assert search_docs(index_of({"a.md": "Read [this](https://example.com/zebra)."}), "zebra") == []
+
+
+@pytest.mark.parametrize("tuning", [{"k1": -1}, {"k1": float("nan")}, {"b": 1.1}, {"min_refs": 0}])
+def test_impossible_settings_are_refused(tuning):
+    with pytest.raises(ValueError, match="must be"):
+        Tuning(**tuning)
