@@ -86,10 +86,15 @@ class _Glyph(NamedTuple):
 def pieces_of(text_page: Any, bounds: tuple[float, float, float, float]) -> dict[tuple[int, bool], list[Piece]]:
     """The words within `bounds`, by their angle and whether they are visible, each in the Frame of its angle."""
     pieces: dict[tuple[int, bool], list[Piece]] = {}
+    # All runs come first, since the fonts' measures are only known by then.
     runs = list(_runs(_Characters(text_page).glyphs(bounds)))
-    for word in (word for run in runs for word in _words(run)):
-        if (piece := _piece(word)).text:
-            pieces.setdefault((word[0].style.angle, word[0].style.visible), []).append(piece)
+    tracking = 0.0
+    for run in runs:
+        gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(run)]
+        tracking = _tracking(run, gaps, tracking)
+        for word in _words(run, gaps, tracking):
+            if (piece := _piece(word, tracking)).text:
+                pieces.setdefault((word[0].style.angle, word[0].style.visible), []).append(piece)
     return pieces
 
 
@@ -192,13 +197,16 @@ def _continues(last: _Glyph, glyph: _Glyph) -> bool:
     return abs(glyph.baseline - last.baseline) < (0.15 if two_digits else 0.45) * size
 
 
-def _words(run: list[_Glyph]) -> Iterator[list[_Glyph]]:
-    """Parts a run where it has wider gaps than its letter spacing explains."""
-    gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(run)]
+def _tracking(run: list[_Glyph], gaps: list[float], before: float) -> float:
+    """The letter spacing. A short word shows none by itself, but may go on with that of the word before."""
     tracking = max(median(gaps), 0) if gaps and max(gaps) > HINTED_GAP else 0
     is_lettering = len(run) > 3 and sum(glyph.text.isalpha() for glyph in run) > len(run) / 2
-    if tracking > (WIDEST_TRACKING if is_lettering else 0.2 if len(run) > 2 else WORD_GAP):
-        tracking = 0
+    widest = WIDEST_TRACKING if is_lettering else 0.2 if len(run) > 2 else WORD_GAP
+    return tracking if tracking <= widest or (run[0].spaced and abs(tracking - before) < 0.05) else 0
+
+
+def _words(run: list[_Glyph], gaps: list[float], tracking: float) -> Iterator[list[_Glyph]]:
+    """Parts a run where it has wider gaps than its letter spacing explains."""
     start = 0
     for index, gap in enumerate(gaps, start=1):
         # The box of a slanted "f" reaches into the space after it.
@@ -209,13 +217,13 @@ def _words(run: list[_Glyph]) -> Iterator[list[_Glyph]]:
     yield run[start:]
 
 
-def _piece(word: list[_Glyph]) -> Piece:
+def _piece(word: list[_Glyph], tracking: float) -> Piece:
     lead = max(word, key=lambda glyph: glyph.style.size)
     size, font = lead.style.size, lead.style.font
     top = lead.baseline - BASELINE * size
     box = Box(word[0].left, top, max(glyph.right for glyph in word), top + size)
     text = _spelling(word)
-    return Piece(text, box, font.space_width * size, word[0].spaced, UNKNOWN in text, font.bold)
+    return Piece(text, box, (font.space_width + 2 * tracking) * size, word[0].spaced, UNKNOWN in text, font.bold)
 
 
 def _spelling(word: list[_Glyph]) -> str:

@@ -1,11 +1,12 @@
 """From loose words to lines and cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from reservo_site.core.reading.model import Box, Line, Word
+from reservo_site.core.reading.model import Box, Line, Page, Word
 
 # In heights of the text.
 SAME_LINE = 0.45
@@ -14,9 +15,9 @@ HALF_LINE = 0.85
 TOUCHING = 0.06
 DOUBLE_STRIKE = 0.15
 WIDEST_JUSTIFIED = 1.6
-# In widths of a space. Two numbers that no space character parts are two cells sooner than two words are.
+# In widths of a space. Less is enough between two numbers, or where the source's usual space character is missing.
 CELL_GAP = 1.75
-NUMBER_GAP = 1.35
+PLACED_GAP = 1.3
 # Where the baseline lies in a word's box, from its top.
 BASELINE = 0.8
 
@@ -45,12 +46,26 @@ class Piece(NamedTuple):
         return self.box.top + BASELINE * self.height
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """A page, and what later steps need to know beyond its words."""
+
+    page: Page
+    # On an unread page, the level words that can be trusted, which OCR need not replace.
+    pieces: Sequence[Piece] = ()
+    links: Sequence[tuple[Box, str]] = ()
+    bold: frozenset[Box] = frozenset()
+    invoice_xml: str | None = None
+
+
 Row = list[Piece]
 
 
 def lines_of(pieces: Iterable[Piece]) -> tuple[Line, ...]:
     """`pieces` come in the source's own order, in which neighbours on a line follow each other."""
-    return tuple(_line(row) for row in _with_centred_cells(_rows(_phrases(pieces))))
+    pieces = list(pieces)
+    has_spaces = sum(piece.spaced for piece in pieces) > len(pieces) / 4
+    return tuple(_line(row, has_spaces) for row in _with_centred_cells(_rows(_phrases(pieces))))
 
 
 def _phrases(pieces: Iterable[Piece]) -> list[Row]:
@@ -126,10 +141,10 @@ def _is_centred(above: Row, row: Row, below: Row) -> bool:
     return _collides(above, below) and not _collides(above, row) and not _collides(below, row)
 
 
-def _line(row: Row) -> Line:
+def _line(row: Row, has_spaces: bool) -> Line:
     pieces = _joined(sorted(row, key=lambda piece: piece.box.x0))
     stretched = _justified_space(pieces)
-    gaps = [False, *(_is_gap(left, right, stretched) for left, right in pairwise(pieces))]
+    gaps = [False, *(_is_gap(left, right, stretched, has_spaces) for left, right in pairwise(pieces))]
     return Line(tuple(Word(p.text, p.box.rounded(), gap, p.doubtful) for p, gap in zip(pieces, gaps, strict=True)))
 
 
@@ -161,10 +176,17 @@ def _justified_space(pieces: Row) -> float:
     return usual if alike >= 3 and usual < WIDEST_JUSTIFIED * pieces[0].height else 0
 
 
-def _is_gap(left: Piece, right: Piece, stretched: float) -> bool:
+def _is_gap(left: Piece, right: Piece, stretched: float, has_spaces: bool) -> bool:
     distance = right.box.x0 - left.box.x1
-    two_numbers = not right.spaced and left.text[-1].isdigit() and right.text[0].isdigit()
+    two_numbers = not right.spaced and left.text[-1].isdigit() and right.text.lstrip("-−")[:1].isdigit()
     if two_numbers and not _is_level(left, right):
         return True
+    # A stamp or a handwritten note beside print.
+    if (
+        max(left.height, right.height) > 2 * min(left.height, right.height)
+        and min(map(len, (left.text, right.text))) > 2
+    ):
+        return True
     space = max(left.space_width, right.space_width)
-    return distance > max(space * (NUMBER_GAP if two_numbers else CELL_GAP), stretched * 1.25)
+    is_placed = two_numbers or (has_spaces and not right.spaced)
+    return distance > max(space * (PLACED_GAP if is_placed else CELL_GAP), stretched * 1.25)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 from reservo_site.core.messages import Problem
@@ -16,6 +16,10 @@ LINE_HEIGHT = 12.0
 
 class Unreadable(Problem):
     """The file cannot be read at all."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels from the child process that met it."""
+        return partial(type(self), self.code, self.message.template, **self.message.params), ()
 
 
 class Box(NamedTuple):

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table
-from reservo_site.core.reading.model import Box, Line, Page, Word
+from reservo_site.core.reading.layout import Sheet
+from reservo_site.core.reading.model import Line, Page, Word
 
 MARKER = re.compile(r"[•◦▪‣·*–\uf0b7\uf0a7-]|\d{1,2}[.)]")
 LONGEST_HEADING = 100
@@ -16,15 +17,8 @@ LARGER = 1.14
 PARAGRAPH_GAP = 0.6
 
 
-@dataclass(frozen=True)
-class Styles:
-    """What a PDF page knows beyond its words."""
-
-    links: Sequence[tuple[Box, str]] = ()
-    bold: frozenset[Box] = field(default_factory=frozenset)
-
-
-def blocks_of(pages: Sequence[Page], styles: Mapping[int, Styles]) -> list[Block]:
+def blocks_of(sheets: Sequence[Sheet]) -> list[Block]:
+    pages = [sheet.page for sheet in sheets]
     furniture = _furniture(pages)
     sizes: Counter[int] = Counter()
     for line in (line for page in pages for line in page.lines):
@@ -32,9 +26,10 @@ def blocks_of(pages: Sequence[Page], styles: Mapping[int, Styles]) -> list[Block
     body = max(sizes, key=sizes.__getitem__, default=1)
     larger = sorted((size for size in sizes if size > body * LARGER), reverse=True)
     blocks: list[Block] = []
-    for page in pages:
-        lines = [line for line in page.lines if line not in _edges(page) or _pattern(line) not in furniture]
-        blocks += _PageOutline(page, styles.get(page.number, Styles()), body, larger).blocks(lines)
+    for sheet in sheets:
+        edges = _edges(sheet.page)
+        lines = [line for line in sheet.page.lines if line not in edges or _pattern(line) not in furniture]
+        blocks += _PageOutline(sheet, body, larger).blocks(lines)
     return blocks
 
 
@@ -60,8 +55,7 @@ def _furniture(pages: Sequence[Page]) -> set[str]:
 
 @dataclass
 class _PageOutline:
-    page: Page
-    styles: Styles
+    sheet: Sheet
     body: int
     larger: list[int]
 
@@ -77,9 +71,9 @@ class _PageOutline:
         if len(line.text) > LONGEST_HEADING or not any(map(str.isalpha, line.text)):
             return 0
         # OCR boxes vary too much in height to tell a slightly larger font.
-        if _size(line) in self.larger and (self.page.origin != "ocr" or _size(line) > self.body * 1.5):
+        if _size(line) in self.larger and (self.sheet.page.origin != "ocr" or _size(line) > self.body * 1.5):
             return min(self.larger.index(_size(line)) + 1, 5)
-        is_bold = all(word.box in self.styles.bold for word in line.words) and not line.text.endswith((".", ",", ";"))
+        is_bold = all(word.box in self.sheet.bold for word in line.words) and not line.text.endswith((".", ",", ";"))
         return min(len(self.larger) + 1, 6) if is_bold else 0
 
     def _paragraphs(self, lines: list[Line]) -> list[list[Line]]:
@@ -115,7 +109,7 @@ class _PageOutline:
 
     def _link(self, word: Word) -> str:
         x, y = (word.box.x0 + word.box.x1) / 2, (word.box.top + word.box.bottom) / 2
-        return next((to for box, to in self.styles.links if box.x0 <= x <= box.x1 and box.top <= y <= box.bottom), "")
+        return next((to for box, to in self.sheet.links if box.x0 <= x <= box.x1 and box.top <= y <= box.bottom), "")
 
 
 def _lead(line: Line) -> int:

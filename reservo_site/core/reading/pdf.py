@@ -1,10 +1,8 @@
 """PDF files, through PDFium. It is not thread-safe, and it runs in the child process only."""
 
 import ctypes
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import pypdfium2
@@ -12,26 +10,15 @@ import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
 from reservo_site.core.messages import N_
+from reservo_site.core.reading import legibility
 from reservo_site.core.reading.glyphs import UNKNOWN, Frame, pieces_of
-from reservo_site.core.reading.layout import Piece, lines_of
+from reservo_site.core.reading.layout import Piece, Sheet, lines_of
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Box, Line, Origin, Page, Unreadable
-from reservo_site.core.reading.outline import Styles
 
 TYPED_ON = {pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_STAMP}
-GARBLED = re.compile(rf"{UNKNOWN}|\(cid:\d+\)")
 # Text drawn as outlines takes a path for each letter or line, where a blank form has a few rules.
 OUTLINED_TEXT_SEGMENTS = 1500
-
-
-@dataclass(frozen=True)
-class TextLayer:
-    """A page as its own text gives it. Its origin is "unread" if it needs OCR."""
-
-    page: Page
-    # The level words that can be trusted, which OCR need not replace.
-    pieces: list[Piece]
-    styles: Styles
 
 
 @contextmanager
@@ -50,7 +37,8 @@ def opened(data: bytes) -> Iterator[Any]:
         raise Unreadable("damaged", N_("The PDF is damaged and cannot be read.")) from error
 
 
-def text_layers(document: Any, limits: Limits) -> Iterator[TextLayer]:
+def sheets(document: Any, limits: Limits, *, styled: bool = False) -> Iterator[Sheet]:
+    """The pages as their own text gives them. Those that need OCR are "unread"."""
     limits.check_pages(len(document))
     characters = 0
     for number in range(1, len(document) + 1):
@@ -59,16 +47,18 @@ def text_layers(document: Any, limits: Limits) -> Iterator[TextLayer]:
                 text_page = page.get_textpage()
                 characters += text_page.count_chars()
                 limits.check_text(characters)
-                yield _text_layer(page, text_page, number)
+                yield _sheet(page, text_page, number, styled)
         except pypdfium2.PdfiumError:
-            yield TextLayer(Page(number, 595, 842, (), "unread"), [], Styles())
+            yield Sheet(Page(number, 595, 842, (), "unread"))
 
 
-def attachments(document: Any) -> Iterator[bytes]:
+def xml_attachments(document: Any) -> Iterator[tuple[str, bytes]]:
     for index in range(document.count_attachments()):
         try:
-            yield bytes(document.get_attachment(index).get_data())
-        except pypdfium2.PdfiumError:
+            attachment = document.get_attachment(index)
+            if (name := attachment.get_name().lower()).endswith(".xml"):
+                yield name, bytes(attachment.get_data())
+        except (pypdfium2.PdfiumError, UnicodeError):
             continue
 
 
@@ -123,11 +113,14 @@ class _Upright:
             yield Line(tuple(word._replace(box=self.from_pdf(frame.box(word.box)).rounded()) for word in line.words))
 
 
-def _text_layer(page: Any, text_page: Any, number: int) -> TextLayer:
+def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
     bounds = page.get_bbox()
     found = pieces_of(text_page.raw, bounds)
     by_angle, origin = _shown(page, found)
-    is_garbled = _is_garbled([piece for pieces in by_angle.values() for piece in pieces])
+    words = [piece.text for pieces in by_angle.values() for piece in pieces]
+    if is_scrambled := legibility.is_scrambled(words):
+        by_angle = {}
+    is_garbled = is_scrambled or legibility.has_lost_words(words)
     shown_at = page.get_rotation()
     angle = max((shown_at, 0, 90, 180, 270), key=lambda angle: sum(len(p.text) for p in by_angle.get(angle, ())))
     upright = _Upright(bounds, angle)
@@ -137,8 +130,12 @@ def _text_layer(page: Any, text_page: Any, number: int) -> TextLayer:
     if is_garbled or (origin == "pdf" and _is_picture(page, lines)):
         origin = "unread"
     size = round(upright.width, 1), round(upright.height, 1)
-    styles = Styles(list(_links(page, upright)), frozenset(piece.box.rounded() for piece in level if piece.bold))
-    return TextLayer(Page(number, *size, lines, origin, (angle - shown_at) % 360), level, styles)
+    return Sheet(
+        Page(number, *size, lines, origin, (angle - shown_at) % 360),
+        level if origin == "unread" else (),
+        list(_links(page, upright)) if styled else (),
+        frozenset(piece.box.rounded() for piece in level if styled and piece.bold),
+    )
 
 
 def _shown(page: Any, found: dict[tuple[int, bool], list[Piece]]) -> tuple[dict[int, list[Piece]], Origin]:
@@ -152,15 +149,9 @@ def _shown(page: Any, found: dict[tuple[int, bool], list[Piece]]) -> tuple[dict[
     return by_angle, "ocr" if is_scan else "pdf"
 
 
-def _is_garbled(pieces: list[Piece]) -> bool:
-    """A lone unknown character is an icon or a bullet, but whole words of them are text that cannot be read."""
-    lost = sum(len("".join(GARBLED.findall(piece.text))) > 2 for piece in pieces)
-    return lost >= min(3, max(len(pieces) / 4, 1))
-
-
 def _legible(pieces: list[Piece], is_garbled: bool) -> list[Piece]:
     if is_garbled:
-        return [piece for piece in pieces if not GARBLED.search(piece.text)]
+        return [piece for piece in pieces if not legibility.LOST.search(piece.text)]
     return [piece for piece in pieces if piece.text != UNKNOWN]
 
 
@@ -171,8 +162,14 @@ def _is_picture(page: Any, lines: tuple[Line, ...]) -> bool:
         return False
     if _picture_share(page) > (0.02 if not words else 0.15 if words <= 30 else 0.6):
         return True
-    segments = sum(pdfium.FPDFPath_CountSegments(path) for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]))
-    return words <= 15 and segments > (OUTLINED_TEXT_SEGMENTS if words else 100)
+    paths = (path for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]) if not words or _is_curved(path))
+    return words <= 15 and sum(map(pdfium.FPDFPath_CountSegments, paths)) > (OUTLINED_TEXT_SEGMENTS if words else 100)
+
+
+def _is_curved(path: Any) -> bool:
+    """Letters are, and QR codes are not."""
+    segments = (pdfium.FPDFPath_GetPathSegment(path, i) for i in range(min(pdfium.FPDFPath_CountSegments(path), 100)))
+    return pdfium.FPDF_SEGMENT_BEZIERTO in map(pdfium.FPDFPathSegment_GetType, segments)
 
 
 def _picture_share(page: Any) -> float:

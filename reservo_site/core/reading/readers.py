@@ -1,57 +1,73 @@
-"""Chooses the reader by a file's bytes, never by its name."""
+"""Chooses the reader by a file's bytes, and has child processes do the reading."""
 
-import io
-import threading
+from dataclasses import replace
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import blocks, docx, html, mail, outline, pdf, text
-from reservo_site.core.reading.encoding import declared_encoding, decode, plain
-from reservo_site.core.reading.formats import Format, format_of
+from reservo_site.core.reading import ocr, tasks
+from reservo_site.core.reading.formats import Format, empty, format_of
+from reservo_site.core.reading.isolation import INTERACTIVE, PARSERS, RECOGNISERS
+from reservo_site.core.reading.layout import Sheet
 from reservo_site.core.reading.limits import DEFAULT_LIMITS, Limits
 from reservo_site.core.reading.model import Page, Reading, Unreadable
 
-_PDFIUM = threading.Lock()
-FLOWING = {Format.HTML, Format.DOCX, Format.MAIL}
+# After this many pages on which OCR fails, the rest stay unread.
+MOST_FAILURES = 2
 
 
 def read(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Reading:
     """Raises Unreadable, with the cause."""
-    limits.check_file(len(data))
-    found = format_of(data, name)
-    if found is Format.PDF:
-        return Reading(name, found.value, tuple(layer.page for layer in _layers(data, limits)), data=data)
-    content = plain(blocks.as_text(_blocks(data, found, limits))) if found in FLOWING else decode(data)
-    if not content.strip():
-        raise Unreadable("empty", N_("The file is empty."))
-    return Reading(name, found.value, text.pages_of(content), data=data)
+    found = _format(data, name, limits)
+    sheets = _sheets(data, found, limits)
+    return Reading(name, found.value, tuple(sheet.page for sheet in sheets), sheets[-1].invoice_xml, data)
 
 
 def read_markdown(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> str:
     """Any supported file as Markdown. Raises Unreadable, with the cause."""
-    limits.check_file(len(data))
-    found = format_of(data, name)
-    if found is Format.PDF:
-        layers = _layers(data, limits)
-        styles = {layer.page.number: layer.styles for layer in layers}
-        return blocks.as_markdown(outline.blocks_of([layer.page for layer in layers], styles))
-    return plain(blocks.as_markdown(_blocks(data, found, limits))) if found in FLOWING else decode(data)
-
-
-def _layers(data: bytes, limits: Limits) -> list[pdf.TextLayer]:
-    with _PDFIUM, pdf.opened(data) as document:
-        return list(pdf.text_layers(document, limits))
-
-
-def _blocks(data: bytes, found: Format, limits: Limits) -> list[blocks.Block]:
-    if found is Format.DOCX:
-        return docx.blocks_of(data, limits)
-    return mail.blocks_of(data) if found is Format.MAIL else html.blocks_of(decode(data, declared_encoding(data)))
+    found = _format(data, name, limits)
+    if found in {Format.PDF, Format.XML} or found.is_image:
+        (content,) = PARSERS.run(limits, tasks.outlined, _sheets(data, found, limits, styled=True))
+    else:
+        (content,) = PARSERS.run(limits, tasks.markdown, data, found, limits)
+    if not content.strip():
+        raise _no_text(found)
+    return content
 
 
 def render_page(data: bytes, page: Page, long_edge: int = 2000, limits: Limits = DEFAULT_LIMITS) -> bytes:
-    """A JPEG of the upright page, for any page that `has_image`."""
-    output = io.BytesIO()
-    with _PDFIUM, pdf.opened(data) as document:
-        image = pdf.render(document, page.number, long_edge)
-    image.rotate(-page.rotation, expand=True).save(output, "JPEG", quality=85)
-    return output.getvalue()
+    """A JPEG of the upright page, for any page that `has_image`. Raises Unreadable, with the cause."""
+    if not page.has_image:
+        raise Unreadable("no_image", N_("The page has only text, and no image."))
+    return INTERACTIVE.run(limits, tasks.page_image, data, replace(page, lines=()), long_edge, limits)[0]
+
+
+def _format(data: bytes, name: str, limits: Limits) -> Format:
+    limits.check_file(len(data))
+    return format_of(data, name)
+
+
+def _sheets(data: bytes, found: Format, limits: Limits, *, styled: bool = False) -> list[Sheet]:
+    sheets = PARSERS.run(limits, tasks.sheets, data, found, limits, styled)
+    problems: list[Unreadable] = []
+    for index, sheet in enumerate(sheets):
+        if sheet.page.origin == "unread" and len(problems) < MOST_FAILURES:
+            try:
+                sheets[index] = replace(sheet, page=_recognised(data, sheet, limits))
+            except Unreadable as problem:
+                problems.append(problem)
+    limits.check_text(sum(len(word.text) for sheet in sheets for line in sheet.page.lines for word in line.words))
+    if any(sheet.page.lines for sheet in sheets):
+        return sheets
+    if problems or all(sheet.page.origin not in {"ocr", "unread"} for sheet in sheets):
+        raise problems[0] if problems else _no_text(found)
+    # A person may still read a picture in which OCR found nothing.
+    return [replace(sheet, page=replace(sheet.page, origin="unread")) for sheet in sheets]
+
+
+def _recognised(data: bytes, sheet: Sheet, limits: Limits) -> Page:
+    if not ocr.is_installed():
+        raise ocr.missing()
+    return RECOGNISERS.run(limits, tasks.recognised, data, sheet, limits)[0]
+
+
+def _no_text(found: Format) -> Unreadable:
+    return empty() if found is Format.TEXT else Unreadable("empty", N_("The file holds no text."))

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import mail
 from reservo_site.core.reading.encoding import plain
 from reservo_site.core.reading.formats import Format, format_of
-from reservo_site.core.reading.limits import DEFAULT_LIMITS, Limits
+from reservo_site.core.reading.isolation import INTERACTIVE
+from reservo_site.core.reading.limits import DEFAULT_LIMITS, MB, Limits
 from reservo_site.core.reading.model import Unreadable
 
 LITTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|(thumbs\.db|desktop\.ini|Icon\r)$)", re.I)
@@ -40,7 +40,26 @@ class Upload:
 
 def unpack(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> list[Upload]:
     """A ZIP's members, a mail's attachments, or else the file itself. Never raises, and never gives an empty list."""
-    return _Unpacker(limits).uploads(data, name, depth=0)
+    try:
+        if _is_container(data, name, limits):
+            return INTERACTIVE.run(limits, contents, data, name, limits)
+    except Unreadable as problem:
+        return [Upload(name, data, problem)]
+    return [Upload(name, data)]
+
+
+def contents(data: bytes, name: str, limits: Limits) -> Iterator[Upload]:
+    """One at a time, so that the child process never holds them all."""
+    return _Unpacker(limits).contents(data, name, depth=1)
+
+
+def _is_container(data: bytes, name: str, limits: Limits) -> bool:
+    """An archive may be larger than a document."""
+    if data.startswith(b"PK") and format_of(data, name) is Format.ZIP:
+        limits.check_unpacked(len(data))
+        return True
+    limits.check_file(len(data))
+    return format_of(data, name) is Format.MAIL
 
 
 class _Unpacker:
@@ -50,30 +69,35 @@ class _Unpacker:
         self.limits = limits
         self.size = self.files = 0
 
-    def uploads(self, data: bytes, name: str, depth: int) -> list[Upload]:
+    def contents(self, data: bytes, name: str, depth: int) -> Iterator[Upload]:
+        is_zip = format_of(data, name) is Format.ZIP
+        return self._members(data, depth) if is_zip else self._attachments(data, name, depth)
+
+    def _uploads(self, data: bytes, name: str, depth: int) -> Iterator[Upload]:
         try:
-            is_zip = data.startswith(b"PK") and format_of(data, name) is Format.ZIP
-            if is_zip:
-                return self._members(data, depth + 1)
-            self.limits.check_file(len(data))
-            found = self._attachments(data, depth + 1) if format_of(data, name) is Format.MAIL else []
-            return found or [Upload(name, data)]
+            is_container = _is_container(data, name, self.limits)
+            yield from self.contents(data, name, depth + 1) if is_container else [Upload(name, data)]
         except Unreadable as problem:
-            return [Upload(name, data, problem)]
+            yield Upload(name, data, problem)
 
     def _count(self, size: int, files: int) -> None:
         self.limits.check_unpacked(self.size + size, self.files + files)
         self.size += size
         self.files += files
 
-    def _attachments(self, data: bytes, depth: int) -> list[Upload]:
-        found = mail.attachments(data)
-        if found:
-            self.limits.check_nesting(depth)
-            self._count(sum(len(content) for _, content in found), len(found))
-        return [upload for name, content in found for upload in self.uploads(content, _base_name(name), depth)]
+    def _attachments(self, data: bytes, name: str, depth: int) -> Iterator[Upload]:
+        from reservo_site.core.reading import mail
 
-    def _members(self, data: bytes, depth: int) -> list[Upload]:
+        found = mail.attachments(data)
+        if not found:
+            yield Upload(name, data)
+            return
+        self.limits.check_nesting(depth)
+        self._count(sum(len(content) for _, content in found), len(found))
+        for attached, content in found:
+            yield from self._uploads(content, _base_name(attached), depth)
+
+    def _members(self, data: bytes, depth: int) -> Iterator[Upload]:
         self.limits.check_nesting(depth)
         # Before the directory is parsed, which takes far more memory than it has bytes. Litter may double the count.
         self.limits.check_unpacked(len(data), data.count(b"PK\x01\x02") // 20)
@@ -86,16 +110,17 @@ class _Unpacker:
         if not entries:
             raise Unreadable("empty", N_("The ZIP archive holds no documents."))
         self._count(sum(entry.file_size for entry in entries if self._fits(entry)), len(entries))
-        return [upload for entry in entries for upload in self._member(archive, entry, depth)]
+        for entry in entries:
+            yield from self._member(archive, entry, depth)
 
     def _fits(self, entry: zipfile.ZipInfo) -> bool:
-        return entry.file_size <= self.limits.file_mb * 1024 * 1024
+        return entry.file_size <= self.limits.file_mb * MB
 
     def _member(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, depth: int) -> Iterator[Upload]:
         name = _base_name(_path(entry))
         try:
             self.limits.check_file(entry.file_size)
-            yield from self.uploads(_content(archive, entry), name, depth)
+            yield from self._uploads(_content(archive, entry), name, depth)
         except Unreadable as problem:
             yield Upload(name, b"", problem)
 

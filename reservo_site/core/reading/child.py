@@ -1,0 +1,83 @@
+"""The process that `isolation` starts. It does one task after another, within their limits."""
+
+import os
+import pickle
+import re
+import signal
+import sys
+import threading
+import time
+import traceback
+from typing import IO
+
+from reservo_site.core.messages import N_
+from reservo_site.core.reading.limits import MB, Limits
+from reservo_site.core.reading.model import Unreadable
+
+IDLE_SECONDS = 300
+# How libraries written in C say that they got no memory.
+NO_MEMORY = re.compile(r"alloc|memory", re.I)
+
+
+def serve(parent: int) -> None:
+    # A service manager sends this to every process at once, and the parent may still want its answer.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    replies = os.fdopen(os.dup(1), "wb")
+    # What parsers print must reach neither the replies nor the log, since it may quote a document.
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    while True:
+        _end_in(IDLE_SECONDS)
+        limits = pickle.load(sys.stdin.buffer)
+        _end_in(limits.seconds + 2)
+        _cap_memory(limits)
+        pickle.dump(_work(replies), replies)
+        replies.flush()
+
+
+def _work(replies: IO[bytes]) -> Exception | None:
+    try:
+        task, arguments = pickle.load(sys.stdin.buffer)
+        for result in task(*arguments):
+            replies.write(pickle.dumps(result))
+    except Exception as error:
+        return _problem(error)
+    return None
+
+
+def _problem(error: Exception) -> Exception:
+    cause = error.__cause__ or error
+    if isinstance(cause, MemoryError) or (not isinstance(cause, Unreadable) and NO_MEMORY.search(str(cause))):
+        return MemoryError()
+    if isinstance(error, Unreadable):
+        return error.with_traceback(None)
+    place = traceback.extract_tb(error.__traceback__)[-1].name
+    message = N_("The file is damaged and cannot be read (%(fault)s).")
+    return Unreadable("unexpected", message, fault=f"{type(error).__name__} in {place}")
+
+
+def _end_with(parent: int) -> None:
+    while sys.platform == "win32" or os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _end_in(seconds: int) -> None:
+    """The kernel ends the process, so this holds even where a parser never lets another thread run."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def _cap_memory(limits: Limits) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        wanted = limits.memory_mb * MB
+        resource.setrlimit(resource.RLIMIT_DATA, (wanted if ceiling < 0 else min(wanted, ceiling), ceiling))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

@@ -1,0 +1,15 @@
+"""Words from pictures. The modules here need the `ocr` extra; this one does not."""
+
+from importlib.util import find_spec
+
+from reservo_site.core.messages import N_
+from reservo_site.core.reading.model import Unreadable
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime", "cv2")))
+
+
+def missing() -> Unreadable:
+    message = N_("Scans and photos need OCR, which is not installed. Add it with: %(command)s")
+    return Unreadable("no_ocr", message, command='pip install "reservo-review[ocr]"')

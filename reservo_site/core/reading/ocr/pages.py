@@ -1,0 +1,126 @@
+"""A picture as a page of words."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from statistics import median
+
+import numpy as np
+from PIL import ImageChops
+from PIL.Image import Image
+
+from reservo_site.core.reading.images import turned
+from reservo_site.core.reading.layout import Piece, lines_of
+from reservo_site.core.reading.model import Box, Line, Page, Word
+from reservo_site.core.reading.ocr.networks import Pixels
+from reservo_site.core.reading.ocr.spelling import SURE, Spelled, merit, words_in
+from reservo_site.core.reading.ocr.strips import Strip, is_upside_down, joined, levelled, slant_of, stacked, strips_in
+
+# Degrees. Less skew is left alone, and past more the detector gets a second look at the straightened page.
+LEAST_SKEW = 0.2
+MOST_SKEW = 3
+# Of a strip's height, the share that its letters take.
+LETTER_HEIGHT = 0.72
+# A picture has no size in points, so it is scaled to make its text as high as a printed page's.
+USUAL_HEIGHT = 10
+NOISE = 0.5
+DARKENING = 1.8
+# With a larger share of doubtful words, the page counts as unread.
+MOST_DOUBT = 0.7
+
+
+def page_of(image: Image, unread: Page, known: Sequence[Piece] = (), *, in_points: bool = False) -> Page:
+    """`image` shows the page `unread`, whose `known` words are exact and take the place of what OCR makes of them."""
+    pixels, strips, placing = _straightened(_inked(image))
+    heights = [strip.height * LETTER_HEIGHT for strip in strips] or [USUAL_HEIGHT]
+    placing.scale = unread.width / image.width if in_points else USUAL_HEIGHT / median(heights)
+    found, notes = _read(pixels, strips, placing)
+    known = known if placing.rotation == 0 else ()
+    found = [piece for piece in found if not any(_covers(other.box, piece.box) for other in known)]
+    if known and not found and not notes:
+        return replace(unread, origin="pdf")
+    is_legible = sum(piece.doubtful for piece in found) <= max(MOST_DOUBT * len(found), 3)
+    width, height = (round(side * placing.scale, 1) for side in placing.upright)
+    lines, rotation = (*lines_of([*known, *found]), *notes), (unread.rotation + placing.rotation) % 360
+    return Page(unread.number, width, height, lines, "ocr" if is_legible else "unread", rotation)
+
+
+def _inked(image: Image) -> Image:
+    """In grey, with the paper white and faded ink of any colour dark."""
+    grey = reduce(ImageChops.darker, image.split())
+    paper = max(float(np.percentile(np.asarray(grey)[::4, ::4], 90)), 64)
+    return grey.point([round(255 * min(level / paper, 1) ** DARKENING) for level in range(256)])
+
+
+def _straightened(image: Image) -> tuple[Pixels, list[Strip], "_Placing"]:
+    pixels = np.asarray(image)
+    strips = strips_in(pixels)
+    slant = slant_of(strips)
+    rotation = _rotation(slant + 180 * is_upside_down(pixels, strips, slant))
+    upright = turned(image, rotation)
+    if abs((rotation + 180) % 360 - 180) <= MOST_SKEW:
+        placing = _Placing(rotation, upright.size, image.size, rotation)
+    else:
+        pixels, slant, placing = np.asarray(upright), 0, _Placing(rotation, upright.size, upright.size, 0)
+        strips = strips_in(pixels)
+    return pixels, joined([levelled(strip, slant) for strip in strips]), placing
+
+
+def _rotation(slant: float) -> float:
+    quarter = round(slant / 90) * 90
+    return round(-(quarter if abs(slant - quarter) < LEAST_SKEW else slant) % 360, 2)
+
+
+@dataclass
+class _Placing:
+    """From the `source` pixels that are read, which have `to_turn` degrees left to go, to the upright page."""
+
+    rotation: float
+    upright: tuple[int, int]
+    source: tuple[int, int]
+    to_turn: float
+    scale: float = 1
+
+    def point(self, x: float, y: float) -> tuple[float, float]:
+        cos, sin = math.cos(math.radians(self.to_turn)), math.sin(math.radians(self.to_turn))
+        x, y = x - self.source[0] / 2, y - self.source[1] / 2
+        x, y = x * cos - y * sin, x * sin + y * cos
+        return (x + self.upright[0] / 2) * self.scale, (y + self.upright[1] / 2) * self.scale
+
+    def piece(self, word: Spelled, strip: Strip) -> Piece:
+        half = strip.height * LETTER_HEIGHT * self.scale / 2
+        (x0, y0), (x1, y1) = self.point(*strip.point(word.start)), self.point(*strip.point(word.end))
+        if abs(strip.angle) < 45:
+            box = Box(x0, (y0 + y1) / 2 - half, x1, (y0 + y1) / 2 + half)
+        else:
+            box = Box((x0 + x1) / 2 - half, min(y0, y1), (x0 + x1) / 2 + half, max(y0, y1))
+        return Piece(word.text, box, word.pitch * strip.length * self.scale, True, word.sureness < SURE)
+
+
+def _read(pixels: Pixels, strips: list[Strip], placing: _Placing) -> tuple[list[Piece], list[Line]]:
+    """The level words, and a line of its own for each note that runs up or down a margin."""
+    level, notes = [strip for strip in strips if abs(strip.angle) < 45], []
+    for strip in (strip for strip in strips if abs(strip.angle) >= 45):
+        ways = [(words_in(pixels, way), way) for way in (strip, strip._replace(angle=strip.angle + 180))]
+        words, way = max(ways, key=lambda pair: merit(pair[0]))
+        if sum(len(word.text) for word in words if word.sureness >= SURE and word.text.isalpha()) >= 4:
+            pieces = (placing.piece(word, way) for word in words)
+            notes.append(Line(tuple(Word(p.text, p.box.rounded(), doubtful=p.doubtful) for p in pieces)))
+        else:
+            level += stacked(pixels, strip)
+    return [placing.piece(word, strip) for strip in level for word in _unless_noise(words_in(pixels, strip))], notes
+
+
+def _unless_noise(words: list[Spelled]) -> list[Spelled]:
+    """Specks and logos come out as a few unsure letters. Unsure digits stay, since they may be a value."""
+    is_noise = len(words) == 1 and words[0].sureness < NOISE and not any(map(str.isdigit, words[0].text))
+    return [] if is_noise and len(words[0].text) < 4 else words
+
+
+def _covers(one: Box, other: Box) -> bool:
+    width, height = (
+        min(one.x1, other.x1) - max(one.x0, other.x0),
+        min(one.bottom, other.bottom) - max(one.top, other.top),
+    )
+    return width > 0.4 * min(one.x1 - one.x0, other.x1 - other.x0) and height > 0.4 * (one.bottom - one.top)

@@ -1,0 +1,132 @@
+"""What the child processes do with a file's bytes.
+
+The heavy parsers are imported where they are used, so that the parent never loads them, and a child only its own.
+"""
+
+import io
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from reservo_site.core.messages import N_
+from reservo_site.core.reading import blocks, einvoice, outline, text
+from reservo_site.core.reading.encoding import declared_encoding, decode, plain
+from reservo_site.core.reading.formats import Format, format_of
+from reservo_site.core.reading.layout import Sheet
+from reservo_site.core.reading.limits import Limits, OverLimit
+from reservo_site.core.reading.model import Page, Unreadable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# An A4 page at about 270 dpi.
+OCR_PIXELS = 7_000_000
+LONGEST_EDGE = 16_000
+
+
+def sheets(data: bytes, found: Format, limits: Limits, styled: bool = False) -> Iterator[Sheet]:
+    """Every page, as far as it can be read without OCR. `styled` adds a PDF's links and bold type."""
+    if found is Format.PDF:
+        from reservo_site.core.reading import pdf
+
+        with pdf.opened(data) as document:
+            yield from pdf.sheets(document, limits, styled=styled)
+            yield from _attached_invoice(document, limits)
+    elif found.is_image:
+        from reservo_site.core.reading import images
+
+        yield from map(Sheet, images.unread_pages(data, limits))
+    elif found is Format.XML:
+        yield _invoice_sheet(data, 1, limits)
+    else:
+        content = (
+            _decoded(data, limits) if found is Format.TEXT else plain(blocks.as_text(_blocks(data, found, limits)))
+        )
+        limits.check_text(len(content))
+        limits.check_pages(content.strip("\f\n").count("\f") + 1)
+        yield from map(Sheet, text.pages_of(content))
+
+
+def markdown(data: bytes, found: Format, limits: Limits) -> Iterator[str]:
+    """For the formats whose text flows."""
+    content = (
+        _decoded(data, limits) if found is Format.TEXT else plain(blocks.as_markdown(_blocks(data, found, limits)))
+    )
+    limits.check_text(len(content))
+    yield content
+
+
+def outlined(read: list[Sheet]) -> Iterator[str]:
+    """Markdown for the formats that have pages."""
+    yield blocks.as_markdown(outline.blocks_of(read))
+
+
+def recognised(data: bytes, sheet: Sheet, limits: Limits) -> Iterator[Page]:
+    from reservo_site.core.reading import ocr
+
+    try:
+        from reservo_site.core.reading.ocr.pages import page_of
+    except ImportError as error:
+        raise ocr.missing() from error
+    short, long = sorted((sheet.page.width, sheet.page.height))
+    long_edge = min(math.sqrt(OCR_PIXELS * long / max(short, 1)), LONGEST_EDGE)
+    in_points = format_of(data) is Format.PDF
+    yield page_of(_upright(data, sheet.page, long_edge, limits), sheet.page, sheet.pieces, in_points=in_points)
+
+
+def page_image(data: bytes, page: Page, long_edge: int, limits: Limits) -> Iterator[bytes]:
+    image, output = _upright(data, page, min(long_edge, LONGEST_EDGE), limits), io.BytesIO()
+    image.thumbnail((long_edge, long_edge))
+    image.save(output, "JPEG", quality=85)
+    yield output.getvalue()
+
+
+def _upright(data: bytes, page: Page, long_edge: float, limits: Limits) -> "Image":
+    from reservo_site.core.reading import images
+
+    if format_of(data) is not Format.PDF:
+        return images.turned(images.render(data, page.number, long_edge, limits), page.rotation)
+    from reservo_site.core.reading import pdf
+
+    with pdf.opened(data) as document:
+        return images.turned(pdf.render(document, page.number, long_edge), page.rotation)
+
+
+def _decoded(data: bytes, limits: Limits) -> str:
+    # No encoding takes more than four bytes a character, so this refuses before the work is done.
+    limits.check_text(len(data) // 4 - 1)
+    return decode(data)
+
+
+def _blocks(data: bytes, found: Format, limits: Limits) -> list[blocks.Block]:
+    from reservo_site.core.reading import html, mail
+
+    if found is Format.DOCX:
+        from reservo_site.core.reading import docx
+
+        return docx.blocks_of(data, limits)
+    if found is Format.ZIP:
+        raise Unreadable("unsupported", N_("A ZIP archive is no document. Unpack it first."))
+    return mail.blocks_of(data) if found is Format.MAIL else html.blocks_of(decode(data, declared_encoding(data)))
+
+
+def _invoice_sheet(data: bytes, number: int, limits: Limits) -> Sheet:
+    limits.check_file(len(data))
+    xml = einvoice.without_attachments(decode(data, declared_encoding(data)))
+    limits.check_text(len(xml))
+    return Sheet(einvoice.parse_invoice_xml(xml).page(number), invoice_xml=xml)
+
+
+def _attached_invoice(document: Any, limits: Limits) -> Iterator[Sheet]:
+    """Other XML may be attached too. Without a sound invoice among it, the printed pages stand alone."""
+    from reservo_site.core.reading import pdf
+
+    attached = sorted(pdf.xml_attachments(document), key=lambda pair: pair[0] not in einvoice.FILE_NAMES)
+    for _, content in attached:
+        try:
+            yield _invoice_sheet(content, len(document) + 1, limits)
+            return
+        except OverLimit:
+            raise
+        except Unreadable:
+            continue
