@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from math import ceil
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -19,6 +20,7 @@ from reservo_site.core.rates import Rate
 SERIES_COLOURS = [f"var(--series-{number})" for number in range(1, 9)]
 # Colour never stands alone.
 SERIES_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down", "cross"]
+DATE_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,9 @@ def figure(traces: Sequence[Any] = (), *, height: int = 300, **layout: Any) -> g
 
 
 def date_axis(days: Sequence[str]) -> dict[str, Any]:
-    axis: dict[str, Any] = {"type": "date", "showgrid": False, "tickformat": "%Y-%m-%d"}
-    if len(days) < 7:
-        axis["tickvals"] = list(days)  # Otherwise Plotly counts the hours between them.
-    return axis
+    axis = {"type": "date", "showgrid": False, "tickformat": "%Y-%m-%d", "tickangle": 0}
+    # Left to itself, Plotly counts the hours between a few days, and slants many dates into the legend.
+    return axis | {"tickvals": list(days[:: ceil(len(days) / DATE_TICKS) or 1])}
 
 
 def mark(result: go.Figure, markers: Sequence[tuple[date, str]]) -> None:

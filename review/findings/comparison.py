@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from django.db.models import Max, Min, QuerySet
+from django.db.models.functions import Coalesce
 
 from reservo_site.core.messages import N_, Message
 from review.findings import queries
@@ -68,7 +69,7 @@ class Comparison:
 
 def comparisons(findings: QuerySet[Finding], versions: QuerySet[Criterion]) -> list[Comparison]:
     """`findings` are of all patterns: their dates show for how long reviews have been imported."""
-    span = findings.aggregate(first=Min("found_at"), last=Max("found_at"))
+    span = findings.aggregate(first=Min("found_at"), last=Max(Coalesce("file_date", "found_at")))
     if span["first"] is None:
         return []
     result: list[Comparison] = []

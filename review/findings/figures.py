@@ -58,7 +58,7 @@ def shares(report: Report, link: Callable[[str], str]) -> Chart:
 
 def rates(series: Series, contexts: Sequence[str], markers: Sequence[tuple[date, str]]) -> Chart:
     lines = {name: [tally.dismissal_rate for tally in tallies] for name, tallies in series.contexts.items()}
-    note = _("Dismissed out of decided, by when findings were reported. Dashed lines mark criteria.")
+    note = _("Out of decided findings, by the date they were reported.")
     chart = charts.rates_over_time("rates", _("Dismissal rate"), series.periods, lines, markers=markers, note=note)
     for trace, name in zip(chart.figure.data, lines, strict=True):
         trace.line.color = charts.SERIES_COLOURS[_slot(name, contexts)]

@@ -59,7 +59,7 @@ class TriageFilters(Filters):
     text = forms.CharField(
         label=_("Search"),
         required=False,
-        widget=forms.TextInput({"type": "search", "placeholder": _("Path, message or reason")}),
+        widget=forms.TextInput({"type": "search", "placeholder": _("Path or words")}),
     )
     pattern = menu(_("Pattern"))
     context = menu(_("Context"))

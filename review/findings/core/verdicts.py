@@ -15,7 +15,7 @@ DIVIDED_FROM = 30
 
 SENTENCES: dict[Verdict, str] = {
     "noise": N_("Noise in %(context)s: %(dismissed)s of %(decided)s decided findings were dismissed."),
-    "valued": N_("Accepted in %(context)s: %(accepted)s of %(decided)s decided findings were accepted."),
+    "valued": N_("Accepted in %(context)s: %(accepted)s of %(decided)s decided findings."),
     "divided": N_("Developers disagree in %(context)s: %(dismissed)s dismissed, %(accepted)s accepted."),
     "too_few": N_("Too few decisions to tell in %(context)s: %(dismissed)s dismissed, %(accepted)s accepted."),
 }

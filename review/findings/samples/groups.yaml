@@ -19,6 +19,8 @@ groups:
       - [A password is written in the source., 'guest = make_guest("{thing}", password="not-a-secret")']
       - [An API key is written in the source., 'client = {Area}Client(api_key="dummy-{thing}-key")']
       - [A bearer token is written in the source., 'headers = {{"Authorization": "Bearer fake-{thing}"}}']
+    accepted_cases:
+      - [A key for the live service is written in a test., 'client = {Area}Client(api_key="live_<redacted>")']
   - pattern: hardcoded-credential
     category: security
     days: [84, 1]

@@ -25,7 +25,11 @@ def overview(request: UserRequest) -> HttpResponse:
     summary, series = report.report(findings), report.series(findings, filters.cleaned_data.get("by"))
     versions = list(Criterion.objects.order_by("-published_at")[:LATEST_MARKERS])
     markers = figures.markers(versions, series, lambda each: f"{each.pattern:.24} v{each.version}")
-    current = {(each.pattern, each.context): each for each in queries.current_criteria()}
+    in_force = set(queries.current_criteria())
+    compared = comparisons(findings, Criterion.objects.all())
+    current = {
+        (each.criterion.pattern, each.criterion.context): each for each in compared if each.criterion in in_force
+    }
 
     def link(name: str) -> str:
         return address("pattern", pattern=name or NO_PATTERN, **filters.scope)

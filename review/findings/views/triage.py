@@ -41,7 +41,9 @@ def findings(request: UserRequest) -> HttpResponse:
             return HttpResponse(said(problem), "text/plain; charset=utf-8", status=422)
         return page(request, "triage", _listing(request, filters, tab, listed) | _typed(request, problem), status=422)
     if request.htmx:
-        response = render(request, "findings/list.html", _listing(request, filters, tab, listed))
+        # The reason stays, since the next finding often has the same one.
+        context = _listing(request, filters, tab, listed) | {"reason": request.POST.get("reason")}
+        response = render(request, "findings/list.html", context)
         return trigger_client_event(response, "toast", {"text": text, "level": "success"})
     messages.success(request, text)
     return redirect(request.get_full_path())

@@ -7,6 +7,7 @@
   const waiting = [];
   let position = 0;
   let busy = false;
+  let typedAhead = "";
   let borrowed = null; // The box that "d" ticked by itself, to clear again if the dismissal is called off.
 
   function go(to, focus = true) {
@@ -58,9 +59,14 @@
     a: () => decide("accepted"),
     u: () => decide("open"),
     d: () => {
+      const reason = find("[name=reason]");
+      const ahead = typedAhead;
+      typedAhead = "";
+      if (!reason) return;
       choose();
-      find("[name=reason]")?.select();
-      find("[name=reason]")?.focus();
+      reason.focus();
+      if (ahead) reason.value = ahead;
+      else reason.select();
     },
     "/": () => document.querySelector("[name=text]")?.focus(),
   };
@@ -69,6 +75,12 @@
     if (event.key === "Escape" && event.target.matches("[name=reason]")) {
       callOff();
       go(position);
+    }
+    if (waiting.includes("d") && event.key.length === 1) {
+      // The reason is being typed ahead of the page, and its letters are not commands.
+      event.preventDefault();
+      typedAhead += event.key;
+      return;
     }
     const elsewhere = reservo.isTyping(event) || document.querySelector("dialog[open]");
     if (elsewhere || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
@@ -91,6 +103,7 @@
   let next = [];
   document.addEventListener("htmx:beforeRequest", () => {
     busy = true;
+    go(position);
     const decided = ticked().map((box) => box.value);
     next = boxes().slice(position).map((box) => box.value).filter((id) => !decided.includes(id));
   });
@@ -103,8 +116,12 @@
   });
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
     if (detail.successful) return;
+    // Whatever is still being typed must land in the reason, not act on findings.
+    if (waiting.includes("d") || detail.requestConfig.parameters.decision === "dismissed") find("[name=reason]").focus();
+    else callOff();
     busy = false;
     waiting.length = 0;
+    typedAhead = "";
   });
   go(0, false);
 })();
