@@ -8,7 +8,7 @@ from reservo_site.core.messages import N_, Message
 from retrieval.search.chunking import Chunk
 from retrieval.search.languages import any_of, fold
 from retrieval.search.markup import HIDDEN, visible
-from retrieval.search.references import DIRECTS, Reference, find_references
+from retrieval.search.references import DIRECTS, SEE, Reference, find_references
 
 # Fewer words than this make no statement.
 SHORTEST_STATEMENT = 6
@@ -21,14 +21,23 @@ MARK = "\ue000"  # stands for a reference, whose own dots and brackets would end
 CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
 SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.)(?<!\bcf\.)[*_\"”]*\s+|\n\s*\n|\n(?=\s*(?:[-*+|>]|\d+[.)]) )")
 ASIDE = re.compile(rf"\([^()]*{MARK}[^()]*\)")
-SEE = re.compile(rf"\b{any_of('see')}\b")
 AFTERTHOUGHT = re.compile(rf"(?:,|\s[—–-])\s*(?=(?:\w+ )?{DIRECTS.pattern})")
-CONDITION = re.compile(rf"\W*{any_of('conditions')}\b")
+BUT = re.compile(rf"(?:,|\s[—–-])\s*(?={any_of('but')}\b)|\s[—–]\s")
+_LABEL = r"\W*(?:(?:\w+ ){0,2}\w+[*_]*:\W*)?"  # such as "Related policies:"
+OPENS_WITH_SEE = re.compile(rf"{_LABEL}(?:{any_of('please')} )?{SEE.pattern}")
+CONDITION = re.compile(rf"{_LABEL}{any_of('conditions')}\b")
 TIME = re.compile(rf"\b(?:\d\d?:\d\d|{any_of('time')})\b")
 MONEY = re.compile(rf"[$€£] ?\d|\d ?[€£%]|\b{any_of('money')}\b")
 STATES = re.compile(rf"{TIME.pattern}|{MONEY.pattern}|\b{any_of('rules')}\b")
 ABOUT_ITSELF = re.compile(rf"\W*{any_of('this')} (?:\w+ )?(?:{any_of('documents')}|{any_of('parts')})\b")
-IS_THE_SUBJECT = re.compile(rf"^\W*(?:{any_of('articles')} )?[*_]*{MARK}|{MARK}[*_]* {any_of('tells')}\b")
+ABOUT_OTHERS = re.compile(
+    rf"\b{any_of('other')} (?:\w+ )?{any_of('documents')}\b|{any_of('documents')} {any_of('other')}\b"
+)
+IS_THE_SUBJECT = re.compile(rf"^\W*?(?:{any_of('articles')} )?[*_]*{MARK}")
+DESCRIBED = re.compile(rf"^\W*?{MARK}[*_]*\s*[:—–(-]|{MARK}[*_]* (?:\w+ )?{any_of('tells')}\b")
+DEFINED = re.compile(rf"{MARK}[*_]* (?:\w+ )?{any_of('is')}\b")
+A_DOCUMENT = re.compile(rf"\b{any_of('documents')}\b")
+ONLY_A_PLACE = re.compile(any_of("here"))
 # A cue that opens the clause or stands near the reference, or a short clause that ends by saying where.
 LEADS_THERE = re.compile(
     rf"^\W*(?:\w+ ){{0,2}}{DIRECTS.pattern}|{DIRECTS.pattern}\S*(?:\s+\S+){{0,10}}\s*{MARK}"
@@ -107,6 +116,8 @@ def _clauses(prose: str, references: list[Reference]) -> Iterator[tuple[str, lis
 
 def _split(sentence: str) -> list[str]:
     """In "Guests sign in (see X)" and "Guests sign in, see X", the first part is a statement. In "If…, see X" not."""
+    if OPENS_WITH_SEE.match(sentence) and (cut := BUT.search(sentence)):
+        return [sentence[: cut.start()], sentence[cut.end() :]]
     cut = ASIDE.search(sentence) or AFTERTHOUGHT.search(sentence)
     if not cut or CONDITION.match(sentence) or (cut.re is AFTERTHOUGHT and DIRECTS.search(sentence, 0, cut.start())):
         return [sentence]
@@ -118,15 +129,21 @@ def _split(sentence: str) -> list[str]:
 def _points(clause: str, cited: list[Reference]) -> bool:
     if not cited:
         return False
-    if STATES.search(clause) and not (CONDITION.match(clause) and SEE.search(clause)):
+    # In "See X for the 30 days' notice" and "If you cannot come, see X", the figure or rule only names the topic.
+    names_a_topic = OPENS_WITH_SEE.match(clause) or (CONDITION.match(clause) and SEE.search(clause))
+    if STATES.search(clause) and not names_a_topic:
         return False
-    if LEADS_THERE.search(clause) or (IS_THE_SUBJECT.search(clause) and cited[0].kind != "part"):
+    if LEADS_THERE.search(clause) or any(ONLY_A_PLACE.fullmatch(fold(reference.label)) for reference in cited):
         return True
-    return _count(clause) < SHORTEST_STATEMENT + len(cited) - 1
+    if cited[0].kind != "part" and DESCRIBED.search(clause):
+        return True
+    if IS_THE_SUBJECT.match(clause) and A_DOCUMENT.search(fold(cited[0].label)) and cited[0].kind != "part":
+        return True
+    return _count(clause) < SHORTEST_STATEMENT + len(cited) - 1 and not DEFINED.search(clause)
 
 
 def _only_introduces(clause: str) -> bool:
     """A question, the line above a list, or "This policy does not cover refunds"."""
-    if ABOUT_ITSELF.match(clause) and MARK not in clause:
+    if (ABOUT_ITSELF.match(clause) or ABOUT_OTHERS.search(clause)) and MARK not in clause:
         return _count(clause) <= LONGEST_REMARK and not re.search(r"\d", clause)
     return clause.rstrip("*_ \n").endswith(("?", ":")) and not STATES.search(clause)

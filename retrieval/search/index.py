@@ -19,8 +19,8 @@ from retrieval.search.outline import Outline
 from retrieval.search.sources import chunks_of, locate, sources_at
 from retrieval.search.survey import survey
 
-# How many times a term of the title, and of the chunk's own heading, counts.
-TITLE_WEIGHT = 2
+# How many times a term of the title, and of the chunk's own heading, counts in each chunk.
+TITLE_WEIGHT = 1
 HEADING_WEIGHT = 2
 # A document opens by saying what its title is about, which is what a question that only names it wants.
 OPENING_TITLE_WEIGHT = 4
@@ -31,7 +31,7 @@ LANGUAGE_SAMPLE = 500
 class Tuning:
     min_refs: int = 2
     k1: float = 1.5
-    b: float = 0.75
+    b: float = 0.6
 
     def __post_init__(self) -> None:
         if not (self.min_refs >= 1 and 0 <= self.k1 < float("inf") and 0 <= self.b <= 1):
@@ -62,9 +62,6 @@ class Index:
         above = terms(" ".join(chunk.parents))
         title = terms(chunk.title) * (OPENING_TITLE_WEIGHT if chunk.chunk_id.endswith("-000") else TITLE_WEIGHT)
         return title + above + heading * HEADING_WEIGHT + terms(visible(chunk.text))
-
-    def query_terms(self, query: str) -> list[str]:
-        return self.analyzer.terms(query)
 
     def _check(self, position: int, min_refs: int) -> Check:
         return check_chunk(self.chunks[position], min_refs)

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from reservo_site.core.messages import N_, Message
 from retrieval.search.attempts import Attempt, Conclusion, Proposal, was_tried
 from retrieval.search.checks import MONEY, TIME
 from retrieval.search.index import DEFAULT_TUNING, Hit, Index, Tuning
 from retrieval.search.languages import any_of, fold
 from retrieval.search.markup import visible
+from retrieval.search.spelling import respelt
 
 # The share of a pointer's score that passes to what it points at. A chunk that nothing points at needs as much of
 # its own: a weaker match would pass the check without being about the question.
@@ -21,10 +19,12 @@ ENDORSEMENT = 0.5
 NAMING_SHARE = 0.6
 OTHER_HITS = 20
 MIN_NEW_WORDS, MAX_NEW_WORDS = 2, 12
-SHORTEST_RESPELT = 5
 # A question that asks for a kind of figure favours the sections that state one.
 FIGURES = {re.compile(rf"\b{any_of('asks_time')}\b"): TIME, re.compile(rf"\b{any_of('asks_money')}\b"): MONEY}
 FIGURE_WEIGHT = 2
+ASKS_PLACE = re.compile(rf"\b{any_of('asks_place')}\b")
+# A section with fewer words, such as a date or a usage line, seldom answers a question about its whole document.
+SHORTEST_SECTION, SCRAP_WEIGHT = 15, 0.5
 
 NAMED = N_("The question names “%(title)s”, so the retry aims at its section “%(heading)s”.")
 FOLLOWED = N_("The retry follows the pointer to “%(title)s”, and aims at its section “%(heading)s”.")
@@ -45,8 +45,11 @@ class LocalReformulator:
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
         asked = next((attempt for attempt in attempts if attempt.results), None)
         if asked is None:
-            return self._respell(attempts)
+            query = respelt(self._index, attempts[0].query)
+            return Proposal(query, Message(RESPELT)) if query and not was_tried(self._index, query, attempts) else None
         pointer = next(attempt.results[0] for attempt in reversed(attempts) if attempt.results)
+        if ASKS_PLACE.search(fold(asked.query)) and self._only_leads_outside(pointer):
+            return None  # Its address may be the answer, and a lesser match would hide it.
         for aim in self._aims(asked.query, pointer):
             query, chunk = self._query_for(aim.position, asked.query), self._index.chunks[aim.position]
             if not was_tried(self._index, query, attempts):
@@ -90,6 +93,10 @@ class LocalReformulator:
                     waiting += [at for at in place if at not in seen]
                     seen.update(place)
 
+    def _only_leads_outside(self, pointer: Hit) -> bool:
+        follow = self._index.outline.follow
+        return all(follow(target, pointer.position).state == "outside" for target in pointer.check.targets)
+
     def _is_content(self, position: int) -> bool:
         return not self._index.check(position, self._tuning.min_refs).is_pointer
 
@@ -120,8 +127,10 @@ class LocalReformulator:
         wanted = [figure for asks, figure in FIGURES.items() if asks.search(fold(question))]
 
         def promise(at: int) -> float:
-            has_figure = any(figure.search(fold(self._index.chunks[at].text)) for figure in wanted)
-            return float(1 + scores[at]) * (FIGURE_WEIGHT if has_figure else 1)
+            text = fold(visible(self._index.chunks[at].text))
+            if any(figure.search(text) for figure in wanted):
+                return float(1 + scores[at]) * FIGURE_WEIGHT
+            return float(1 + scores[at]) * (SCRAP_WEIGHT if len(text.split()) < SHORTEST_SECTION else 1)
 
         return next(filter(self._is_content, sorted(place, key=promise, reverse=True)), None)
 
@@ -139,23 +148,3 @@ class LocalReformulator:
             if added >= MIN_NEW_WORDS and index.postings.top(list(query), 1, k1, b)[0][0] == position:
                 break
         return " ".join(query.values())
-
-    def _respell(self, attempts: Sequence[Attempt]) -> Proposal | None:
-        """Only if every word is one slip from a known one: correcting some would answer another question."""
-        words = [self._closest_word(word, term) for word, term in self._index.analyzer.words(attempts[0].query)]
-        query = " ".join(filter(None, words))
-        return Proposal(query, Message(RESPELT)) if all(words) and not was_tried(self._index, query, attempts) else None
-
-    def _closest_word(self, word: str, term: str) -> str | None:
-        if len(word) < SHORTEST_RESPELT or not word.isalpha():
-            return None
-        # A slip in the ending changes the stem by more than a letter, so stems only shortlist the real words.
-        alike = [known for known in self._index.postings.idf if known[0] == term[0]]
-        spellings: dict[str, int] = {}
-        for known, _, _ in process.extract(term, alike, scorer=OSA.normalized_similarity, limit=20, score_cutoff=0.4):
-            holders = self._index.postings.chunks_with(known)
-            for chunk in (self._index.chunks[at] for at in holders[:10]):
-                for spelling, its in self._index.analyzer.words(f"{chunk.title} {chunk.heading} {visible(chunk.text)}"):
-                    if its == known and OSA.distance(fold(word), fold(spelling)) <= 1:
-                        spellings[spelling.lower()] = len(holders)
-        return max(spellings, key=spellings.__getitem__, default=None)

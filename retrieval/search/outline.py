@@ -53,6 +53,11 @@ class Outline:
         doc_id = self._chunks[origin].doc_id
         if reference.kind in {"id", "link"}:
             return self._link(reference, doc_id)
+        if reference.kind == "contact":
+            return Destination("outside")
+        if reference.kind in {"above", "below"}:
+            beside = origin + (1 if reference.kind == "below" else -1)
+            return Destination("found", [beside]) if beside in self.documents[doc_id] else Destination("no_section")
         positions = self._part(reference.target, doc_id) if reference.kind == "part" else self._name(reference, doc_id)
         return Destination("found", positions) if positions else Destination("missing")
 

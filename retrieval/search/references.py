@@ -1,16 +1,19 @@
 """Finds where a text refers to something else."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from retrieval.search.languages import any_of, fold
 from retrieval.search.markup import LINK, plain
 
-Kind = Literal["id", "link", "part", "name"]
+Kind = Literal["id", "link", "part", "name", "contact", "above", "below"]
 
 BACKTICKED_ID = re.compile(r"`([a-z]+(?:-[a-z]+)+)`")
-ADDRESS = re.compile(r"<?\b((?:https?://|www\.)[^\s<>]*[^\s<>.,;:)\"'])>?")
+ADDRESS = re.compile(r"<?\b((?:https?://|www\.)[^\s<>`]*[^\s<>.,;:)\"'`])>?")
+EMAIL = re.compile(r"<?(?<![\w.+-])([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?")
+CODE = re.compile(r"`[^`\n]+`")
 WIKI_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 FILE_NAME = re.compile(r"`?(?<![\w./-])([\w./-]{1,200}\.(?:md|txt|html?|pdf|docx))\b`?")
 # Letters and Roman numerals are told from words by their capitals, which are checked on the original text.
@@ -23,6 +26,17 @@ _NAME = (
 DIRECTS = re.compile(rf"\b(?:{any_of('see')}|{any_of('directs')})\b")
 NAME = re.compile(rf"{DIRECTS.pattern}[.:]?\s+{_NAME}")
 NEXT_NAME = re.compile(rf"[*_]*(?:,? {any_of('joins')}|,) {_NAME}")
+# In "“we” and “us” refer to “Reservo”", quotes mark a defined term, not a title.
+DEFINES = re.compile(r"[\"”»][*_,]* (?:\w+ )?$")
+SEE = re.compile(rf"\b{any_of('see')}\b")
+# These stand where an instruction can begin, which tells them from "you can see Madrid" and "we may contact you".
+_OPENING = rf"(?:^|(?<=[.,;:?!(])|\b{any_of('please')})\s*"
+TITLED = re.compile(
+    rf"{_OPENING}{SEE.pattern}:? (?:{_ARTICLE} )?[*_]*(?P<name>\w[^\n.,;:()*\[`]{{2,80}})", re.MULTILINE
+)
+NEARBY = re.compile(rf"{SEE.pattern} (?:\w+ ){{0,2}}?(?P<name>(?P<above>{any_of('above')})|{any_of('below')})\b")
+CONTACT = re.compile(rf"{_OPENING}{any_of('contact')} (?P<name>(?:{_ARTICLE} )?[\w-]+)\b(?![@.]\w)", re.MULTILINE)
+CAPITALISED = re.compile(rf"[A-ZÁÉÍÓÚÑ][\w'’-]*(?: (?:(?:{any_of('of')}|{any_of('joins')}|&) )?[A-ZÁÉÍÓÚÑ][\w'’-]*)*")
 THIS = re.compile(rf"\b{any_of('this')}\s+$")
 NO_NAME = re.compile(rf"\b{any_of('this')}\b|^{_DOCUMENT}$")
 
@@ -44,44 +58,60 @@ def looks_like_cross_reference(text: str, min_refs: int = 2) -> bool:
 def find_references(text: str) -> list[Reference]:
     """In the order of the text. Where two overlap, the more explicit one counts."""
     found: list[Reference] = []
-    for reference in (*_explicit(text), *_in_words(text)):
+    folded = fold(text)
+    for reference in (*_explicit(text), *_parts(text, folded), *_names(text, folded), *_loose(text, folded)):
         if all(reference.end <= other.start or other.end <= reference.start for other in found):
             found.append(reference)
     return sorted(found, key=lambda reference: reference.start)
 
 
-def _explicit(text: str) -> list[Reference]:
-    found = [
-        Reference("link", plain(link[2]) or link[3], link[3].strip("<>"), *link.span())
-        for link in LINK.finditer(text)
-        if not link[1] and not link[3].startswith(("mailto:", "tel:"))
+def _explicit(text: str) -> Iterator[Reference]:
+    links = list(LINK.finditer(text))
+    for link in links:
+        if not link[1]:
+            kind: Kind = "contact" if link[3].startswith(("mailto:", "tel:")) else "link"
+            yield Reference(kind, plain(link[2]) or link[3], link[3].strip("<>"), *link.span())
+    images, code = [link.span() for link in links if link[1]], [span.span() for span in CODE.finditer(text)]
+    patterns: list[tuple[Kind, re.Pattern[str], list[tuple[int, int]]]] = [
+        ("link", WIKI_LINK, code),
+        ("link", ADDRESS, images + code),
+        ("contact", EMAIL, images + code),
+        ("id", BACKTICKED_ID, images),
+        ("id", FILE_NAME, images),
     ]
-    images = [image.span() for image in LINK.finditer(text) if image[1]]
-    patterns: list[tuple[Kind, re.Pattern[str]]] = [
-        ("link", WIKI_LINK),
-        ("link", ADDRESS),
-        ("id", BACKTICKED_ID),
-        ("id", FILE_NAME),
-    ]
-    for kind, pattern in patterns:
+    for kind, pattern, ignored in patterns:
         for match in pattern.finditer(text):
-            if not any(start <= match.start() < end for start, end in images):
-                found.append(Reference(kind, match[1], match[1], *match.span()))
-    return found
+            if not any(start <= match.start() < end for start, end in ignored):
+                yield Reference(kind, match[1], match[1], *match.span())
 
 
-def _in_words(text: str) -> list[Reference]:
-    folded, found = fold(text), []
+def _spoken(kind: Kind, text: str, span: tuple[int, int]) -> Reference:
+    label = text[slice(*span)].strip('"“”«»')
+    return Reference(kind, label, label, *span)
+
+
+def _parts(text: str, folded: str) -> Iterator[Reference]:
     for part in PART.finditer(folded):
         number = text[slice(*part.span("number"))]
         is_number = not number.islower() or number[0].isdigit()
-        if is_number and not THIS.search(folded[max(0, part.start() - 12) : part.start()]):
-            label = text[slice(*part.span())]
-            found.append(Reference("part", label, label, *part.span()))
+        if is_number and not THIS.search(folded, max(0, part.start() - 12), part.start()):
+            yield _spoken("part", text, part.span())
+
+
+def _names(text: str, folded: str) -> Iterator[Reference]:
     for first in NAME.finditer(folded):
-        name: re.Match[str] | None = first
+        name = None if DEFINES.search(folded, max(0, first.start() - 20), first.start()) else first
         while name and not NO_NAME.search(name["name"]):
-            label = text[slice(*name.span("name"))].strip('"“”«»')
-            found.append(Reference("name", label, label, *name.span("name")))
+            yield _spoken("name", text, name.span("name"))
             name = NEXT_NAME.match(folded, name.end())
-    return found
+
+
+def _loose(text: str, folded: str) -> Iterator[Reference]:
+    """As in "See Late Fees", "see above" and "Contact support"."""
+    for match in TITLED.finditer(folded):
+        if title := CAPITALISED.match(text, *match.span("name")):
+            yield _spoken("name", text, title.span())
+    for match in NEARBY.finditer(folded):
+        yield _spoken("above" if match["above"] else "below", text, match.span("name"))
+    for match in CONTACT.finditer(folded):
+        yield _spoken("contact", text, match.span("name"))

@@ -33,11 +33,13 @@ def survey(index: "Index", min_refs: int) -> Survey:
 
 
 def broken_in(index: "Index", position: int, min_refs: int) -> list[Broken]:
-    """A link always counts. Ids and names count only where the reader is sent there: `utf-eight` may be no document."""
+    """A link always counts. Other references count where the reader is sent there: `utf-eight` may be no document."""
     check = index.check(position, min_refs)
     found = {}
     for reference in check.references:
-        if reference.kind == "link" or reference in check.targets:
+        # Names and "see below" are found by their wording, which is too unsure amid other text.
+        is_sure = check.is_pointer or reference.kind in {"id", "part"}
+        if reference.kind == "link" or (is_sure and reference in check.targets):
             state = index.outline.follow(reference, position).state
             if state in {"missing", "no_section"}:
                 found[reference.target] = Broken(position, reference, MISSING if state == "missing" else NO_SECTION)

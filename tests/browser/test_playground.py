@@ -35,6 +35,8 @@ def test_a_retry_is_watched_typed_and_saved(site, page):
             page.locator("#playground-tabs").get_by_role("link", name=tab).click()
         assert serious_violations(page) == []
     expect(page.locator("#search-rates .trace")).to_have_count(2)
+    page.goto(f"{site.url}/playground/collections/")
+    assert serious_violations(page) == []
 
 
 def test_without_javascript_a_running_server_sees_what_a_command_indexes(site, browser, tmp_path):

@@ -9,17 +9,31 @@ stop_words: >
   theirs them themselves then there these they this those through to too under until up upon us ve very was wasn we were
   weren what when where whether which while who whom whose why will with within would wouldn you your yours yourself
   yourselves
+# Forms that the stemmer cannot connect, as word=form.
+irregular: >
+  pay=paid keep=kept lose=lost sell=sold send=sent buy=bought break=broke break=broken steal=stole steal=stolen
+  write=wrote write=written take=took take=taken give=gave give=given make=made hold=held choose=chose choose=chosen
+  forget=forgot forget=forgotten withdraw=withdrew withdraw=withdrawn spend=spent lend=lent tell=told bring=brought
+  build=built begin=began begin=begun hide=hidden forbid=forbidden freeze=frozen show=shown know=knew know=known
+  win=won run=ran get=got child=children woman=women man=men license=licence
+  license=licences
 # Regular expressions from here on.
 # Says outright to look elsewhere.
-see: ['see(?: also)?', 'refer to', 'consult', 'cf']
+see: ['(?<!can )(?<!to )(?<!ll )see(?: also)?', 'refer to', 'consult', 'cf']
 # Sends the reader elsewhere if a reference follows it in the sentence.
 directs:
   - 'read|review|visit|check|go to|look at|click|follow|contact|learn more|read more|refer(?:s|red)? to'
+  - 'head (?:over )?to|take a look|learn about|write to|e-?mail(?:ing)?(?: us)?(?= at| [^a-z])|reach out|get in touch'
+  - '(?:directed|replaced|superseded) (?:to|at|by)'
   - 'more (?:information|details?)|further (?:information|details?)|for (?:details|information)|find|found'
   - '(?:set out|set forth|described|explained|listed|detailed|defined|covered|documented|specified|outlined|stated|given|provided|addressed|laid out|published|available|located|moved) (?:\w+ )?(?:in|at|on|under|by|to|here)'
   - 'governed by|subject to|comply with|in accordance with'
 # Follows a reference that is the subject of its sentence.
-tells: ['appl(?:y|ies)', 'governs?', 'explains?', 'describes?', 'covers?', 'lists?', 'sets? out']
+tells: ['appl(?:y|ies)', 'governs?', 'explains?', 'describes?', 'covers?', 'lists?', 'sets? out', 'details', '(?:has|have) (?:more|the details)']
+# Follows a reference that its sentence defines.
+is: [is, are, was]
+# The whole text of a link that says nothing but where.
+here: ['(?:click |right )?here', 'this (?:page|link|document|article)']
 # Says where something is.
 places: [in, at]
 # Between a "see" and the name of what to see.
@@ -43,3 +57,14 @@ asks_time: ['how (?:long|soon|late|early|quickly|far in advance)', 'how many (?:
 asks_money: [how much, 'costs?', 'prices?', 'fees?']
 # Opens a clause that only says when a reference applies.
 conditions: [if, for, to, when, where, in case, should you, as, regarding, please, also, otherwise]
+# After a "see", starts a statement.
+but: [but, although, though, however]
+please: [please]
+above: [above]
+below: [below]
+# Tells the reader to ask somebody.
+contact: [contact, reach out to, get in touch with]
+# Beside a word for a document, says that the sentence is about other documents.
+other: [other, related, separate, following]
+# A question with one of these may want just the address that a pointer gives.
+asks_place: [where, 'who (?:do|should|can) (?:i|we)', contact, 'e-?mail address', link, url]

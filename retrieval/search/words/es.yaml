@@ -8,9 +8,14 @@ stop_words: >
   nuestra nuestras nuestro nuestros o os otra otras otro otros para pero poco por porque puede pueden puedo que quien
   quienes se sea sean segun ser sera si sido sin sobre somos son soy su sus tambien tan tanto te tengo tiene tienen toda
   todas todo todos tu tus tuvo u un una unas uno unos usted ustedes y ya yo
+irregular: >
+  devolver=devuelve devolver=devuelven devolver=devuelto devolver=devolucion devolver=devoluciones costar=cuesta
+  costar=cuestan perder=pierde perder=pierdo cerrar=cierra cerrar=cierro renovar=renueva renovar=renuevo pedir=pide
+  pedir=pido romper=roto escribir=escrito abrir=abierto cubrir=cubierto
 see: ['vean?se(?: tambien)?', 'vea', 'ver(?: tambien)?', 'consult(?:e|a|ar|ese|ense)', 'remitase a', 'se remite a', 'vid', 'cfr']
 directs:
   - 'lea|lee|revis[ae]|visit[ae]|acuda|dirijase|dirigete|haga clic|haz clic|contact[ae]|pongase en contacto|ponte en contacto'
+  - 'escrib[ae](?:nos)?|(?:sustituid|reemplazad)[oa]s? por'
   - 'mas (?:informacion|detalles?)|encontrara?s?|encuentran?|figuran?|constan?'
   - '(?:se )?(?:describen?|detallan?|explican?|recogen?|regulan?|establecen?|indican?|definen?|especifican?) en'
   - '(?:descrit|detallad|recogid|regulad|establecid|indicad|previst|dispuest|publicad|definid)[oa]s? en'
@@ -19,7 +24,7 @@ tells: ['se aplican?', 'rigen?', 'regulan?', 'explican?', 'describen?', 'recogen
 places: [en]
 articles: [el, la, los, las, nuestra, nuestro, nuestras, nuestros, su]
 parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?']
-documents: ['politicas?', 'guias?', 'manual', 'paginas?', 'condiciones', 'terminos', 'contrato', 'reglamento', 'normativa', 'documentacion', 'procedimientos?', 'seccion', 'apartado', 'aviso']
+documents: ['politicas?', 'guias?', 'manual', 'paginas?', 'condiciones', 'terminos', 'contrato', 'ley', 'reglamento', 'normativa', 'documentacion', 'procedimientos?', 'seccion', 'apartado', 'aviso']
 of: [de, del, sobre]
 joins: [y, o, para]
 this: [este, esta, estos, estas, presente]
@@ -30,3 +35,12 @@ rules: ['(?<!que )no (?:se|podran?|pueden?|deben?)', nunca, 'prohibid[oa]s?', gr
 asks_time: ['cuanto (?:tiempo|tarda|dura)', 'cuant[oa]s (?:minutos|horas|dias|semanas|meses|anos)', 'plazos?', antelacion, hasta cuando]
 asks_money: ['cuanto (?:cuesta|vale)', 'costes?', 'precios?', 'tarifas?', 'importes?']
 conditions: [si, para, cuando, en caso, en cuanto, sobre, respecto, por favor]
+is: [es, son]
+here: ['(?:haz clic |haga clic |pulsa |pulse )?aqui', 'est[ae] (?:pagina|enlace|documento)']
+but: [pero, aunque]
+please: [por favor]
+above: [arriba, anterior, supra]
+below: [abajo, siguiente, mas adelante, infra]
+contact: ['contact[ae] con', '(?:pongase|ponte) en contacto con', 'escrib[ae] a']
+other: ['otr[oa]s', 'relacionad[oa]s', siguientes]
+asks_place: [donde, 'a quien', 'contact(?:o|ar)', enlace]

@@ -107,6 +107,17 @@ def test_a_misspelt_word_is_corrected(handbook):
     assert search.results[0].doc_id == "equipment-policy"
 
 
+def test_a_missing_hyphen_is_restored(handbook):
+    search = search_with_retry(handbook, "wifi")
+    assert (search.attempts[1].query, search.results[0].heading) == ("wi-fi", "Internet")
+
+
+def test_an_address_that_the_question_asks_for_is_not_traded_for_a_lesser_match(index_of):
+    text = "## Privacy contact\nWrite to privacy@example.com.\n## Privacy\nWe store contact details for a year."
+    search = search_with_retry(index_of({"a.md": text}), "Who do I contact about privacy?")
+    assert (search.outcome, search.results[0].chunk_id) == ("exhausted", "a-000")
+
+
 def test_the_core_runs_without_django():
     script = (
         "import sys; from retrieval.search import Index, search_docs;"

@@ -28,7 +28,7 @@ def test_scores_and_order_equal_the_librarys(corpus, query, k1, b, k):
 def test_a_hits_score_is_the_librarys_and_the_sum_of_its_terms(handbook):
     query = "refund of a refund fee for a cancelled booking"
     library = PositiveBM25([handbook.terms_of(chunk) for chunk in handbook.chunks], k1=0.9, b=0.4)
-    expected = library.get_scores(handbook.query_terms(query))
+    expected = library.get_scores(handbook.analyzer.terms(query))
     hits = search_docs(handbook, query, 10, tuning=Tuning(k1=0.9, b=0.4))
     assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True)[:10])
     assert [sum(hit.score_by_term(query).values()) for hit in hits] == pytest.approx([hit.score for hit in hits])
@@ -66,6 +66,10 @@ def test_a_title_or_heading_outweighs_the_same_word_in_the_text(index_of):
     }
     index = index_of({f"{name}.md": text for name, text in files.items()})
     assert search_docs(index, "parking")[-1].doc_id == "a"
+
+
+def test_irregular_forms_match(index_of):
+    assert search_docs(index_of({"a.md": "Rooms are paid monthly."}), "When do I pay?")[0].doc_id == "a"
 
 
 def test_a_links_address_is_not_searched(index_of):
