@@ -10,8 +10,8 @@ from review.findings.core.lines import read_lines
 from review.findings.core.reported import ABSOLUTE, Batch, Malformed, Origin
 from review.findings.core.sarif import read_sarif
 
-# Files that were joined together bring their byte order marks along.
-BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+# Files that were joined together bring their byte order marks along, and models put their answer in a code fence.
+BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]|```\w*)*")
 DECODER = json.JSONDecoder()
 
 

@@ -33,16 +33,12 @@ def _lower(value: object) -> object:
     return value.strip().lower() or None if isinstance(value, str) else value
 
 
-def _digits(value: object) -> object:
-    return int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-
-
 class Line(BaseModel):
     model_config = ConfigDict(strict=True)
 
     repository: Name | None = None
     path: Annotated[Path, AfterValidator(_filled)]
-    line: Annotated[Position | None, BeforeValidator(_digits)] = None
+    line: Position | None = None
     category: Name | None = None
     detected_pattern: Name | None = None
     message: Annotated[Text, AfterValidator(_filled)]

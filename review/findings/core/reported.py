@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
 
 from reservo_site.core.messages import N_, Message, Problem
 
@@ -16,8 +16,9 @@ Status = Literal["open", "accepted", "dismissed"]
 
 NAME_LENGTH = 300
 PATH_LENGTH = 1000
-# No database stores half a surrogate pair, and PostgreSQL stores no NUL.
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# No database stores half a surrogate pair, PostgreSQL stores no NUL, and an escape would command the terminal.
+UNSTORABLE = re.compile("[\0\x1b\ud800-\udfff]")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 REMOTE = re.compile(r"(?:[a-z][\w+.-]*://[^/]*/|[\w.-]+@[\w.-]+:)([^?#]+)", re.I)
 
@@ -34,7 +35,7 @@ class Malformed(Problem):
         cause = cause.removeprefix("Value error, ")
         if not isinstance(first["input"], dict | list):
             cause += f", not {first['input']!r:.60}"
-        return cls(", ".join(filter(None, [within, steps])), cause)
+        return cls(("." if within.endswith("]") else ", ").join(filter(None, [within, steps])), cause)
 
 
 @dataclass(slots=True)
@@ -70,7 +71,7 @@ class Batch:
 
 
 def storable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", COLOUR_CODE.sub("", text))
 
 
 def _name(text: str) -> str:
@@ -96,11 +97,18 @@ def _moment(value: object) -> datetime:
     return moment
 
 
+def _whole(value: object) -> object:
+    """Scripts and data frames write a line number as "10" or 10.0."""
+    if isinstance(value, str) and value.strip().isdecimal():
+        return int(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 Text = Annotated[str, AfterValidator(storable)]
 Name = Annotated[str, AfterValidator(_name)]
 Path = Annotated[str, AfterValidator(_path)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
-Position = Annotated[int, Field(ge=0, lt=2**31)]
+Position = Annotated[int, Field(ge=0, lt=2**31), BeforeValidator(_whole)]
 
 
 def repository_name(address: str) -> str:

@@ -39,12 +39,15 @@ def read_sarif(value: object, origin: Origin) -> Batch:
     batch, skipped = Batch(), 0
     for number, run in enumerate(runs):
         reader = RunReader(run, origin)
-        for index, result in enumerate(run.results or []):
-            if result.kind in {"pass", "notApplicable"} or result.baseline_state == "absent":
-                skipped += 1
-                continue
+        for index, raw in enumerate(run.results or []):
             try:
-                batch.findings.append(reader.read(result))
+                result = log.Result.model_validate(raw)
+                if result.kind in {"pass", "notApplicable"} or result.baseline_state == "absent":
+                    skipped += 1
+                else:
+                    batch.findings.append(reader.read(result))
+            except ValidationError as error:
+                raise Malformed.invalid(error, f"runs[{number}].results[{index}]") from None
             except LookupError as error:
                 raise Malformed(f"runs[{number}].results[{index}]", error.args[0]) from None
     if skipped:

@@ -119,7 +119,8 @@ class Checkout(Part):
 
 class Run(Part):
     tool: Tool
-    results: list[Result] | None = None
+    # Checked one at a time: holding a large log twice over doubles the time and the memory.
+    results: list[Any] | None = None
     artifacts: list[Artifact] | None = None
     invocations: list[Invocation] | None = None
     original_uri_base_ids: dict[str, ArtifactLocation] | None = None

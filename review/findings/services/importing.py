@@ -14,21 +14,12 @@ from review.findings.core.files import read_findings
 from review.findings.core.matching import match
 from review.findings.core.reported import NAME_LENGTH, Malformed, Origin, Reported, storable
 from review.findings.models import Finding, Import, Status
+from review.findings.services import bulk
 from review.findings.services.contexts import current_classifier, writing
 from review.findings.services.triage import log_decisions
 
 ALWAYS_REPLACED = ("line", "column", "message", "pattern", "fingerprint")
 REPLACED_IF_GIVEN = ("category", "snippet", "tool")
-UPDATED = (
-    *ALWAYS_REPLACED,
-    *REPLACED_IF_GIVEN,
-    "found_at",
-    "file_date",
-    "file_status",
-    "status",
-    "reason",
-    "decided_by",
-)
 PATHS_A_QUERY = 500
 
 
@@ -93,7 +84,7 @@ def store(user: User | None, reported: Sequence[Reported], *, is_sample: bool = 
         pairs += matches.pairs
         new += matches.new
     context_of, now = current_classifier(), timezone.now()
-    Finding.objects.bulk_create([_created(each, context_of, now, is_sample) for each in new], batch_size=1000)
+    bulk.insert(_created(each, context_of, now, is_sample) for each in new)
     updated = _update(user, pairs)
     outcome = Outcome(len(new), updated, len(pairs) - updated)
     if kept := sum(bool(old.decided_by_id and each.status and each.status != old.status) for old, each in pairs):
@@ -137,10 +128,7 @@ def _update(user: User | None, pairs: list[tuple[Finding, Reported]]) -> int:
             changed.append(finding)
         if finding.status != before["status"]:
             decisions.append((finding.pk, before["status"], finding.status, finding.reason))
-    # An upsert, because bulk_update builds a CASE for each value and is many times slower.
-    Finding.objects.bulk_create(
-        changed, batch_size=1000, update_conflicts=True, unique_fields=["id"], update_fields=UPDATED
-    )
+    bulk.update(changed)
     log_decisions(user, decisions, imported=True)
     return len(changed)
 

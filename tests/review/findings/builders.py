@@ -1,10 +1,6 @@
 """Small files of findings."""
 
-import io
 import json
-
-from review.findings.core.reported import Origin
-from review.findings.services.importing import import_file
 
 
 def line(**values):
@@ -32,7 +28,3 @@ def result(uri="src/pay.py", start=10, base=None, **values):
 def sarif(*results, **run):
     runs = [{"tool": {"driver": {"name": "lint"}}, "results": results} | run]
     return json.dumps({"version": "2.1.0", "runs": runs}, indent=1).encode()
-
-
-def load(data, user=None, name="findings", **origin):
-    return import_file(user, io.BytesIO(data), name, Origin(**origin))

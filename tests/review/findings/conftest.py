@@ -1,6 +1,7 @@
 import pytest
 
-from tests.review.findings.builders import jsonl, load, many
+from tests.review.findings.builders import jsonl, many
+from tests.review.findings.loading import load
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from review.findings.models import Context, Criterion, Finding
 from review.findings.prompt import criteria_markdown
 from review.findings.services import contexts
 from review.findings.services.criteria import Draft, publish, reach, withdraw
-from tests.review.findings.builders import jsonl, line, load
+from tests.review.findings.builders import jsonl, line
+from tests.review.findings.loading import load
 
 pytestmark = pytest.mark.usefixtures("story")
 

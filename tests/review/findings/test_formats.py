@@ -149,6 +149,11 @@ def test_text_that_no_database_stores_is_replaced():
     assert read(jsonl(line(message="a\0b\ud800")))[0].message == "a\ufffdb\ufffd"
 
 
+def test_a_code_fence_colour_codes_and_loose_line_numbers_are_read():
+    loose = jsonl(line(line=10.0, message="\x1b[31mRed\x1b[0m"), line(line="11"))
+    assert read(b"```jsonl\n" + loose + b"```\n") == read(jsonl(line(message="Red"), line(line=11)))
+
+
 def test_a_repeated_line_counts_once_as_given_last():
     assert [each.status for each in read(jsonl(line(), line(status="accepted")))] == ["accepted"]
 

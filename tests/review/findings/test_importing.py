@@ -10,7 +10,8 @@ from reservo_site.core.messages import Problem
 from review.findings.core.alignment import align
 from review.findings.models import Finding, Import, Status
 from review.findings.services.triage import decide
-from tests.review.findings.builders import jsonl, line, load, many, result, sarif
+from tests.review.findings.builders import jsonl, line, many, result, sarif
+from tests.review.findings.loading import load
 
 pytestmark = pytest.mark.usefixtures("prepared")
 SUPPRESSED = [{"kind": "inSource"}]

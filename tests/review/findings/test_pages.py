@@ -5,7 +5,8 @@ from django.test.utils import CaptureQueriesContext
 
 from reservo_site.accounts import audit
 from review.findings.models import Context, Criterion, Finding
-from tests.review.findings.builders import jsonl, line, load, many
+from tests.review.findings.builders import jsonl, line, many
+from tests.review.findings.loading import load
 
 WRITE = "/findings/criteria/write/?pattern=secret&context=test"
 PAGES = {

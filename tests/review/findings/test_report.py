@@ -7,7 +7,8 @@ from review.findings.core.verdicts import Tally
 from review.findings.models import Criterion, Finding
 from review.findings.queries import Selection
 from review.findings.shapes import report_json
-from tests.review.findings.builders import jsonl, line, load, many
+from tests.review.findings.builders import jsonl, line, many
+from tests.review.findings.loading import load
 
 pytestmark = pytest.mark.usefixtures("prepared")
 
