@@ -52,7 +52,7 @@ def shares(report: Report, link: Callable[[str], str]) -> Chart:
         share = pattern.share.value
         figure.add_annotation(x=share, y=place, text=percent(share), xanchor="left", xshift=2, showarrow=False)
     rows = [[title_of(each.name), each.share, *(rates[i] for rates in split.values())] for i, each in enumerate(top)]
-    note = _("The most dismissed patterns, split by context. Click a bar for its pattern.")
+    note = _("The top patterns by context. Click a bar for more.")
     return Chart("shares", _("Share of all dismissals"), figure, [_("Pattern"), _("All"), *split], rows, note, links)
 
 

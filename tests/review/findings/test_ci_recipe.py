@@ -16,7 +16,7 @@ print(tokens.issue(models.User.objects.create_user("ci"), "CI")[1])
 """
 CHANGE = """
 set -eu
-commit() { git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -q --allow-empty -m "$1"; }
+commit() { git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m "$1"; }
 git init -q && commit Start && git branch start
 echo "import os" > pay.py && git add pay.py && commit Change
 """
