@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 Pair = tuple[int, int]
 
-# The search takes a step for each possible pair. Beyond this many, unmoved lines pair first and the rest in order.
-MAX_STEPS = 40_000
+# The search takes a step for each possible pair. Beyond this many, lines are paired more crudely.
+MAX_STEPS = 10_000
 
 
 class Chain(NamedTuple):
@@ -18,9 +18,10 @@ class Chain(NamedTuple):
 
 def align(old: Sequence[int], new: Sequence[int]) -> list[Pair]:
     """Pairs of indexes into two sorted lists, as many as the shorter one has."""
-    if len(old) == len(new) and len({after - before for before, after in zip(old, new, strict=True)}) == 1:
+    is_large = len(old) * len(new) > MAX_STEPS
+    if len(old) == len(new) and (is_large or len({b - a for a, b in zip(old, new, strict=True)}) == 1):
         return [(index, index) for index in range(len(old))]
-    pairs = _fewest_edits(old, new) if len(old) * len(new) <= MAX_STEPS else _unmoved(old, new)
+    pairs = _unmoved(old, new) if is_large else _fewest_edits(old, new)
     # What is left on both sides has moved past the others.
     old_left = sorted(set(range(len(old))) - {i for i, _ in pairs})
     new_left = sorted(set(range(len(new))) - {j for _, j in pairs})

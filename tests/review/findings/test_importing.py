@@ -45,7 +45,8 @@ def test_alignment_uses_each_line_once(old, new):
     assert len({i for i, _ in pairs}) == len({j for _, j in pairs}) == len(pairs) == min(len(old), len(new))
 
 
-def test_very_many_look_alikes_keep_their_unmoved_lines():
+def test_very_many_look_alikes_keep_their_order_or_their_lines():
+    assert align(range(500), [*range(1, 500), 600]) == [(index, index) for index in range(500)]
     assert set(align(range(1, 501), range(501))) == {(index, index + 1) for index in range(500)}
 
 
