@@ -17,6 +17,7 @@ class Analyzer:
     def __init__(self, language: str) -> None:
         self._stop_words = stop_words(language)
         self._regular = dict(pair.split("=")[::-1] for pair in word_lists(language)["irregular"].split())
+        self._ending = re.compile(rf"(?<=...)(?:{'|'.join(word_lists(language)['endings'])})$")
         self._stemmer = Stemmer.Stemmer(word_lists(language)["stemmer"], 0)
         self._stemming = threading.Lock()  # A stemmer keeps state between calls.
         self.term = lru_cache(maxsize=500_000)(self._term)
@@ -27,7 +28,7 @@ class Analyzer:
         if folded in self._stop_words:
             return ""
         with self._stemming:
-            return str(self._stemmer.stemWord(self._regular.get(folded, folded)))
+            return self._ending.sub("", self._stemmer.stemWord(self._regular.get(folded, folded)))
 
     def terms(self, text: str) -> list[str]:
         return list(filter(None, map(self.term, WORD.findall(unicodedata.normalize("NFC", text)))))

@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
 Scores = NDArray[np.float64]
+Arrays = dict[str, NDArray[Any]]
 
 
 class PositiveBM25(BM25Okapi):  # type: ignore[misc]
@@ -19,28 +21,39 @@ class PositiveBM25(BM25Okapi):  # type: ignore[misc]
         self.idf = {term: math.log(1 + (self.corpus_size - count + 0.5) / (count + 0.5)) for term, count in nd.items()}
 
 
+def arrays_of(corpus: Sequence[list[str]]) -> Arrays:
+    """The library's statistics, turned from a table of terms for each chunk into a run of chunks for each term."""
+    library = PositiveBM25(corpus or [[]])  # It divides by the number of chunks.
+    numbers = {term: number for number, term in enumerate(library.idf)}
+    terms = np.fromiter(map(numbers.__getitem__, chain.from_iterable(library.doc_freqs)), np.int32)
+    counts = np.fromiter(chain.from_iterable(chunk.values() for chunk in library.doc_freqs), np.int32)
+    order = np.argsort(terms, kind="stable")
+    return {
+        "terms": np.frombuffer("".join(f"{term}\n" for term in library.idf).encode(), np.uint8),
+        "idf": np.fromiter(library.idf.values(), np.float64),
+        "sizes": np.bincount(terms, minlength=len(numbers)),
+        "chunks": np.repeat(np.arange(len(library.doc_freqs)), [len(chunk) for chunk in library.doc_freqs])[order],
+        "counts": counts[order],
+        "relative_length": np.array(library.doc_len[: len(corpus)]) / (library.avgdl or 1),
+    }
+
+
 class Postings:
     """For each term, the positions of its chunks in ascending order, as slices of one array."""
 
-    def __init__(self, corpus: Sequence[list[str]]) -> None:
-        self.size = len(corpus)
-        library = PositiveBM25(corpus or [[]])  # It divides by the number of chunks.
-        self.idf: dict[str, float] = library.idf
-        numbers = {term: number for number, term in enumerate(self.idf)}
-        terms = np.fromiter(map(numbers.__getitem__, chain.from_iterable(library.doc_freqs)), np.int32)
-        counts = np.fromiter(chain.from_iterable(chunk.values() for chunk in library.doc_freqs), np.int32)
-        order = np.argsort(terms, kind="stable")
-        self._chunks = np.repeat(np.arange(len(library.doc_freqs)), [len(c) for c in library.doc_freqs])[order]
-        self._counts = counts[order]
-        self._sizes = np.bincount(terms, minlength=len(numbers))
-        ends = np.cumsum(self._sizes).tolist()
-        self._slices = dict(zip(self.idf, map(slice, [0, *ends], ends), strict=False))
-        self._relative_length = np.array(library.doc_len) / (library.avgdl or 1)
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        terms = arrays["terms"].tobytes().decode().split("\n")[:-1]
+        self.idf: dict[str, float] = dict(zip(terms, arrays["idf"].tolist(), strict=True))
+        self._chunks, self._counts = arrays["chunks"], arrays["counts"]
+        self.size = len(arrays["relative_length"])
+        ends = np.cumsum(arrays["sizes"]).tolist()
+        self._slices = dict(zip(terms, map(slice, [0, *ends], ends), strict=False))
         self._weights = lru_cache(maxsize=3)(self._weigh)
 
     def _weigh(self, k1: float, b: float) -> Scores:
-        idf = np.repeat(np.fromiter(self.idf.values(), np.float64), self._sizes)
-        damping = (k1 * (1 - b + b * self._relative_length))[self._chunks]
+        idf = np.repeat(self.arrays["idf"], self.arrays["sizes"])
+        damping = (k1 * (1 - b + b * self.arrays["relative_length"]))[self._chunks]
         weights: Scores = idf * self._counts * (k1 + 1) / (self._counts + damping)
         return weights
 

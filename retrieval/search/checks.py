@@ -19,7 +19,7 @@ LONGEST_DIRECTION = 35
 
 MARK = "\ue000"  # stands for a reference, whose own dots and brackets would end a clause
 CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
-SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.)(?<!\bcf\.)[*_\"”]*\s+|\n\s*\n|\n(?=\s*(?:[-*+|>]|\d+[.)]) )")
+SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.)(?<!\bcf\.)[*_\"”]*\s+|\n\s*\n|\n(?=[ \t]*(?:[-*+|>]|\d+[.)]) )")
 ASIDE = re.compile(rf"\([^()]*{MARK}[^()]*\)")
 AFTERTHOUGHT = re.compile(rf"(?:,|\s[—–-])\s*(?=(?:\w+ )?{DIRECTS.pattern})")
 BUT = re.compile(rf"(?:,|\s[—–-])\s*(?={any_of('but')}\b)|\s[—–]\s")
@@ -106,8 +106,8 @@ def _count(text: str) -> int:
 
 def _clauses(prose: str, references: list[Reference]) -> Iterator[tuple[str, list[Reference]]]:
     """Each clause, folded and with a mark in place of each reference, and those references."""
-    for reference in reversed(references):
-        prose = prose[: reference.start] + MARK + prose[reference.end :]
+    starts, ends = [0, *(r.end for r in references)], [*(r.start for r in references), len(prose)]
+    prose = MARK.join(prose[start:end] for start, end in zip(starts, ends, strict=True))
     waiting = iter(references)
     for sentence in SENTENCE_END.split(fold(visible(prose))):
         for clause in _split(sentence):

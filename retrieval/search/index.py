@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reservo_site.core.reading import Limits
 from retrieval.search.analysis import Analyzer
-from retrieval.search.bm25 import Postings
+from retrieval.search.bm25 import Arrays, Postings, arrays_of
 from retrieval.search.checks import Check, check_chunk
 from retrieval.search.chunking import Chunk
 from retrieval.search.languages import detect_language
@@ -42,12 +42,13 @@ DEFAULT_TUNING = Tuning()
 
 
 class Index:
-    def __init__(self, chunks: Iterable[Chunk], language: str | None = None) -> None:
+    def __init__(self, chunks: Iterable[Chunk], language: str | None = None, arrays: Arrays | None = None) -> None:
+        """`arrays` are those of an earlier index of the same chunks, which spares analysing them again."""
         # A fixed order, so that ties fall the same way wherever the chunks were loaded from.
         self.chunks = sorted(chunks, key=lambda chunk: chunk.doc_id)
         self.language = language or language_of([chunk.text for chunk in self.chunks])
         self.analyzer = Analyzer(self.language)
-        self.postings = Postings([self.terms_of(chunk) for chunk in self.chunks])
+        self.postings = Postings(arrays or arrays_of([self.terms_of(chunk) for chunk in self.chunks]))
         self.check = lru_cache(maxsize=200_000)(self._check)
         self.survey = lru_cache(maxsize=2)(partial(survey, self))
 

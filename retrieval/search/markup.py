@@ -6,7 +6,7 @@ import re
 LINK = re.compile(
     r"(!?)\[((?:[^\[\]]|\[[^\[\]]*\]){0,500})\]\(\s*(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))*)[^()\n]{0,200}\)"
 )
-HIDDEN = re.compile(r"<!--.{0,5000}?-->|\{%.{0,500}?%\}", re.DOTALL)
+HIDDEN = re.compile(r"<!--(?:(?!<!--).){0,5000}?-->|\{%(?:(?!\{%).){0,500}?%\}", re.DOTALL)
 TAG = re.compile(
     r"</?(?:a|b|br|div|em|i|img|li|ol|p|span|strong|sub|sup|table|tbody|td|th|thead|tr|ul)\b(?:\s[^<>]*)?/?>"
 )

@@ -30,7 +30,7 @@ NEXT_NAME = re.compile(rf"[*_]*(?:,? {any_of('joins')}|,) {_NAME}")
 DEFINES = re.compile(r"[\"”»][*_,]* (?:\w+ )?$")
 SEE = re.compile(rf"\b{any_of('see')}\b")
 # These stand where an instruction can begin, which tells them from "you can see Madrid" and "we may contact you".
-_OPENING = rf"(?:^|(?<=[.,;:?!(])|\b{any_of('please')})\s*"
+_OPENING = rf"(?:^|(?<=[.,;:?!(])|\b{any_of('please')})[ \t]*"
 TITLED = re.compile(
     rf"{_OPENING}{SEE.pattern}:? (?:{_ARTICLE} )?[*_]*(?P<name>\w[^\n.,;:()*\[`]{{2,80}})", re.MULTILINE
 )
@@ -58,9 +58,10 @@ def looks_like_cross_reference(text: str, min_refs: int = 2) -> bool:
 def find_references(text: str) -> list[Reference]:
     """In the order of the text. Where two overlap, the more explicit one counts."""
     found: list[Reference] = []
-    folded = fold(text)
+    folded, taken = fold(text), set[int]()
     for reference in (*_explicit(text), *_parts(text, folded), *_names(text, folded), *_loose(text, folded)):
-        if all(reference.end <= other.start or other.end <= reference.start for other in found):
+        if taken.isdisjoint(span := range(reference.start, reference.end)):
+            taken.update(span)
             found.append(reference)
     return sorted(found, key=lambda reference: reference.start)
 
@@ -71,17 +72,18 @@ def _explicit(text: str) -> Iterator[Reference]:
         if not link[1]:
             kind: Kind = "contact" if link[3].startswith(("mailto:", "tel:")) else "link"
             yield Reference(kind, plain(link[2]) or link[3], link[3].strip("<>"), *link.span())
-    images, code = [link.span() for link in links if link[1]], [span.span() for span in CODE.finditer(text)]
-    patterns: list[tuple[Kind, re.Pattern[str], list[tuple[int, int]]]] = [
+    images = {at for link in links if link[1] for at in range(*link.span())}
+    code = {at for span in CODE.finditer(text) for at in range(*span.span())}
+    patterns: list[tuple[Kind, re.Pattern[str], set[int]]] = [
         ("link", WIKI_LINK, code),
-        ("link", ADDRESS, images + code),
-        ("contact", EMAIL, images + code),
+        ("link", ADDRESS, images | code),
+        ("contact", EMAIL, images | code),
         ("id", BACKTICKED_ID, images),
         ("id", FILE_NAME, images),
     ]
     for kind, pattern, ignored in patterns:
         for match in pattern.finditer(text):
-            if not any(start <= match.start() < end for start, end in ignored):
+            if match.start() not in ignored:
                 yield Reference(kind, match[1], match[1], *match.span())
 
 

@@ -35,11 +35,11 @@ def survey(index: "Index", min_refs: int) -> Survey:
 def broken_in(index: "Index", position: int, min_refs: int) -> list[Broken]:
     """A link always counts. Other references count where the reader is sent there: `utf-eight` may be no document."""
     check = index.check(position, min_refs)
-    found = {}
+    found, targets = {}, set(check.targets)
     for reference in check.references:
         # Names and "see below" are found by their wording, which is too unsure amid other text.
         is_sure = check.is_pointer or reference.kind in {"id", "part"}
-        if reference.kind == "link" or (is_sure and reference in check.targets):
+        if reference.kind == "link" or (is_sure and reference in targets):
             state = index.outline.follow(reference, position).state
             if state in {"missing", "no_section"}:
                 found[reference.target] = Broken(position, reference, MISSING if state == "missing" else NO_SECTION)

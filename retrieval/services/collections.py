@@ -14,6 +14,7 @@ from retrieval.models import Collection, Document, StoredChunk
 from retrieval.search.index import LANGUAGE_SAMPLE, language_of
 from retrieval.search.options import Options
 from retrieval.search.sources import storable
+from retrieval.services import postings_cache
 
 MAX_NAME_LENGTH = 100
 
@@ -45,6 +46,7 @@ def mark_changed(collection: Collection) -> None:
     ids = list(chunks.order_by("pk").values_list("pk", flat=True))
     sample = StoredChunk.objects.filter(pk__in=ids[:: len(ids) // LANGUAGE_SAMPLE + 1])
     collection.language = language_of(list(sample.values_list("text", flat=True)))
+    postings_cache.forget(collection)
     collection.revision, collection.indexed_at = uuid4(), timezone.now()
     collection.save(update_fields=["language", "revision", "indexed_at"])
 
@@ -68,4 +70,5 @@ def remove_documents(collection: Collection, documents: QuerySet[Document], user
 @transaction.atomic
 def delete(collection: Collection, user: User | None) -> None:
     audit.record(user, "collection_deleted", collection, before=collection.name)
+    postings_cache.forget(collection)
     collection.delete()

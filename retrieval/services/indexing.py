@@ -29,6 +29,7 @@ from retrieval.search.sources import (
 from retrieval.services import collections
 
 BATCH = 500
+NAMES_SHOWN = 5
 
 
 @dataclass
@@ -39,10 +40,15 @@ class Report:
     removed: int = 0
     failed: list[tuple[str, Message]] = field(default_factory=list)  # An earlier version of these stays.
     skipped: list[str] = field(default_factory=list)  # of a kind that is not read
+    empty: list[str] = field(default_factory=list)  # read, but without text
 
     @property
     def counts(self) -> dict[str, int]:
         return {"added": self.added, "updated": self.updated, "unchanged": self.unchanged, "removed": self.removed}
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:NAMES_SHOWN]) + (f" (+{len(names) - NAMES_SHOWN})" if len(names) > NAMES_SHOWN else "")
 
 
 @dataclass
@@ -144,6 +150,7 @@ def _plan_document(plan: Plan, source: Source, new: Document, old: Document | No
         return
     new.title = chunks[0].title if chunks else ""
     plan.new.append((new, chunks))
+    plan.report.empty += [] if chunks else [source.path]
     plan.dropped += [old.pk] if old else []
     plan.report.updated += bool(old)
     plan.report.added += not old

@@ -32,6 +32,9 @@ def overview(request: UserRequest) -> HttpResponse:
             report = indexing.index_uploads(name, _uploads(request), request.user)
             summary = _("Documents added: %(added)s, updated: %(updated)s, unchanged: %(unchanged)s.") % report.counts
             (messages.warning if report.failed else messages.success)(request, summary)
+            if report.empty:
+                names = indexing.some_of(report.empty)
+                messages.warning(request, _("No text was found in %(names)s.") % {"names": names})
             if not report.failed:
                 return redirect(link("documents", collections.named(name)))
     counts = {"document_count": Count("documents", distinct=True), "chunk_count": Count("documents__chunks")}

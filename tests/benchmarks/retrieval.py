@@ -64,10 +64,10 @@ def ndcg_at_10(doc_ids, grades):
     return gain([grades.get(doc_id, 0) for doc_id in dict.fromkeys(doc_ids)]) / gain(sorted(grades.values())[::-1])
 
 
-def bm25s_search(texts, language):
+def bm25s_search(texts, language, keep_stop_words=False):
     """bm25s with its defaults, Snowball stems and its stop words, as a function from a query to ten positions."""
     options = {
-        "stopwords": language,
+        "stopwords": None if keep_stop_words else language,
         "stemmer": Stemmer.Stemmer(word_lists(language)["stemmer"]),
         "show_progress": False,
     }
@@ -126,6 +126,8 @@ def speed(data, size=100_000):
         "search_docs": lambda query: search_docs(index, query, 10),
         "search_with_retry": lambda query: search_with_retry(index, query, k=10),
         "bm25s": bm25s_search(texts, "en"),
+        # Its choice of the top ten is much quicker when few scores are zero.
+        "bm25s, stop words kept": bm25s_search(texts, "en", keep_stop_words=True),
         "rank-bm25": lambda query: stock.get_top_n(re.findall(r"\w+", query.lower()), texts, 10),
     }
     times = {name: median_ms(search, queries) for name, search in engines.items()}

@@ -5,7 +5,8 @@ import pytest
 from reservo_site.core.reading import Upload
 from retrieval import samples
 from retrieval.models import Collection, Document
-from retrieval.services import indexing
+from retrieval.search import Index, search_docs
+from retrieval.services import collections, indexes, indexing
 from retrieval.services.indexes import index_of
 from retrieval.services.indexing import index_path, index_uploads
 
@@ -39,6 +40,10 @@ def test_a_file_that_became_unreadable_keeps_its_chunks(folder):
     report = index_path("c", folder({"a.md": b"%PDF-1.7 broken", "b.md": "Berries."}))
     assert [file for file, _ in report.failed] == ["a.md"]
     assert texts() == {"a-000": "Apples.", "b-000": "Berries.", "c-000": "Cherries."}
+
+
+def test_a_file_without_text_is_named(folder):
+    assert index_path("c", folder(FILES | {"blank.md": ""})).empty == ["blank.md"]
 
 
 def test_a_file_over_the_limit_is_named(folder, configure):
@@ -90,6 +95,28 @@ def test_a_change_made_while_files_are_read_is_not_lost(folder, monkeypatch, adm
     monkeypatch.setattr(indexing, "_plan", interrupted)
     index_path("c", folder({"a.md": "Apples."}))
     assert texts() == {"a-000": "Avocados.", "a.md-000": "Apples."}
+
+
+def test_postings_are_cached_on_disk_and_never_outlive_their_chunks(folder, monkeypatch, settings):
+    def top_in_a_new_process(query):
+        indexes._indexes.clear()
+        return [hit.doc_id for hit in search_docs(index_of(Collection.objects.get()), query)]
+
+    monkeypatch.setattr(indexes, "CACHED_FROM", 1)
+    index_path("c", folder(FILES))
+    stale = Collection.objects.get()
+    assert top_in_a_new_process("bananas") == ["b"]
+    with monkeypatch.context() as patch:
+        patch.delattr(Index, "terms_of")
+        assert top_in_a_new_process("bananas") == ["b"]
+    [file] = settings.RESERVO.home.glob("cache/postings/*")
+    file.write_bytes(file.read_bytes()[:200])
+    assert top_in_a_new_process("bananas") == ["b"]
+    index_path("c", folder({"a.md": "Bananas.", "b.md": "Beans."}))
+    assert top_in_a_new_process("bananas") == ["a"]
+    assert search_docs(index_of(stale), "bananas")[0].text == "Bananas."
+    collections.delete(stale, None)
+    assert not list(settings.RESERVO.home.glob("cache/postings/*"))
 
 
 def test_the_samples_load_once_and_can_be_removed(demo, admin):

@@ -7,9 +7,7 @@ from retrieval.management.base import CollectionCommand
 from retrieval.models import StoredChunk
 from retrieval.search.sources import SUFFIXES
 from retrieval.services import collections
-from retrieval.services.indexing import index_path
-
-SKIPPED_SHOWN = 5
+from retrieval.services.indexing import index_path, some_of
 
 
 class Command(CollectionCommand):
@@ -22,9 +20,10 @@ class Command(CollectionCommand):
     def handle(self, *args: Any, path: str, collection: str, as_json: bool, **options: Any) -> None:
         name = collections.checked_name(collection)
         report = index_path(name, path)
-        if skipped := report.skipped:
-            names = ", ".join(skipped[:SKIPPED_SHOWN]) + (", …" if len(skipped) > SKIPPED_SHOWN else "")
-            self.stderr.write(f"Skipped {len(skipped)} ({names}): a folder's {' '.join(SUFFIXES)} files are read.", str)
+        if report.skipped:
+            self.stderr.write(f"Skipped {some_of(report.skipped)}: only {' '.join(SUFFIXES)} files are read.", str)
+        if report.empty:
+            self.stderr.write(f"No text was found in {some_of(report.empty)}.", str)
         for file, cause in report.failed:
             self.stderr.write(f"{file}: {cause}", str)
         chunks = StoredChunk.objects.filter(document__collection__name=name).count()

@@ -18,6 +18,8 @@ irregular: >
   win=won run=ran get=got child=children woman=women man=men license=licence
   license=licences
 # Regular expressions from here on.
+# What the stemmer leaves on a word only because its accents are gone.
+endings: []
 # Says outright to look elsewhere.
 see: ['(?<!can )(?<!to )(?<!ll )see(?: also)?', 'refer to', 'consult', 'cf']
 # Sends the reader elsewhere if a reference follows it in the sentence.

@@ -12,6 +12,7 @@ irregular: >
   devolver=devuelve devolver=devuelven devolver=devuelto devolver=devolucion devolver=devoluciones costar=cuesta
   costar=cuestan perder=pierde perder=pierdo cerrar=cierra cerrar=cierro renovar=renueva renovar=renuevo pedir=pide
   pedir=pido romper=roto escribir=escrito abrir=abierto cubrir=cubierto
+endings: ['[aei]ri', ir, i]
 see: ['vean?se(?: tambien)?', 'vea', 'ver(?: tambien)?', 'consult(?:e|a|ar|ese|ense)', 'remitase a', 'se remite a', 'vid', 'cfr']
 directs:
   - 'lea|lee|revis[ae]|visit[ae]|acuda|dirijase|dirigete|haga clic|haz clic|contact[ae]|pongase en contacto|ponte en contacto'

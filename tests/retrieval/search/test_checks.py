@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from retrieval.search import looks_like_cross_reference
+from retrieval.search import Index, looks_like_cross_reference
 from retrieval.search.checks import check_text
+from retrieval.search.chunking import Chunk
 
 
 @pytest.mark.parametrize(
@@ -67,6 +70,37 @@ def test_a_pointer_gives_its_targets(text, targets):
 )
 def test_a_real_answer_is_content_even_if_it_cites_others(text):
     assert not check_text(text).is_pointer
+
+
+PIECES = [
+    "[a](b.md)",
+    "[",
+    "](",
+    ")",
+    "(",
+    "`a-b`",
+    "`",
+    "<a ",
+    ">",
+    "<!--",
+    "-->",
+    "{%",
+    "%}",
+    "```",
+    "\n",
+    "\n\n",
+    " ",
+]
+PIECES += ["see ", "Annex B", "véase ", "İ", "a@b.co", "http://a.b", ", ", ". ", "![", "§ 4", "above", "\ue000", '"']
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_mix_of_markup_can_be_checked_and_followed(text):
+    index = Index([Chunk("a-000", "a", "A", "A", text)])
+    check = index.check(0, 1)
+    assert set(check.targets) <= set(check.references)
+    assert index.survey(1).pointers == [0] * check.is_pointer
 
 
 def test_min_refs_sets_how_many_ids_make_a_pointer():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retrieval.search import Tuning, search_docs, search_with_retry
-from retrieval.search.bm25 import PositiveBM25, Postings
+from retrieval.search.bm25 import PositiveBM25, Postings, arrays_of
 
 words = st.lists(st.sampled_from("abcdefgh"), max_size=12)
 
@@ -18,7 +18,7 @@ words = st.lists(st.sampled_from("abcdefgh"), max_size=12)
 )
 def test_scores_and_order_equal_the_librarys(corpus, query, k1, b, k):
     query = [*query, "unknown"]
-    expected, postings = PositiveBM25(corpus, k1=k1, b=b).get_scores(query), Postings(corpus)
+    expected, postings = PositiveBM25(corpus, k1=k1, b=b).get_scores(query), Postings(arrays_of(corpus))
     np.testing.assert_allclose(postings.scores(query, k1, b), expected)
     top = postings.top(query, k, k1, b)
     np.testing.assert_allclose([score for _, score in top], sorted(expected[expected > 0], reverse=True)[:k])
@@ -49,7 +49,9 @@ def test_a_query_with_no_match_has_no_hits(handbook, query):
     assert (search.results, search.outcome, search.attempts[0].verdict) == ([], "exhausted", "no_match")
 
 
-@pytest.mark.parametrize("query", ["cancelación", "CANCELACION", "cancelaciones", "cancelacio\u0301n", "cancelar"])
+@pytest.mark.parametrize(
+    "query", ["cancelación", "CANCELACION", "cancelaciones", "cancelacio\u0301n", "cancelar", "cancelaría"]
+)
 def test_spanish_is_detected_stemmed_and_found_without_accents(index_of, query):
     index = index_of(
         {"a.md": "La cancelación de una sala es gratuita.", "b.md": "El pago de la sala se hace al final."}
