@@ -1,0 +1,20 @@
+"""An engine reads a document. It never judges its own work."""
+
+from typing import Protocol
+
+from review.extraction.answers import Reply
+from review.extraction.doctypes import DocType
+from review.extraction.feedback import Feedback
+from review.extraction.source import Source
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def model(self) -> str: ...
+
+    def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
+        """Raises a Problem if it can give no reply at all."""
+        ...

@@ -1,0 +1,90 @@
+"""From an engine's reply to a checked result."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from review.extraction.answers import Answers, Reply
+from review.extraction.doctypes import DocType
+from review.extraction.errors import Error, ErrorType
+from review.extraction.evidence import entry_for, unknown
+from review.extraction.judging import judge
+from review.extraction.kinds import Kind
+from review.extraction.labels import Labels
+from review.extraction.languages import pattern
+from review.extraction.results import Entry, Facts, Place, Result
+from review.extraction.retries import still_standing
+from review.extraction.source import Source
+from review.extraction.tables import table_entry
+from review.extraction.values import as_text
+
+MAX_RATES = 20
+
+
+def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence[Result] = ()) -> Result:
+    """`earlier` holds the results of this run's earlier attempts."""
+    source = source.assuming(doc_type.date_order)
+    labels = Labels.of(source, doc_type)
+    entries = {}
+    for field in doc_type.answered_fields:
+        if field.kind is Kind.TABLE:
+            rows = [row for row in answers.rows if row.field == field.name]
+            entries[field.name] = table_entry(field, answers.about(field.name), rows, labels)
+        else:
+            entries[field.name] = entry_for(field, answers.about(field.name), labels)
+    entries |= dict(_used_twice(doc_type, entries, source))
+    standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
+    if source.unread_pages:
+        standing.append(Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages))))
+        for name in [name for name, entry in entries.items() if entry.status == "absent"]:
+            entries[name] = unknown(*[Error.of("on_unread_page", name)] * doc_type.by_name[name].required)
+    result = judge(doc_type, entries, facts_of(source), standing)
+    if answers.conflict_detected and not any(error.type is ErrorType.CONFLICT for error in result.errors):
+        return judge(doc_type, entries, result.facts, [*standing, Error.of("reported")])
+    return result
+
+
+def unusable(reply: Reply) -> Error:
+    return Error.of("cut_off") if reply.fault == "cut_off" else Error.of("malformed", detail=reply.detail)
+
+
+def blank(source: Source, doc_type: DocType) -> Result:
+    """Nothing is known yet, so a person starts from an empty form."""
+    source = source.assuming(doc_type.date_order)
+    return judge(doc_type, {field.name: unknown() for field in doc_type.answered_fields}, facts_of(source))
+
+
+def facts_of(source: Source) -> Facts:
+    percents = (value for number in source.numbers if number.percent for value in number.readings(None))
+    rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
+    return Facts(
+        conventions=source.conventions,
+        says_tax_included=bool(pattern("tax_included").search(source.folded)),
+        printed_rates=tuple(rates)[:MAX_RATES],
+    )
+
+
+def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:
+    tables = {field.name for field in doc_type.fields if field.columns}
+    names = {answer.field for answer in answers.answers} - doc_type.by_name.keys()
+    for name in sorted(names | {row.field for row in answers.rows} - tables):
+        yield Error.of("unknown_field", None, name)
+
+
+def _used_twice(doc_type: DocType, entries: dict[str, Entry], source: Source) -> Iterator[tuple[str, Entry]]:
+    """An amount that adjusts a sum cannot also be another of its terms, or some figure from one of its rows."""
+    cells = [place for field in doc_type.fields if field.columns for place in entries[field.name].places]
+    in_rows = {source.line_at(place.span[0]).index for place in cells}
+    claimed: set[tuple[int, int]] = {place.span for place in cells}
+    money = [field for field in doc_type.answered_fields if field.kind is Kind.MONEY]
+    for field in sorted(money, key=lambda field: field.additive):
+        entry = entries[field.name]
+
+        def borrowed(place: Place, is_tax: bool = field.name == "tax_amount") -> bool:
+            return place.span in claimed or (
+                not (place.label or is_tax) and source.line_at(place.span[0]).index in in_rows
+            )
+
+        adjusts = field.additive or field.name == "rounding_amount"
+        if adjusts and (twice := next(filter(borrowed, entry.places), None)) and Decimal(twice.value):
+            yield field.name, unknown(Error.of("used_twice", field.name, as_text(twice.value)))
+        claimed.update(place.span for place in entry.places)

@@ -1,0 +1,49 @@
+"""Text without the differences that do not matter: case, accents, and kinds of dash and quote."""
+
+import re
+import unicodedata
+
+LOOKALIKES = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | {"°": "o"}
+TOKEN = re.compile(r"[^\W\d_]+|\d+|#")
+
+
+def _spelled_out(char: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", LOOKALIKES.get(char, char).casefold())
+    return "".join(part for part in decomposed if unicodedata.category(part) not in {"Mn", "Cf"})
+
+
+class _Folded(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        plain = _spelled_out(chr(code))
+        # A superscript is no digit of the number before it.
+        keeps = len(plain) != 1 or (plain.isdigit() and not chr(code).isdecimal())
+        self[code] = chr(code) if keeps else plain
+        return self[code]
+
+
+class _Squeezed(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = "".join(_spelled_out(chr(code)).split())
+        return self[code]
+
+
+_FOLDED, _SQUEEZED = _Folded(), _Squeezed()
+
+
+def fold(text: str) -> str:
+    """As long as the text, so that offsets hold in both."""
+    return text.translate(_FOLDED)
+
+
+def squeeze(text: str) -> str:
+    """Folded, with ligatures spelled out and no spaces."""
+    return text.translate(_SQUEEZED)
+
+
+def bare(text: str) -> str:
+    """Letters and digits only."""
+    return re.sub(r"[\W_]", "", squeeze(text))
+
+
+def tokens(text: str) -> tuple[str, ...]:
+    return tuple(squeeze(token) for token in TOKEN.findall(fold(text)))

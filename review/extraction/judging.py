@@ -1,0 +1,122 @@
+"""Judges a document's values together. An engine's answers and a person's edits both end here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from review.extraction.doctypes import CALCULATED_TOTAL, DocType, Field
+from review.extraction.errors import Error, ErrorType
+from review.extraction.evidence import conflict
+from review.extraction.kinds import NUMERIC, Kind
+from review.extraction.results import Entry, Facts, Place, Result, RuleOutcome
+from review.extraction.rules import run_rule, sums_of
+from review.extraction.sums import Sums
+from review.extraction.values import as_text, stored
+
+TOTAL = "stated_total"
+SUMS_TO_TOTAL = {"lines_sum_to_total": "line_items", "subtotal_plus_tax": "subtotal"}
+CONFIRMING = {*SUMS_TO_TOTAL, "lines_sum_to_subtotal", "tax_matches_rate"}
+
+
+def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standing: Sequence[Error] = ()) -> Result:
+    sums = sums_of(doc_type, entries, facts)
+    entries = _with_calculated_total(doc_type, entries, sums)
+    ruled = [run_rule(rule, doc_type, entries, sums) for rule in doc_type.rules]
+    checks = {
+        doc_type.expression(rule.check).built_in: r.outcome for rule, r in zip(doc_type.rules, ruled, strict=True)
+    }
+    errors = list(standing)
+    for field in doc_type.answered_fields:
+        entry = entries[field.name]
+        errors += entry.errors
+        errors += _missing(field, entry)
+        errors += _contradicted(field, entry, sums, checks)
+        errors += _hard_to_read(field, entry, checks)
+    errors += (error for outcome, found in ruled if not outcome.warning for error in found)
+    errors += _unconfirmed_total(entries, checks)
+    return Result(
+        entries=entries,
+        facts=facts,
+        standing=tuple(standing),
+        rules=tuple(outcome for outcome, _ in ruled),
+        errors=tuple({error.key: error for error in errors}.values()),
+        warnings=tuple(error for outcome, found in ruled if outcome.warning for error in found),
+    )
+
+
+def _with_calculated_total(doc_type: DocType, entries: Mapping[str, Entry], sums: Sums) -> dict[str, Entry]:
+    total = sums.total_from_lines(sums.layout)
+    calculated = Entry(status="unknown") if total is None else Entry(status="found", value=stored(Kind.MONEY, total))
+    return {name: calculated if name == CALCULATED_TOTAL else entries[name] for name in doc_type.by_name}
+
+
+def _missing(field: Field, entry: Entry) -> Iterator[Error]:
+    if field.required and entry.value is None and not entry.errors:
+        yield Error.of("required", field.name)
+    for column in (column for column in field.columns if column.required):
+        for index, row in enumerate(entry.value or ()):
+            if row[column.name] is None and not any(
+                e.row == index and e.column in {None, column.name} for e in entry.errors
+            ):
+                yield Error.of("required", field.name).at(index, column.name)
+
+
+def _contradicted(field: Field, entry: Entry, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    if entry.typed or not entry.rivals or any(error.type is ErrorType.CONFLICT for error in entry.errors):
+        return
+    chosen = entry.places[0]
+    rivals = [
+        rival
+        for rival in entry.rivals
+        if _counts(field, chosen, rival) and not _explained(field, rival, entry, sums, checks)
+    ]
+    better = [rival for rival in rivals if rival.rank > chosen.rank and rival.in_xml == chosen.in_xml]
+    if better:
+        said = {"label": better[0].label, "printed": as_text(better[0].value)}
+        yield Error.of("label_says_otherwise", field.name, as_text(chosen.value), **said)
+    elif rivals:
+        yield conflict(field, [chosen, *rivals])
+
+
+def _counts(field: Field, chosen: Place, rival: Place) -> bool:
+    """A vaguer label cannot contradict a clearer one, except that no more than the total can be due."""
+    more_due = (
+        field.name == TOTAL and field.kind is Kind.MONEY and abs(Decimal(rival.value)) > abs(Decimal(chosen.value))
+    )
+    return more_due or rival.rank >= chosen.rank or (not rival.rank.tight and rival.rank + 1 == chosen.rank)
+
+
+def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> bool:
+    if rival.in_xml:
+        return False
+    if field.name == "vat_rate":  # The rule says whether one rate accounts for all the tax.
+        return "tax_matches_rate" in checks and checks["tax_matches_rate"].outcome != "skipped"
+    if field.name not in {TOTAL, "subtotal"} or field.kind is not Kind.MONEY:
+        return False
+    bases_by_rate = field.name == "subtotal" and sum(Decimal(other.value) for other in entry.rivals) == sums[field.name]
+    return bases_by_rate or sums.explains(field.name, Decimal(rival.value))
+
+
+def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    summed = any(
+        field.name in outcome.operands and outcome.outcome == "passed"
+        for check, outcome in checks.items()
+        if check in CONFIRMING
+    )
+    for place in entry.places if not entry.typed or field.columns else ():
+        column = field.column(place.column or "") or field
+        confirmed = summed and column.kind in NUMERIC and place.column in {None, "amount"}
+        if place.doubtful and not confirmed:
+            yield Error.of("hard_to_read", field.name, as_text(place.value)).at(place.row, place.column)
+
+
+def _unconfirmed_total(entries: Mapping[str, Entry], checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    """A skipped rule is not a passed one, and a figure cannot confirm itself."""
+    outcomes = {operand: checks[check] for check, operand in SUMS_TO_TOTAL.items() if check in checks}
+    total = entries[TOTAL] if outcomes else None
+    if not total or total.typed or total.value is None or not total.places or total.places[0].rank.tight:
+        return
+    for operand, outcome in outcomes.items():
+        independent = all(place.span != total.places[0].span for place in entries[operand].places)
+        if outcome.outcome == "failed" or (outcome.outcome == "passed" and independent):
+            return
+    yield Error.of("unconfirmed_total", TOTAL, total.value)

@@ -1,0 +1,1 @@
+"""How documents print numbers, dates, currencies and durations."""

@@ -1,0 +1,109 @@
+"""The checked state of a document's values. It is stored as JSON, so a new attribute needs a default."""
+
+from enum import IntEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from review.extraction.conventions import Conventions
+from review.extraction.errors import Error, ErrorType
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Rank(IntEnum):
+    """A label is tight where no other words qualify it or stand between it and the value."""
+
+    NONE = 0
+    WEAK = 1
+    WEAK_TIGHT = 2
+    STRONG = 3
+    STRONG_TIGHT = 4
+
+    @property
+    def tight(self) -> bool:
+        return self in {Rank.WEAK_TIGHT, Rank.STRONG_TIGHT}
+
+
+class Place(_Stored):
+    """Where a value is printed. `file` counts the document's files from 0; `boxes` are in the page's units."""
+
+    file: int
+    file_name: str
+    page: int
+    quote: str
+    boxes: tuple[tuple[float, float, float, float], ...]
+    span: tuple[int, int]
+    value: str | bool
+    row: int | None = None
+    column: str | None = None
+    # The field's own label that it stands by, if any, and how much that says.
+    label: str = ""
+    rank: Rank = Rank.NONE
+    doubtful: bool = False
+    in_xml: bool = False
+
+
+class Entry(_Stored):
+    """One field. `unknown` is neither found nor absent: its errors, or an unread page, say why."""
+
+    status: Literal["found", "absent", "unknown"]
+    value: Any = None
+    places: tuple[Place, ...] = ()
+    # Other values that the page prints under this field's label.
+    rivals: tuple[Place, ...] = ()
+    errors: tuple[Error, ...] = ()
+    typed: bool = False
+
+
+class Facts(_Stored):
+    """What the rules need to know about the pages, so that they can run again without them."""
+
+    conventions: Conventions = Conventions()
+    says_tax_included: bool = False
+    printed_rates: tuple[str, ...] = ()
+
+
+class RuleOutcome(_Stored):
+    name: str
+    field: str
+    outcome: Literal["passed", "failed", "skipped"]
+    # The fields that it used or, if it was skipped, lacked.
+    operands: tuple[str, ...] = ()
+    warning: bool = False
+
+
+class Result(_Stored):
+    entries: dict[str, Entry]
+    facts: Facts = Facts()
+    # Errors that are no single entry's own: about the whole reply or document, or kept from an earlier attempt.
+    standing: tuple[Error, ...] = ()
+    rules: tuple[RuleOutcome, ...] = ()
+    errors: tuple[Error, ...] = ()
+    warnings: tuple[Error, ...] = ()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: entry.value for name, entry in self.entries.items()}
+
+    @property
+    def absent(self) -> list[str]:
+        return [name for name, entry in self.entries.items() if entry.status == "absent"]
+
+    @property
+    def conflict_detected(self) -> bool:
+        return any(error.type is ErrorType.CONFLICT for error in self.errors)
+
+    def evidence(self) -> dict[str, list[dict[str, Any]]]:
+        """In its public form: an item for each value or row."""
+        found = {}
+        for name, entry in self.entries.items():
+            places = {place.span if place.row is None else place.row: place for place in entry.places}.values()
+            if places:
+                found[name] = [{"file": p.file_name, "page": p.page, "row": p.row, "quote": p.quote} for p in places]
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)

@@ -1,0 +1,113 @@
+"""What people type, read generously: `1.250,00`, `4/3/26`, `21%`, `€`."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from reservo_site.core.messages import N_, Problem
+from review.extraction.answers import storable
+from review.extraction.conventions import Conventions
+from review.extraction.doctypes import Field
+from review.extraction.folding import bare, fold
+from review.extraction.kinds import NUMERIC, Kind
+from review.extraction.languages import words
+from review.extraction.printed.currencies import SIGN_PATTERN, currencies_in, iso_codes
+from review.extraction.printed.dates import dates_in
+from review.extraction.printed.numbers import numbers_in
+from review.extraction.values import PLAIN_NUMBER, Scalar, stored
+
+MAX_TEXT = 2000
+
+
+class CannotRead(Problem):
+    pass
+
+
+def from_person(field: Field, text: str, conventions: Conventions) -> Scalar | list[str] | None:
+    """The stored form, or None for blank text. A list has an item a line. Raises CannotRead, with the cause."""
+    if len(text) > MAX_TEXT:
+        raise CannotRead("too_long", N_("A value may have %(limit)s characters at most."), limit=MAX_TEXT)
+    if field.kind is Kind.TEXT_LIST:
+        return [" ".join(line.split()) for line in storable(text).splitlines() if line.strip()] or None
+    if not (text := " ".join(storable(text).split())):
+        return None
+    if field.kind in NUMERIC:
+        return _number(field, text, conventions)
+    match field.kind:
+        case Kind.DATE:
+            return _date(text, conventions)
+        case Kind.CURRENCY:
+            return _currency(text)
+        case Kind.CHOICE:
+            return _choice(field, text)
+        case Kind.BOOLEAN:
+            return _boolean(text)
+    return text
+
+
+def to_person(field: Field, value: object, conventions: Conventions) -> str:
+    """A stored value as text that `from_person` reads back unchanged."""
+    if isinstance(value, list):
+        return "\n".join(value)
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    if field.kind not in NUMERIC:
+        return str(value)
+    text = stored(Kind.NUMBER, Decimal(str(value)) * 100) if field.kind is Kind.RATE else str(value)
+    if conventions.decimal is None and re.search(r"\.\d{3}$", text):
+        text += "0"  # Three decimals would look like thousands.
+    return text.replace(".", conventions.decimal or ".") + ("%" if field.kind is Kind.RATE else "")
+
+
+def _only(readings: tuple[Decimal, ...] | tuple[date, ...], kind: Kind, text: str) -> str:
+    first, *others = (stored(kind, reading) for reading in readings)
+    if others:
+        template = N_("“%(text)s” can mean %(one)s or %(other)s. Type it in one of these forms.")
+        other = others[0] + ("0" if re.search(r"\.\d{3}$", others[0]) else "")
+        first += "0" if re.search(r"\.\d{3}$", first) else ""
+        raise CannotRead("ambiguous", template, text=text, one=first, other=other)
+    return first
+
+
+def _number(field: Field, text: str, conventions: Conventions) -> str:
+    folded = re.sub(r"^([.,]\d)", r"0\1", fold(text))
+    found = list(numbers_in(folded))
+    rest = SIGN_PATTERN.sub("", folded[: found[0].start] + folded[found[0].end :]) if found else ""
+    if len(found) != 1 or rest.strip(" +-.,:") or (found[0].percent and field.kind is not Kind.RATE):
+        raise CannotRead("number", N_("“%(text)s” is no number."), text=text)
+    readings = found[0].readings(conventions.decimal)
+    if field.kind is Kind.RATE:
+        rates = (value / 100 if found[0].percent or value >= 1 else value for value in readings)
+        if not (readings := tuple(rate for rate in rates if 0 <= rate <= 1)):
+            raise CannotRead("rate", N_("“%(text)s” is no rate between 0 and 100%%."), text=text)
+    if not PLAIN_NUMBER.fullmatch(value := _only(readings, field.kind, text)):
+        raise CannotRead("number", N_("“%(text)s” has too many digits."), text=text)
+    return value
+
+
+def _date(text: str, conventions: Conventions) -> str:
+    if len(found := dates_in(fold(text))) != 1:
+        raise CannotRead("date", N_("“%(text)s” is no date. Give the day, month and year."), text=text)
+    return _only(found[0].readings(conventions.date_order), Kind.DATE, text)
+
+
+def _currency(text: str) -> str:
+    if text.upper() in iso_codes():
+        return text.upper()
+    codes = {code for currency in currencies_in(fold(text)) for code in currency.codes}
+    if len(codes) != 1:
+        raise CannotRead("currency", N_("“%(text)s” names no single currency. Type a code like EUR."), text=text)
+    return codes.pop()
+
+
+def _choice(field: Field, text: str) -> str:
+    matching = [choice for choice in field.choices if choice == text or bare(choice) == bare(text)]
+    if not matching:
+        raise CannotRead("choice", N_("Choose one of these: %(choices)s."), choices=", ".join(field.choices))
+    return text if text in matching else matching[0]
+
+
+def _boolean(text: str) -> bool:
+    if fold(text) not in words("yes") | words("no"):
+        raise CannotRead("boolean", N_("Type yes or no."))
+    return fold(text) in words("yes")
