@@ -1,0 +1,143 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from rich.progress import track
+from rich.table import Table
+
+from reservo_site import claude
+from reservo_site.core.messages import Problem
+from reservo_site.core.rates import Rate
+from reservo_site.limits import limits
+from reservo_site.management.base import ReservoCommand
+from review.extraction import gold
+from review.extraction.doctypes import BUILT_IN, DocType, built_in
+from review.extraction.engines.claude import ClaudeEngine
+from review.extraction.engines.local import LocalEngine
+from review.extraction.evaluation import Evaluation, Outcome, Summary
+from review.extraction.values import as_text
+
+OVERALL = "overall"
+HEADINGS = ("Set", "Docs", "Fields right", "Approved", "Approved: wrong values", "Approved: wrong key", "Type right")
+
+
+class Command(ReservoCommand):
+    help = "Measure extraction on documents whose values are known. Nothing is stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("gold", nargs="+", type=Path, metavar="GOLD.jsonl", help="a gold file, or its folder")
+        parser.add_argument("--engine", choices=["local", "claude"], help="default: RESERVO_ENGINE")
+        parser.add_argument(
+            "--part",
+            choices=["all", "held-out", "development"],
+            default="all",
+            help="held-out is a fixed third, chosen by a hash of the file name; development is the rest",
+        )
+        parser.add_argument(
+            "--skip-unprinted",
+            action="append",
+            default=[],
+            metavar="FIELD",
+            help="do not score this field where the document does not print the gold value",
+        )
+        parser.add_argument("--misses", action="store_true", help="also list each wrong value and each open error")
+        parser.add_argument("--json", action="store_true", help="a line for each set, and a last one for all together")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        doc_types = {name: built_in(name) for name in BUILT_IN}
+        for name in options["skip_unprinted"]:
+            if not any(name in doc_type.by_name for doc_type in doc_types.values()):
+                raise CommandError(f"No document type has a field {name!r}.")
+        try:
+            sets = list(_sets(options["gold"], options["part"], doc_types))
+            uses_claude = (options["engine"] or settings.RESERVO.engine) == "claude"
+            engine = ClaudeEngine(claude.client()) if uses_claude else LocalEngine()
+            evaluation = Evaluation(engine, list(doc_types.values()), options["skip_unprinted"], limits())
+            summaries = [self._evaluated(name, examples, evaluation) for name, examples in sets]
+        except (Problem, OSError) as problem:
+            raise CommandError(str(problem)) from None
+        overall = Summary(OVERALL, [outcome for summary in summaries for outcome in summary.outcomes])
+        if options["json"]:
+            for summary in summaries:
+                listed = {"misses": [_to_json(o) for o in summary.outcomes if _is_notable(o)]}
+                self.write_json(summary.to_json() | (listed if options["misses"] else {}))
+            self.write_json(overall.to_json())
+        else:
+            self._report(summaries, overall, options["misses"])
+
+    def _evaluated(self, name: str, examples: list[gold.Example], evaluation: Evaluation) -> Summary:
+        summary, console = Summary(name), self.err
+        for example in track(examples, name, console=console, transient=True, disable=not console.is_terminal):
+            summary.outcomes.append(outcome := evaluation.of(example))
+            if outcome.failure:
+                console.print(f"{example.path} failed: {outcome.failure}", soft_wrap=True)
+        return summary
+
+    def _report(self, summaries: list[Summary], overall: Summary, misses: bool) -> None:
+        for outcome in filter(_is_notable, overall.outcomes if misses else ()):
+            self.out.print("\n  ".join(_described(outcome)), soft_wrap=True)
+        shown = [*summaries, overall] if len(summaries) > 1 else summaries
+        for summary in shown:
+            fields = _table(summary.name, "Right")
+            for name, rate in summary.by_field.items():
+                fields.add_row(name, _share(rate))
+            self.out.print(fields, "")
+        table = _table(*HEADINGS)
+        for s in shown:
+            rates = (s.accuracy, s.approved, s.wrong_values_approved, s.wrong_key_approved, s.type_right)
+            table.add_row(s.name, str(len(s.outcomes)), *map(_share, rates))
+        self.out.print(table)
+        self.out.print("\nWrong key: documents with a wrong required number, date or total.")
+        unsure, silent = overall.type_unsure.count, overall.type_wrong_but_sure.count
+        self.out.print(f"Type detection: {unsure} unsure, {silent} wrong while sure.")
+
+
+def _sets(paths: list[Path], part: str, doc_types: Mapping[str, DocType]) -> Iterator[tuple[str, list[gold.Example]]]:
+    for path in (given / gold.GOLD_FILE if given.is_dir() else given for given in paths):
+        examples = [e for e in gold.load(path, doc_types) if part == "all" or e.is_held_out == (part == "held-out")]
+        yield path.resolve().parent.name if path.name == gold.GOLD_FILE else path.stem, examples
+
+
+def _table(first: str, *others: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column(first, no_wrap=True)
+    for heading in others:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _share(rate: Rate) -> str:
+    return "-" if rate.value is None else f"{rate.value:.1%} ({rate.count}/{rate.total})"
+
+
+def _is_notable(outcome: Outcome) -> bool:
+    return bool(outcome.misses) or outcome.status != "approved" or not outcome.type_is_right
+
+
+def _to_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "file": outcome.example.path.name,
+        "status": outcome.status,
+        "detected_type": outcome.detection and outcome.detection.doc_type.name,
+        "fields": [{"field": s.field.name, "expected": s.expected, "value": s.value} for s in outcome.misses],
+        "errors": [error.to_json() for error in outcome.errors],
+    }
+
+
+def _described(outcome: Outcome) -> Iterator[str]:
+    yield f"{outcome.example.path.name}: {outcome.status}"
+    if outcome.detection and not outcome.type_is_right:
+        yield f"detected as {outcome.detection.doc_type.name}"
+    for score in outcome.misses:
+        yield f"{score.field.name}: {_brief(score.value)}, expected {_brief(score.expected)}"
+    for error in outcome.errors:
+        yield f"[{error.type}] {error.field or 'document'}: {error.render()}"
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        value = [item.get(gold.AMOUNT, item) if isinstance(item, dict) else item for item in value]
+    return "nothing" if value is None else f"“{as_text(value)}”"
