@@ -74,7 +74,9 @@ def targets_of(index: Index, position: int, references: Sequence[Reference]) -> 
     targets = []
     for reference in references:
         destination = index.outline.follow(reference, position)
-        chunk = index.chunks[destination.positions[0]] if destination.positions else None
+        chunk = (
+            index.chunks[destination.positions[0]] if destination.positions and destination.state != "missing" else None
+        )
         targets.append(Target(reference.label, destination.state, *((chunk.doc_id, chunk.chunk_id) if chunk else ())))
     return list(dict.fromkeys(targets))
 

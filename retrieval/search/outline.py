@@ -78,7 +78,8 @@ class Outline:
             if doc_id is None or not self._terms(reference.label) & self._terms(_stem(doc_id)) or "-" not in doc_id:
                 return Destination("outside")
         elif doc_id is None and (doc_id := self._by_terms.get(self._terms(reference.label))) is None:
-            return Destination("missing")
+            # The link is broken, but a file that was given a longer name is still worth a retry.
+            return Destination("missing", self._longer_name(self._terms(_stem(path))))
         if not anchor:
             return Destination("found", self.documents[doc_id])
         names = {slug(anchor), slug(re.sub(r"-\d+$", "", anchor))}  # A repeated heading's anchor is numbered.
@@ -125,6 +126,10 @@ class Outline:
             origin, lambda text: (own := self._terms(text)) and own <= terms and len(terms - own) < 2
         ):
             return section
+        return self._longer_name(terms)
+
+    def _longer_name(self, terms: frozenset[str]) -> list[int]:
+        """The only document whose name or title has these terms and more."""
         longer = {doc_id for title, doc_id in self._by_terms.items() if len(terms) > 1 and terms < title}
         return self.documents[longer.pop()] if len(longer) == 1 else []
 

@@ -1,14 +1,17 @@
 """A whole collection's pointer-only chunks and broken references."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reservo_site.core.messages import N_, Message
+from retrieval.search.languages import any_of, fold
 from retrieval.search.references import Reference
 
 if TYPE_CHECKING:
     from retrieval.search.index import Index
 
+VAGUE = re.compile(rf"{any_of('vague')}\b")
 MISSING = Message(N_("Not in this collection"))
 NO_SECTION = Message(N_("The document has no such section"))
 
@@ -38,7 +41,7 @@ def broken_in(index: "Index", position: int, min_refs: int) -> list[Broken]:
     found, targets = {}, set(check.targets)
     for reference in check.references:
         # Names and "see below" are found by their wording, which is too unsure amid other text.
-        is_sure = check.is_pointer or reference.kind in {"id", "part"}
+        is_sure = reference.kind in {"id", "part"} or (check.is_pointer and not VAGUE.match(fold(reference.label)))
         if reference.kind == "link" or (is_sure and reference in targets):
             state = index.outline.follow(reference, position).state
             if state in {"missing", "no_section"}:

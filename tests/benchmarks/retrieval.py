@@ -30,6 +30,8 @@ def rows(path):
 def policies(data):
     for path in sorted(data.glob("*/questions.jsonl")):
         index, questions = Index.from_path(path.parent / "docs"), rows(path)
+        rival = bm25s_search([f"{chunk.heading} {chunk.text}" for chunk in index.chunks], index.language)
+        baseline = sum(row["answer_contains"] in index.chunks[rival(row["question"])[0]].text for row in questions)
         first = final = top_three = retried = 0
         for question in questions:
             search = search_with_retry(index, question["question"])
@@ -42,7 +44,7 @@ def policies(data):
             )
         print(
             f"{path.parent.name}: of {len(questions)} questions, answer first in {first} at attempt 1 and {final} "
-            f"after the loop ({retried} retried); in the top three in {top_three}"
+            f"after the loop ({retried} retried); in the top three in {top_three}; bm25s first in {baseline}"
         )
 
 

@@ -70,3 +70,5 @@ contact: [contact, reach out to, get in touch with]
 other: [other, related, separate, following]
 # A question with one of these may want just the address that a pointer gives.
 asks_place: [where, 'who (?:do|should|can) (?:i|we)', contact, 'e-?mail address', link, url]
+# Starts a phrase that names no particular document.
+vague: [all, any, certain, some, other, additional, applicable, including]

@@ -96,6 +96,12 @@ def test_a_chain_of_pointers_is_followed_and_a_circle_ends(index_of):
     assert search_with_retry(index_of(files | {"c.md": "See [next](a.md)."}), "zebras").outcome == "exhausted"
 
 
+def test_a_link_to_a_renamed_file_is_followed_and_still_listed_as_broken(index_of):
+    index = index_of({"a.md": "## Zebras\nSee [this](animal-rules.md).", "general-animal-rules.md": "None may enter."})
+    assert search_with_retry(index, "zebras").results[0].doc_id == "general-animal-rules"
+    assert [row.reference.target for row in index.survey(2).broken] == ["animal-rules.md"]
+
+
 def test_a_broken_pointer_is_exhausted_and_not_replaced_by_something_unrelated(handbook):
     search = search_with_retry(handbook, "Where can I park?")
     assert (search.outcome, search.results[0].heading) == ("exhausted", "Parking")
