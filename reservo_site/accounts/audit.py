@@ -1,5 +1,6 @@
 from django.db.models import Model, QuerySet
 
+from reservo_site import clock
 from reservo_site.accounts.models import AuditEvent, User
 
 
@@ -15,6 +16,7 @@ def record(
 ) -> None:
     """Call this inside the transaction that makes the change."""
     AuditEvent(
+        at=clock.now(),
         user=user,
         action=action,
         subject_type=subject._meta.label_lower,

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from reservo_site.management.base import ReservoCommand
+from review.management.summaries import summary_of
+from review.models import Document, Status
+from review.services.records import records
+
+
+class Command(ReservoCommand):
+    help = "List the stored documents, oldest first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--status", choices=Status.values)
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(self, *args: Any, status: str | None, as_json: bool, **options: Any) -> None:
+        documents = Document.objects.filter(status=status) if status else Document.objects.all()
+        out = self.out
+        for record in records(documents.order_by("pk")):
+            if as_json:
+                self.write_json(record)
+            else:
+                out.print(summary_of(record), soft_wrap=True)
+        if not as_json and not documents.exists():
+            out.print("No documents. Add some with: reservo extract PATH")

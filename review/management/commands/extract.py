@@ -1,0 +1,136 @@
+import time
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.db import connection
+from rich.progress import MofNCompleteColumn, Progress
+
+from reservo_site.core.messages import N_, Problem
+from reservo_site.core.reading import Unreadable, Upload
+from reservo_site.limits import limits
+from reservo_site.management.base import ReservoCommand
+from review.management.summaries import summary_of
+from review.models import Document, Status
+from review.models.documents import BUSY
+from review.services import doctypes, engines, intake, processing, records
+
+POLL_SECONDS = 0.3
+
+
+class Command(ReservoCommand):
+    help = "Store documents, run them through the loop and print a line for each."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files and folders")
+        parser.add_argument("--type", default=doctypes.AUTO, dest="type_name", metavar="auto|NAME")
+        parser.add_argument("--engine", choices=engines.NAMES, default="")
+        parser.add_argument("--no-wait", action="store_true", help="leave them to the workers")
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json, self.waits = options["as_json"], not options["no_wait"]
+        try:
+            document_type = doctypes.chosen(options["type_name"])
+        except Problem as problem:
+            raise CommandError(str(problem)) from None
+        how = intake.Options(document_type=document_type, engine=options["engine"], wake=not self.waits)
+        self.counts: Counter[str] = Counter()
+        paths = [file for path in options["paths"] for file in self.files_in(path)]
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        shown = self.err.is_terminal
+        with Progress(*columns, console=self.err, transient=True, disable=not shown, redirect_stdout=self.out.is_terminal) as progress:
+            received = [one for path in progress.track(paths, description="Storing") for one in self.receive(path, how)]
+            for one in progress.track(self.processed(received, how.engine), len(received), description="Extracting"):
+                self.report(one)
+        totals = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in self.counts.most_common())
+        (self.err if self.as_json else self.out).print(f"{self.counts.total()} in all: {totals}")
+        if self.counts[Status.FAILED]:
+            raise SystemExit(1)
+
+    def files_in(self, path: Path) -> list[Path]:
+        if not path.is_dir():
+            return [path]
+        visible = (file for file in path.rglob("*") if not any(p.startswith(".") for p in file.relative_to(path).parts))
+        files = sorted(file for file in visible if file.is_file() and not _is_beside_documents(file))
+        if not files:
+            self.refuse(f"{path}: the folder holds no documents.")
+        return files
+
+    def refuse(self, message: str) -> None:
+        self.counts[Status.FAILED] += 1
+        self.err.print(message, soft_wrap=True)
+
+    def receive(self, path: Path, how: intake.Options) -> list[intake.Received]:
+        try:
+            try:
+                return intake.receive(_contents(path), path.name, how)
+            except Unreadable as problem:
+                return [intake.receive_one(Upload(path.name, b"", problem), how)]
+        except FileNotFoundError:
+            self.refuse(f"{path}: there is no such file or folder.")
+        except Problem as problem:
+            self.refuse(f"{path}: {problem}")
+        return []
+
+    def processed(self, received: list[intake.Received], engine: str) -> Iterator[intake.Received]:
+        """In order. Only Claude's calls gain from threads."""
+        if not self.waits:
+            yield from received
+        elif (engine or settings.RESERVO.engine) == "local":
+            yield from map(_finished, received)
+        else:
+            pool = ThreadPoolExecutor(settings.RESERVO.worker_threads)
+            try:
+                yield from pool.map(_finished_in_thread, received)
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def report(self, received: intake.Received) -> None:
+        record = records.record_of(received.document.pk) | {"duplicate": received.duplicate}
+        self.counts[record["status"]] += 1
+        if self.as_json:
+            self.write_json(record)
+        else:
+            self.out.print(summary_of(record), soft_wrap=True)
+
+
+def _is_beside_documents(file: Path) -> bool:
+    """What file managers leave in a folder, and the labels that `evaluate` reads."""
+    return file.name.lower() in {"thumbs.db", "desktop.ini"} or file.name.startswith("~$") or file.suffix == ".jsonl"
+
+
+def _contents(path: Path) -> bytes:
+    """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            if file.read(2) != b"PK" or size > limits().unpacked_mb * 2**20:
+                limits().check_file(size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise Unreadable("no_access", N_("The file cannot be opened: %(cause)s."), cause=error.strerror) from None
+
+
+def _finished(received: intake.Received) -> intake.Received:
+    """A worker may have taken it first, and may have been killed since."""
+    processing.process(received.document.pk)
+    while Document.objects.filter(pk=received.document.pk, status__in=BUSY).exists():
+        time.sleep(POLL_SECONDS)
+        processing.requeue_interrupted()
+        processing.process(received.document.pk)
+    return received
+
+
+def _finished_in_thread(received: intake.Received) -> intake.Received:
+    try:
+        return _finished(received)
+    finally:
+        connection.close()

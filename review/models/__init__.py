@@ -1,0 +1,21 @@
+from review.models.decisions import Correction, Revision
+from review.models.doctypes import DocumentType, TypeVersion
+from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
+from review.models.runs import Attempt, AttemptError, Run
+
+__all__ = [
+    "Attempt",
+    "AttemptError",
+    "Correction",
+    "Document",
+    "DocumentFile",
+    "DocumentType",
+    "OpenError",
+    "Revision",
+    "Run",
+    "Sheet",
+    "SpotCheck",
+    "Status",
+    "Trigger",
+    "TypeVersion",
+]

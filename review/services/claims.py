@@ -1,0 +1,65 @@
+"""One person at a time works on a document. A claim runs out unless it is used."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from reservo_site.accounts.models import Ability, User
+from reservo_site.core.messages import N_, Problem
+from review.models import Document
+
+CANDIDATES = 50
+
+
+class Refused(Problem):
+    """The document's state does not allow it. Nothing was changed."""
+
+
+def expiry() -> datetime:
+    return timezone.now() + timedelta(minutes=settings.RESERVO.claim_minutes)
+
+
+def free_for(user: User) -> Q:
+    return Q(claimed_until__isnull=True) | Q(claimed_until__lte=timezone.now()) | Q(claimed_by=user)
+
+
+def lock(document_id: int, user: User, seen: int | None = None) -> Document:
+    """Lock the row for this transaction, unless another person holds it or its stamp is no longer `seen`."""
+    if not user.can(Ability.REVIEW):
+        raise Refused("forbidden", N_("Your role may not change documents."))
+    document = Document.objects.select_for_update().filter(pk=document_id).first()
+    if document is None:
+        raise Refused("gone", N_("This document no longer exists."))
+    if document.holder_id not in {None, user.pk}:
+        raise Refused("held", N_("%(name)s is working on this document."), name=str(document.claimed_by))
+    if seen is not None and seen != document.stamp:
+        raise Refused("stale", N_("This document has changed since you opened it. Look at it again."))
+    return document
+
+
+@transaction.atomic
+def claim(document_id: int, user: User) -> Document:
+    """Take or renew the claim."""
+    document = lock(document_id, user)
+    document.claimed_by, document.claimed_until = user, expiry()
+    document.save(update_fields=["claimed_by", "claimed_until"])
+    return document
+
+
+def claim_next(documents: QuerySet[Document], user: User) -> int | None:
+    """Claim the first of them that is free and is not someone else's to do. Of two people, one gets it."""
+    free = documents.filter(free_for(user), Q(assignee=None) | Q(assignee=user))
+    while candidates := list(free.values_list("pk", "stamp")[:CANDIDATES]):
+        for pk, stamp in candidates:
+            # Conditions on the row itself, which PostgreSQL tests again after waiting for a rival's update.
+            row = Document.objects.filter(free_for(user), pk=pk, stamp=stamp)
+            if row.update(claimed_by=user, claimed_until=expiry()):
+                return pk
+    return None
+
+
+def release(document_id: int, user: User) -> None:
+    Document.objects.filter(pk=document_id, claimed_by=user).update(claimed_by=None, claimed_until=None)

@@ -1,0 +1,61 @@
+"""Versions of document types. A published one never changes."""
+
+import json
+
+from django.db import transaction
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from reservo_site.core.messages import N_, Problem
+from review.extraction.doctypes import BUILT_IN, DocType, built_in
+from review.models import DocumentType, TypeVersion
+
+AUTO = "auto"
+
+
+class UnknownType(Problem):
+    pass
+
+
+def live_versions() -> list[TypeVersion]:
+    return [found.live for found in DocumentType.objects.select_related("live") if found.live]
+
+
+def live_version(name: str) -> TypeVersion:
+    versions = {version.doc_type.name: version for version in live_versions()}
+    if name not in versions:
+        template = N_("There is no document type “%(name)s”. The types are: %(names)s.")
+        raise UnknownType("unknown_type", template, name=name, names=", ".join(versions))
+    return versions[name]
+
+
+def chosen(name: str | None) -> DocumentType | None:
+    """None stands for detecting the type."""
+    return None if not name or name == AUTO else live_version(name).document_type
+
+
+@transaction.atomic
+def publish(doc_type: DocType, user: User | None, note: str = "", *, shipped: bool = False) -> TypeVersion:
+    DocumentType.objects.get_or_create(name=doc_type.name)
+    document_type = DocumentType.objects.select_for_update().get(name=doc_type.name)
+    version = TypeVersion(
+        document_type=document_type,
+        number=document_type.versions.count() + 1,
+        definition=json.dumps(doc_type.to_json(), ensure_ascii=False),
+        note=note,
+        shipped=shipped,
+        published_by=user,
+    )
+    version.save()
+    document_type.live = version
+    document_type.save(update_fields=["live"])
+    audit.record(user, "published", document_type, after=version.number, note=note)
+    return version
+
+
+def install_built_in() -> None:
+    """An upgrade replaces a built-in type only while nobody has published a version of their own."""
+    live = {version.doc_type.name: version for version in live_versions()}
+    for name in BUILT_IN:
+        if name not in live or (live[name].shipped and live[name].doc_type.to_json() != built_in(name).to_json()):
+            publish(built_in(name), None, shipped=True)

@@ -1,0 +1,85 @@
+"""A document in its public JSON form."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import F, Prefetch, QuerySet
+
+from review.models import Attempt, Document, Revision, Run, Sheet, Status
+
+BATCH = 200
+Record = dict[str, Any]
+
+
+def record_of(document_id: int) -> Record:
+    return next(records(Document.objects.filter(pk=document_id)))
+
+
+def records(documents: QuerySet[Document]) -> Iterator[Record]:
+    """In the queryset's order, in constant memory. An approved document gives its revision."""
+    attempts = Attempt.objects.only("run", "number", "seconds", "input_tokens", "output_tokens")
+    revisions = Revision.objects.filter(document__status=Status.APPROVED, number=F("document__revision"))
+    loaded = documents.select_related("sheet__run").prefetch_related(
+        "type_version",
+        "sheet__run__errors",
+        Prefetch("sheet__run__attempts", attempts),
+        Prefetch("revisions", revisions, to_attr="current"),
+    )
+    for document in loaded.iterator(BATCH):
+        current = getattr(document, "current")  # noqa: B009 - set by the prefetch
+        yield in_field_order(current[0].record, document) if current else current_record(document)
+
+
+def in_field_order(record: Record, document: Document) -> Record:
+    """PostgreSQL does not keep the order of JSON keys."""
+    names = document.type_version.doc_type.by_name if document.type_version else {}
+    return record | {"fields": {name: record["fields"][name] for name in names if name in record["fields"]}}
+
+
+def current_record(document: Document) -> Record:
+    """From its sheet, whatever its status."""
+    sheet, version = document.sheet, document.type_version
+    result, failure = sheet.result, sheet.failure_message
+    record = {
+        "id": document.pk,
+        "file": document.name,
+        "doc_type": version.doc_type.name if version else None,
+        "type_version": version.number if version else None,
+        "revision": document.revision,
+        "status": document.status,
+        "fields": result.values if result else {},
+        "absent": result.absent if result else [],
+        "conflict_detected": bool(result and result.conflict_detected),
+        "errors": [error.to_json() for error in sheet.open_errors],
+        "evidence": result.evidence() if result else {},
+        "waivers": [error.to_json() | sheet.waivers[error.key] for error in sheet.waived_errors],
+        "attempts": _attempts(sheet.run) if sheet.run else [],
+        "failure": str(failure) if failure else None,
+        "entered": sorted(sheet.edits_json),
+        "warnings": _warnings(document, sheet),
+        "engine": sheet.run.engine if sheet.run else None,
+        "model": sheet.run.model if sheet.run else None,
+    }
+    return in_field_order(record, document)
+
+
+def _attempts(run: Run) -> list[Record]:
+    errors = list(run.errors.all())
+    return [
+        {
+            "number": attempt.number,
+            "errors": [row.error.to_json() for row in errors if row.attempt == attempt.number],
+            "seconds": round(attempt.seconds, 3),
+            "input_tokens": attempt.input_tokens,
+            "output_tokens": attempt.output_tokens,
+        }
+        for attempt in run.attempts.all()
+    ]
+
+
+def _warnings(document: Document, sheet: Sheet) -> list[Record]:
+    warnings = [warning.to_json() for warning in sheet.result.warnings] if sheet.result else []
+    if document.twin_id:
+        message = f"Document {document.twin_id} has the same vendor and number: this may be a duplicate."
+        warnings.append({"field": None, "rule": "possible_duplicate", "document": document.twin_id, "message": message})
+    return warnings
