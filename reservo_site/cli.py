@@ -1,5 +1,6 @@
 """The `reservo` command, which `manage.py` also runs."""
 
+import io
 import os
 import sys
 
@@ -11,6 +12,8 @@ from reservo_site.config import load_config
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reservo_site.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The terminal's encoding may lack a document's letters.
     try:
         load_config()
         execute_from_command_line(sys.argv)

@@ -9,7 +9,11 @@ COLOURS = {"approved": "green", "needs_review": "yellow", "needs_input": "yellow
 
 def summary_of(record: Record) -> Text:
     fields, errors = record["fields"], record["errors"]
-    details = [record["doc_type"], fields.get("vendor_name"), " ".join(filter(None, map(fields.get, ("stated_total", "currency"))))]
+    details = [
+        record["doc_type"],
+        fields.get("vendor_name"),
+        " ".join(filter(None, map(fields.get, ("stated_total", "currency")))),
+    ]
     if record.get("duplicate"):
         details.append("already stored")
     if record["failure"]:

@@ -89,13 +89,16 @@ class _Reader:
         if not target.columns:
             value = self._value(target, typed.text, (target.name, None, None))
             has_place = typed.place and isinstance(value, str | bool)
-            return Edit(value=value, place=typed.place.model_copy(update={"value": value}) if typed.place and has_place else None)
+            return Edit(
+                value=value,
+                place=typed.place.model_copy(update={"value": value}) if typed.place and has_place else None,
+            )
         free = set(range(len(engine_value) if isinstance(engine_value, list) else 0))
         rows = []
         for index, row in enumerate(typed.rows):
             if (row.origin is not None and row.origin not in free) or not all(map(target.column, row.cells)):
                 raise Refused("unknown_cell", N_("Row %(row)s does not fit this table."), row=index + 1)
-            free.discard(row.origin)  # type: ignore[arg-type]
+            free.discard(row.origin)
             columns = (column for column in target.columns if column.name in row.cells)
             cells = {c.name: self._value(c, row.cells[c.name], (target.name, index, c.name)) for c in columns}
             if row.origin is not None or any(cell is not None for cell in cells.values()):

@@ -51,7 +51,9 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
     if document and document.status != Status.FAILED:
         return Received(document, duplicate=True)
     if document is None:
-        document = Document.objects.create(name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample)
+        document = Document.objects.create(
+            name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample
+        )
         Sheet.objects.create(document=document)
     else:
         document.trigger = Trigger.RERUN

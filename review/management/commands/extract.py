@@ -44,7 +44,9 @@ class Command(ReservoCommand):
         paths = [file for path in options["paths"] for file in self.files_in(path)]
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         shown = self.err.is_terminal
-        with Progress(*columns, console=self.err, transient=True, disable=not shown, redirect_stdout=self.out.is_terminal) as progress:
+        with Progress(
+            *columns, console=self.err, transient=True, disable=not shown, redirect_stdout=self.out.is_terminal
+        ) as progress:
             received = [one for path in progress.track(paths, description="Storing") for one in self.receive(path, how)]
             for one in progress.track(self.processed(received, how.engine), len(received), description="Extracting"):
                 self.report(one)
@@ -93,7 +95,7 @@ class Command(ReservoCommand):
 
     def report(self, received: intake.Received) -> None:
         record = records.record_of(received.document.pk) | {"duplicate": received.duplicate}
-        self.counts[record["status"]] += 1
+        self.counts[str(record["status"])] += 1
         if self.as_json:
             self.write_json(record)
         else:
