@@ -5,6 +5,8 @@ import re
 import zipfile
 from email.message import EmailMessage
 from mimetypes import guess_type
+from types import SimpleNamespace
+from xml.sax.saxutils import escape
 
 import docx
 import pypdfium2
@@ -125,3 +127,129 @@ def mail_of(text="See the attachment.", attachments=None, *, html=None, logo=Fal
         media_type = "application/octet-stream" if name.endswith(".eml") else guess_type(name)[0]
         message.add_attachment(content, *(media_type or "application/octet-stream").split("/"), filename=name)
     return message.as_bytes()
+
+
+def drawn(draw):
+    """A one-page PDF of whatever `draw(canvas)` puts on it."""
+    output = io.BytesIO()
+    canvas = Canvas(output, pagesize=A4, invariant=True)
+    canvas.setFont("Helvetica", 10)
+    draw(canvas)
+    canvas.showPage()
+    canvas.save()
+    return output.getvalue()
+
+
+E_INVOICE = {
+    "number": "F-2026-17",
+    "date": "2026-03-04",
+    "due": "2026-04-03",
+    "seller": "Salas Río S.L.",
+    "tax_id": "ESB12345674",
+    "lines": [("Sala Norte", "2", "600.00", "1200.00"), ("Proyector", "1", "50.00", "50.00")],
+    "base": "1250.00",
+    "rate": "21.00",
+    "tax": "262.50",
+    "total": "1512.50",
+    "credit_note": False,
+}
+ZUGFERD_1_NAMES = {
+    "un:unece:uncefact:data:standard:CrossIndustryInvoice:100": "ferd:CrossIndustryDocument:invoice:1p0",
+    "CrossIndustryInvoice": "CrossIndustryDocument",
+    "ExchangedDocument": "HeaderExchangedDocument",
+    "SupplyChainTradeTransaction": "SpecifiedSupplyChainTradeTransaction",
+    "HeaderMonetary": "Monetary",
+    "LineMonetary": "Monetary",
+    "HeaderTrade": "SupplyChainTrade",
+    "LineTrade": "SupplyChainTrade",
+    "RateApplicable": "Applicable",
+}
+
+
+def _tag(path, *content):
+    """`_tag("a/b c='d'", "x")` is `<a><b c='d'>x</b></a>`."""
+    xml = "".join(content)
+    for step in reversed(path.split("/")):
+        xml = f"<{step}>{xml}</{step.split()[0]}>"
+    return xml + "\n"
+
+
+def cii_of(*, zugferd_1=False, **changes):
+    """The XML of a Factur-X invoice with the values of `E_INVOICE`, and `changes` to them."""
+    v = SimpleNamespace(**E_INVOICE | changes)
+    lines = (
+        _tag(
+            "IncludedSupplyChainTradeLineItem",
+            _tag("SpecifiedTradeProduct/Name", escape(name)),
+            _tag("SpecifiedLineTradeAgreement/NetPriceProductTradePrice/ChargeAmount", price),
+            _tag("SpecifiedLineTradeDelivery/BilledQuantity unitCode='C62'", quantity),
+            _tag("SpecifiedLineTradeSettlement/SpecifiedTradeSettlementLineMonetarySummation/LineTotalAmount", amount),
+        )
+        for name, quantity, price, amount in v.lines
+    )
+    seller = _tag("Name", escape(v.seller)), _tag("SpecifiedTaxRegistration/ID schemeID='VA'", v.tax_id)
+    settlement = (
+        _tag("InvoiceCurrencyCode", "EUR"),
+        _tag("ApplicableTradeTax", _tag("BasisAmount", v.base), _tag("RateApplicablePercent", v.rate)),
+        _tag("SpecifiedTradePaymentTerms/DueDateDateTime/DateTimeString format='102'", v.due.replace("-", "")),
+        _tag(
+            "SpecifiedTradeSettlementHeaderMonetarySummation",
+            _tag("TaxBasisTotalAmount", v.base),
+            _tag("TaxTotalAmount currencyID='EUR'", v.tax),
+            _tag("GrandTotalAmount", v.total),
+        ),
+    )
+    xml = _tag(
+        "CrossIndustryInvoice xmlns='urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:100'",
+        _tag(
+            "ExchangedDocument",
+            _tag("ID", escape(v.number)),
+            _tag("TypeCode", "381" if v.credit_note else "380"),
+            _tag("IssueDateTime/DateTimeString format='102'", v.date.replace("-", "")),
+        ),
+        _tag(
+            "SupplyChainTradeTransaction",
+            *lines,
+            _tag("ApplicableHeaderTradeAgreement/SellerTradeParty", *seller),
+            _tag("ApplicableHeaderTradeSettlement", *settlement),
+        ),
+    )
+    for name, old_name in ZUGFERD_1_NAMES.items() if zugferd_1 else ():
+        xml = xml.replace(name, old_name)
+    return f"<?xml version='1.0' encoding='UTF-8'?>\n{xml}".encode()
+
+
+def ubl_of(**changes):
+    """The same invoice as `cii_of`, in UBL."""
+    v = SimpleNamespace(**E_INVOICE | changes)
+    kind, counted = ("CreditNote", "CreditedQuantity") if v.credit_note else ("Invoice", "InvoicedQuantity")
+    lines = (
+        _tag(
+            f"{kind}Line",
+            _tag(counted, quantity),
+            _tag("LineExtensionAmount", amount),
+            _tag("Item/Name", escape(name)),
+            _tag("Price/PriceAmount", price),
+        )
+        for name, quantity, price, amount in v.lines
+    )
+    xml = _tag(
+        f"{kind} xmlns='urn:oasis:names:specification:ubl:schema:xsd:{kind}-2'",
+        _tag("ID", escape(v.number)),
+        _tag("IssueDate", v.date),
+        _tag("PaymentMeans/PaymentDueDate" if v.credit_note else "DueDate", v.due),
+        _tag("DocumentCurrencyCode", "EUR"),
+        _tag(
+            "AccountingSupplierParty/Party",
+            _tag("PartyTaxScheme", _tag("CompanyID", v.tax_id), _tag("TaxScheme/ID", "VAT")),
+            _tag("PartyLegalEntity/RegistrationName", escape(v.seller)),
+        ),
+        _tag(
+            "TaxTotal",
+            _tag("TaxAmount currencyID='EUR'", v.tax),
+            _tag("TaxSubtotal", _tag("TaxableAmount", v.base), _tag("TaxCategory/Percent", v.rate)),
+        ),
+        _tag("LegalMonetaryTotal", _tag("TaxExclusiveAmount", v.base), _tag("TaxInclusiveAmount", v.total)),
+        *lines,
+    )
+    return f"<?xml version='1.0' encoding='UTF-8'?>\n{xml}".encode()

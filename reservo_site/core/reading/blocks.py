@@ -39,6 +39,11 @@ class Table:
 Block = Paragraph | Table
 
 
+def runs_into(before: Sequence[Span], raised: str) -> bool:
+    """Whether a footnote mark or raised cents would become further digits of the number before them."""
+    return bool(before) and before[-1].text[-1:].isdigit() and raised[:1].isdigit()
+
+
 def as_text(blocks: Iterable[Block]) -> str:
     return "\n\n".join("\n".join(lines) for block in blocks if (lines := _lines(block)))
 

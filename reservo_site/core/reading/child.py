@@ -1,12 +1,12 @@
 """The process that `isolation` starts. It does one task after another, within their limits."""
 
+import gc
 import os
 import pickle
 import re
+import select
 import signal
 import sys
-import threading
-import time
 import traceback
 from typing import IO
 
@@ -19,10 +19,12 @@ IDLE_SECONDS = 300
 NO_MEMORY = re.compile(r"alloc|memory", re.I)
 
 
-def serve(parent: int) -> None:
+def serve(lifeline: int) -> None:
     # A service manager sends this to every process at once, and the parent may still want its answer.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    _end_with(lifeline)
+    # Words are many small objects without cycles, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     replies = os.fdopen(os.dup(1), "wb")
     # What parsers print must reach neither the replies nor the log, since it may quote a document.
     for descriptor in (1, 2):
@@ -57,10 +59,18 @@ def _problem(error: Exception) -> Exception:
     return Unreadable("unexpected", message, fault=f"{type(error).__name__} in {place}")
 
 
-def _end_with(parent: int) -> None:
-    while sys.platform == "win32" or os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+def _end_with(lifeline: int) -> None:
+    """Linux ends the process the moment that the pipe closes. Elsewhere it ends with its task, or its time."""
+    if sys.platform == "linux":
+        import fcntl
+
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        waiting = select.poll()
+        waiting.register(lifeline)
+        if waiting.poll(0):
+            sys.exit()
 
 
 def _end_in(seconds: int) -> None:

@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table
+from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, runs_into
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Unreadable
 
@@ -20,6 +20,8 @@ FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallbac
 UNSEEN = {FALLBACK, *map(qn, ("w:del", "w:moveFrom", "w:pPr", "w:rPr", "w:txbxContent"))}
 CHARACTERS = {qn("w:tab"): " \t", qn("w:ptab"): " \t", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 WIDEST_SPAN = 63
+# libxml2's code, which lxml passes on as a syntax error.
+XML_NO_MEMORY = 2
 
 
 def blocks_of(data: bytes, limits: Limits, *, margins: bool = True) -> list[Block]:
@@ -36,6 +38,8 @@ def blocks_of(data: bytes, limits: Limits, *, margins: bool = True) -> list[Bloc
     except (Unreadable, MemoryError):
         raise
     except Exception as error:
+        if getattr(error, "code", None) == XML_NO_MEMORY:
+            raise MemoryError from None
         raise Unreadable("damaged", N_("The Word document is damaged and cannot be read.")) from error
 
 
@@ -125,11 +129,14 @@ class _Part:
         path = f"{qn('w:abstractNum')}[@{qn('w:abstractNumId')}='{kind}']/{qn('w:lvl')}[@{qn('w:ilvl')}='{depth}']"
         return self.numbering.find(path)
 
-    def _spans(self, paragraph: Element) -> Iterator[Span]:
+    def _spans(self, paragraph: Element) -> list[Span]:
+        spans: list[Span] = []
         for element in _children(paragraph, "w:r", "w:hyperlink"):
             is_run = element.tag == qn("w:r")
             if text := "".join(map(_run_text, [element] if is_run else _children(element, "w:r"))):
-                yield Span(text, "" if is_run else self._target(element))
+                apart = _value(element, "rPr", "vertAlign") == "superscript" and runs_into(spans, text)
+                spans.append(Span(" " * apart + text, "" if is_run else self._target(element)))
+        return spans
 
     def _target(self, hyperlink: Element) -> str:
         link, anchor = self.part.rels.get(hyperlink.get(qn("r:id"))), hyperlink.get(qn("w:anchor"))
@@ -137,7 +144,7 @@ class _Part:
 
 
 def _run_text(run: Element) -> str:
-    if _value(run, "rPr", "vanish") in {"true", "1", "on"}:
+    if any(_value(run, "rPr", effect) in {"true", "1", "on"} for effect in ("vanish", "strike", "dstrike")):
         return ""
     parts = []
     for child in run:

@@ -31,6 +31,7 @@ PLAIN = {
 DECLARATION = re.compile(rb"""(?:<\?xml[^>]*encoding|<meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
 # What bytes of another alphabet look like in Windows-1252: runs of accented letters, and signs inside words.
 NOT_WESTERN = re.compile("[À-ÿ]{4}|[a-z][¡-©«-¬®¯±³¶¸¹¼-¿†‡ˆ‰‹›˜¢£¤¥‚„ƒ–—ŽŸŒ][a-z]|[a-z][øìè][a-z]*[øìùý][a-z]")
+WESTERN_LETTERS = re.compile("(?:[\0-\x7f]++|[áàâãäçéèêëíìîïñóòôõöúùûüßÁÀÄÇÉÈÍÑÓÖÚÜºª¿¡£€]{1,2}+(?![^\0-\x7f]))*+")
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -97,6 +98,9 @@ def _guessed(data: bytes) -> str:
     western = data.decode("cp1252", errors="replace")
     if "\ufffd" not in western and not NOT_WESTERN.search(western[:SAMPLE]):
         return western
+    for older in ("cp850", "mac-roman"):
+        if WESTERN_LETTERS.fullmatch(data[:SAMPLE].decode(older)):
+            return data.decode(older)
     best = charset_normalizer.from_bytes(data[:SAMPLE]).best()
     if best is None:
         raise _binary()

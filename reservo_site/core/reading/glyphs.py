@@ -27,6 +27,10 @@ WIDEST_TRACKING = 0.45
 USUAL_SPACE = 0.28
 # Degrees that text may lean and still count as level.
 LEAN = 12
+# In points.
+SMALLEST = 1
+WHITE = 240
+UNPAINTED = {pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP}
 ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327", "ˇ": "\u030c"}
 # Symbol fonts keep their bullets in the private use area. PDFium reports a hyphen at a line's end as 2.
 REPLACEMENTS = {0xF0B7: "•", 0xF0A7: "•", 0x2: "-", 0xFFFE: "-", 0xAD: "-"}
@@ -70,6 +74,7 @@ class _Style(NamedTuple):
     size: float
     font: _Font
     visible: bool
+    white: bool
 
 
 class _Glyph(NamedTuple):
@@ -152,8 +157,9 @@ class _Characters:
         # Type 3 fonts bring a scale of their own, so their stated size can be far off.
         height = box.right - box.left if angle % 180 == 90 else box.top - box.bottom
         size = size if height < 4 * size and size < 15 * height else height or size
-        visible = pdfium.FPDFTextObj_GetTextRenderMode(text_object) != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-        self.styles[key] = _Style(angle, Frame.at(angle), max(size, 0.5), self._font(text_object), visible)
+        visible = size >= SMALLEST and pdfium.FPDFTextObj_GetTextRenderMode(text_object) not in UNPAINTED
+        font, white = self._font(text_object), _is_white(text_object)
+        self.styles[key] = _Style(angle, Frame.at(angle), max(size, 0.5), font, visible, white)
         return self.styles[key]
 
     def _font(self, text_object: Any) -> _Font:
@@ -163,6 +169,12 @@ class _Characters:
             pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
             self.fonts[key] = _Font(bold=re.search(rb"bold|black|heavy|cmbx", name.value, re.I) is not None)
         return self.fonts[key]
+
+
+def _is_white(text_object: Any) -> bool:
+    red, green, blue, alpha = colour = [ctypes.c_uint() for _ in range(4)]
+    pdfium.FPDFPageObj_GetFillColor(text_object, *colour)
+    return min(red.value, green.value, blue.value) > WHITE or alpha.value < 255 - WHITE
 
 
 def _runs(glyphs: Iterator[_Glyph]) -> Iterator[list[_Glyph]]:
@@ -223,7 +235,15 @@ def _piece(word: list[_Glyph], tracking: float) -> Piece:
     top = lead.baseline - BASELINE * size
     box = Box(word[0].left, top, max(glyph.right for glyph in word), top + size)
     text = _spelling(word)
-    return Piece(text, box, (font.space_width + 2 * tracking) * size, word[0].spaced, UNKNOWN in text, font.bold)
+    return Piece(
+        text,
+        box,
+        (font.space_width + 2 * tracking) * size,
+        word[0].spaced,
+        UNKNOWN in text,
+        font.bold,
+        lead.style.white,
+    )
 
 
 def _spelling(word: list[_Glyph]) -> str:

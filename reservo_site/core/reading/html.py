@@ -8,16 +8,17 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table
+from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, runs_into
 from reservo_site.core.reading.model import Unreadable
 
-UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "button", "nav", "del"}
+UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "button", "nav"}
+STRUCK_OUT = {"del", "s", "strike"}
 BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "main", "p", "section"),
     *("summary", "td", "th", "tr", "li", "ul", "ol", "pre", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
-HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 ROW_STYLE = re.compile(r"display\s*:\s*(?:flex|table-row)(?!.*direction\s*:\s*column)", re.I | re.S)
 WIDEST_SPAN = 50
 
@@ -25,6 +26,9 @@ WIDEST_SPAN = 50
 def blocks_of(markup: str) -> list[Block]:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(markup.encode(), parser)
+    # The parser keeps what it had when it gives up, and half a page must not pass for the whole.
+    if any(entry.type_name == "ERR_NO_MEMORY" for entry in parser.error_log):
+        raise MemoryError
     if root is None:
         return []
     try:
@@ -93,6 +97,8 @@ class _Flow:
             self.end_block(style)
             self.marker = ""
         else:
+            if element.tag == "sup" and runs_into(self.spans, "".join(map(str, element.itertext()))):
+                self.write(" ", outer)
             self.enter(element, style)
 
 
@@ -117,7 +123,7 @@ def _style_in(element: Element, outer: _Style) -> _Style:
 
 
 def _is_seen(element: Element) -> bool:
-    if not isinstance(element.tag, str) or element.tag in UNSEEN:
+    if not isinstance(element.tag, str) or element.tag in UNSEEN or element.tag in STRUCK_OUT:
         return False
     return element.get("hidden") is None and not HIDDEN_STYLE.search(element.get("style", ""))
 

@@ -28,14 +28,19 @@ class _Died(Exception):
 class _Child:
     def __init__(self) -> None:
         environment = {name: value for name, value in os.environ.items() if name.upper().startswith(INHERITED)}
+        # Nothing is ever written to it. It closes when this process ends, however it ends.
+        lifeline, held = os.pipe()
+        self.lifeline = os.fdopen(held, "wb")
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "reservo_site.core.reading.child", str(os.getpid())],
+            [sys.executable, "-P", "-m", "reservo_site.core.reading.child", str(lifeline)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | FRUGAL | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)},
             # Ctrl-C is for the parent, which may want to finish the file.
             start_new_session=True,
+            pass_fds=[lifeline] if sys.platform == "linux" else [],
         )
+        os.close(lifeline)
         self.requests, self.replies = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
         self.timed_out = False
 
@@ -56,6 +61,8 @@ class _Child:
             raise limits.too_slow() if self.timed_out else _Died from error
         finally:
             timer.cancel()
+            timer.join()
+            self.timed_out = False
 
     def _time_out(self) -> None:
         self.timed_out = True
@@ -64,7 +71,7 @@ class _Child:
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
-        for pipe in (self.requests, self.replies):
+        for pipe in (self.requests, self.replies, self.lifeline):
             with suppress(OSError):
                 pipe.close()
 

@@ -1,5 +1,6 @@
 """From loose words to lines and cells."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -32,6 +33,8 @@ class Piece(NamedTuple):
     spaced: bool = False
     doubtful: bool = False
     bold: bool = False
+    # It shows only if something darker lies behind it.
+    white: bool = False
 
     @property
     def height(self) -> float:
@@ -56,6 +59,8 @@ class Sheet:
     links: Sequence[tuple[Box, str]] = ()
     bold: frozenset[Box] = frozenset()
     invoice_xml: str | None = None
+    # The page's words look scrambled, though they may be codes. OCR tells which.
+    in_doubt: bool = False
 
 
 Row = list[Piece]
@@ -73,7 +78,8 @@ def _phrases(pieces: Iterable[Piece]) -> list[Row]:
     phrases: list[Row] = []
     for piece in pieces:
         last = phrases[-1][-1] if phrases else None
-        if last and _is_level(last, piece) and -0.3 < (piece.box.x0 - last.box.x1) / last.height < 0.8:
+        distance = (piece.box.x0 - last.box.x1) / last.height if last else math.inf
+        if last and -0.3 < distance < 0.8 and (_is_level(last, piece) or _is_raised(last, piece)):
             phrases[-1].append(piece)
         else:
             phrases.append([piece])
@@ -86,6 +92,10 @@ def _is_level(one: Piece, other: Piece) -> bool:
         abs(one.middle - other.middle) <= SAME_LINE * height
         or abs(one.baseline - other.baseline) <= SAME_BASELINE * height
     )
+
+
+def _is_raised(word: Piece, mark: Piece) -> bool:
+    return mark.height < 0.8 * word.height and word.box.top < mark.baseline < word.baseline
 
 
 def _rows(phrases: list[Row]) -> list[Row]:
@@ -173,7 +183,9 @@ def _justified_space(pieces: Row) -> float:
         return 0
     usual = median(spaces)
     alike = sum(abs(space - usual) < 0.12 * usual for space in spaces)
-    return usual if alike >= 3 and usual < WIDEST_JUSTIFIED * pieces[0].height else 0
+    # Four short cells can stand evenly apart too, but then no space characters part them.
+    enough = 3 if all(piece.spaced for piece in pieces[1:]) else 4
+    return usual if alike >= enough and usual < WIDEST_JUSTIFIED * pieces[0].height else 0
 
 
 def _is_gap(left: Piece, right: Piece, stretched: float, has_spaces: bool) -> bool:

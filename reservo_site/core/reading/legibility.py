@@ -6,6 +6,7 @@ import unicodedata
 LOST = re.compile(r"\ufffd|\(cid:\d+\)")
 # A word, a number or a code, as people write them. Scrambled text has signs and capitals in their middle.
 SENSIBLE = re.compile(r"[A-Z]?[a-z]*[aeiouy][a-z]*|[AEIOUY][a-z]+|[A-Z]*[AEIOUY][A-Z]*|\d+")
+UNSPEAKABLE = re.compile(r"[B-DF-HJ-NP-TV-XZ]{4}|Q(?!U)")
 JOINTS = re.compile(r"[-–/.,:'’@_]")
 LONGEST_WORD = 40
 FEWEST_WORDS = 8
@@ -23,10 +24,18 @@ def is_scrambled(words: list[str]) -> bool:
     return len(judged) >= FEWEST_WORDS and sum(map(_is_sensible, judged)) < 0.35 * len(judged)
 
 
+def is_confirmed(text: str, seen: str) -> bool:
+    """Whether OCR saw mostly the words of `text`."""
+    words = {word for word in text.split() if _is_judged(word)}
+    return len(words & set(seen.split())) > len(words) / 2
+
+
 def _is_judged(word: str) -> bool:
     return max(word) < "\u0250" and sum(map(str.isalpha, word)) > max(sum(map(str.isdigit, word)), 1)
 
 
 def _is_sensible(word: str) -> bool:
     bare = unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().strip('()[]"!?;*%')
-    return any(len(part) > 2 and SENSIBLE.fullmatch(part) for part in JOINTS.split(bare))
+    return any(
+        len(part) > 2 and SENSIBLE.fullmatch(part) and not UNSPEAKABLE.search(part) for part in JOINTS.split(bare)
+    )

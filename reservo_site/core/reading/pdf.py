@@ -1,4 +1,4 @@
-"""PDF files, through PDFium. It is not thread-safe, and it runs in the child process only."""
+"""PDF files, through PDFium. It is not thread-safe, so it runs in child processes only."""
 
 import ctypes
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from PIL.Image import Image
 
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import legibility
-from reservo_site.core.reading.glyphs import UNKNOWN, Frame, pieces_of
+from reservo_site.core.reading.glyphs import UNKNOWN, WHITE, Frame, pieces_of
 from reservo_site.core.reading.layout import Piece, Sheet, lines_of
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Box, Line, Origin, Page, Unreadable
@@ -19,6 +19,8 @@ from reservo_site.core.reading.model import Box, Line, Origin, Page, Unreadable
 TYPED_ON = {pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_STAMP}
 # Text drawn as outlines takes a path for each letter or line, where a blank form has a few rules.
 OUTLINED_TEXT_SEGMENTS = 1500
+# The long edge, in pixels, of a rendering that only has to show where there is ink.
+GLANCE = 600
 
 
 @contextmanager
@@ -115,26 +117,24 @@ class _Upright:
 
 def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
     bounds = page.get_bbox()
-    found = pieces_of(text_page.raw, bounds)
-    by_angle, origin = _shown(page, found)
+    by_angle, origin = _shown(page, pieces_of(text_page.raw, bounds))
     words = [piece.text for pieces in by_angle.values() for piece in pieces]
-    if is_scrambled := legibility.is_scrambled(words):
-        by_angle = {}
-    is_garbled = is_scrambled or legibility.has_lost_words(words)
+    is_garbled, is_scrambled = legibility.has_lost_words(words), legibility.is_scrambled(words)
     shown_at = page.get_rotation()
     angle = max((shown_at, 0, 90, 180, 270), key=lambda angle: sum(len(p.text) for p in by_angle.get(angle, ())))
     upright = _Upright(bounds, angle)
     level = [piece._replace(box=upright.shifted(piece.box)) for piece in _legible(by_angle.pop(angle, []), is_garbled)]
     turned = (upright.turned_lines(_legible(pieces, is_garbled), other) for other, pieces in sorted(by_angle.items()))
     lines = (*lines_of(level), *(line for lines in turned for line in lines))
-    if is_garbled or (origin == "pdf" and _is_picture(page, lines)):
+    if is_garbled or is_scrambled or (origin == "pdf" and _is_picture(page, lines)):
         origin = "unread"
     size = round(upright.width, 1), round(upright.height, 1)
     return Sheet(
         Page(number, *size, lines, origin, (angle - shown_at) % 360),
-        level if origin == "unread" else (),
+        level if origin == "unread" and not is_scrambled else (),
         list(_links(page, upright)) if styled else (),
         frozenset(piece.box.rounded() for piece in level if styled and piece.bold),
+        in_doubt=is_scrambled and not is_garbled,
     )
 
 
@@ -146,7 +146,22 @@ def _shown(page: Any, found: dict[tuple[int, bool], list[Piece]]) -> tuple[dict[
     for (angle, visible), pieces in found.items():
         if visible or is_scan:
             by_angle.setdefault(angle, []).extend(pieces)
-    return by_angle, "ocr" if is_scan else "pdf"
+    return (by_angle, "ocr") if is_scan else (_without_white_on_white(page, by_angle), "pdf")
+
+
+def _without_white_on_white(page: Any, by_angle: dict[int, list[Piece]]) -> dict[int, list[Piece]]:
+    """A value that no reviewer can see must not be evidence."""
+    if not any(piece.white for pieces in by_angle.values() for piece in pieces):
+        return by_angle
+    shown = _Upright(page.get_bbox(), page.get_rotation())
+    scale = GLANCE / max(page.get_size())
+    image = page.render(scale=scale, grayscale=True).to_pil()
+
+    def has_ink(piece: Piece, angle: int) -> bool:
+        x0, top, x1, bottom = (round(edge * scale) for edge in shown.from_pdf(Frame.at(angle).box(piece.box)))
+        return bool(image.crop((x0, top, x1 + 1, bottom + 1)).getextrema()[0] <= WHITE)
+
+    return {angle: [p for p in pieces if not p.white or has_ink(p, angle)] for angle, pieces in by_angle.items()}
 
 
 def _legible(pieces: list[Piece], is_garbled: bool) -> list[Piece]:

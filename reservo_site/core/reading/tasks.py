@@ -6,10 +6,11 @@ The heavy parsers are imported where they are used, so that the parent never loa
 import io
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import blocks, einvoice, outline, text
+from reservo_site.core.reading import blocks, einvoice, legibility, outline, text
 from reservo_site.core.reading.encoding import declared_encoding, decode, plain
 from reservo_site.core.reading.formats import Format, format_of
 from reservo_site.core.reading.layout import Sheet
@@ -43,15 +44,16 @@ def sheets(data: bytes, found: Format, limits: Limits, styled: bool = False) -> 
             _decoded(data, limits) if found is Format.TEXT else plain(blocks.as_text(_blocks(data, found, limits)))
         )
         limits.check_text(len(content))
-        limits.check_pages(content.strip("\f\n").count("\f") + 1)
+        limits.check_pages(content.rstrip().lstrip("\f").count("\f") + 1)
         yield from map(Sheet, text.pages_of(content))
 
 
 def markdown(data: bytes, found: Format, limits: Limits) -> Iterator[str]:
-    """For the formats whose text flows."""
-    content = (
-        _decoded(data, limits) if found is Format.TEXT else plain(blocks.as_markdown(_blocks(data, found, limits)))
-    )
+    """For the formats whose text flows. A letterhead is no part of that text."""
+    if found is Format.TEXT:
+        content = _decoded(data, limits)
+    else:
+        content = plain(blocks.as_markdown(_blocks(data, found, limits, margins=False)))
     limits.check_text(len(content))
     yield content
 
@@ -71,7 +73,12 @@ def recognised(data: bytes, sheet: Sheet, limits: Limits) -> Iterator[Page]:
     short, long = sorted((sheet.page.width, sheet.page.height))
     long_edge = min(math.sqrt(OCR_PIXELS * long / max(short, 1)), LONGEST_EDGE)
     in_points = format_of(data) is Format.PDF
-    yield page_of(_upright(data, sheet.page, long_edge, limits), sheet.page, sheet.pieces, in_points=in_points)
+    seen = page_of(_upright(data, sheet.page, long_edge, limits), sheet.page, sheet.pieces, in_points=in_points)
+    yield (
+        replace(sheet.page, origin="pdf")
+        if sheet.in_doubt and legibility.is_confirmed(sheet.page.text, seen.text)
+        else seen
+    )
 
 
 def page_image(data: bytes, page: Page, long_edge: int, limits: Limits) -> Iterator[bytes]:
@@ -98,13 +105,13 @@ def _decoded(data: bytes, limits: Limits) -> str:
     return decode(data)
 
 
-def _blocks(data: bytes, found: Format, limits: Limits) -> list[blocks.Block]:
+def _blocks(data: bytes, found: Format, limits: Limits, *, margins: bool = True) -> list[blocks.Block]:
     from reservo_site.core.reading import html, mail
 
     if found is Format.DOCX:
         from reservo_site.core.reading import docx
 
-        return docx.blocks_of(data, limits)
+        return docx.blocks_of(data, limits, margins=margins)
     if found is Format.ZIP:
         raise Unreadable("unsupported", N_("A ZIP archive is no document. Unpack it first."))
     return mail.blocks_of(data) if found is Format.MAIL else html.blocks_of(decode(data, declared_encoding(data)))

@@ -7,7 +7,8 @@ from reservo_site.core.reading.model import CHAR_WIDTH, LINE_HEIGHT, Box, Line, 
 
 def pages_of(text: str) -> tuple[Page, ...]:
     """A form feed starts a new page."""
-    return tuple(_page(number, part) for number, part in enumerate(text.strip("\f").split("\f"), start=1))
+    parts = text.rstrip().lstrip("\f").split("\f")
+    return tuple(_page(number, part) for number, part in enumerate(parts, start=1))
 
 
 def _page(number: int, text: str) -> Page:

@@ -36,7 +36,8 @@ def page_of(image: Image, unread: Page, known: Sequence[Piece] = (), *, in_point
     heights = [strip.height * LETTER_HEIGHT for strip in strips] or [USUAL_HEIGHT]
     placing.scale = unread.width / image.width if in_points else USUAL_HEIGHT / median(heights)
     found, notes = _read(pixels, strips, placing)
-    known = known if placing.rotation == 0 else ()
+    # Where the picture was turned and read again, its pixels no longer say where those words are.
+    known = [placing.moved(piece) for piece in known if placing.to_turn == placing.rotation]
     found = [piece for piece in found if not any(_covers(other.box, piece.box) for other in known)]
     if known and not found and not notes:
         return replace(unread, origin="pdf")
@@ -87,6 +88,12 @@ class _Placing:
         x, y = x - self.source[0] / 2, y - self.source[1] / 2
         x, y = x * cos - y * sin, x * sin + y * cos
         return (x + self.upright[0] / 2) * self.scale, (y + self.upright[1] / 2) * self.scale
+
+    def moved(self, piece: Piece) -> Piece:
+        x0, top, x1, bottom = piece.box
+        x, y = self.point((x0 + x1) / 2 / self.scale, (top + bottom) / 2 / self.scale)
+        right, down = x - (x0 + x1) / 2, y - (top + bottom) / 2
+        return piece._replace(box=Box(x0 + right, top + down, x1 + right, bottom + down))
 
     def piece(self, word: Spelled, strip: Strip) -> Piece:
         half = strip.height * LETTER_HEIGHT * self.scale / 2

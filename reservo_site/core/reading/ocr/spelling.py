@@ -29,10 +29,7 @@ NARROW = set("iIlj1.,:;'-")
 LOOK_ALIKES = dict(zip("0158OolISB", ("Oo", "lI", "S", "B", "0", "0", "1", "1", "5", "8"), strict=True))
 
 # "RMO.08" and "1O.5O" are amounts, but "NO.32" is none.
-LETTER_IN_AMOUNT = re.compile(
-    r"(?:(?<=[A-Z][A-MO-Z])|(?<=[\d$€£]))O(?=[.,]\d\d$)|(?<=\d[.,])O(?=[\dO]$)|(?<=\d[.,][\dO])O$"
-)
-
+AMOUNT = re.compile(r"(?:[\d$€£][\dO]*|(?<=[A-Z][A-MO-Z])O)[.,][\dO]{2}$")
 # "150 00" may be an amount whose point was too faint.
 LOST_POINT = re.compile(r"(?:^|\D )\d+ \d\d$")
 
@@ -96,8 +93,9 @@ def _look(pixels: Pixels, strip: Strip, stretch: float) -> list[Spelled]:
     words = []
     for word, start, end in _split(letters, odds, ink, pitch):
         _settle_look_alikes(word)
-        text, mended = LETTER_IN_AMOUNT.subn("0", "".join(letter.text for letter in word))
-        sureness = min(_sureness(word, odds), DOUBTED if mended else 1)
+        seen = "".join(letter.text for letter in word)
+        text = with_zeros(seen)
+        sureness = min(_sureness(word, odds), 1 if text == seen else DOUBTED)
         words.append(Spelled(text, start / width, end / width, pitch / width, sureness))
     return words
 
@@ -189,3 +187,7 @@ def _is_space(left: _Letter, right: _Letter, heard: float, blank: float, pitch: 
     if set(pair) & NARROW:
         blank -= 0.25
     return blank > (HEARD_BLANK if heard > 0.1 else UNHEARD_BLANK) and right.x - left.x > 1.25 * pitch
+
+
+def with_zeros(word: str) -> str:
+    return AMOUNT.sub(lambda amount: amount.group().replace("O", "0"), word)
