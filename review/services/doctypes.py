@@ -7,6 +7,7 @@ from django.db import transaction
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
+from review.extraction.answers import storable
 from review.extraction.doctypes import BUILT_IN, DocType, built_in
 from review.models import DocumentType, TypeVersion
 
@@ -29,6 +30,14 @@ def live_version(name: str) -> TypeVersion:
     return versions[name]
 
 
+def numbered(name: str, number: int) -> TypeVersion:
+    live = live_version(name)
+    if not (version := live.document_type.versions.filter(number=number).first()):
+        template = N_("%(name)s has the versions 1 to %(last)s.")
+        raise UnknownType("unknown_version", template, name=name, last=live.number)
+    return version
+
+
 def chosen(name: str | None) -> DocumentType | None:
     """None stands for detecting the type."""
     return None if not name or name == AUTO else live_version(name).document_type
@@ -36,6 +45,7 @@ def chosen(name: str | None) -> DocumentType | None:
 
 @transaction.atomic
 def publish(doc_type: DocType, user: User | None, note: str = "", *, shipped: bool = False) -> TypeVersion:
+    note = storable(note)
     DocumentType.objects.get_or_create(name=doc_type.name)
     document_type = DocumentType.objects.select_for_update().get(name=doc_type.name)
     version = TypeVersion(
