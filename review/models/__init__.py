@@ -2,6 +2,7 @@ from review.models.decisions import Correction, Revision
 from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
 from review.models.runs import Attempt, AttemptError, Run
+from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
 __all__ = [
     "Attempt",
@@ -10,7 +11,11 @@ __all__ = [
     "Document",
     "DocumentFile",
     "DocumentType",
+    "Draft",
     "OpenError",
+    "Replay",
+    "ReplayItem",
+    "ReplayStatus",
     "Revision",
     "Run",
     "Sheet",

@@ -40,9 +40,9 @@ class TypeVersion(AppendOnly):
 
     @property
     def doc_type(self) -> DocType:
-        return _parsed(self.definition)
+        return parsed(self.definition)
 
 
 @lru_cache(maxsize=256)
-def _parsed(definition: str) -> DocType:
+def parsed(definition: str) -> DocType:
     return DocType.model_validate_json(definition)

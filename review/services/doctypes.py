@@ -43,6 +43,11 @@ def chosen(name: str | None) -> DocumentType | None:
     return None if not name or name == AUTO else live_version(name).document_type
 
 
+def definition_of(doc_type: DocType) -> str:
+    """As it is stored. Equal types give equal text."""
+    return json.dumps(doc_type.to_json(), ensure_ascii=False)
+
+
 @transaction.atomic
 def publish(doc_type: DocType, user: User | None, note: str = "", *, shipped: bool = False) -> TypeVersion:
     note = storable(note)
@@ -51,7 +56,7 @@ def publish(doc_type: DocType, user: User | None, note: str = "", *, shipped: bo
     version = TypeVersion(
         document_type=document_type,
         number=document_type.versions.count() + 1,
-        definition=json.dumps(doc_type.to_json(), ensure_ascii=False),
+        definition=definition_of(doc_type),
         note=note,
         shipped=shipped,
         published_by=user,

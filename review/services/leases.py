@@ -4,8 +4,9 @@ import logging
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -35,20 +36,25 @@ def held(document_id: int, lease: str) -> QuerySet[Document]:
     return Document.objects.filter(pk=document_id, status=Status.PROCESSING, lease=lease)
 
 
+def renewed(document_id: int, lease: str) -> AbstractContextManager[None]:
+    return renewing(held(document_id, lease), f"document {document_id}")
+
+
 @contextmanager
-def renewed(document_id: int, lease: str) -> Iterator[None]:
+def renewing(row: QuerySet[Any], name: str) -> Iterator[None]:
+    """Keeps moving the row's `lease_until` on until the block ends."""
     done = threading.Event()
 
     def renew() -> None:
         while not done.wait(settings.RESERVO.lease_seconds / 4):
             try:
-                held(document_id, lease).update(lease_until=expiry())
+                row.update(lease_until=expiry())
             except DatabaseError:
-                logger.warning("The lease on document %s could not be renewed", document_id)
+                logger.warning("The lease on %s could not be renewed", name)
             finally:
                 connection.close()
 
-    threading.Thread(target=renew, name=f"Lease {document_id}", daemon=True).start()
+    threading.Thread(target=renew, name=f"Lease on {name}", daemon=True).start()
     try:
         yield
     finally:
