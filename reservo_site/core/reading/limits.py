@@ -22,7 +22,7 @@ class Limits:
     unpacked_files: int = 5000
     # Archives and mails inside each other.
     nesting: int = 3
-    # For a file's parsing, and again for each page that needs OCR.
+    # For a file's parsing, a page's image or an archive's unpacking. OCR gets a multiple for each page.
     seconds: int = 30
     memory_mb: int = 900
 

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 
@@ -15,6 +16,7 @@ from reservo_site.core.reading.model import Unreadable
 NO_DOCUMENTS = ("signature", "pgp-keys", "calendar", "vcard", "/ics", "delivery-status", "rfc822-headers")
 # A photo pasted into a mail is inline like a logo, but far larger.
 LARGEST_LOGO = 100_000
+TRANSFER = "Content-Transfer-Encoding"
 VERBATIM = email.policy.EmailPolicy(refold_source="none")
 
 
@@ -85,6 +87,9 @@ def _body_blocks(part: EmailMessage) -> list[Block]:
 def _content(part: EmailMessage) -> bytes:
     if part.is_multipart():
         return b"".join(inner.as_bytes(policy=VERBATIM) for inner in _parts(part))
+    # With a space after its name, the library would not know the encoding, and hand back the encoded text.
+    if encoding := part.get(TRANSFER):
+        part.replace_header(TRANSFER, "".join(re.findall(r"[\w-]+", str(encoding), re.A)[:1]) or "8bit")
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
 

@@ -12,6 +12,8 @@ from reservo_site.core.reading.model import Page, Reading, Unreadable
 
 # After this many pages on which OCR fails, the rest stay unread.
 MOST_FAILURES = 2
+# A dense page takes OCR ten seconds on an idle machine, so it gets this many times a parser's time.
+OCR_PATIENCE = 4
 
 
 def read(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Reading:
@@ -66,7 +68,8 @@ def _sheets(data: bytes, found: Format, limits: Limits, *, styled: bool = False)
 def _recognised(data: bytes, sheet: Sheet, limits: Limits) -> Page:
     if not ocr.is_installed():
         raise ocr.missing()
-    return RECOGNISERS.run(limits, tasks.recognised, data, sheet, limits)[0]
+    patient = replace(limits, seconds=limits.seconds * OCR_PATIENCE)
+    return RECOGNISERS.run(patient, tasks.recognised, data, sheet, limits)[0]
 
 
 def _no_text(found: Format) -> Unreadable:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from statistics import median
 from typing import Any, NamedTuple
 
 import cv2
@@ -13,6 +14,10 @@ from reservo_site.core.reading.ocr.networks import Pixels
 # The detector's memory grows with its pixels. This is an A4 page at about 135 dpi.
 DETECTOR_PIXELS = 1_750_000
 SHORTEST_SIDE = 736
+# In the detector's pixels.
+SMALL_PRINT = 15
+BAND_OVERLAP = 48
+MOST_ZOOM = 2
 # The detector marks only the core of a line, which is grown by this much of its area over its outline.
 GROWTH = 1.5
 CORE_ODDS = 0.2
@@ -48,13 +53,34 @@ class Strip(NamedTuple):
 
 
 def strips_in(pixels: Pixels) -> list[Strip]:
-    height, width = pixels.shape[:2]
+    """Longest first."""
+    height, width = pixels.shape
     scale = min(max(SHORTEST_SIDE / min(width, height), 1), 2, math.sqrt(DETECTOR_PIXELS / (width * height)))
+    strips = _detected(pixels, scale)
+    usual = median(strip.height for strip in strips) if strips else math.inf
+    if usual * scale < SMALL_PRINT:
+        strips = list(_in_bands(pixels, scale * min(1.4 * SMALL_PRINT / (usual * scale), MOST_ZOOM)))
+    return sorted(strips, key=lambda strip: -strip.length)[:MOST_STRIPS]
+
+
+def _in_bands(pixels: Pixels, scale: float) -> Iterator[Strip]:
+    """The detector misses small print, so it gets the page enlarged, a part at a time."""
+    height, width = pixels.shape
+    overlap = round(BAND_OVERLAP / scale)
+    step = max(round(DETECTOR_PIXELS / (width * scale**2)) - 2 * overlap, overlap)
+    for top in range(0, height, step):
+        start = max(top - overlap, 0)
+        for strip in _detected(pixels[start : top + step + overlap], scale):
+            if top <= strip.y + start < top + step:
+                yield strip._replace(y=strip.y + start)
+
+
+def _detected(pixels: Pixels, scale: float) -> list[Strip]:
+    height, width = pixels.shape
     size = [max(round(side * scale / 32), 1) * 32 for side in (width, height)]
     # A little blur joins the dots of needle printers.
     odds = networks.run("det", cv2.GaussianBlur(_resized(pixels, *size), (3, 3), BLUR))[0]
-    strips = _outlined(odds, np.array([width / size[0], height / size[1]]))
-    return sorted(strips, key=lambda strip: -strip.length)[:MOST_STRIPS]
+    return list(_outlined(odds, np.array([width / size[0], height / size[1]])))
 
 
 def _resized(pixels: Pixels, width: int, height: int) -> Pixels:

@@ -129,6 +129,13 @@ def test_a_page_of_codes_keeps_its_exact_text():
     assert (page.origin, page.text) == ("pdf", text)
 
 
+def test_small_print_on_a_large_sheet_is_read_once_and_whole():
+    image = Image.new("L", (4000, 5000), 255)
+    for top in range(0, 4800, 800):
+        image.paste(receipt(), (1500, top))
+    assert read(saved(image), "a.png").text.split() == READ.split() * 6
+
+
 def test_a_smudged_number_is_doubtful():
     image, spot = receipt(), (440, 120, 560, 160)
     image.paste(image.crop(spot).filter(ImageFilter.GaussianBlur(3.3)), spot)

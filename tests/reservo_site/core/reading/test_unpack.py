@@ -49,6 +49,10 @@ def test_a_mail_gives_its_attachments_but_not_its_logo(line_end):
     assert listed(data, "mail") == [("Factura nº 1.pdf", PDF)]
 
 
+def test_a_space_after_the_transfer_encoding_changes_nothing():
+    assert listed(mail_of(attachments={"a.pdf": PDF}).replace(b"base64", b"Base64  ")) == [("a.pdf", PDF)]
+
+
 def test_a_mail_without_attachments_is_read_without_its_date_of_sending():
     data = mail_of("Plain", html="<table><tr><td>Total<td>5 €</table>", subject="Recibo nº 1")
     assert (
