@@ -34,6 +34,13 @@ PREPARE_STEPS: list[str] = [
     "review.services.doctypes.install_built_in",
     "review.findings.services.contexts.install",
 ]
+# The rows that those steps write. A database with no others is empty, so `restore` may replace it unasked.
+PREPARED_ROWS: dict[str, dict[str, Any]] = {
+    "accounts.AuditEvent": {},
+    "review.DocumentType": {},
+    "review.TypeVersion": {"shipped": True},
+    "findings.Context": {"name": "test"},
+}
 DEMO_LOADERS: list[str] = [
     "review.findings.samples.load",
     "retrieval.samples.load",
@@ -78,7 +85,9 @@ _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": RES
 if RESERVO.database_url:
     _database = dict(dj_database_url.parse(RESERVO.database_url))
 if _database["ENGINE"].endswith("sqlite3"):
-    _database["OPTIONS"] = {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 30}
+    # Without secure_delete, a deleted document's text would stay in the file's free pages.
+    _pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON"
+    _database["OPTIONS"] = {"init_command": _pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30}
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -1,7 +1,8 @@
 import json
 from typing import IO, Any, cast
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
 from rich.console import Console
 
 from reservo_site import home
@@ -10,6 +11,7 @@ from reservo_site import home
 class ReservoCommand(BaseCommand):
     """A command that prepares the data folder and database by itself."""
 
+    prepares = True
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -17,8 +19,12 @@ class ReservoCommand(BaseCommand):
     }
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        home.prepare()
-        return super().execute(*args, **options)
+        try:
+            if self.prepares:
+                home.prepare()
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
 
     @property
     def out(self) -> Console:

@@ -142,6 +142,14 @@ def _with_cleared_rows(before: Entry, edit: Edit) -> Edit | None:
             retyped.remove(twin)
         elif index not in kept and filled:
             gone.append(RowEdit(origin=index))
+    # A new row with the same cells filled takes a deleted one's place, as a typed value takes another's.
+    for cells in retyped:
+        filled_in = {name for name, cell in cells.items() if cell is not None}
+        replaced = (
+            row for row in gone if {n for n, c in before.value[row.origin].items() if c is not None} <= filled_in
+        )
+        if row_replaced := next(replaced, None):
+            gone.remove(row_replaced)
     rows = [RowEdit(origin=r.origin, cells={n: c for n, c in r.cells.items() if c is not None}) for r in edit.rows]
     emptied = any(
         row.origin is not None and cell is None and before.value[row.origin].get(name) is not None

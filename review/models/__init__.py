@@ -1,6 +1,7 @@
 from review.models.decisions import Correction, Revision
 from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
+from review.models.exports import Delivery, DeliveryStatus, ExportBatch, Webhook
 from review.models.runs import Attempt, AttemptError, Run
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
@@ -8,10 +9,13 @@ __all__ = [
     "Attempt",
     "AttemptError",
     "Correction",
+    "Delivery",
+    "DeliveryStatus",
     "Document",
     "DocumentFile",
     "DocumentType",
     "Draft",
+    "ExportBatch",
     "OpenError",
     "Replay",
     "ReplayItem",
@@ -23,4 +27,5 @@ __all__ = [
     "Status",
     "Trigger",
     "TypeVersion",
+    "Webhook",
 ]

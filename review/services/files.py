@@ -54,6 +54,10 @@ def store(data: bytes) -> str:
     return digest
 
 
+def remove(digest: str) -> None:
+    path_of(digest).unlink(missing_ok=True)
+
+
 def original(file: DocumentFile) -> bytes:
     try:
         return path_of(file.digest).read_bytes()

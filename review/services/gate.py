@@ -11,7 +11,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
 from review.models import Correction, Document, Revision, SpotCheck, Status
-from review.services import claims, records, sheets
+from review.services import claims, records, sheets, webhooks
 from review.services.claims import Refused
 
 # A revision that agrees with the last one in these would book the same thing twice.
@@ -43,6 +43,7 @@ def approve_locked(document: Document, user: User | None) -> None:
         document.spot_check = SpotCheck.PENDING
     document.save()
     audit.record(user, "approved", document, after=document.revision)
+    webhooks.announce(document)
     if user and revision:
         _record_corrections(document, user)
 

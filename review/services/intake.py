@@ -1,11 +1,14 @@
 """From bytes to stored documents that wait for a worker."""
 
+import re
 from dataclasses import dataclass
+from typing import IO
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, transaction
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
+from reservo_site.core.messages import N_
 from reservo_site.core.reading import OverLimit, Upload, unpack
 from reservo_site.limits import limits
 from review.models import Document, DocumentFile, DocumentType, Sheet, Status, Trigger
@@ -34,11 +37,36 @@ def receive(data: bytes, name: str, options: Options) -> list[Received]:
     return [receive_one(upload, options) for upload in unpack(data, name, limits())]
 
 
+def receive_file(file: IO[bytes], name: str, size: int, options: Options) -> list[Received]:
+    """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
+    start = file.read(2)
+    try:
+        if start != b"PK" or size > limits().unpacked_mb * 2**20:
+            limits().check_file(size)
+    except OverLimit as problem:
+        return [receive_one(Upload(name, b"", problem), options)]
+    return receive(start + file.read(), name, options)
+
+
 def receive_one(upload: Upload, options: Options) -> Received:
     """A file that cannot be used becomes a failed document, so that its cause is on record."""
     name = files.shown_name(upload.name)
     keeps = bool(upload.data) and not isinstance(upload.problem, OverLimit)
     digest = files.store(upload.data) if keeps else files.digest_of(upload.data or f"\0{name}".encode())
+    try:
+        received = _record_once(upload, name, digest, keeps, options)
+    except OperationalError as error:
+        if not re.search(r"disk is full|disk I/O error|No space left", str(error)):
+            raise
+        if not DocumentFile.objects.filter(digest=digest).exists():
+            files.remove(digest)
+        raise files.StorageError("storage", N_("The file could not be stored: %(cause)s."), cause=error) from error
+    if keeps:
+        files.store(upload.data)  # An admin may just have deleted a document with the same bytes.
+    return received
+
+
+def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
     try:
         return _record(upload, name, digest, keeps, options)
     except IntegrityError:  # The same file arrived twice at once.

@@ -32,6 +32,7 @@ class Site:
     def __init__(self, home):
         self.home = home
         self.env = os.environ | {"RESERVO_HOME": str(home), "RESERVO_ADMIN_PASSWORD": PASSWORD}
+        self.env["RESERVO_SWEEP_SECONDS"] = "0.5"
         self.url = None
         self.processes = []
 

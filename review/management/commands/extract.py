@@ -13,7 +13,6 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable, Upload
-from reservo_site.limits import limits
 from reservo_site.management.base import ReservoCommand
 from review.management.summaries import summary_of
 from review.models import Document, Status
@@ -70,10 +69,7 @@ class Command(ReservoCommand):
 
     def receive(self, path: Path, how: intake.Options) -> list[intake.Received]:
         try:
-            try:
-                return intake.receive(_contents(path), path.name, how)
-            except Unreadable as problem:
-                return [intake.receive_one(Upload(path.name, b"", problem), how)]
+            return _received(path, how)
         except FileNotFoundError:
             self.refuse(f"{path}: there is no such file or folder.")
         except Problem as problem:
@@ -107,18 +103,15 @@ def _is_beside_documents(file: Path) -> bool:
     return file.name.lower() in {"thumbs.db", "desktop.ini"} or file.name.startswith("~$") or file.suffix == ".jsonl"
 
 
-def _contents(path: Path) -> bytes:
-    """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
+def _received(path: Path, how: intake.Options) -> list[intake.Received]:
     try:
         with path.open("rb") as file:
-            size = path.stat().st_size
-            if file.read(2) != b"PK" or size > limits().unpacked_mb * 2**20:
-                limits().check_file(size)
-        return path.read_bytes()
+            return intake.receive_file(file, path.name, path.stat().st_size, how)
     except FileNotFoundError:
         raise
     except OSError as error:
-        raise Unreadable("no_access", N_("The file cannot be opened: %(cause)s."), cause=error.strerror) from None
+        problem = Unreadable("no_access", N_("The file cannot be opened: %(cause)s."), cause=error.strerror)
+        return [intake.receive_one(Upload(path.name, b"", problem), how)]
 
 
 def _finished(received: intake.Received) -> intake.Received:

@@ -1,0 +1,5 @@
+"""Backups that any supported database can take in.
+
+A backup is a ZIP: `manifest.json`, a JSON Lines file for each table under `tables/`, and the originals under `files/`.
+The manifest names the migrations that the tables fit, so a later release loads them as they were and then migrates.
+"""

@@ -1,0 +1,127 @@
+"""If anything goes wrong, the database is as it was."""
+
+import hashlib
+import json
+import re
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from reservo_site import home
+from reservo_site.backups import tables
+
+
+class RestoreError(Exception):
+    pass
+
+
+def restore(path: Path, *, replace: bool = False) -> dict[str, Any]:
+    """Gives the backup's manifest."""
+    try:
+        with home.lock(settings.RESERVO.home), zipfile.ZipFile(path) as archive:
+            manifest = _manifest(archive)
+            if not replace and _holds_data():
+                raise RestoreError("This installation already holds data. To replace all of it, add --force.")
+            digests = _restore_files(archive)
+            (_replace_sqlite if connection.vendor == "sqlite" else _replace_postgresql)(archive, manifest)
+            _remove_leftovers(digests)
+            home.run_prepare_steps()
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+        raise RestoreError(f"{path} is no backup, or is damaged ({error}). Nothing was changed.") from None
+    except OSError as error:
+        raise RestoreError(f"Cannot restore from {path}: {error.strerror}.") from None
+    except (DatabaseError, sqlite3.Error) as error:
+        raise RestoreError(f"The database refused the backup ({error}). Nothing was changed.") from None
+    return manifest
+
+
+def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
+    manifest = dict(json.loads(archive.read("manifest.json")))
+    known = MigrationLoader(None).graph.nodes
+    if manifest["format"] > tables.FORMAT or any(tuple(name) not in known for name in manifest["migrations"]):
+        raise RestoreError(f"This backup is from a later release ({manifest['version']}). Upgrade first.")
+    return manifest
+
+
+def _holds_data() -> bool:
+    existing = set(connection.introspection.table_names())
+    for model in tables.models_in(apps).values():
+        prepared = settings.PREPARED_ROWS.get(model._meta.label)
+        if (
+            model._meta.db_table in existing
+            and prepared != {}
+            and model._base_manager.exclude(**prepared or {}).exists()
+        ):
+            return True
+    return False
+
+
+def _restore_files(archive: zipfile.ZipFile) -> set[str]:
+    """A file's name is its digest, so adding them harms nothing that is there."""
+    digests = {found[1] for name in archive.namelist() if (found := re.fullmatch(r"files/([0-9a-f]{64})", name))}
+    for digest in digests:
+        data = archive.read(f"files/{digest}")
+        if hashlib.sha256(data).hexdigest() != digest:
+            raise ValueError(f"the file {digest} has changed")
+        path = settings.RESERVO.home / "files" / digest[:2] / digest
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".part").write_bytes(data)
+        path.with_suffix(".part").replace(path)
+    return digests
+
+
+def _remove_leftovers(digests: set[str]) -> None:
+    for path in settings.RESERVO.home.glob("files/??/*"):
+        if path.is_file() and path.name not in digests:
+            path.unlink()
+    shutil.rmtree(settings.RESERVO.home / "cache", ignore_errors=True)
+
+
+def _replace_sqlite(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    """SQLite cannot change its schema inside an outer transaction, so the new database is built beside the old."""
+    live = connection.settings_dict["NAME"]
+    with tempfile.TemporaryDirectory(dir=settings.RESERVO.home) as folder:
+        connection.close()
+        connection.settings_dict["NAME"] = built = Path(folder) / "restored.sqlite3"
+        try:
+            _build(archive, manifest)
+        finally:
+            connection.close()
+            connection.settings_dict["NAME"] = live
+        with closing(sqlite3.connect(built)) as source, closing(sqlite3.connect(live, timeout=30)) as target:
+            source.backup(target)
+
+
+@transaction.atomic
+def _replace_postgresql(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    with connection.cursor() as cursor:
+        for table in [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]:
+            cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} CASCADE")
+    _build(archive, manifest)
+
+
+def _build(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    state = MigrationExecutor(connection).migrate([(app, name) for app, name in manifest["migrations"]])
+    models = tables.models_in(state.apps)
+    with transaction.atomic(), connection.cursor() as cursor:
+        for label, expected in manifest["rows"].items():
+            with archive.open(f"tables/{label}.jsonl") as lines:
+                if (count := tables.load(models[label], lines)) != expected:
+                    raise ValueError(f"{label} has {count} of its {expected} rows")
+        connection.check_constraints()
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+    call_command("migrate", verbosity=0, interactive=False)

@@ -1,0 +1,1 @@
+"""The documents' side of `/api/v1/`."""

@@ -1,0 +1,166 @@
+from decimal import Decimal
+from typing import Any
+
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Query, Router, UploadedFile
+from ninja import Status as Answered
+
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest
+from reservo_site.accounts.tokens import TokenAuth
+from reservo_site.core.messages import N_, Problem
+from review.api.refusals import with_refusals
+from review.api.schemas import Corrections, DocumentOut, DocumentsOut, ExportQuery, Listing, Reason, Waiver
+from review.extraction.conventions import MACHINE
+from review.extraction.doctypes import Field
+from review.extraction.errors import Error
+from review.extraction.kinds import Kind
+from review.extraction.values import as_text, from_engine
+from review.models import Document, ExportBatch
+from review.services import claims, decisions, doctypes, editing, export, gate, intake
+from review.services.downloads import download
+from review.services.editing import Typed, TypedRow
+from review.services.export import Export
+from review.services.records import Record, record_of, records
+
+router = Router(tags=["Documents"])
+router.add_decorator(with_refusals)
+READ, REVIEW = TokenAuth(Ability.READ), TokenAuth(Ability.REVIEW)
+
+
+def _existing(document_id: int) -> Document:
+    return get_object_or_404(Document, pk=document_id)
+
+
+@router.get("/documents", auth=READ, response=DocumentsOut)
+def list_documents(request: UserRequest, query: Query[Listing]) -> Record:
+    """Oldest first."""
+    documents = Document.objects.filter(status=query.status) if query.status else Document.objects.all()
+    if query.type:
+        documents = documents.filter(type_version__document_type__name=query.type)
+    page = documents.filter(pk__gt=query.after).order_by("pk")[: query.limit]
+    return {"count": documents.count(), "items": list(records(page))}
+
+
+@router.post("/documents", auth=REVIEW, response={200: DocumentOut, 201: DocumentOut})
+def upload(request: UserRequest, file: File[UploadedFile], type: Form[str] = "") -> Answered[Record]:
+    """Stores a file and queues it: poll the document until it is neither queued nor processing.
+
+    The same bytes again give the stored document, with `duplicate`. For a ZIP or a mail the answer is its first
+    document, and `documents` has the ids of all.
+    """
+    if len(request.FILES.getlist("file")) > 1:
+        raise Problem("one_file", N_("Send one file a request, or several in a ZIP."))
+    options = intake.Options(request.user, doctypes.chosen(type or request.GET.get("type")))
+    first, *others = intake.receive_file(file, file.name or "", file.size or 0, options)
+    more = {"duplicate": first.duplicate, "documents": [received.document.pk for received in (first, *others)]}
+    return Answered(200 if first.duplicate else 201, record_of(first.document.pk) | more)
+
+
+@router.get("/documents/{int:document_id}", auth=READ, response=DocumentOut)
+def get_document(request: UserRequest, document_id: int) -> Record:
+    return record_of(_existing(document_id).pk)
+
+
+@router.patch("/documents/{int:document_id}", auth=REVIEW, response=DocumentOut)
+def correct(request: UserRequest, document_id: int, corrections: Corrections) -> Record:
+    """All or nothing. The checks run again; the document is not approved by this."""
+    document = _existing(document_id)
+    fields = document.type_version.doc_type.by_name if document.type_version else {}
+    typed = {
+        name: _typed(fields[name], value) if name in fields else Typed() for name, value in corrections.fields.items()
+    }
+    editing.enter(document_id, request.user, typed, conventions=MACHINE)
+    return _released(document, request)
+
+
+def _typed(field: Field, value: Any) -> Typed:
+    if value is None or value == []:
+        return Typed()
+    items = value if isinstance(value, list) else [value]
+    is_list = field.kind in {Kind.TABLE, Kind.TEXT_LIST}
+    if isinstance(value, list) != is_list or isinstance(items[0], dict) != bool(field.columns):
+        raise Problem(
+            "wrong_kind", N_("%(name)s takes a value of kind %(kind)s."), name=field.name, kind=field.kind.value
+        )
+    if field.columns:
+        rows = [{name: _text(field.column(name), cell) for name, cell in row.items()} for row in items]
+        return Typed(rows=[TypedRow(cells=cells) for cells in rows])
+    return Typed("\n".join(_text(field, item) for item in items))
+
+
+def _text(field: Field | None, value: object) -> str:
+    """A program must be exact: guessing what its `1,250` or `04/03/26` means could book a wrong value."""
+    text = f"{value:f}" if isinstance(value, Decimal) and abs(value.adjusted()) < 30 else as_text(value)
+    if field and text.strip() and isinstance(read := from_engine(field, text), Error):
+        raise Problem("format", "%(name)s: %(cause)s", name=field.name, cause=read.render())
+    return "100%" if field and field.kind is Kind.RATE and text.strip() and Decimal(text) == 1 else text
+
+
+def _released(before: Document, request: UserRequest) -> Record:
+    """A program does not keep a document from the reviewers."""
+    if before.holder_id is None:
+        claims.release(before.pk, request.user)
+    return record_of(before.pk)
+
+
+@router.post("/documents/{int:document_id}/waivers", auth=REVIEW, response=DocumentOut)
+def waive(request: UserRequest, document_id: int, waiver: Waiver) -> Record:
+    """For a fault of the source itself. The waiver is audited and exported."""
+    document = _existing(document_id)
+    editing.waive(document_id, request.user, waiver.key, waiver.reason)
+    return _released(document, request)
+
+
+@router.post("/documents/{int:document_id}/approve", auth=REVIEW, response=DocumentOut)
+def approve(request: UserRequest, document_id: int) -> Record:
+    """Answers 409 while an error is open."""
+    return record_of(gate.approve(_existing(document_id).pk, request.user).pk)
+
+
+@router.post("/documents/{int:document_id}/reject", auth=REVIEW, response=DocumentOut)
+def reject(request: UserRequest, document_id: int, why: Reason) -> Record:
+    return record_of(decisions.reject(_existing(document_id).pk, request.user, why.reason).pk)
+
+
+@router.post("/documents/{int:document_id}/reopen", auth=REVIEW, response=DocumentOut)
+def reopen(request: UserRequest, document_id: int) -> Record:
+    return record_of(decisions.reopen(_existing(document_id).pk, request.user).pk)
+
+
+@router.post("/documents/{int:document_id}/rerun", auth=REVIEW, response=DocumentOut)
+def rerun(request: UserRequest, document_id: int, type: str = "") -> Record:
+    """With `type`, as a document of that type. Values that people entered stay."""
+    return record_of(decisions.rerun(_existing(document_id).pk, request.user, doctypes.chosen(type)).pk)
+
+
+@router.get("/doctypes", auth=READ)
+def list_types(request: UserRequest) -> list[Record]:
+    """The live version of each document type."""
+    return [
+        {"version": version.number, "definition": version.doc_type.to_json()} for version in doctypes.live_versions()
+    ]
+
+
+@router.get("/export", auth=READ)
+def export_all(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
+    """The approved documents. Nothing is marked as exported."""
+    return download(Export(export.approved(query.since, query.type)), query.format)
+
+
+@router.post("/export/batches", auth=REVIEW)
+def export_new(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
+    """What no batch has held yet. The header `Reservo-Batch` has the number to fetch it again by."""
+    with export.of_new(export.approved(query.since, query.type), request.user) as new:
+        response = download(new, query.format)
+    if new.batch:
+        response["Reservo-Batch"] = str(new.batch.pk)
+    return response
+
+
+@router.get("/export/batches/{int:batch_id}", auth=READ)
+def export_batch(request: UserRequest, batch_id: int, format: str = "jsonl") -> HttpResponseBase:
+    if format not in {"jsonl", "csv", "xlsx"}:
+        raise Http404
+    return download(Export(export.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format)

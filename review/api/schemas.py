@@ -1,0 +1,93 @@
+"""The shapes that the OpenAPI page shows."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict, StrictBool
+
+from review.models import Status
+
+TypeName = Annotated[str, Field(pattern=r"^[\w-]{0,60}$")]
+Value = StrictBool | str | Decimal | None
+
+
+class _Open(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class ErrorOut(_Open):
+    field: str | None
+    row: int | None = Field(description="Counted from 0.")
+    column: str | None
+    type: str
+    rule: str
+    received: str | None
+    message: str
+    key: str = Field(description="Names the error in a waiver.")
+
+
+class EvidenceOut(_Open):
+    file: str
+    page: int
+    row: int | None
+    quote: str
+
+
+class AttemptOut(_Open):
+    number: int
+    errors: list[ErrorOut]
+
+
+class DocumentOut(_Open):
+    id: int
+    file: str
+    doc_type: str | None
+    type_version: int | None
+    revision: int | None
+    status: Status
+    fields: dict[str, Any] = Field(description="Numbers are decimal strings and dates are ISO.")
+    absent: list[str]
+    conflict_detected: bool
+    errors: list[ErrorOut] = Field(description="Those still open.")
+    evidence: dict[str, list[EvidenceOut]]
+    waivers: list[ErrorOut]
+    attempts: list[AttemptOut]
+    failure: str | None
+
+
+class DocumentsOut(BaseModel):
+    count: int
+    items: list[DocumentOut]
+
+
+class Listing(Schema):
+    status: Status | None = None
+    type: TypeName = ""
+    after: int = Field(0, ge=0, lt=2**63, description="Only ids above this one. Pass the last id to get the next page.")
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class _Request(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Corrections(_Request):
+    fields: dict[str, Value | list[str] | list[dict[str, Value]]] = Field(
+        description="Values in the form that a document gives them. Null means absent. A table is replaced whole."
+    )
+
+
+class Reason(_Request):
+    reason: str
+
+
+class Waiver(Reason):
+    key: str
+
+
+class ExportQuery(Schema):
+    format: Literal["jsonl", "csv", "xlsx"] = "jsonl"
+    type: TypeName = ""
+    since: date | None = None

@@ -1,0 +1,47 @@
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import AbstractContextManager, nullcontext
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from reservo_site.management.base import ReservoCommand
+from reservo_site.management.output import written_whole
+from review.services import export
+from review.services.export import Export
+from review.services.export_formats import FORMATS
+
+
+def iso_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is no date; write it like 2026-03-04") from None
+
+
+class Command(ReservoCommand):
+    help = "Write the approved documents."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--format", choices=list(FORMATS), help="by default the output's extension, or else jsonl")
+        parser.add_argument("--output", type=Path, metavar="FILE", help="by default standard output")
+        parser.add_argument("--since", type=iso_date, metavar="DATE", help="approved on this day or later")
+        parser.add_argument("--new", action="store_true", help="only what the last --new did not give")
+        parser.add_argument("--json", action="store_const", const="jsonl", dest="format", help="same as --format jsonl")
+
+    def handle(self, *args: Any, output: Path | None, since: date | None, new: bool, **options: Any) -> None:
+        extension = output.suffix.lower().lstrip(".") if output else ""
+        format = options["format"] or (extension if extension in FORMATS else "jsonl")
+        if format == "xlsx" and not output and sys.stdout.isatty():
+            raise CommandError("An XLSX file is not text. Name a file with --output.")
+        revisions = export.approved(since)
+        chosen: AbstractContextManager[Export] = (
+            export.of_new(revisions, None) if new else nullcontext(Export(revisions))
+        )
+        with chosen as records, written_whole(output) if output else nullcontext(sys.stdout.buffer) as file:
+            FORMATS[format].write(records, file)
+            file.flush()
+        batch = f" as batch {records.batch.pk}" if records.batch else ""
+        self.err.print(f"Approved documents exported{batch}: {len(records.given)}")

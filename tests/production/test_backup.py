@@ -1,0 +1,64 @@
+import json
+import zipfile
+
+import pytest
+
+from tests.support.scripted import CASES
+from tests.support.site import Site
+
+
+def contents(backup):
+    with zipfile.ZipFile(backup) as archive:
+        names = (name for name in archive.namelist() if name != "manifest.json")
+        read = {name: archive.read(name) for name in names}
+    return {
+        name: list(map(json.loads, data.splitlines())) if name.endswith(".jsonl") else data
+        for name, data in read.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
+    """Of the demo, which uses nearly every table, taken while the site runs."""
+    folder = tmp_path_factory.mktemp("backup")
+    with Site(folder / "site") as site:
+        site.start("--demo")
+        site.run("export", "--new")
+        site.run("backup", folder / "backup.zip")
+    return folder / "backup.zip"
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_restored_installation_has_every_row_and_file_and_goes_on(site, backup, tmp_path, database, request):
+    if database == "postgresql":
+        site.env["DATABASE_URL"] = request.getfixturevalue("database_url")
+    site.run("restore", backup)
+    site.run("backup", tmp_path / "again.zip")
+    saved = contents(backup)
+    assert saved["tables/accounts.user.jsonl"]
+    assert saved["tables/review.revision.jsonl"]
+    assert contents(tmp_path / "again.zip") == saved
+    (added,) = site.json("extract", CASES / "retencion.txt", "--json")
+    assert [record["id"] for record in site.json("export", "--new")] == [added["id"]]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(site, backup, tmp_path, database, request):
+    if database == "postgresql":
+        site.env["DATABASE_URL"] = request.getfixturevalue("database_url")
+    site.run("extract", CASES / "retencion.txt")
+    before = site.json("documents", "--json")
+    with zipfile.ZipFile(backup) as whole, zipfile.ZipFile(tmp_path / "short.zip", "w") as short:
+        for name in whole.namelist():
+            short.writestr(name, b"" if name == "tables/review.sheet.jsonl" else whole.read(name))
+    assert "add --force" in site.run("restore", backup, check=False).stderr
+    assert "review.sheet has 0 of" in site.run("restore", tmp_path / "short.zip", "--force", check=False).stderr
+    assert "is no backup" in site.run("restore", CASES / "retencion.txt", "--force", check=False).stderr
+    assert site.json("documents", "--json") == before
+    site.run("restore", backup, "--force")
+    assert len(site.json("documents", "--json")) == len(contents(backup)["tables/review.document.jsonl"])
+
+
+def test_an_installation_that_was_only_prepared_counts_as_empty(site, backup):
+    site.run("documents")
+    assert "Restored" in site.run("restore", backup).stderr
