@@ -297,7 +297,8 @@ class Migration(migrations.Migration):
                 ("attempt_count", models.PositiveSmallIntegerField()),
                 ("passed_first", models.BooleanField()),
                 ("passed_last", models.BooleanField()),
-                ("absent", models.JSONField(default=list)),
+                ("trace", models.TextField(blank=True)),
+                ("absent_flags", models.CharField(blank=True, max_length=200)),
                 ("input_tokens", models.PositiveIntegerField(default=0)),
                 ("output_tokens", models.PositiveIntegerField(default=0)),
                 ("cost", models.DecimalField(decimal_places=6, max_digits=12, null=True)),
@@ -580,9 +581,20 @@ class Migration(migrations.Migration):
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("document", "number"), name="one_revision_a_number"),
         ),
+        migrations.AddIndex(
+            model_name="attempterror",
+            index=models.Index(fields=["field", "attempt"], name="review_atte_field_3ed447_idx"),
+        ),
         migrations.AddConstraint(
             model_name="typeversion",
             constraint=models.UniqueConstraint(fields=("document_type", "number"), name="one_type_version_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=["type_version", "absent_flags", "is_first", "finished_at", "trigger", "outcome"],
+                name="review_run_type_ve_d14283_idx",
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",

@@ -23,14 +23,20 @@ class Run(models.Model):
     attempt_count = models.PositiveSmallIntegerField()
     passed_first = models.BooleanField()
     passed_last = models.BooleanField()
-    # The fields that its last usable attempt called absent.
-    absent = models.JSONField(default=list)
+    # Its attempts' errors, in the form of `traces.write`.
+    trace = models.TextField(blank=True)
+    # For each of the type's fields in order, 1 if it ended as absent and 0 if not. Empty without a usable attempt.
+    absent_flags = models.CharField(max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
     # In US dollars. Empty where the model has no price.
     cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
 
     class Meta:
+        # It holds all that absence rates need, in the order in which they are counted.
+        indexes = [
+            models.Index(fields=["type_version", "absent_flags", "is_first", "finished_at", "trigger", "outcome"])
+        ]
         constraints = [
             models.UniqueConstraint(fields=["document"], condition=models.Q(is_first=True), name="one_first_run")
         ]
@@ -76,6 +82,7 @@ class AttemptError(models.Model):
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["field", "attempt"])]
 
     def __str__(self) -> str:
         return f"{self.code} {self.field}"

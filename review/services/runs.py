@@ -7,7 +7,7 @@ from reservo_site import claude, clock
 from reservo_site.core.claude import Usage
 from review.extraction import loop
 from review.extraction.engines import Engine
-from review.models import Attempt, AttemptError, Document, Run, TypeVersion
+from review.models import Attempt, AttemptError, Document, Run, TypeVersion, traces
 
 
 def record(document: Document, done: loop.Run, version: TypeVersion, engine: Engine) -> Run:
@@ -27,7 +27,8 @@ def record(document: Document, done: loop.Run, version: TypeVersion, engine: Eng
         attempt_count=len(done.attempts),
         passed_first=bool(done.attempts) and not done.attempts[0].errors,
         passed_last=bool(done.attempts) and not done.attempts[-1].errors,
-        absent=done.result.absent,
+        trace=traces.write(traces.steps_of(done.attempts)),
+        absent_flags=_absent_flags(done, version),
         input_tokens=usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens,
         output_tokens=usage.output_tokens,
         cost=claude.cost(engine.model, usage) if engine.name == "claude" else Decimal(0),
@@ -35,6 +36,13 @@ def record(document: Document, done: loop.Run, version: TypeVersion, engine: Eng
     Attempt.objects.bulk_create(_attempt(run, attempt) for attempt in done.attempts)
     AttemptError.objects.bulk_create(error for attempt in done.attempts for error in _errors(run, attempt))
     return run
+
+
+def _absent_flags(done: loop.Run, version: TypeVersion) -> str:
+    if not any(attempt.result for attempt in done.attempts):
+        return ""
+    absent = set(done.result.absent)
+    return "".join(str(int(field.name in absent)) for field in version.doc_type.fields)
 
 
 def _attempt(run: Run, attempt: loop.Attempt) -> Attempt:

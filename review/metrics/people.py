@@ -1,0 +1,127 @@
+"""What reviewers found, and what waits for them. A decision counts on its own day, not on that of the run."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+from statistics import median
+
+from django.db.models import Count, Min, QuerySet
+from django.utils import timezone
+
+from reservo_site.core.rates import Rate
+from review.metrics.counting import Types
+from review.metrics.selection import Selection
+from review.models import Correction, Document, Run, SpotCheck, Status
+from review.models.documents import OPEN
+
+LATEST_DECISIONS = 500
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """By the id of the version: the documents that people approved, and the fields that they corrected in them."""
+
+    approved: dict[int, int]
+    corrected: dict[int, Counter[str]]
+    types: Types
+
+    def of(self, name: str, version: int | None = None) -> "Reviews":
+        kept = [pk for pk in self.approved if self.types[pk].name == name and version in {None, pk}]
+        return Reviews({pk: self.approved[pk] for pk in kept}, {pk: self.corrected[pk] for pk in kept}, self.types)
+
+    def rate(self, field: str) -> Rate:
+        total = sum(count for pk, count in self.approved.items() if field in self.types[pk].by_name)
+        return Rate(self.behind_corrections(field).count, total)
+
+    def behind_corrections(self, field: str) -> Rate:
+        return Rate(sum(counts[field] for counts in self.corrected.values()), self.corrections)
+
+    @property
+    def corrections(self) -> int:
+        return sum(counts.total() for counts in self.corrected.values())
+
+    @property
+    def documents(self) -> int:
+        return sum(self.approved.values())
+
+
+@dataclass(frozen=True)
+class Queue:
+    """As it is now, whatever the dates. Only the time to resolve is of the decisions made on those dates."""
+
+    needs_review: int
+    needs_input: int
+    failed: int
+    oldest: timedelta | None
+    median_age: timedelta | None
+    time_to_resolve: timedelta | None
+    resolved: int
+
+    @property
+    def size(self) -> int:
+        return self.needs_review + self.needs_input
+
+
+def _documents(selection: Selection) -> QuerySet[Document]:
+    return Document.objects.filter(selection.of_type(), selection.by_engine("sheet__run__"))
+
+
+def _decided(selection: Selection) -> QuerySet[Document]:
+    return _documents(selection).filter(selection.dated("status_since"), decided_by__isnull=False)
+
+
+def corrections(selection: Selection) -> QuerySet[Correction]:
+    """Those of a reopened document do not count until it is approved again."""
+    chosen = selection.of_type(), selection.dated("document__status_since")
+    approved = {"document__status": Status.APPROVED, "document__decided_by__isnull": False}
+    return Correction.objects.filter(*chosen, selection.by_engine("document__sheet__run__"), **approved)
+
+
+def reviews(selection: Selection, types: Types) -> Reviews:
+    decided = _decided(selection).values_list("type_version", "status").annotate(Count("pk"))
+    approved = {pk: count for pk, status, count in decided if status == Status.APPROVED and pk in types}
+    corrected: dict[int, Counter[str]] = defaultdict(Counter)
+    for version, field, count in corrections(selection).values_list("type_version", "field").annotate(Count("pk")):
+        corrected[version][field] = count
+    return Reviews(approved, {pk: corrected[pk] for pk in approved}, types)
+
+
+def spot_checked(selection: Selection) -> QuerySet[Document]:
+    done = (SpotCheck.CONFIRMED, SpotCheck.WRONG)
+    return _documents(selection).filter(selection.dated("status_since"), spot_check__in=done)
+
+
+def wrong_approvals(selection: Selection) -> Rate:
+    found = Counter(dict(spot_checked(selection).values_list("spot_check").annotate(Count("pk"))))
+    return Rate(found[SpotCheck.WRONG], found.total())
+
+
+def queue(selection: Selection) -> Queue:
+    documents, now = _documents(selection), timezone.now()
+    unfinished = documents.filter(status__in=[*OPEN, Status.FAILED])
+    sizes = Counter(dict(unfinished.values_list("status").annotate(Count("pk"))))
+    waiting = sum(sizes[status] for status in OPEN)
+    # Not `queued_at`, which a skip resets.
+    arrivals = documents.filter(status__in=OPEN).order_by("uploaded_at").values_list("uploaded_at", flat=True)
+    middle = [now - moment for moment in arrivals[(waiting - 1) // 2 : waiting // 2 + 1]] if waiting else []
+    oldest = arrivals.aggregate(at=Min("uploaded_at"))["at"]
+    waits = _waits(selection)
+    return Queue(
+        *(sizes[status] for status in (*OPEN, Status.FAILED)),  # type: ignore[arg-type]
+        oldest=now - oldest if oldest else None,
+        median_age=_median(middle),
+        time_to_resolve=_median(waits),
+        resolved=len(waits),
+    )
+
+
+def _waits(selection: Selection) -> list[timedelta]:
+    """From the end of the first run to a person's decision. A spot check held nothing up, so it is left out."""
+    latest = _decided(selection).filter(spot_check=SpotCheck.NONE).order_by("-status_since")[:LATEST_DECISIONS]
+    decided = dict(latest.values_list("pk", "status_since"))
+    firsts = Run.objects.filter(document__in=decided, is_first=True).values_list("document", "finished_at")
+    return [decided[pk] - finished for pk, finished in firsts]
+
+
+def _median(spans: list[timedelta]) -> timedelta | None:
+    return timedelta(seconds=median(span.total_seconds() for span in spans)) if spans else None

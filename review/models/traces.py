@@ -1,0 +1,38 @@
+"""A run's errors as one short text, so that the database can count equal runs together."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from review.extraction.loop import Attempt
+
+UNUSABLE = "!"
+
+
+class Step(NamedTuple):
+    """An attempt: its errors as (field, type), where an empty field means the whole reply or document."""
+
+    errors: frozenset[tuple[str, str]]
+    usable: bool = True
+
+
+def steps_of(attempts: Iterable[Attempt]) -> list[Step]:
+    return [
+        Step(frozenset((error.field or "", error.type.value) for error in attempt.errors), attempt.result is not None)
+        for attempt in attempts
+    ]
+
+
+def write(steps: Iterable[Step]) -> str:
+    """`vat_rate:format|` failed once and then passed. Field names hold none of the separators."""
+    return "|".join(("" if step.usable else UNUSABLE) + " ".join(sorted(map(":".join, step.errors))) for step in steps)
+
+
+def read(trace: str) -> list[Step]:
+    return [_step(text) for text in trace.split("|")]
+
+
+@lru_cache(maxsize=8192)
+def _step(text: str) -> Step:
+    errors = (error.partition(":")[::2] for error in text.removeprefix(UNUSABLE).split())
+    return Step(frozenset(errors), not text.startswith(UNUSABLE))
