@@ -57,6 +57,7 @@ def current_record(document: Document) -> Record:
         "failure": str(failure) if failure else None,
         "entered": sorted(sheet.edits_json),
         "warnings": _warnings(document, sheet),
+        "sample": document.is_sample,
         "engine": sheet.run.engine if sheet.run else None,
         "model": sheet.run.model if sheet.run else None,
     }
