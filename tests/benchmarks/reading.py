@@ -51,9 +51,14 @@ def speed(folder):
 def pages(folder):
     page = "\n".join(f"Item {row} of the order      {row}      12,50      {row * 12},50" for row in range(45))
     read(pdf_of(page), "a")
-    for count in (10, 50, 200, 500):
-        work = partial(read, pdf_of("\f".join([page] * count)), "a")
-        print(f"{count} pages: {min(seconds(work) for _ in range(3)) / count * 1000:.1f} ms a page")
+    files = {count: pdf_of("\f".join([page] * count)) for count in (10, 50, 200)}
+    # Each size reads 200 pages in all, turn about, so that a busy moment cannot favour the short files.
+    rounds = [
+        [sum(seconds(partial(read, data, "a")) for _ in range(200 // count)) for count, data in files.items()]
+        for _ in range(3)
+    ]
+    for count, took in zip(files, np.median(rounds, axis=0), strict=True):
+        print(f"{count} pages: {took / 200 * 1000:.1f} ms a page")
 
 
 def ocr(folder):
