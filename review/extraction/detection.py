@@ -1,15 +1,30 @@
-"""Tells a document's type from the types' own titles and labels."""
+"""Tells a document's type from the types' own titles and labels, so that it serves admins' types too."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from review.extraction.doctypes import DocType
 from review.extraction.folding import tokens
-from review.extraction.source import Source
+from review.extraction.kinds import Kind
+from review.extraction.source import Source, Span, within
 
-LINES_READ = 150
-LONGEST_PHRASE = 6
+Phrase = tuple[str, ...]
+
+CHARACTERS_READ = 12_000
+HEADING_LINES = 15
+WORDS_BESIDE_A_HEADING = 4
+WORDS_IN_A_SENTENCE = 9
+# What a phrase adds to a type's score, before it is shared among the types that have it.
+HEADING = 2.0
+TITLE = 1.5
+STRONG_LABEL = 0.8
+WEAK_LABEL = 0.3
+# In a sentence, "invoice" may be mere mention.
+IN_A_SENTENCE = 0.6
+LACKS_AMOUNTS = 4.0
+LEAST_SURE_SCORE = 2.0
 CLEAR_LEAD = 1.0
 
 
@@ -18,19 +33,95 @@ class Detection(NamedTuple):
     sure: bool
 
 
+class _Marks(NamedTuple):
+    titles: frozenset[Phrase]
+    # For each field, its labels and their weights.
+    labels: tuple[dict[Phrase, float], ...]
+
+    @property
+    def phrases(self) -> set[Phrase]:
+        return {*self.titles, *(label for labels in self.labels for label in labels)}
+
+
+class _Printed(NamedTuple):
+    """How much each phrase that is printed counts, and those that stand as a heading."""
+
+    weights: dict[Phrase, float]
+    headings: set[Phrase]
+
+
 def detect(source: Source, doc_types: Sequence[DocType]) -> Detection:
-    """There must be at least one type."""
-    printed = set()
-    for line in source.lines[:LINES_READ]:
-        found = tokens(line.line.text)
-        printed |= {found[at : at + n] for at in range(len(found)) for n in range(1, LONGEST_PHRASE + 1)}
+    """There must be at least one type. Of equals the first wins, and is not sure."""
+    found = scores(source, doc_types)
+    best, second = [*sorted(found, reverse=True), 0.0][:2]
+    return Detection(doc_types[found.index(best)], best >= LEAST_SURE_SCORE and best - second >= CLEAR_LEAD)
+
+
+def scores(source: Source, doc_types: Sequence[DocType]) -> list[float]:
     marks = [_marks(doc_type) for doc_type in doc_types]
-    sharing = Counter(mark for weights in marks for mark in weights)
-    scores = [sum(weight / sharing[mark] for mark, weight in weights.items() if mark in printed) for weights in marks]
-    best, second = [*sorted(scores, reverse=True), 0.0][:2]
-    return Detection(doc_types[scores.index(best)], best - second >= CLEAR_LEAD)
+    sharing = Counter(phrase for mark in marks for phrase in mark.phrases)
+    printed = _printed(source, set(sharing))
+    has_amounts = any(
+        number.has_cents or number.currency for number in within(source.numbers, Span(0, CHARACTERS_READ))
+    )
+    return [
+        _score(mark, printed, sharing) - LACKS_AMOUNTS * (_needs_amounts(doc_type) and not has_amounts)
+        for doc_type, mark in zip(doc_types, marks, strict=True)
+    ]
 
 
-def _marks(doc_type: DocType) -> dict[tuple[str, ...], float]:
-    labels = {label: 1.0 if strong else 0.5 for f in doc_type.fields for label, strong in f.ranked_labels().items()}
-    return labels | {tokens(title): 3.0 for title in (doc_type.name, *doc_type.titles)}
+def _score(marks: _Marks, printed: _Printed, sharing: Counter[Phrase]) -> float:
+    """A field counts once, however many of its labels are printed, and so does the heading."""
+
+    def worth(phrase: Phrase) -> float:
+        return printed.weights.get(phrase, 0) / sharing[phrase]
+
+    heading = max((HEADING / sharing[title] for title in marks.titles & printed.headings), default=0)
+    fields = (max(weight * worth(label) for label, weight in labels.items()) for labels in marks.labels if labels)
+    return heading + TITLE * sum(map(worth, marks.titles)) + sum(fields)
+
+
+@lru_cache(maxsize=64)
+def _marks(doc_type: DocType) -> _Marks:
+    fields = (part for field in doc_type.answered_fields for part in (field.columns or (field,)))
+    return _Marks(
+        frozenset(filter(None, map(tokens, (doc_type.name, *doc_type.titles)))),
+        tuple(
+            {label: STRONG_LABEL if strong else WEAK_LABEL for label, strong in field.ranked_labels().items()}
+            for field in fields
+        ),
+    )
+
+
+def _needs_amounts(doc_type: DocType) -> bool:
+    return any(field.required and field.kind is Kind.MONEY for field in doc_type.fields)
+
+
+def _printed(source: Source, known: set[Phrase]) -> _Printed:
+    printed = _Printed({}, set())
+    beginnings = {phrase[:length] for phrase in known for length in range(1, len(phrase) + 1)}
+    for line in source.lines:
+        if line.start > CHARACTERS_READ:
+            break
+        for cell in line.cells:
+            words = tokens(source.text[cell.start : min(cell.end, CHARACTERS_READ)])
+            for phrase in _phrases_in(words, known, beginnings):
+                weight = IN_A_SENTENCE if len(words) >= WORDS_IN_A_SENTENCE else 1.0
+                printed.weights[phrase] = max(weight, printed.weights.get(phrase, 0))
+                is_short = len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING
+                if line.index < HEADING_LINES and is_short and ":" not in source[cell]:
+                    printed.headings.add(phrase)
+    return printed
+
+
+def _phrases_in(words: Phrase, known: set[Phrase], beginnings: set[Phrase]) -> Iterator[Phrase]:
+    """The longest phrase wins, so that a "simplified invoice" is no "invoice"."""
+    first = 0
+    while first < len(words):
+        longest, end = None, first + 1
+        while end <= len(words) and words[first:end] in beginnings:
+            longest = words[first:end] if words[first:end] in known else longest
+            end += 1
+        if longest:
+            yield longest
+        first += len(longest) if longest else 1

@@ -3,22 +3,19 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 from rich.progress import track
 from rich.table import Table
 
-from reservo_site import claude
 from reservo_site.core.messages import Problem
 from reservo_site.core.rates import Rate
 from reservo_site.limits import limits
 from reservo_site.management.base import ReservoCommand
 from review.extraction import gold
-from review.extraction.doctypes import BUILT_IN, DocType, built_in
-from review.extraction.engines.claude import ClaudeEngine
-from review.extraction.engines.local import LocalEngine
+from review.extraction.doctypes import DocType
 from review.extraction.evaluation import Evaluation, Outcome, Summary
 from review.extraction.values import as_text
+from review.services import doctypes, engines
 
 OVERALL = "overall"
 HEADINGS = ("Set", "Docs", "Fields right", "Approved", "Approved: wrong values", "Approved: wrong key", "Type right")
@@ -29,7 +26,7 @@ class Command(ReservoCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("gold", nargs="+", type=Path, metavar="GOLD.jsonl", help="a gold file, or its folder")
-        parser.add_argument("--engine", choices=["local", "claude"], help="default: RESERVO_ENGINE")
+        parser.add_argument("--engine", choices=engines.NAMES, help="default: RESERVO_ENGINE")
         parser.add_argument(
             "--part",
             choices=["all", "held-out", "development"],
@@ -47,14 +44,13 @@ class Command(ReservoCommand):
         parser.add_argument("--json", action="store_true", help="a line for each set, and a last one for all together")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        doc_types = {name: built_in(name) for name in BUILT_IN}
+        doc_types = {version.doc_type.name: version.doc_type for version in doctypes.live_versions()}
         for name in options["skip_unprinted"]:
             if not any(name in doc_type.by_name for doc_type in doc_types.values()):
                 raise CommandError(f"No document type has a field {name!r}.")
         try:
             sets = list(_sets(options["gold"], options["part"], doc_types))
-            uses_claude = (options["engine"] or settings.RESERVO.engine) == "claude"
-            engine = ClaudeEngine(claude.client()) if uses_claude else LocalEngine()
+            engine = engines.engine(options["engine"] or "")
             evaluation = Evaluation(engine, list(doc_types.values()), options["skip_unprinted"], limits())
             summaries = [self._evaluated(name, examples, evaluation) for name, examples in sets]
         except (Problem, OSError) as problem:

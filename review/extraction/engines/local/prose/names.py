@@ -12,7 +12,7 @@ from review.extraction.printed.places import places_in
 from review.extraction.source import Span
 
 MAX_WORDS = 12
-WORD = re.compile(r"&|\([^\W\d][\w. ]{1,18}\)|\w(?:[\w'’&+/@!-]|\.(?=\w))*\.?")
+WORD = re.compile(r"&|\([^\W\d][\w. ]{1,18}\)|\w(?:[\w'’&+/@!-]|\.(?=\w))*(?:\.|(?<=\b[A-Z]) \.)?")
 GAP = re.compile(r"\s{1,3}")
 SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|IV)\b\.?")
 
@@ -61,7 +61,7 @@ def name_at(offset: int, text: Text) -> Name | None:
         at = gap.end()
     if suffix := SUFFIX.match(text.source.text, end):
         end = suffix.end()
-    name = Name(offset, end, " ".join(text.source.text[offset:end].split()), is_company)
+    name = Name(offset, end, " ".join(text.source.text[offset:end].split()).replace(" .", "."), is_company)
     return name if end > offset and _is_proper(name, text) else None
 
 
@@ -82,7 +82,7 @@ def _is_capitalised(word: str) -> bool:
 
 def _stops(word: str) -> bool:
     """Whether it ends in a full stop, and not in the dot of an initial or a short form."""
-    return word.endswith(".") and len(word.rstrip(".").rpartition(".")[2]) > 2
+    return word.endswith(".") and len(word.rstrip(" .").rpartition(".")[2]) > 2
 
 
 def _belongs(word: re.Match[str], count: int, text: Text) -> bool:
@@ -138,11 +138,13 @@ def _after_forms(end: int, text: Text) -> int:
 
 
 def _is_a_form(form: re.Match[str], text: Text) -> bool:
-    """ "Acme, incorporated in Ohio" and "Acme, Company number 7" only describe it."""
+    """Not in "a Texas company", "Acme, incorporated in Ohio" or "Bray, Co. Wicklow"."""
     printed = text.source.text[form.start() : form.end()].strip(" ,.\n")
+    if printed.islower() and (len(printed) < 3 or printed in {"corporation", "company", "limited"}):
+        return False
     if len(printed) > 4 and printed.isalpha() and (printed.islower() or "," in form[0]):
         return not text.at(r"\s+(?!<also>)[a-z]{2}", form.end())
-    return not printed.islower() or len(printed) > 2
+    return not (form[0].startswith(", co.") and re.match(r" (?!L)[A-Z][a-z]", text.source.text[form.end() :][:3]))
 
 
 def _goes_on(end: int, text: Text) -> bool:

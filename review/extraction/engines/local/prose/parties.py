@@ -11,6 +11,7 @@ from review.extraction.folding import bare
 from review.extraction.source import Span
 
 LONGEST_PREAMBLE = 2500
+LONGEST_DESCRIPTION = 700
 PREAMBLES_TRIED = 5
 ENUMERATOR = r"(?:\((?:\d|[a-z]|[ivx]{1,4})\)|\d[.)](?!\d))"
 # What may stand between the word that announces a party and its name.
@@ -27,7 +28,8 @@ class Parties(NamedTuple):
 def parties(text: Text) -> Parties:
     reach = Span(0, max(text.opening.end, OPENING_LENGTH))
     cues = islice(text.all("<between>|<sides>", reach), PREAMBLES_TRIED)
-    listed = [found for cue in cues if (found := _listed(cue, text)).names]
+    listed = [_listed(cue, text) for cue in cues]
+    listed = [found for found in listed if any(n.is_company or _is_described(n, text) for n in found.names)]
     best = max(listed, key=lambda found: (found.sure, min(len(found.names), 2)), default=None)
     if best and len(best.names) > 1:
         return best
@@ -79,25 +81,25 @@ def _slots(preamble: Span, text: Text) -> Iterator[tuple[int, bool]]:
 
 
 def _list_end(names: list[Name], preamble: Span, text: Text) -> int:
-    """The list ends with the sentence that names the last party, unless the next one goes on with it."""
+    """The list ends with the sentence that names the last party, unless it plainly goes on."""
     if not names:
         return min(preamble.end, preamble.start + 250)
     end = text.sentence_at(names[-1].end - 1).end
-    if len(names) < 2:
-        end = (
-            max(end, names[-1].end + 600)
-            if end - names[-1].end < 5 or text.search(r"\n\s*<also>|<sides>", Span(names[-1].end, preamble.end))
-            else end
-        )
-    elif goes_on := text.at(rf"\s*(?:<also>|<sides>|\(\d\))(?:[\s,]|<sides>)*", end):
-        end = goes_on.end()
+    reach = Span(names[-1].end, min(preamble.end, names[-1].end + LONGEST_DESCRIPTION))
+    second = text.search(r"[)\n][\s,;]*<also>|<sides>", reach) if len(names) < 2 else None
+    goes_on = text.at(r"\s*(?:<also>|<sides>|\(\d\))", end)
+    for more in filter(None, (second, goes_on)):
+        end = max(end, _approached(more.end(), text))
     return min(preamble.end, end)
 
 
-def _name_after(offset: int, text: Text) -> Name | None:
+def _approached(offset: int, text: Text) -> int:
     approach = text.at(APPROACH, offset)
-    assert approach  # It also matches nothing.
-    return name_at(approach.end(), text)
+    return approach.end() if approach else offset
+
+
+def _name_after(offset: int, text: Text) -> Name | None:
+    return name_at(_approached(offset, text), text)
 
 
 def _is_described(name: Name, text: Text) -> bool:
@@ -129,24 +131,29 @@ def _introduced(text: Text) -> list[Name]:
 
 
 def _signing_companies(text: Text) -> list[Name]:
-    """In the spelling of the body, where that names them too."""
-    earlier = list(companies_in(Span(0, min(text.closing.start, 2 * OPENING_LENGTH)), text))
-    closing = bare(text.source[text.closing])
-    named = [name for name in earlier if name.key in closing]
-    others = (n for n in companies_in(text.closing, text) if not text.search(r"by:\s*$", text.before(n, 8)))
-    return _distinct([*named, *others])
+    """Those above a line to sign on. In the spelling of the body, where that names them too."""
+    signing = [
+        name
+        for name in companies_in(text.closing, text)
+        if text.search(r"(?<!\w)by\b|/s/|_{4}", Span(name.end, name.end + 120))
+        and not text.search(r"(?:\bby:|<represents>)\s*$", Span(max(0, name.start - 30), name.start))
+    ]
+    earlier = companies_in(Span(0, min(text.closing.start, 2 * OPENING_LENGTH)), text)
+    return _distinct([*(name for name in earlier if any(name.key in other.key for other in signing)), *signing])
 
 
 def _signing_for_themselves(text: Text) -> Iterator[Name]:
     """Signers with no office after their name, the last one first."""
     marks = list(text.all(r"/s/\s*", text.closing))
+    offices = [text.folded[max(0, m.start() - 60) : m.start()] for m in text.all(r",\s*<offices>", text.closing)]
     for mark, following in reversed(list(zip(marks, [*marks[1:], None], strict=False))):
         name = name_at(mark.end(), text)
+        if not name or " " not in name.printed or any(bare(lead).endswith(name.key) for lead in offices):
+            continue
         block = Span(mark.end(), following.start() if following else mark.end() + 120)
-        is_beside_another = len(marks) > 1 and not text.search(
-            r"by:?\s*$", Span(max(0, mark.start() - 6), mark.start())
-        )
-        if name and " " in name.printed and (is_beside_another or not text.search("<offices>", block)):
+        signs_for_another = text.search(r"by:?\s*$", Span(max(0, mark.start() - 6), mark.start()))
+        # Blocks that stand side by side are read across, so an office may be the neighbour's.
+        if (len(marks) > 1 and not signs_for_another) or not text.search("<offices>", block):
             yield name
 
 

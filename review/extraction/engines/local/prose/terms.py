@@ -15,7 +15,7 @@ def terms(text: Text) -> Iterator[Candidate]:
 
 
 def _score(span: Span, text: Text) -> float:
-    lead, near, rest = text.before(span, 450), text.before(span, 220), text.after(span, 70)
+    lead, near, rest = text.before(span), text.before(span, 220), text.after(span, 70)
     is_headed = text.is_under("term_headings", span)
     if not (text.search("<lasts>", near) or is_headed or text.at(r"[\s-]+<term_headings>", span.end)):
         return 0

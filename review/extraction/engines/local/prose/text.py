@@ -97,7 +97,7 @@ class Text:
     @cached_property
     def opening(self) -> Span:
         """The title and the preamble. A cover or a table of contents may stand before them."""
-        first = self.search(r"<this_contract>[^.]{0,200}?(?:<made>|<between>)", Span(0, 8 * OPENING_LENGTH))
+        first = self.search(r"<this_contract>[^.]{0,200}?<made>[^.]{0,150}?<between>", Span(0, 8 * OPENING_LENGTH))
         start = first.start() if first else 0
         recitals = self.search("<recitals>", Span(start, start + OPENING_LENGTH))
         if start > OPENING_LENGTH and self.search("<recitals>[^.]{40}", Span(0, start)) and not recitals:
