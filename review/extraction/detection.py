@@ -1,5 +1,6 @@
 """Tells a document's type from the types' own titles and labels, so that it serves admins' types too."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -26,6 +27,11 @@ IN_A_SENTENCE = 0.6
 LACKS_AMOUNTS = 4.0
 LEAST_SURE_SCORE = 2.0
 CLEAR_LEAD = 1.0
+# What comes off a till's roll is a receipt, even where it calls itself a tax invoice.
+RECEIPT = ("receipt",)
+FROM_A_TILL = 2.5
+ROLL_COLUMNS = 60
+TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d(?!\d)")
 
 
 class Detection(NamedTuple):
@@ -111,7 +117,20 @@ def _printed(source: Source, known: set[Phrase]) -> _Printed:
                 is_short = len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING
                 if line.index < HEADING_LINES and is_short and ":" not in source[cell]:
                     printed.headings.add(phrase)
+    if _is_from_a_till(source):
+        return _Printed(printed.weights | {RECEIPT: FROM_A_TILL}, printed.headings | {RECEIPT})
     return printed
+
+
+def _is_from_a_till(source: Source) -> bool:
+    """One narrow strip, with the time of day."""
+    if len(source.readings[0].pages) != 1 or not TIME_OF_DAY.search(source.text):
+        return False
+    lines = source.readings[0].pages[0].lines
+    words = [word for line in lines for word in line.words]
+    column = sum(word.box.x1 - word.box.x0 for word in words) / max(1, sum(len(word.text) for word in words))
+    left, rights = min((line.box.x0 for line in lines), default=0), sorted(line.box.x1 for line in lines)
+    return bool(lines) and rights[len(rights) * 9 // 10] - left <= ROLL_COLUMNS * column
 
 
 def _phrases_in(words: Phrase, known: set[Phrase], beginnings: set[Phrase]) -> Iterator[Phrase]:
