@@ -143,8 +143,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},
-        # Its warnings quote the file that it is reading.
-        "pdfminer": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
 }
