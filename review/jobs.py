@@ -1,6 +1,7 @@
 from reservo_site.jobs import sweeper
-from review.services import processing, webhooks
+from review.services import pages, processing, webhooks
 
 sweeper(processing.requeue_interrupted)
 sweeper(processing.wake_forgotten)
 sweeper(webhooks.wake_due)
+sweeper(pages.prune)

@@ -19,6 +19,8 @@ class RowEdit(BaseModel):
 
     origin: int | None = None
     cells: dict[str, str | bool | None] = {}
+    # For the cells that were taken from the page.
+    places: dict[str, Place] = {}
 
 
 class Edit(BaseModel):
@@ -33,11 +35,19 @@ class Edit(BaseModel):
 
     def detached(self, entry: Entry) -> "Edit":
         """The same edit without reference to the engine's rows, which a rerun replaces."""
-        return (
-            self.model_copy(update={"rows": tuple(RowEdit(cells=row) for row in entry.value or ())})
-            if self.rows
-            else self
+        if not self.rows:
+            return self
+        rows = (RowEdit(cells=cells, places=row.places) for cells, row in zip(entry.value, self.rows, strict=True))
+        return self.model_copy(update={"rows": tuple(rows)})
+
+    def without_places_from(self, file: int) -> "Edit":
+        """The values stay when a file goes, but cannot point into it, or into those that move up."""
+        rows = tuple(
+            row.model_copy(update={"places": {name: at for name, at in row.places.items() if at.file < file}})
+            for row in self.rows
         )
+        place = self.place if self.place and self.place.file < file else None
+        return self.model_copy(update={"rows": rows, "place": place})
 
 
 def apply(result: Result, edits: Mapping[str, Edit], doc_type: DocType) -> Result:
@@ -72,16 +82,17 @@ def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
     for index, row in enumerate(edit.rows):
         before = entry.value[row.origin] if row.origin is not None else {}
         rows.append({column.name: row.cells.get(column.name, before.get(column.name)) for column in table.columns})
-        for place in places_of.get(row.origin, ()):
-            if rows[-1].get(place.column or "") == place.value:
-                places.append(
-                    place.model_copy(
-                        update={"row": index, "doubtful": place.doubtful and place.column not in row.cells}
-                    )
-                )
+        kept = {at.column: at for at in places_of.get(row.origin, ()) if rows[-1].get(at.column or "") == at.value}
+        for column, place in (*(pair for pair in kept.items() if pair[0] not in row.places), *row.places.items()):
+            doubtful = place.doubtful and column not in row.cells
+            places.append(place.model_copy(update={"row": index, "column": column, "doubtful": doubtful}))
         for error in entry.errors if row.origin is not None else ():
             if error.row == row.origin and not (error.column in row.cells or (error.column is None and row.cells)):
                 errors.append(error.at(index, error.column))
+    # Correcting one cell says nothing about the others, so a doubt about the whole table stays until all are entered.
+    pairs = zip(rows, edit.rows, strict=True)
+    if any(cell is not None and name not in row.cells for cells, row in pairs for name, cell in cells.items()):
+        errors += (error for error in entry.errors if error.row is None)
     return Entry(status="found", value=rows, places=tuple(places), errors=tuple(errors), typed=True)
 
 

@@ -51,12 +51,30 @@ def to_person(field: Field, value: object, conventions: Conventions) -> str:
         return "\n".join(value)
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).lower()
+    if field.kind is Kind.DATE:
+        return _date_shown(date.fromisoformat(str(value)), conventions)
     if field.kind not in NUMERIC:
         return str(value)
     text = stored(Kind.NUMBER, Decimal(str(value)) * 100) if field.kind is Kind.RATE else str(value)
     if conventions.decimal is None and re.search(r"\.\d{3}$", text):
         text += "0"  # Three decimals would look like thousands.
+    if field.kind is Kind.MONEY:
+        return amount_shown(text, conventions)
     return text.replace(".", conventions.decimal or ".") + ("%" if field.kind is Kind.RATE else "")
+
+
+def amount_shown(amount: str, conventions: Conventions) -> str:
+    """With the document's marks. Where it leaves them open, the stored form is the least misleading."""
+    if not conventions.decimal:
+        return amount
+    whole, point, fraction = amount.partition(".")
+    grouped = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", "." if conventions.decimal == "," else ",", whole)
+    return grouped + (conventions.decimal if point else "") + fraction
+
+
+def _date_shown(day: date, conventions: Conventions) -> str:
+    forms = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
+    return day.strftime(forms[conventions.date_order]) if conventions.date_order in forms else day.isoformat()
 
 
 def _only(readings: tuple[Decimal, ...] | tuple[date, ...], kind: Kind, text: str) -> str:

@@ -544,6 +544,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveBigIntegerField()),
                 ("media_type", models.CharField(blank=True, max_length=100)),
                 ("pages", models.PositiveIntegerField(default=0)),
+                ("heading", models.CharField(blank=True, max_length=400)),
                 ("reading", models.JSONField(null=True)),
                 (
                     "document",

@@ -132,6 +132,8 @@ class DocumentFile(models.Model):
     size = models.PositiveBigIntegerField()
     media_type = models.CharField(max_length=100, blank=True)
     pages = models.PositiveIntegerField(default=0)
+    # The words of its name and first lines, by which it is suggested as an annex.
+    heading = models.CharField(max_length=400, blank=True)
     # `Reading.to_json`, once it has been read. Evidence points into it.
     reading = models.JSONField(null=True)
 

@@ -21,6 +21,8 @@ from review.services import claims, sheets
 from review.services.claims import Refused
 
 MAX_REASON = 2000
+# A field and, in a table, the row and column.
+Where = tuple[str, int | None, str | None]
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class TypedRow:
 
     origin: int | None = None
     cells: Mapping[str, str] = field(default_factory=dict)
+    places: Mapping[str, Place] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Typed:
 class Unreadable(Problem):
     """`causes` has the reason for each field, row and column that could not be read."""
 
-    def __init__(self, causes: Mapping[tuple[str, int | None, str | None], Problem]) -> None:
+    def __init__(self, causes: Mapping[Where, Problem]) -> None:
         self.causes = causes
         first = next(iter(causes.values()))
         super().__init__("unreadable_value", first.message.template, **first.message.params)
@@ -60,17 +63,10 @@ def enter(
     """All or nothing. None gives a field back to the engine's value. Text is read by the document's conventions."""
     document = _editable(document_id, user, seen)
     sheet = document.sheet
-    assert sheet.result and sheet.engine_result and document.type_version
-    fields = {found.name: found for found in document.type_version.doc_type.answered_fields}
-    if unknown := sorted(typed.keys() - fields.keys()):
-        raise Refused("unknown_field", N_("This document has no field “%(name)s” to enter."), name=unknown[0])
-    reader = _Reader(conventions or sheet.result.facts.conventions)
-    edits = {name: edit for name, edit in sheet.edits.items() if name not in typed}
-    for name, entered in typed.items():
-        if entered is not None:
-            edits[name] = reader.edit(fields[name], entered, sheet.engine_result.values[name])
-    if reader.causes:
-        raise Unreadable(reader.causes)
+    assert sheet.result
+    edits, causes = read(document, typed, conventions)
+    if causes:
+        raise Unreadable(causes)
     before, changed = sheet.result.values, [name for name in typed if edits.get(name) != sheet.edits.get(name)]
     result = sheets.save(document, edits).result
     assert result
@@ -80,10 +76,43 @@ def enter(
     return document
 
 
+def read(
+    document: Document, typed: Mapping[str, Typed | None], conventions: Conventions | None = None
+) -> tuple[dict[str, Edit], dict[Where, Problem]]:
+    """The edits that the sheet would have, without storing them. A field with unreadable text stays as it is."""
+    sheet = document.sheet
+    assert sheet.result and sheet.engine_result and document.type_version
+    fields = {found.name: found for found in document.type_version.doc_type.answered_fields}
+    if unknown := sorted(typed.keys() - fields.keys()):
+        raise Refused("unknown_field", N_("This document has no field “%(name)s” to enter."), name=unknown[0])
+    reader, edits = _Reader(conventions or sheet.result.facts.conventions), sheet.edits
+    for name, entered in typed.items():
+        if entered is None:
+            edits.pop(name, None)
+            continue
+        edit = reader.edit(fields[name], entered, sheet.engine_result.values[name])
+        if all(where[0] != name for where in reader.causes):
+            edits[name] = _with_places_of(edits[name], edit) if name in edits else edit
+    return edits, reader.causes
+
+
+def _with_places_of(before: Edit, edit: Edit) -> Edit:
+    """A value that is entered again unchanged is still where it was taken from."""
+    earlier = {(row.origin, name, at.value): at for row in before.rows for name, at in row.places.items()}
+    rows = []
+    for row in edit.rows:
+        kept = {
+            n: at for n, cell in row.cells.items() if cell is not None and (at := earlier.get((row.origin, n, cell)))
+        }
+        rows.append(row.model_copy(update={"places": kept | row.places}))
+    place = edit.place or (before.place if before.value == edit.value else None)
+    return edit.model_copy(update={"rows": tuple(rows), "place": place})
+
+
 class _Reader:
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
-        self.causes: dict[tuple[str, int | None, str | None], Problem] = {}
+        self.causes: dict[Where, Problem] = {}
 
     def edit(self, target: Field, typed: Typed, engine_value: object) -> Edit:
         if not target.columns:
@@ -102,10 +131,11 @@ class _Reader:
             columns = (column for column in target.columns if column.name in row.cells)
             cells = {c.name: self._value(c, row.cells[c.name], (target.name, index, c.name)) for c in columns}
             if row.origin is not None or any(cell is not None for cell in cells.values()):
-                rows.append(RowEdit.model_validate({"origin": row.origin, "cells": cells}))
+                taken = {n: at.model_copy(update={"value": cells[n]}) for n, at in row.places.items() if cells.get(n)}
+                rows.append(RowEdit.model_validate({"origin": row.origin, "cells": cells, "places": taken}))
         return Edit(rows=tuple(rows))
 
-    def _value(self, target: Field, text: str, where: tuple[str, int | None, str | None]) -> object:
+    def _value(self, target: Field, text: str, where: Where) -> object:
         try:
             return from_person(target, text, self.conventions)
         except CannotRead as cause:

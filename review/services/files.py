@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Reading, read
 from reservo_site.limits import limits
 from review.extraction.answers import storable
+from review.extraction.headings import heading_of
 from review.extraction.source import Source
 from review.models import Document, DocumentFile
 
@@ -54,8 +56,14 @@ def store(data: bytes) -> str:
     return digest
 
 
+def images_folder() -> Path:
+    """It holds a folder of page images for each digest. They can be drawn again at any time."""
+    return settings.RESERVO.home / "cache" / "pages"
+
+
 def remove(digest: str) -> None:
     path_of(digest).unlink(missing_ok=True)
+    shutil.rmtree(images_folder() / digest, ignore_errors=True)
 
 
 def original(file: DocumentFile) -> bytes:
@@ -82,6 +90,10 @@ def reading_of(file: DocumentFile) -> Reading:
     if file.reading and all(page["origin"] != "unread" for page in file.reading["pages"]):
         return Reading.from_json(file.name, file.reading, data)
     reading = read(data, file.name, limits())
-    columns = {"reading": reading.to_json(), "media_type": reading.media_type, "pages": len(reading.pages)}
-    DocumentFile.objects.filter(pk=file.pk).update(**columns)
+    DocumentFile.objects.filter(pk=file.pk).update(**columns_of(reading))
     return reading
+
+
+def columns_of(reading: Reading) -> dict[str, object]:
+    counted = {"media_type": reading.media_type, "pages": len(reading.pages)}
+    return {"reading": reading.to_json(), "heading": heading_of(reading), **counted}

@@ -1,0 +1,217 @@
+"""What the form's buttons do. Whichever is pressed, what was typed is saved first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.contrib import messages
+from django.db import transaction
+from django.utils.translation import gettext
+from pydantic import TypeAdapter, ValidationError
+
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest, ensure
+from reservo_site.core.messages import N_
+from review.extraction.kinds import Kind
+from review.extraction.picking import Pointed, pick
+from review.models import Document
+from review.services import annexes, claims, decisions, deletion, doctypes, editing, files, gate
+from review.services.claims import Refused
+from review.views.document.draft import Draft, Key
+
+POINTED = TypeAdapter(Pointed)
+REASON = "reason."
+
+
+@dataclass
+class Submission:
+    """`document` is as this request found or last changed it, and `seen` the stamp that the person acted on."""
+
+    request: UserRequest
+    document: Document
+    draft: Draft
+    seen: int
+    argument: str = ""
+    # Where to go on to. Without one, the person stays with the form.
+    destination: str = field(default="", init=False)
+
+    def perform(self, action: str) -> None:
+        """Raises a Problem, and leaves in the draft what was not saved."""
+        name, _, self.argument = action.partition(":")
+        if name in TYPING:
+            if self.document.stamp == self.seen:
+                TYPING[name](self)
+            self.save()
+        elif name in DECIDING:
+            if self.draft.changes and name != "delete":
+                self.save()
+            DECIDING[name](self)
+        elif name == "check":
+            self.hold()
+        else:
+            raise _unknown()
+
+    @transaction.atomic
+    def hold(self) -> None:
+        if claims.lock(self.document.pk, self.request.user, self.seen).is_editable:
+            claims.claim(self.document.pk, self.request.user)
+
+    def save(self) -> None:
+        """One field that cannot be read does not hold up the others."""
+        if not (self.draft.changes and self.document.sheet.result):
+            self.hold()
+            return
+        typed = self.draft.typed(self.document.sheet)
+        unreadable = {name for name, _, _ in editing.read(self.document, typed)[1]}
+        readable = {name: text for name, text in typed.items() if name not in unreadable}
+        self._changed(editing.enter(self.document.pk, self.request.user, readable, self.seen))
+        self.draft.changes = {name: self.draft.changes[name] for name in unreadable}
+
+    def _changed(self, document: Document) -> None:
+        self.document, self.seen = document, document.stamp
+
+    def _key(self) -> Key:
+        if not self.draft.target(key := Key.of(self.argument.partition(":")[0])):
+            raise _unknown()
+        return key
+
+    def _number(self, text: str) -> int:
+        if not (text := text.strip().lstrip("#")).isdecimal() or len(text) > 15:
+            raise Refused("no_number", N_("Give the number of a document."))
+        return int(text)
+
+    def use(self) -> None:
+        """`use:field:text`. Without text, the field is absent."""
+        key = self._key()
+        if key.row and not key.column:
+            raise _unknown()
+        self.draft.put(key, self.argument.partition(":")[2])
+
+    def confirm(self) -> None:
+        self.draft.confirm(self._key())
+
+    def restore(self) -> None:
+        self.draft.restore(self._key())
+
+    def remove_row(self) -> None:
+        if not (key := self._key()).row:
+            raise _unknown()
+        self.draft.remove_row(key)
+
+    def pick(self) -> None:
+        key, form = self._key(), self.request.POST
+        target = self.draft.target(key)
+        try:
+            pointed = POINTED.validate_json(form.get("pointed", ""))
+        except ValidationError:
+            raise _unknown() from None
+        if not target or target.columns:
+            raise _unknown()
+        text, place = pick(target, pointed, files.stored_source(self.document))
+        before = self.draft.text(key).strip()
+        if before and "append" in form and target.kind in {Kind.TEXT, Kind.TEXT_LIST}:
+            text = f"{before} {text}"
+        elif before and target.kind is Kind.TEXT_LIST:
+            lines = before.splitlines()
+            # The first click of a double click has just added the word.
+            text = "\n".join([*(lines[:-1] if pointed.cell and lines[-1] in text else lines), text])
+        self.draft.put(key, text)
+        self.draft.places[key] = place
+
+    def waive(self) -> None:
+        """The error named by the button, and every other for which a reason was typed."""
+        for error in self.document.sheet.open_errors:
+            reason = self.request.POST.get(REASON + error.key, "")
+            if reason.strip() or error.key == self.argument:
+                self._changed(editing.waive(self.document.pk, self.request.user, error.key, reason, self.seen))
+
+    def confirm_type(self) -> None:
+        reason = gettext("The type is right.")
+        self._changed(editing.waive(self.document.pk, self.request.user, self.argument, reason, self.seen))
+
+    def withdraw(self) -> None:
+        self._changed(editing.withdraw_waiver(self.document.pk, self.request.user, self.argument, self.seen))
+
+    def approve(self) -> None:
+        if self.draft.changes:
+            raise Refused("unreadable_value", N_("A value cannot be read. Correct it first."))
+        self.waive()
+        gate.approve(self.document.pk, self.request.user, self.seen)
+        self._go_on(gettext("Approved %(name)s."))
+
+    def reject(self) -> None:
+        decisions.reject(self.document.pk, self.request.user, self.request.POST.get("reject_reason", ""), self.seen)
+        self._go_on(gettext("Rejected %(name)s."))
+
+    def skip(self) -> None:
+        decisions.skip(self.document.pk, self.request.user, self.request.POST.get("note", ""))
+        self._go_on(gettext("Skipped %(name)s."))
+
+    def rerun(self) -> None:
+        decisions.rerun(self.document.pk, self.request.user)
+        self._reload()
+
+    def change_type(self) -> None:
+        chosen = doctypes.live_version(self.request.POST.get("type", "")).document_type
+        decisions.rerun(self.document.pk, self.request.user, chosen)
+        self._reload()
+
+    def reopen(self) -> None:
+        decisions.reopen(self.document.pk, self.request.user, self.seen)
+        self._reload()
+
+    def attach(self) -> None:
+        if number := self.argument or self.request.POST.get("annex_number", "").strip():
+            annexes.attach_document(self.document.pk, self.request.user, self._number(number))
+        else:
+            uploads = [(upload.read(), upload.name or "") for upload in self.request.FILES.getlist("annex")]
+            annexes.attach_upload(self.document.pk, self.request.user, uploads)
+        self._reload()
+
+    def detach(self) -> None:
+        annexes.detach(self.document.pk, self.request.user, self._number(self.argument))
+        self._reload()
+
+    def delete(self) -> None:
+        ensure(self.request.user, Ability.ADMINISTER)
+        deletion.delete(self.document.pk, self.request.user)
+        messages.success(self.request, gettext("Deleted %(name)s.") % {"name": self.document.name})
+        self.destination = "/documents/"
+
+    def _reload(self) -> None:
+        self.destination = self.request.get_full_path()
+
+    def _go_on(self, done: str) -> None:
+        """To the next document under the queue's filters, which the address carries."""
+        messages.success(self.request, done % {"name": self.document.name})
+        self.destination = "/queue/"
+
+
+def _unknown() -> Refused:
+    return Refused("unknown_action", N_("That does not fit this document any more. Look at it again."))
+
+
+Action = Callable[[Submission], None]
+# These change the draft before it is saved.
+TYPING: dict[str, Action] = {
+    "draft": lambda submission: None,
+    "use": Submission.use,
+    "confirm": Submission.confirm,
+    "restore": Submission.restore,
+    "remove_row": Submission.remove_row,
+    "pick": Submission.pick,
+}
+DECIDING: dict[str, Action] = {
+    "save": Submission.waive,
+    "waive": Submission.waive,
+    "confirm_type": Submission.confirm_type,
+    "withdraw": Submission.withdraw,
+    "approve": Submission.approve,
+    "reject": Submission.reject,
+    "skip": Submission.skip,
+    "rerun": Submission.rerun,
+    "change_type": Submission.change_type,
+    "reopen": Submission.reopen,
+    "attach": Submission.attach,
+    "detach": Submission.detach,
+    "delete": Submission.delete,
+}

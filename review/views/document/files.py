@@ -1,0 +1,70 @@
+"""A document's originals, page images and words."""
+
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.cache import patch_cache_control
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext
+from django.views.decorators.http import require_safe
+
+from reservo_site.accounts.models import Ability
+from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.core.messages import Problem
+from reservo_site.core.reading import Page
+from review.models import DocumentFile
+from review.services import files, pages
+
+# Their addresses name the file's digest, so a browser's copy is never out of date.
+CACHE_SECONDS = 8 * 3600
+
+
+@requires(Ability.READ)
+@require_safe
+def original(request: UserRequest, document_id: int, position: int) -> HttpResponse:
+    """Always a download of no particular type: an uploaded HTML or SVG file must never run as part of the site."""
+    file = _file(document_id, position)
+    try:
+        response = HttpResponse(files.original(file), content_type="application/octet-stream")
+    except Problem as problem:
+        return _unavailable(problem)
+    response["Content-Disposition"] = content_disposition_header(True, file.name) or "attachment"
+    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    patch_cache_control(response, private=True, no_store=True)
+    return response
+
+
+@requires(Ability.READ)
+@require_safe
+def image(request: UserRequest, document_id: int, position: int, number: int) -> HttpResponse:
+    file = _file(document_id, position)
+    try:
+        drawn = pages.image(file, _page(file, number), pages.WIDTHS["large" in request.GET])
+    except Problem as problem:
+        return _unavailable(problem)
+    return _cached(HttpResponse(drawn, content_type="image/jpeg"))
+
+
+@requires(Ability.READ)
+@require_safe
+def words(request: UserRequest, document_id: int, position: int, number: int) -> HttpResponse:
+    page = _page(_file(document_id, position), number)
+    return _cached(JsonResponse({"boxes": [word.box for line in page.lines for word in line.words]}))
+
+
+def _file(document_id: int, position: int) -> DocumentFile:
+    return get_object_or_404(DocumentFile.objects.defer("reading"), document__pk=document_id, position=position)
+
+
+def _page(file: DocumentFile, number: int) -> Page:
+    if not (page := pages.page_of(file, number)):
+        raise Http404
+    return page
+
+
+def _cached(response: HttpResponse) -> HttpResponse:
+    patch_cache_control(response, private=True, max_age=CACHE_SECONDS)
+    return response
+
+
+def _unavailable(problem: Problem) -> HttpResponse:
+    return HttpResponse(problem.message.render(gettext), status=404, content_type="text/plain; charset=utf-8")

@@ -1,0 +1,124 @@
+"""How the values came about: the engine's attempts, and what people did."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import SequenceMatcher
+from typing import Any
+
+from django.utils.translation import gettext
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import AuditEvent
+from reservo_site.core.messages import N_
+from review.extraction.loop import Stop
+from review.extraction.values import as_text
+from review.models import Attempt, Document, Run
+from review.views.document.wording import Wording
+
+MAX_RUNS = 5
+MAX_EVENTS = 200
+STOPS: dict[str, str] = {
+    Stop.PASSED: N_("It stopped because every check passed."),
+    Stop.NOT_FIXABLE: N_("It stopped because reading again cannot settle what is left."),
+    Stop.REPEATED: N_("It stopped because the retry gave the same answers."),
+    Stop.CAP: N_("It stopped at this type's limit of attempts."),
+    Stop.FAILED: N_("It stopped because the engine failed."),
+}
+ACTIONS = {
+    "uploaded": N_("Uploaded"),
+    "edited": N_("Changed %(field)s"),
+    "confirmed": N_("Confirmed %(field)s"),
+    "restored": N_("Restored %(field)s"),
+    "waived": N_("Waived an error"),
+    "waiver_withdrawn": N_("Withdrew a waiver"),
+    "approved": N_("Approved as revision %(after)s"),
+    "rejected": N_("Rejected"),
+    "skipped": N_("Skipped"),
+    "reopened": N_("Reopened"),
+    "rerun": N_("Ran it again"),
+    "type_chosen": N_("Changed the type"),
+    "assigned": N_("Changed the assignee"),
+    "failed": N_("Failed"),
+    "annex_attached": N_("Attached %(after)s"),
+    "annex_removed": N_("Removed %(before)s"),
+    "attached": N_("Attached it to document %(after)s"),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Step:
+    attempt: Attempt
+    errors: list[tuple[str, str]]
+    changes: list[Change]
+
+
+@dataclass(frozen=True)
+class Story:
+    run: Run
+    steps: list[Step]
+    stop: str
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    who: str
+    what: str
+    changes: list[Change]
+    note: str
+
+
+def stories(document: Document, wording: Wording) -> list[Story]:
+    """The newest first."""
+    runs = document.runs.select_related("type_version").prefetch_related("attempts", "errors").order_by("-pk")
+    return [_story(run, Wording(run.type_version.doc_type, wording.conventions)) for run in runs[:MAX_RUNS]]
+
+
+def _story(run: Run, wording: Wording) -> Story:
+    steps = []
+    before: Mapping[str, Any] | None = None
+    for attempt in run.attempts.all():
+        errors = [row.error for row in run.errors.all() if row.attempt == attempt.number]
+        names = wording.doc_type.by_name if wording.doc_type and before and attempt.usable else {}
+        changes = [c for n in names for c in _changes(n, (before or {}).get(n), attempt.values.get(n), wording)]
+        steps.append(Step(attempt, [(wording.where(error), wording.sentence(error)) for error in errors], changes))
+        before = attempt.values if attempt.usable else before
+    return Story(run, steps, gettext(STOPS[run.stop]) if run.stop in STOPS else "")
+
+
+def _changes(name: str, before: Any, after: Any, wording: Wording) -> Iterator[Change]:
+    """Of a table, only the rows that differ."""
+    field = wording.field(name)
+    if before == after:
+        return
+    if not (field and field.columns and all(isinstance(value, list | None) for value in (before, after))):
+        yield Change(wording.name(name), wording.said(field, before), wording.said(field, after))
+        return
+    old, new = ([wording.said(field, row) for row in rows or ()] for rows in (before, after))
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal":
+            yield Change(wording.name(name), "; ".join(old[start:end]), "; ".join(new[new_start:new_end]))
+
+
+def history(document: Document, wording: Wording) -> list[Event]:
+    """The newest first."""
+    return [_event(event, wording) for event in audit.trail(document).reverse()[:MAX_EVENTS]]
+
+
+def _event(event: AuditEvent, wording: Wording) -> Event:
+    params = {"field": wording.name(event.field), "before": as_text(event.before), "after": as_text(event.after)}
+    what = gettext(ACTIONS[event.action]) % params if event.action in ACTIONS else event.action.replace("_", " ")
+    changes, note = [], event.note
+    if event.action in {"edited", "restored", "type_chosen", "assigned"}:
+        changes = list(_changes(event.field, event.before, event.after, wording))
+    elif event.action == "waived":
+        note = f"{note} ({event.before})"
+    return Event(event.at, event.user.username if event.user else gettext("Automatic"), what, changes, note)

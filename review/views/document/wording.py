@@ -1,0 +1,89 @@
+"""Values and errors as a bookkeeper would say them: amounts as the document writes them, and dates spelled out."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext
+
+from review.extraction.conventions import Conventions
+from review.extraction.doctypes import DocType, Field
+from review.extraction.errors import Error, ErrorType
+from review.extraction.kinds import NUMERIC, Kind
+from review.extraction.typed import amount_shown, to_person
+from review.extraction.values import PLAIN_NUMBER, as_text
+
+SEPARATOR = " / "
+VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end"})
+
+
+def heading(field: Field) -> str:
+    return gettext(field.heading)
+
+
+@dataclass(frozen=True)
+class Wording:
+    doc_type: DocType | None
+    conventions: Conventions
+
+    def field(self, name: str | None, column: str | None = None) -> Field | None:
+        field = self.doc_type.by_name.get(name or "") if self.doc_type else None
+        return field.column(column) if field and column else field
+
+    def name(self, name: str | None) -> str:
+        return heading(field) if (field := self.field(name)) else name or ""
+
+    def typed(self, field: Field, value: object) -> str:
+        """For an input."""
+        return to_person(field, value, self.conventions)
+
+    def amount(self, amount: str) -> str:
+        return amount_shown(amount, self.conventions)
+
+    def said(self, field: Field | None, value: Any) -> str:
+        """For a sentence. What is not in the field's stored form stays as it is."""
+        if isinstance(value, dict):
+            columns = field.columns if field else ()
+            cells = [self.said(c, value.get(c.name)) for c in columns] or [as_text(cell) for cell in value.values()]
+            return " · ".join(filter(None, cells))
+        if isinstance(value, list):
+            return "; ".join(self.said(field, item) for item in value)
+        if isinstance(value, bool):
+            return gettext("Yes") if value else gettext("No")
+        text = as_text(value)
+        if field and field.kind in NUMERIC and PLAIN_NUMBER.fullmatch(text):
+            return self.typed(field, text)
+        return _day(text) if field and field.kind is Kind.DATE else text
+
+    def sentence(self, error: Error) -> str:
+        field, params, received = self.field(error.field, error.column), dict(error.params), error.received
+        for name in params.keys() & VALUE_PARAMS:
+            params[name] = SEPARATOR.join(self.said(field, value) for value in params[name].split(SEPARATOR))
+        if error.code == "rule":
+            params["values"] = self._operands(error.params["values"])
+        if error.code == "label_says_otherwise":
+            params["printed"] = self.said(field, params["printed"])
+        if received and error.type is not ErrorType.FORMAT:
+            received = self.said(field, received)
+        return error.model_copy(update={"params": params, "received": received}).render(gettext, self.amount)
+
+    def where(self, error: Error) -> str:
+        column = self.field(error.field, error.column) if error.column else None
+        row = "" if error.row is None else gettext("row %(number)s") % {"number": error.row + 1}
+        return ", ".join(filter(None, [self.name(error.field), row, column and heading(column)]))
+
+    def _operands(self, values: str) -> str:
+        """From `due_date = 2026-03-04, …`."""
+        _, *parts = re.split(r"(?:^|, )([a-z][a-z0-9_]*) = ", values)
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        return ", ".join(f"{self.name(name)}: {self.said(self.field(name), value)}" for name, value in pairs) or values
+
+
+def _day(text: str) -> str:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        return text
+    return date_format(day, "j\N{NO-BREAK SPACE}M\N{NO-BREAK SPACE}Y") if day.isoformat() == text else text
