@@ -77,6 +77,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": ["django.templatetags.i18n", "django.templatetags.static", "reservo_site.templatetags.site"],
+            "libraries": {"doctypes": "review.views.doctypes.tags"},
         },
     }
 ]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,17 @@ from review.extraction.kinds import NUMERIC, Kind
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 40
+# Enough for the exact product of two values of the greatest length.
+DIGITS = 60
+QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# What people write out of habit, looked for outside quotes.
+HABITS = {
+    r"#": N_("A check cannot hold a comment. Put it in the rule's message."),
+    r"(?<![<>=!])=(?!=)|<>": N_("Compare with ==, !=, <, <=, > or >=."),
+    r"\d ?%(?! ?\w)": N_("Write a percentage as a fraction, such as 0.21 for 21%%."),
+    r"&&|\|\||\b(?:AND|OR|NOT)\b": N_("Join conditions with and, or and not, in lower case."),
+    r"[“”‘’]": N_('Put text in straight quotes, like "EUR".'),
+}
 Kinds = tuple[tuple[str, Kind, tuple[tuple[str, Kind], ...]], ...]
 
 # Checks written in code, and the fields that each cannot do without. Such a call is a whole check.
@@ -47,6 +58,8 @@ def _over_items(reduce: Callable[..., Any]) -> Callable[..., Any]:
     def on_items(*values: Any) -> Any:
         if len(values) == 2 and isinstance(values[0], list):
             return reduce([row[values[1]] for row in values[0] if row[values[1]] is not None])
+        if any(isinstance(value, list) for value in values):
+            raise TypeError
         return reduce(values)
 
     return on_items
@@ -70,7 +83,16 @@ def _equality(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]
     return on_like_values
 
 
+def _is_among(item: object, among: Any) -> bool:
+    """`amount not in ["0"]` could never fail, so the kinds must match."""
+    if not isinstance(among, str) and any(type(other) is not type(item) for other in among):
+        raise TypeError
+    return item in among
+
+
 def _rounded(value: Decimal, places: Decimal = Decimal(0)) -> Decimal:
+    if places != places.to_integral_value():
+        raise ValueError
     return value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
 
 
@@ -97,8 +119,8 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
-    ast.In: lambda item, among: item in among,
-    ast.NotIn: lambda item, among: item not in among,
+    ast.In: _is_among,
+    ast.NotIn: lambda item, among: not _is_among(item, among),
 }
 NODES = (
     *(ast.BoolOp, ast.And, ast.Or, ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Call),
@@ -128,8 +150,9 @@ class Expression:
     def holds(self, values: Mapping[str, object]) -> bool:
         """A check that cannot be worked out, such as a division by zero, does not hold."""
         try:
-            return _evaluate(self.tree, values) is True
-        except (ArithmeticError, ValueError, TypeError, KeyError):
+            with localcontext(prec=DIGITS):
+                return _evaluate(self.tree, values) is True
+        except (ArithmeticError, ValueError, TypeError, KeyError, AttributeError):
             return False
 
 
@@ -137,10 +160,15 @@ def _parse(check: str) -> ast.expr:
     if len(check) > MAX_LENGTH:
         raise ExpressionError("too_long", N_("A check may have %(limit)s characters at most."), limit=MAX_LENGTH)
     check = " ".join(check.splitlines())
+    for habit, advice in HABITS.items():
+        if re.search(habit, QUOTED.sub("_", check)):
+            raise ExpressionError("syntax", advice)
     try:
         tree = ast.parse(check, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise ExpressionError("syntax", N_("The check cannot be read. Write it like amount <= limit.")) from None
+    if isinstance(tree, ast.Tuple) and re.search(r"\d,\d", check):
+        raise ExpressionError("syntax", N_("Write numbers with a decimal point and no thousands mark, like 1250.50."))
     _narrow(tree, check, MAX_DEPTH)
     return tree
 
@@ -192,26 +220,48 @@ def _sample(kind: Kind, columns: tuple[tuple[str, Kind], ...] = ()) -> object:
 
 
 def _try_out(tree: ast.expr, samples: Mapping[str, object]) -> None:
-    """Each part by itself, since `and` and `or` would skip some."""
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.Compare | ast.BinOp | ast.UnaryOp | ast.Call) and node is not tree:
-            continue
-        try:
-            result = _evaluate(node, samples)
-        except ArithmeticError:
-            continue
-        except KeyError as error:
-            raise ExpressionError(
-                "unknown_column", N_("The table has no column %(name)s."), name=error.args[0]
-            ) from None
-        except (TypeError, ValueError, AttributeError):
-            template = N_("These values do not go together: %(part)s")
-            raise ExpressionError("mixed_kinds", template, part=_shown(node)) from None
-        if node is tree and not isinstance(result, bool):
-            raise ExpressionError("no_comparison", N_("The check must be true or false, like amount <= limit."))
+    """Each part by itself, the innermost first, since `and`, `or` and a chain of comparisons would skip some."""
+    for node in reversed(list(ast.walk(tree))):
+        if isinstance(node, ast.Compare):
+            for left, how, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
+                _kind_of(ast.Compare(left, [how], [right]), samples)
+        elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call):
+            _kind_of(node, samples)
+        elif isinstance(node, ast.IfExp) and _kind_of(node.body, samples) is not _kind_of(node.orelse, samples):
+            raise _mixed(node)
+        if any(_kind_of(condition, samples) is not bool for condition in _conditions(node)):
+            raise _mixed(node)
+    if _kind_of(tree, samples) is not bool:
+        raise ExpressionError("no_comparison", N_("The check must be true or false, like amount <= limit."))
 
 
-def _shown(node: ast.expr) -> str:
+def _conditions(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.BoolOp(values=conditions):
+            return conditions
+        case ast.UnaryOp(op=ast.Not(), operand=condition) | ast.IfExp(test=condition):
+            return [condition]
+    return []
+
+
+def _kind_of(node: ast.expr, samples: Mapping[str, object]) -> type:
+    try:
+        # The samples are all equal, so they may well divide by zero. That says nothing about real values.
+        with localcontext(traps=[]):
+            return type(_evaluate(node, samples))
+    except KeyError as error:
+        raise ExpressionError("unknown_column", N_("The table has no column %(name)s."), name=error.args[0]) from None
+    except (TypeError, ValueError, AttributeError, ArithmeticError):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "date":
+            raise ExpressionError("no_date", N_('Write a date like date("2026-03-04").')) from None
+        raise _mixed(node) from None
+
+
+def _mixed(node: ast.AST) -> ExpressionError:
+    return ExpressionError("mixed_kinds", N_("These values do not go together: %(part)s"), part=_shown(node))
+
+
+def _shown(node: ast.AST) -> str:
     return re.sub(r"Decimal\('([\d.]+)'\)", r"\1", ast.unparse(node))
 
 

@@ -11,17 +11,18 @@ from reservo_site.core.reading.encoding import decode
 from review.extraction.doctypes import DocType, InvalidDocType
 
 MAX_BYTES = 2 * 2**20
-STRING = r'"(?:[^"\\\n]|\\.)*"'
+STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+FENCES = re.compile(r"(?m)()^```\w*$")
 COMMENTS = re.compile(rf"({STRING})|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
 TRAILING_COMMAS = re.compile(rf"({STRING})|,(?=\s*[\]}}])")
 
 
-def dumps(doc_type: DocType) -> str:
-    return json.dumps(doc_type.to_json(), ensure_ascii=False, indent=2) + "\n"
+def dumps(doc_type: DocType, *, ascii_only: bool = False) -> str:
+    return json.dumps(doc_type.to_json(), ensure_ascii=ascii_only, indent=2) + "\n"
 
 
 def loads(data: bytes) -> DocType:
-    """In any common encoding, with or without comments and trailing commas. Raises InvalidDocType."""
+    """In any common encoding, with or without comments, trailing commas and a Markdown fence. Raises InvalidDocType."""
     parsed = _parsed(_text(data))
     if isinstance(parsed, list) and len(parsed) == 1:
         parsed = parsed[0]
@@ -45,7 +46,7 @@ def _text(data: bytes) -> str:
 
 
 def _parsed(text: str) -> Any:
-    for ignored in (COMMENTS, TRAILING_COMMAS):
+    for ignored in (FENCES, COMMENTS, TRAILING_COMMAS):
         # Blanks keep everything else at its line and column.
         text = ignored.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
     try:

@@ -32,7 +32,8 @@ def live_version(name: str) -> TypeVersion:
 
 def numbered(name: str, number: int) -> TypeVersion:
     live = live_version(name)
-    if not (version := live.document_type.versions.filter(number=number).first()):
+    version: TypeVersion | None = live.document_type.versions.filter(number=number).first()
+    if not version:
         template = N_("%(name)s has the versions 1 to %(last)s.")
         raise UnknownType("unknown_version", template, name=name, last=live.number)
     return version

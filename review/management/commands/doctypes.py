@@ -51,7 +51,9 @@ class Command(ReservoCommand):
         if as_json:
             self.write_json(doc_type.to_json())
         else:
-            self.stdout.write(typefiles.dumps(doc_type))
+            # Another encoding may lack a label's letters.
+            is_utf8 = (getattr(self.stdout, "encoding", None) or "utf-8").lower() == "utf-8"
+            self.stdout.write(typefiles.dumps(doc_type, ascii_only=not is_utf8))
 
     def _import(self, file: str, note: str, as_json: bool) -> None:
         try:

@@ -1,0 +1,91 @@
+"""The metrics that stand beside a type's definition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import Count
+from django.utils import timezone
+
+from review.extraction.comparison import Pair
+from review.extraction.labelling import Target
+from review.extraction.typediff import Change
+from review.metrics import counting, fields
+from review.metrics.drill import link
+from review.metrics.fields import VersionRates
+from review.metrics.selection import Selection
+from review.metrics.tallies import Tally
+from review.models import AttemptError, TypeVersion
+from review.services.drafts import Working
+
+DAYS = 90
+# A field that no edit touched is listed once its pass rate has moved by this many points.
+NOTABLE_POINTS = 10
+CORRECTIONS_SHOWN = 6
+
+
+def recent(name: str = "") -> Selection:
+    return Selection(type=name, since=timezone.localdate() - timedelta(days=DAYS))
+
+
+def tally() -> Tally:
+    selection = recent()
+    return counting.tallies(selection, {version.pk: version.doc_type for version in selection.versions()})[0]
+
+
+def rule_failures(name: str) -> dict[str, int]:
+    """On how many documents' first attempts each rule failed."""
+    errors = AttemptError.objects.filter(attempt=1, run__in=recent(name).runs()).exclude(rule="")
+    return dict(errors.order_by().values_list("rule").annotate(runs=Count("run", distinct=True)))
+
+
+def of_field(working: Working, target: Target) -> dict[str, Any]:
+    """A column has its table's figures."""
+    selection, name = recent(working.name), target.owner.name
+    return {
+        "days": DAYS,
+        "rates": fields.field_rates(selection).get(name),
+        "errors": fields.common_errors(selection, name),
+        "corrections": fields.recent_corrections(selection, name, CORRECTIONS_SHOWN),
+        "links": {show: link(selection, show, name) for show in ("first", "last", "absent", "corrected")},
+    }
+
+
+def by_version(name: str) -> dict[int, VersionRates]:
+    return {rates.version.pk: rates for rates in fields.by_version(Selection(type=name))}
+
+
+class FieldTraffic(NamedTuple):
+    name: str
+    first: Pair
+    absent: Pair
+    corrected: Pair
+
+
+@dataclass(frozen=True)
+class Traffic:
+    first: Pair
+    last: Pair
+    fields: list[FieldTraffic]
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether a pass rate's two intervals lie apart."""
+        intervals = [(pair.before.interval, pair.after.interval) for pair in (self.first, self.last)]
+        return any(one[1] < other[0] or other[1] < one[0] for one, other in intervals if one and other)
+
+
+def before_and_after(before: TypeVersion, after: TypeVersion, changes: Sequence[Change]) -> Traffic:
+    rates = by_version(after.doc_type.name)
+    old, new = rates[before.pk], rates[after.pk]
+    edited = {change.name.split(".")[0] for change in changes if change.section != "rules"}
+    rows = []
+    for name in (name for name in new.fields if name in old.fields):
+        was, now = old.fields[name], new.fields[name]
+        pairs = Pair(was.first, now.first), Pair(was.absent, now.absent), Pair(was.corrected, now.corrected)
+        if name in edited or abs(pairs[0].points or 0) >= NOTABLE_POINTS:
+            rows.append(FieldTraffic(name, *pairs))
+    return Traffic(
+        Pair(old.first, new.first), Pair(old.last, new.last), sorted(rows, key=lambda r: r.name not in edited)
+    )

@@ -1,0 +1,128 @@
+"""A draft's way to being live: its changes, its replays, and publication."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext, ngettext
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from reservo_site import claude
+from reservo_site.accounts.roles import UserRequest
+from reservo_site.core.messages import Problem
+from review.extraction import typediff
+from review.models import Replay, ReplayStatus, TypeVersion
+from review.services import doctypes_upkeep, drafts, replays, replays_cost, replays_report
+from review.services.drafts import Working
+from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
+
+SIZES = (25, 100, 250, replays.MAX_DOCUMENTS)
+DEFAULT_SIZE = 100
+REPLAYS_LISTED = 10
+PER_PAGE = 25
+
+
+@type_page
+def draft(request: UserRequest, working: Working) -> HttpResponse:
+    return _draft_page(request, working)
+
+
+def _draft_page(request: UserRequest, working: Working, status: int = 200, **context: Any) -> HttpResponse:
+    if working.live:
+        past = Replay.objects.filter(live__document_type=working.live.document_type_id)
+        current = replays_report.latest_of(working.live, working.draft.definition) if working.draft else None
+        context |= {
+            "replays": past.select_related("live", "started_by")[:REPLAYS_LISTED],
+            "report": current,
+            "candidates": replays.candidates(working.live).count(),
+            "waiting": doctypes_upkeep.waiting(working.live).count(),
+        }
+    choices = {"sizes": SIZES, "size": DEFAULT_SIZE, "scopes": replays.SCOPES, "claude_is_on": claude.is_on()}
+    loosened = [change for change in working.changes if change.loosens]
+    return page(request, working, "draft", status, loosened=loosened, **choices, **context)
+
+
+@require_POST
+@type_page
+def publish(request: UserRequest, working: Working) -> HttpResponse:
+    note = request.POST.get("note", "")
+    try:
+        version = drafts.publish(working.name, request.user, note, seen(request))
+    except Problem as problem:
+        return _draft_page(request, working, 409, note=note, error=said(problem))
+    messages.success(request, gettext("Version %(number)s is live.") % {"number": version.number})
+    if "rerun" in request.POST:
+        rerun_open(request, version)
+    return redirect("doctypes:version", working.name, version.number)
+
+
+def rerun_open(request: UserRequest, live: TypeVersion) -> None:
+    queued, left = doctypes_upkeep.rerun_open(live, request.user)
+    text = ngettext(
+        "%(count)s open document is being read again.", "%(count)s open documents are being read again.", queued
+    )
+    messages.success(request, text % {"count": queued})
+    if left:
+        text = gettext("Left as they are, since someone holds them or there were too many at once: %(count)s.")
+        messages.warning(request, text % {"count": left})
+
+
+@require_POST
+@type_page
+def discard(request: UserRequest, working: Working) -> HttpResponse:
+    with refusals_shown(request):
+        drafts.discard(working.name, request.user, seen(request))
+        messages.success(request, gettext("The draft is discarded."))
+        return redirect("doctypes:fields", working.name) if working.live else redirect("doctypes:index")
+    return redirect("doctypes:draft", working.name)
+
+
+@require_POST
+@type_page
+def catch_up(request: UserRequest, working: Working) -> HttpResponse:
+    with refusals_shown(request):
+        if clashes := drafts.catch_up(working.name, request.user, seen(request)):
+            text = gettext("Both changed these, and the draft's were kept. Check them: %(places)s.")
+            messages.warning(request, text % {"places": ", ".join(clashes)})
+    return redirect("doctypes:draft", working.name)
+
+
+@require_POST
+@type_page
+def start_replay(request: UserRequest, working: Working) -> HttpResponse:
+    size = next((size for size in SIZES if str(size) == request.POST.get("size")), DEFAULT_SIZE)
+    scope = request.POST.get("scope", "latest")
+    if claude.is_on() and working.live and "agreed" not in request.POST:
+        chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
+        estimate = replays_cost.estimate(chosen, [working.live.doc_type, working.doc_type])
+        return page(request, working, "estimate", estimate=estimate, size=size, scope=scope)
+    with refusals_shown(request):
+        return redirect(replays.start(working.name, request.user, seen(request), size, scope))
+    return redirect("doctypes:draft", working.name)
+
+
+@type_page
+def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
+    found = get_object_or_404(Replay, pk=number, live__document_type__name=working.name)
+    if request.method == "POST":
+        with refusals_shown(request):
+            (replays.resume if "resume" in request.POST else replays.cancel)(found)
+        return redirect(found)
+    report = replays_report.Report(found)
+    if request.htmx:
+        is_running = found.status == ReplayStatus.RUNNING
+        return page(request, working, "parts/progress", report=report) if is_running else HttpResponseClientRefresh()
+    groups = report.by_verdict
+    first = next((verdict for verdict, items in groups.items() if items), "broken")
+    verdict = request.GET["show"] if request.GET.get("show") in groups else first
+    context = {
+        "report": report,
+        "verdict": verdict,
+        "page": Paginator(groups[verdict], PER_PAGE).get_page(request.GET.get("page")),
+        "changes": typediff.changes(found.live.doc_type, found.doc_type),
+        "is_current": working.draft and (found.definition, found.live) == (working.draft.definition, working.live),
+    }
+    return page(request, working, "replay", 200, **context)

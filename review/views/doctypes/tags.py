@@ -1,0 +1,49 @@
+"""`{% load doctypes %}`"""
+
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.utils.formats import number_format
+from django.utils.translation import gettext
+
+from review.extraction.comparison import REASONS
+from review.extraction.errors import Error
+from review.extraction.values import as_text
+from review.views.doctypes.words import WORDS
+
+register = template.Library()
+
+
+@register.filter
+def called(name: str, group: str) -> object:
+    return WORDS[group].get(name, name)
+
+
+@register.filter
+def reason(code: str) -> str:
+    return gettext(REASONS[code])
+
+
+@register.filter
+def in_words(error: Error) -> str:
+    return error.render(gettext)
+
+
+@register.filter
+def shown(value: Any) -> str:
+    """A table has a line for each row."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "\n".join(" · ".join(as_text(cell) for cell in row.values() if cell is not None) for row in value)
+    return as_text(value) or "–"
+
+
+@register.filter
+def points(change: float) -> str:
+    size = number_format(round(abs(change), 1), 0 if abs(change) >= 10 else 1)
+    return gettext("%(change)s points") % {"change": f"{'+' if change > 0 else '−'}{size}"}
+
+
+@register.filter
+def dollars(amount: Decimal) -> str:
+    return f"US${number_format(round(max(amount, Decimal('0.01')) if amount else amount, 2), 2)}"
