@@ -126,7 +126,7 @@ def test_documents_under_an_older_version_still_open_and_export(admin, web):
         page = web.get(document.get_absolute_url())
         assert page.status_code == 200
         assert "Limit" in page.text
-    exported = [json.loads(line) for line in b"".join(web.post("/export/", {"format": "jsonl"})).splitlines()]
+    exported = [json.loads(line) for line in b"".join(web.get("/export/", {"format": "jsonl"})).splitlines()]
     assert [(record["type_version"], record["fields"]) for record in exported] == [
         (1, {"amount": amount, "limit": "900.00", "filed": "2026-03-14"}) for amount in ("100.00", "200.00")
     ]

@@ -108,7 +108,7 @@ def test_a_type_is_built_in_forms(web):
         ("fields/limit/", {"remove": ""}, "Change them first: within_limit"),
         ("fields/limit/", {"kind": "date"}, "do not go together"),
         ("rules/within_limit/", {"check": "amount <= cap"}, "no field cap"),
-        ("settings/", {"max_attempts": 0}, "greater than or equal to 1"),
+        ("settings/", {"max_attempts": "0"}, "greater than or equal to 1"),
     ],
 )
 def test_a_faulty_edit_names_its_cause_and_keeps_what_was_typed(web, path, changes, says):

@@ -9,10 +9,11 @@ from reservo_site.core.messages import Problem
 from reservo_site.core.rates import Rate
 from review.extraction.typeedits import Part
 from review.models import Draft, Replay, ReplayItem
-from review.services import decisions, deletion, drafts, replays, replays_cost, replays_trial
+from review.services import decisions, deletion, doctypes, drafts, replays, replays_cost, replays_trial
 from review.services.replays_report import Report
-from tests.review.tuning.claims import DOC_TYPE, claim, correct, edit, working
+from tests.review.tuning.claims import DOC_TYPE, claim, correct, edit, text, working
 from tests.support.claude_server import error, message
+from tests.support.documents import add
 from tests.support.scripted import answers
 
 pytestmark = pytest.mark.usefixtures("live")
@@ -96,11 +97,11 @@ def test_a_new_field_and_a_new_kind_have_no_reviewers_values(admin):
 
 
 def test_a_type_that_would_no_longer_be_recognised_is_broken(admin):
-    assert claim(100, doc_type=None).type_version.doc_type.name == "claim"
-    only = DOC_TYPE.model_validate({"name": "claim", "fields": [{"name": "policy", "kind": "text"}]})
-    drafts.replace(only, admin, working().stamp)
-    claim(200, more="Invoice\nInvoice number: A-1", doc_type=None)
-    assert "unrecognised" in reasons(replayed(admin))["claim-200.txt"][1]
+    doctypes.publish(DOC_TYPE.model_copy(update={"titles": ("Insurance request",)}), admin)
+    assert add(text(100).replace("claim", "request"), "claim-100.txt", None).type_version.doc_type.name == "claim"
+    doctypes.publish(DOC_TYPE.model_copy(update={"name": "appeal", "titles": ()}), admin)
+    edit(admin, "", "settings", titles=[])
+    assert reasons(replayed(admin)) == {"claim-100.txt": ("broken", ["unrecognised"])}
 
 
 def test_scope_and_size_choose_the_documents(admin):
