@@ -1,5 +1,6 @@
 """From an engine's reply to a checked result."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -17,7 +18,8 @@ from review.extraction.source import Source
 from review.extraction.tables import table_entry
 from review.extraction.values import as_text
 
-MAX_RATES = 20
+MAX_FACTS = 20
+AMOUNT = re.compile(r"[0-9]+\.[0-9]{2}")
 
 
 def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence[Result] = ()) -> Result:
@@ -37,7 +39,7 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
         standing.append(Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages))))
         for name in [name for name, entry in entries.items() if entry.status == "absent"]:
             entries[name] = unknown(*[Error.of("on_unread_page", name)] * doc_type.by_name[name].required)
-    result = judge(doc_type, entries, facts_of(source), standing)
+    result = judge(doc_type, entries, facts_of(source, doc_type), standing)
     if answers.conflict_detected and not any(error.type is ErrorType.CONFLICT for error in result.errors):
         return judge(doc_type, entries, result.facts, [*standing, Error.of("reported")])
     return result
@@ -50,17 +52,25 @@ def unusable(reply: Reply) -> Error:
 def blank(source: Source, doc_type: DocType) -> Result:
     """Nothing is known yet, so a person starts from an empty form."""
     source = source.assuming(doc_type.date_order)
-    return judge(doc_type, {field.name: unknown() for field in doc_type.answered_fields}, facts_of(source))
+    return judge(doc_type, {field.name: unknown() for field in doc_type.answered_fields}, facts_of(source, doc_type))
 
 
-def facts_of(source: Source) -> Facts:
-    percents = (value for number in source.numbers if number.percent for value in number.readings(None))
-    rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
-    return Facts(
-        conventions=source.conventions,
-        says_tax_included=bool(pattern("tax_included").search(source.folded)),
-        printed_rates=tuple(rates)[:MAX_RATES],
-    )
+def facts_of(source: Source, doc_type: DocType) -> Facts:
+    labels = Labels.of(source, doc_type)
+    key = ("facts", id(labels))
+    if key not in source.cache:
+        percents = (value for number in source.numbers if number.percent for value in number.readings(None))
+        rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
+        others = (str(found.value.readings[0]).lstrip("-") for found in labels.by_field[None])
+        source.cache[key] = Facts(
+            conventions=source.conventions,
+            says_tax_included=bool(pattern("tax_included").search(source.folded)),
+            printed_rates=tuple(rates)[:MAX_FACTS],
+            other_amounts=tuple(dict.fromkeys(filter(AMOUNT.fullmatch, others)))[:MAX_FACTS],
+            is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
+        )
+    facts: Facts = source.cache[key]
+    return facts
 
 
 def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:

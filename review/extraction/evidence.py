@@ -99,9 +99,13 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
         pieces, printed, own = (twin.label, twin.value.span), printed._replace(span=twin.value.span), twin
         if field.kind is not Kind.CURRENCY and field.kind not in TEXTUAL:
             printed = min(printed, twin.value, key=lambda found: len(found.readings))._replace(span=twin.value.span)
+    place = place_of(value, printed.span, pieces, source, own)
     if other and not own:
-        return None, Error.of("other_label", field.name, as_text(value), label=source[other.label])
-    return place_of(value, printed.span, pieces, source, own), doubt_about(field, value, printed, source)
+        # Many invoices call the tax base "Total", and what is due something else.
+        if (field.name, other.field) != ("subtotal", "stated_total"):
+            return None, Error.of("other_label", field.name, as_text(value), label=source[other.label])
+        place = place.model_copy(update={"foreign_label": source[other.label]})
+    return place, doubt_about(field, value, printed, source)
 
 
 def _merit(field: Field, printed: Printed, labels: Labels) -> tuple[int, bool, int]:
@@ -187,15 +191,25 @@ def _rivals(field: Field, chosen: Place, labels: Labels) -> Iterator[Place]:
         same_words = found.rank is Rank.STRONG and bare(labels.source[found.label]) == bare(chosen.label)
         if not (found.rank.tight or same_words) or found.value.span.overlaps(Span(*chosen.span)):
             continue
+        if field.kind is Kind.DATE and not field.required and labels.in_rows(found.label.start):
+            continue  # A row may have a period of its own.
         value = found.value.readings[0]
         if field.kind in TEXTUAL:
             one, other = sorted((significant(field, str(value)), significant(field, str(chosen.value))), key=len)
             differs = one != other if field.shape is Shape.IDENTIFIER else one not in other
-            if found.rank < Rank.STRONG or field.shape is Shape.DURATION or not differs:
+            is_clear = found.rank >= Rank.STRONG or _heads_another_document(field, found, chosen, labels.source)
+            if not is_clear or field.shape is Shape.DURATION or not differs:
                 continue
         if value not in seen and not says(field, found.value, chosen.value):
             seen.add(value)
             yield place_of(value, found.value.span, (found.label, found.value.span), labels.source, found)
+
+
+def _heads_another_document(field: Field, found: Labelled, chosen: Place, source: Source) -> bool:
+    """A vague label such as "Invoice" counts where another page has another number under it."""
+    line = source.line_at(found.label.start)
+    is_elsewhere = line.page is not source.line_at(chosen.span[0]).page and line.file == chosen.file
+    return field.shape is Shape.IDENTIFIER and is_elsewhere and bare(source[found.label]) == bare(chosen.label)
 
 
 def elsewhere(field: Field, answer: Answer, source: Source) -> Error:

@@ -7,7 +7,7 @@ from review.extraction.doctypes import CALCULATED_TOTAL, DocType, Field
 from review.extraction.errors import Error, ErrorType
 from review.extraction.evidence import conflict
 from review.extraction.kinds import NUMERIC, Kind
-from review.extraction.results import Entry, Facts, Place, Result, RuleOutcome
+from review.extraction.results import Entry, Facts, Place, Rank, Result, RuleOutcome
 from review.extraction.rules import run_rule, sums_of
 from review.extraction.sums import Sums
 from review.extraction.values import as_text, stored
@@ -33,6 +33,7 @@ def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standin
         errors += _hard_to_read(field, entry, checks)
     errors += (error for outcome, found in ruled if not outcome.warning for error in found)
     errors += _unconfirmed_total(entries, checks)
+    errors += _unconfirmed_base(entries, checks)
     return Result(
         entries=entries,
         facts=facts,
@@ -86,6 +87,8 @@ def _counts(field: Field, chosen: Place, rival: Place) -> bool:
 
 
 def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> bool:
+    if field.kind is Kind.MONEY and sums.facts.is_credit_note and -Decimal(rival.value) == sums[field.name]:
+        return rival.in_xml != entry.places[0].in_xml  # It prints a minus that its XML leaves out.
     if rival.in_xml:
         return False
     if field.name == "vat_rate":  # The rule says whether one rate accounts for all the tax.
@@ -93,7 +96,11 @@ def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Map
     if field.name not in {TOTAL, "subtotal"} or field.kind is not Kind.MONEY:
         return False
     bases_by_rate = field.name == "subtotal" and sum(Decimal(other.value) for other in entry.rivals) == sums[field.name]
-    return bases_by_rate or sums.explains(field.name, Decimal(rival.value))
+    if bases_by_rate or sums.explains(field.name, Decimal(rival.value)):
+        return True
+    is_summed = any(check in checks and checks[check].outcome == "passed" for check in SUMS_TO_TOTAL)
+    is_balance = rival.rank < Rank.STRONG and sums.leaves_due(Decimal(rival.value))
+    return field.name == TOTAL and is_summed and (is_balance or sums.counts(Decimal(rival.value)))
 
 
 def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
@@ -120,3 +127,12 @@ def _unconfirmed_total(entries: Mapping[str, Entry], checks: Mapping[str | None,
         if outcome.outcome == "failed" or (outcome.outcome == "passed" and independent):
             return
     yield Error.of("unconfirmed_total", TOTAL, total.value)
+
+
+def _unconfirmed_base(entries: Mapping[str, Entry], checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    """A figure under the total's label is the tax base only if the tax leads from it to the total."""
+    base = entries.get("subtotal")
+    for place in (place for place in base.places if place.foreign_label) if base and not base.typed else ():
+        holds = "subtotal_plus_tax" in checks and checks["subtotal_plus_tax"].outcome == "passed"
+        if not holds:
+            yield Error.of("other_label", "subtotal", as_text(place.value), label=place.foreign_label)

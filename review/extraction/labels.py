@@ -5,25 +5,31 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from review.extraction.doctypes import DocType, Field, Shape
-from review.extraction.folding import TOKEN, squeeze, tokens
+from review.extraction.folding import tokens
+from review.extraction.headers import Header, headers_of
 from review.extraction.kinds import TEXTUAL, Kind
 from review.extraction.languages import words
 from review.extraction.printed.currencies import SIGN_PATTERN
 from review.extraction.printed.durations import durations_in
 from review.extraction.results import Rank
-from review.extraction.source import Source, Span, within
+from review.extraction.source import COLUMN_REACH, Source, Span, within
 from review.extraction.support import Printed, printed_values
+from review.extraction.vocabulary import Key, Vocabulary, is_prose, key_of
 
 MAX_WORDS_BETWEEN = 3
 PROSE_REACH = 80
-WITHIN_LABEL = re.compile(r"[^\w\s]{0,2}[ \n]?[^\w\s]{0,2}(?: [^\w\s])?")
+# How far under its label a figure may stand, in heights of the text.
+FIGURE_REACH = 4.5
 IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
+# Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
+GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
 # A label that is no field's can stand by a value of any kind.
 ANY_KIND = tuple(Field(name="other", kind=kind) for kind in (Kind.DATE, Kind.MONEY, Kind.TEXT))
 
@@ -49,30 +55,15 @@ class Labelled(NamedTuple):
     below: bool
 
 
-class Header(NamedTuple):
-    """A table's header line: its cells, each with the columns that it may name."""
-
-    line: int
-    cells: dict[Span, frozenset[str]]
-
-
 @lru_cache(maxsize=64)
-def _vocabulary(doc_type: DocType) -> tuple[dict[tuple[str, ...], Meaning], set[tuple[str, ...]]]:
-    meanings: dict[tuple[str, ...], Meaning] = defaultdict(Meaning)
-    for label in filter(None, map(tokens, doc_type.other_labels)):
-        meanings[label] = Meaning()
+def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
+    owners: dict[Key, dict[str, bool]] = {key_of(label): {} for label in map(tokens, doc_type.other_labels) if label}
     for owner in doc_type.answered_fields:
-        if owner.kind is not Kind.TABLE:
-            for label, strong in owner.ranked_labels().items():
-                meanings[label].fields.append((owner, strong))
-    return dict(meanings), {label[:length] for label in meanings for length in range(1, len(label) + 1)}
-
-
-@lru_cache(maxsize=64)
-def _column_labels(table: Field) -> dict[tuple[str, ...], frozenset[str]]:
-    ranked = {column.name: column.ranked_labels() for column in table.columns}
-    every = {label for labels in ranked.values() for label in labels}
-    return {label: frozenset(name for name in ranked if label in ranked[name]) for label in every}
+        for label, strong in owner.ranked_labels().items() if owner.kind is not Kind.TABLE else ():
+            strengths = owners.setdefault(key_of(label), {})
+            strengths[owner.name] = strong or strengths.get(owner.name, False)
+    fields = doc_type.by_name
+    return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
 
 
 class Labels:
@@ -80,9 +71,10 @@ class Labels:
 
     def __init__(self, source: Source, doc_type: DocType) -> None:
         self.source, self.doc_type = source, doc_type
-        self.headers = {table.name: list(self._headers(table)) for table in doc_type.fields if table.columns}
+        vocabulary = _vocabulary(doc_type)
+        self.headers = {t.name: list(headers_of(t, source, vocabulary.known)) for t in doc_type.fields if t.columns}
         self._header_lines = {header.line for headers in self.headers.values() for header in headers}
-        self.printed = list(self._find())
+        self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find(source)]
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
         for index in range(len(self.printed)):
@@ -100,58 +92,40 @@ class Labels:
 
     def at(self, span: Span) -> list[Labelled]:
         """The labels that this place stands by."""
-        on_line = self._by_line.get(self.source.line_at(span.start).index, ())
-        return [labelled for labelled in on_line if labelled.value.span.overlaps(span)]
+        return [found for found in self.on(self.source.line_at(span.start).index) if found.value.span.overlaps(span)]
+
+    def on(self, line: int) -> Sequence[Labelled]:
+        """The labelled values that start on this line."""
+        return self._by_line.get(line, ())
+
+    def is_header(self, line: int) -> bool:
+        return line in self._header_lines
+
+    def in_rows(self, offset: int) -> bool:
+        """Whether this place lies between a table's header and the sum under its rows."""
+        line = self.source.line_at(offset).index
+        headers = [header.line for name in self.headers if (header := self._header_above(name, line))]
+        sums = self.sum_lines
+        after = bisect_right(sums, max(headers, default=line))
+        return bool(headers) and after < len(sums) and line < sums[after]
+
+    @cached_property
+    def sum_lines(self) -> list[int]:
+        sums = (found for name in ("subtotal", "stated_total") for found in self.by_field[name])
+        return sorted(self.source.line_at(found.label.start).index for found in sums if found.rank.tight)
 
     def header_above(self, table: Field, line: int) -> Header | None:
-        headers = self.headers[table.name]
+        return self._header_above(table.name, line)
+
+    def _header_above(self, table: str, line: int) -> Header | None:
+        headers = self.headers[table]
         index = bisect_right(headers, line, key=lambda header: header.line)
         return headers[index - 1] if index else None
-
-    def _headers(self, table: Field) -> Iterator[Header]:
-        """A line that names two columns, one of them in a word that no field has, and holds no amount."""
-        known, meanings = _column_labels(table), _vocabulary(self.doc_type)[0]
-        for line in self.source.lines:
-            if len(line.cells) < 2 or any(number.has_cents for number in within(self.source.numbers, line)):
-                continue
-            cells = {cell: tokens(re.sub(r"[(\[].*|[€$£]", "", self.source[cell])) for cell in line.cells}
-            named = {label for label in cells.values() if label in known}
-            if len({known[label] for label in named}) > 1 and any(label not in meanings for label in named):
-                yield Header(line.index, {cell: known.get(label, frozenset()) for cell, label in cells.items()})
-
-    def _find(self) -> Iterator[Label]:
-        """The longest label wins, so that "Due date" is not "Date"."""
-        meanings, beginnings = _vocabulary(self.doc_type)
-        text = self.source.folded
-        found = [(m[0] if m[0].isascii() else squeeze(m[0]), m.start(), m.end()) for m in TOKEN.finditer(text)]
-        first = 0
-        while first < len(found):
-            label: tuple[str, ...] = ()
-            longest = None
-            for index in range(first, len(found)):
-                label += (found[index][0],)
-                if label not in beginnings or (
-                    index > first and not self._joined(found[index - 1][2], found[index][1])
-                ):
-                    break
-                if label in meanings:
-                    longest = index, meanings[label]
-            if longest:
-                yield Label(found[first][1], found[longest[0]][2], longest[1])
-            first = longest[0] + 1 if longest else first + 1
-
-    def _joined(self, start: int, end: int) -> bool:
-        """A label goes on in the next line only in running text."""
-        between = self.source.text[start:end]
-        return bool(WITHIN_LABEL.fullmatch(between)) and ("\n" not in between or self._is_prose(start - 1))
-
-    def _is_prose(self, offset: int) -> bool:
-        return self.source[self.source.cell_at(offset)].count(" ") >= 6
 
     def _values_of(self, index: int) -> Iterator[Labelled]:
         label = self.printed[index]
         span, line = Span(label.start, label.end), self.source.line_at(label.start)
-        if line.index in self._header_lines:
+        if line.index in self._header_lines or self._qualifies(index):
             return
         owners = label.meaning.fields or [(any_kind, True) for any_kind in ANY_KIND]
         for owner, strong in owners:
@@ -159,11 +133,36 @@ class Labels:
             values, tight, below = self._beside(index, owner) or self._below(span, owner) or ([], False, False)
             if not values:
                 continue
-            # Fields of one kind that share a label take its values in turn, as in "Period: 1/4/26 to 30/4/26".
-            turn = sharing.index(owner) if 1 < len(sharing) <= len(values) else -1 if owner.kind is Kind.MONEY else 0
             tight = tight and self._starts_phrase(label.start) and len(sharing) in {1, len(values)}
+            if 1 < len(sharing) <= len(values):
+                # Fields of one kind that share a label take its values in turn, as in "Period: 1/4/26 to 30/4/26".
+                value = values[sharing.index(owner)]
+            elif owner.kind is Kind.MONEY:
+                value, is_last = self._amount_among(values, owner)
+                tight = tight and is_last
+            else:
+                value = values[0]
             rank = Rank((Rank.STRONG if strong else Rank.WEAK) + tight)
-            yield Labelled(owner.name if label.meaning.fields else None, span, values[turn], rank, below)
+            yield Labelled(owner.name if label.meaning.fields else None, span, value, rank, below)
+
+    def _qualifies(self, index: int) -> bool:
+        """In "Sum (excl. VAT) 100" the amount is not the VAT."""
+        label, source = self.printed[index], self.source
+        cell = source.cell_at(label.start)
+        before, after = source.folded[cell.start : label.start], source.folded[label.end : cell.end]
+        follows_label = index > 0 and self.printed[index - 1].start >= cell.start
+        return follows_label and before.count("(") > before.count(")") and bool(re.match(r"[^(\d]*\)", after))
+
+    def _amount_among(self, values: list[Printed], owner: Field) -> tuple[Printed, bool]:
+        """The last in a row, and whether it is. A total is never the smaller one, as the tax in "Total 9.00 0.54"."""
+        values = self._with_cents(values) or values
+        largest = max(reversed(values), key=lambda value: abs(Decimal(str(value.readings[0]))))
+        chosen = largest if owner.name == "stated_total" else values[-1]
+        return chosen, chosen is values[-1]
+
+    def _with_cents(self, values: list[Printed]) -> list[Printed]:
+        """In "Total 12.00 3" the 3 counts items."""
+        return [v for v in values if any(n.has_cents or n.currency for n in within(self.source.numbers, v.span))]
 
     def _starts_phrase(self, start: int) -> bool:
         before = self.source.text[self.source.cell_at(start).start : start]
@@ -172,7 +171,7 @@ class Labels:
     def _beside(self, index: int, owner: Field) -> tuple[list[Printed], bool, bool] | None:
         label, source = self.printed[index], self.source
         end = source.line_at(label.end - 1).end
-        if self._is_prose(label.start) and owner.kind not in TEXTUAL:
+        if owner.kind not in TEXTUAL and is_prose(source, label.start) and not self._closes_with_figure(label, end):
             end = min(max(end, label.end + PROSE_REACH), len(source.text))
         if owner.kind in TEXTUAL and owner.shape is not Shape.DURATION:
             text = self._text_beside(label, end, owner)
@@ -182,10 +181,21 @@ class Labels:
             return None
         between = source.folded[label.end : values[0].span.start]
         strangers = _strangers(between)
+        between = re.sub(r"\([^()]*\)", "()", between)
+        # In "Order no. 4711  04/03/26" the label has its value already.
+        if owner.kind is Kind.DATE and re.search(r"\d{3}\S*  ", between):
+            return None
         # A word in a cell of its own is another heading, and a full stop ends the sentence.
-        if len(strangers) > MAX_WORDS_BETWEEN or (strangers and re.search(r"  [^\W\d]{3}.*  |[a-z]{4}\.\s", between)):
+        if len(_strangers(between)) > MAX_WORDS_BETWEEN or (
+            strangers and re.search(r"  [^\W\d]{3}.*  |[a-z]{4}\.\s", between)
+        ):
             return None
         return self._run_of(values), not strangers and "\n" not in between, False
+
+    def _closes_with_figure(self, label: Label, end: int) -> bool:
+        """A long label with its amount at the end of the line is no running text."""
+        numbers = within(self.source.numbers, Span(label.end, end))
+        return bool(numbers) and numbers[-1].has_cents and end - numbers[-1].end <= 2
 
     def _stop(self, index: int, end: int) -> int:
         """Where the next label takes over. One in brackets, or in a range of dates, does not."""
@@ -231,17 +241,20 @@ class Labels:
                 break
         text = self.source[cell].rstrip(" ,;-")
         if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
-            code = IDENTIFIER.match(text)
+            code = (owner.shape is Shape.TAX_ID and GROUPED_TAX_ID.match(text)) or IDENTIFIER.match(text)
             is_date = bool(code) and any(d.end - d.start >= len(text) for d in within(self.source.dates, cell))
             text = code[0] if code and re.search(r"\d", code[0]) and not is_date else ""
-        return Printed(Span(cell.start, cell.start + len(text)), (text,)) if text and ":" not in text[-1] else None
+        is_label = text.endswith(":") or self.source.text.startswith("  :", cell.end)
+        return Printed(Span(cell.start, cell.start + len(text)), (text,)) if text and not is_label else None
 
     def _below(self, label: Span, owner: Field) -> tuple[list[Printed], bool, bool] | None:
         source = self.source
         cell = source.cell_at(label.start)
         if _strangers(source.folded[cell.start : label.start] + " " + source.folded[label.end : cell.end]):
             return None
-        if within(source.numbers, cell) or not (under := source.cell_below(cell)):
+        if within(source.numbers, cell):
+            return None
+        if not (under := source.cell_below(cell, COLUMN_REACH if owner.kind in TEXTUAL else FIGURE_REACH)):
             return None
         if owner.kind in TEXTUAL and owner.shape is not Shape.DURATION:
             text = self._text_in(under, owner)
@@ -254,9 +267,31 @@ class Labels:
         before = Span(line.cells[max(0, line.cells.index(under) - 1)].start, under.start)
         if owner.kind is not Kind.RATE and any(found.end >= before.end - 4 for found in within(self.printed, before)):
             return None
+        if owner.kind is Kind.MONEY and len(column := self._column_from(under, owner)) > 1:
+            # It heads a column or, where text boxes were saved one after the other, ends a stack of labels.
+            is_stack = len(source.line_at(cell.start).cells) == len(line.cells) == 1
+            return (column[-1:], False, True) if is_stack else None
         return self._run_of(values), True, True
+
+    def _column_from(self, cell: Span, owner: Field) -> list[Printed]:
+        """The amounts that stand alone in this cell and in those right under it."""
+        column: list[Printed] = []
+        under: Span | None = cell
+        while under and not _strangers(self.source.folded[under.start : under.end]):
+            beside = self.source.folded[self.source.line_at(under.start).start : under.start]
+            if len(values := self._values_in(under, owner)) != 1 or (column and self._ends_in_label(beside, under)):
+                break
+            column += values
+            under = self.source.cell_below(under)
+        return column
+
+    def _ends_in_label(self, beside: str, cell: Span) -> bool:
+        return any(
+            found.end >= cell.start - 4 for found in within(self.printed, Span(cell.start - len(beside), cell.start))
+        )
 
 
 def _strangers(folded: str) -> list[str]:
-    """Words that are neither a currency nor a connector such as "of"."""
-    return [word for word in re.findall(r"[^\W\d_]+", SIGN_PATTERN.sub(" ", folded)) if word not in words("connectors")]
+    """Words that are neither a currency, nor a connector such as "of", nor padding such as "amount"."""
+    found = re.findall(r"[^\W\d_]+", SIGN_PATTERN.sub(" ", folded))
+    return [word for word in found if word not in words("connectors") and word not in words("label_padding")]

@@ -42,6 +42,8 @@ class Place(_Stored):
     # The field's own label that it stands by, if any, and how much that says.
     label: str = ""
     rank: Rank = Rank.NONE
+    # Another field's label that it stands by, where only a sum can show that this is right.
+    foreign_label: str = ""
     doubtful: bool = False
     in_xml: bool = False
 
@@ -64,6 +66,9 @@ class Facts(_Stored):
     conventions: Conventions = Conventions()
     says_tax_included: bool = False
     printed_rates: tuple[str, ...] = ()
+    # Amounts under labels that are no field's, such as a prepayment.
+    other_amounts: tuple[str, ...] = ()
+    is_credit_note: bool = False
 
 
 class RuleOutcome(_Stored):

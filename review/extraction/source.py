@@ -120,6 +120,10 @@ class Source:
         return [page.number for _, page in self.pages() if page.origin == "unread"]
 
     @cached_property
+    def has_scans(self) -> bool:
+        return any(page.origin == "ocr" for _, page in self.pages())
+
+    @cached_property
     def dates(self) -> list[PrintedDate]:
         return dates_in(self.folded)
 

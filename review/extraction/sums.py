@@ -60,7 +60,13 @@ class Sums:
     @cached_property
     def layout(self) -> Layout:
         """The first that leaves the fewest sums wrong. All sums must agree on one, or any mismatch could be excused."""
-        return min(self._layouts(), key=self._mismatches)
+        plainest = Layout(False, False, False, False, False)
+        return min(self._layouts(), key=self._mismatches) if self._mismatches(plainest) else plainest
+
+    @property
+    def mismatches(self) -> int:
+        """How many of the three sums fail."""
+        return self._mismatches(self.layout)
 
     def _layouts(self) -> Iterator[Layout]:
         total, subtotal = self.amount("stated_total"), self.amount("subtotal")
@@ -143,6 +149,17 @@ class Sums:
         running = {ZERO, *accumulate(self.amounts)}
         is_part = bool(self.amounts) and other != 0 and any(reached - other in running for reached in running)
         return other in known or is_part
+
+    def leaves_due(self, other: Decimal) -> bool:
+        """Whether this is what is left of the total after the printed payments."""
+        paid = [Decimal(amount) for amount in self.facts.other_amounts]
+        payable = {self["stated_total"], self["stated_total"] - self["withholding_amount"]}
+        return any(self.close(due - part, other) for due in payable for part in (ZERO, *paid, sum(paid, ZERO)))
+
+    def counts(self, other: Decimal) -> bool:
+        """Tills print "Total" before the number of items too, and before a nought for what does not apply."""
+        rows = self.values.get("line_items") or ()
+        return other in {ZERO, len(rows), sum(row.get("quantity") or ZERO for row in rows)}
 
 
 def to_cents(amount: Decimal) -> Decimal:

@@ -8,11 +8,12 @@ from review.extraction.answers import Answer, Row
 from review.extraction.doctypes import Field
 from review.extraction.errors import Error
 from review.extraction.evidence import doubt_about, elsewhere, not_supported, place_of, unknown
+from review.extraction.headers import Header, by_count, nearest_heading
 from review.extraction.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.labels import Labels
 from review.extraction.quotes import Located, locate
 from review.extraction.results import Entry, Place
-from review.extraction.source import Span, shared_width, within
+from review.extraction.source import SourceLine, Span, within
 from review.extraction.support import Printed, as_kind, printed_values, says, supports
 from review.extraction.values import Scalar, as_text, from_engine
 
@@ -64,6 +65,7 @@ class _Table:
         self.columns = {column.name: column for column in table.columns}
         self.by_line: dict[int, list[_Reading]] = {}
         self.used: set[Span] = set()
+        self.headings: dict[int, dict[Span, Span]] = {}
         self.after = 0
         self.in_xml: bool | None = None
 
@@ -149,7 +151,7 @@ class _Table:
         header = self.labels.header_above(self.table, line.index)
         if column.kind not in NUMERIC or not header:
             return None
-        headings = self._headings(line.cells, list(header.cells), line.page.origin == "text")
+        headings = self._headings(line, header)
         over = headings.get(self.source.cell_at(printed.span.start))
         if over is None or column.name in header.cells[over] or not header.cells[over]:
             return None
@@ -157,13 +159,14 @@ class _Table:
         others = [found for cell in own for found in printed_values(column, cell, self.source)]
         return over if others and all(found.readings != printed.readings for found in others) else None
 
-    def _headings(self, cells: list[Span], header: list[Span], is_text: bool) -> dict[Span, Span]:
+    def _headings(self, line: SourceLine, header: Header) -> dict[Span, Span]:
         """Plain text is often not aligned, so there only the count of cells tells."""
-        if is_text:
-            return dict(zip(cells, header, strict=True)) if len(cells) == len(header) else {}
-        boxes = {span: self.source.boxes(span)[0] for span in (*cells, *header)}
-        nearest = {cell: max(header, key=lambda heading: shared_width(boxes[cell], boxes[heading])) for cell in cells}
-        return {cell: heading for cell, heading in nearest.items() if shared_width(boxes[cell], boxes[heading]) > 0}
+        if line.index not in self.headings and line.page.origin == "text":
+            self.headings[line.index] = by_count(self.table, header, line, self.source)
+        elif line.index not in self.headings:
+            nearest = {cell: nearest_heading(cell, header, self.source) for cell in line.cells}
+            self.headings[line.index] = {cell: heading for cell, (heading, shared) in nearest.items() if shared > 0}
+        return self.headings[line.index]
 
     def _refusal(self, reading: _Reading, anchor: str, received: str) -> Error | None:
         span = reading.found[anchor].span

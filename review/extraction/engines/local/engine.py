@@ -1,13 +1,30 @@
+from collections.abc import Callable, Collection, Mapping
+
 from review.extraction.answers import Answer, Answers, Reply, Row
-from review.extraction.doctypes import DocType, Field, Shape
-from review.extraction.engines.local import prose
+from review.extraction.doctypes import DocType, Field
+from review.extraction.engines.local import einvoice, identity, labelled, prose, vendor
+from review.extraction.engines.local.currency import currencies
+from review.extraction.engines.local.finds import Find
+from review.extraction.engines.local.item_rows import rows_from
 from review.extraction.engines.local.rows import rows_of
+from review.extraction.engines.local.tax_ids import tax_ids
+from review.extraction.engines.local.totals import Totals, has_totals, item_table, totals_of
+from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
 from review.extraction.kinds import Kind
 from review.extraction.labels import Labels
-from review.extraction.source import Source, Span
-from review.extraction.support import printed_values
-from review.extraction.values import as_text
+from review.extraction.source import Source
+
+Reader = Callable[[Field, Labels], list[Find]]
+# Fields that documents often print without a label. A type gets these readers by using the names.
+READERS: dict[tuple[str, Kind], Reader] = {
+    ("invoice_number", Kind.TEXT): identity.numbers,
+    ("issue_date", Kind.DATE): identity.issue_dates,
+    ("vendor_name", Kind.TEXT): vendor.names,
+    ("vendor_address", Kind.TEXT): vendor.addresses,
+    ("vendor_tax_id", Kind.TEXT): tax_ids,
+    ("currency", Kind.CURRENCY): currencies,
+}
 
 
 class LocalEngine:
@@ -15,33 +32,57 @@ class LocalEngine:
     model = "local"
 
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
-        labels = Labels.of(source, doc_type)
+        reading = _Reading(Labels.of(source, doc_type), feedback)
         answers: list[Answer] = []
-        rows: list[Row] = []
         for field in doc_type.answered_fields:
             found = prose.answers_for(field, source, doc_type, feedback)
-            if found is None and field.columns:
-                rows += (table := rows_of(field, labels))
-                found = [Answer(field=field.name, status="found")] if table else []
-            elif found is None:
-                found = _labelled(field, labels, feedback)
+            if found is None:
+                found = reading.table(field) if field.columns else reading.field(field)
             answers += found or [Answer(field=field.name, status="absent")]
-        return Reply(Answers(answers=tuple(answers), rows=tuple(rows)))
+        return Reply(Answers(answers=tuple(answers), rows=tuple(reading.rows), conflict_detected=reading.conflict))
 
 
-def _labelled(field: Field, labels: Labels, feedback: Feedback | None) -> list[Answer]:
-    source = labels.source
-    refused = (
-        {e.received for e in feedback.errors if e.field == field.name and e.type == "ungrounded"} if feedback else ()
-    )
-    for found in sorted(labels.by_field[field.name], key=lambda found: -found.rank):
-        value = as_text(found.value.readings[0]).lstrip("-" if field.deducted else "")
-        if value not in refused:
-            return [Answer(field=field.name, status="found", quote=source[found.value.span], value=value)]
-    if field.kind is Kind.CURRENCY:
-        for sign in printed_values(field, Span(0, len(source.text)), source):
-            return [Answer(field=field.name, status="found", quote=source[sign.span], value=str(sign.readings[0]))]
-    if field.name == "vendor_name" and field.shape is Shape.NAME and source.lines:
-        name = source[source.lines[0].cells[0]]
-        return [Answer(field=field.name, status="found", quote=name, value=name)]
-    return []
+class _Reading:
+    def __init__(self, labels: Labels, feedback: Feedback | None) -> None:
+        self.labels, self.source = labels, labels.source
+        self.errors = [error for error in feedback.errors if error.type is ErrorType.UNGROUNDED] if feedback else []
+        self.refused = _refused(self.errors)
+        self.totals: Totals | None = totals_of(labels, self.refused) if has_totals(labels.doc_type) else None
+        self.xml = einvoice.einvoice_of(self.source, labels.doc_type)
+        self.rows: list[Row] = []
+        self.conflict = False
+
+    def field(self, field: Field) -> list[Answer]:
+        finds = self._printed(field)
+        if self.xml and einvoice.covers(field):
+            finds = einvoice.with_xml(field, finds, self.xml, self.source)
+        return [find.answer(field.name) for find in finds]
+
+    def _printed(self, field: Field) -> list[Find]:
+        if self.totals and field.name in self.totals.finds:
+            return self.totals.finds[field.name]
+        if field.takes_many:
+            return (labelled.parts if field.additive else labelled.items)(field, self.labels)
+        finds = READERS.get((field.name, field.kind), labelled.candidates)(field, self.labels)
+        # With no other candidate, the refused one stays, and a person sees why it was refused.
+        return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
+
+    def table(self, table: Field) -> list[Answer]:
+        sure = True
+        if self.totals and table is item_table(self.labels.doc_type):
+            rows, sure = rows_from(table, self.totals.items, self.labels), self.totals.items.sure
+        else:
+            rows = rows_of(table, self.labels)
+        if self.xml and self.xml.rows and einvoice.covers(table):
+            self.conflict = sure and einvoice.rows_disagree(rows, self.xml)
+            rows, sure = einvoice.rows_of(table, self.xml), True
+        self.rows += rows
+        return [Answer(field=table.name, status="found" if sure else "uncertain")] if rows or not sure else []
+
+
+def _refused(errors: Collection[Error]) -> Mapping[str, set[str]]:
+    refused: dict[str, set[str]] = {}
+    for error in errors:
+        if error.field and error.received:
+            refused.setdefault(error.field, set()).add(error.received)
+    return refused

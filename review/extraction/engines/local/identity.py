@@ -1,0 +1,154 @@
+"""An invoice's number and date, which often stand in its title and under no label."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from review.extraction.doctypes import Field
+from review.extraction.engines.local import labelled
+from review.extraction.engines.local.finds import Find, printed_lines, printed_under
+from review.extraction.folding import fold
+from review.extraction.labels import IDENTIFIER, Labels
+from review.extraction.languages import any_of, pattern, words
+from review.extraction.source import Source, SourceLine, Span, within
+from review.extraction.support import Printed, printed_values
+
+HEAD_LINES = 30
+TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
+LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
+
+
+class Titled(NamedTuple):
+    number: Span
+    line: SourceLine
+
+
+def numbers(field: Field, labels: Labels) -> list[Find]:
+    source = labels.source
+    finds = [_with_series(find, field, labels) for find in labelled.candidates(field, labels)]
+    titled = list({source[each.number]: each for each in _in_titles(labels)}.values())
+    in_titles = [Find.at(source, each.number).sure_if(len(titled) == 1) for each in titled]
+    if any(found.rank.tight for found in printed_under(labels, field.name)):
+        return finds + in_titles
+    return in_titles + finds or list(_over_the_date(labels))
+
+
+def _with_series(find: Find, field: Field, labels: Labels) -> Find:
+    """ "Serie A" beside "Folio 12" makes the number A 12."""
+    source = labels.source
+    for found in printed_under(labels, field.name):
+        value = found.value.span
+        if found.below and source[value] == find.value and (heading := _cell_before(found.label, source)):
+            series = _cell_before(value, source)
+            is_series = pattern("series").fullmatch(source.folded, *heading)
+            if is_series and series and series == source.cell_below(heading):
+                return Find.at(source, Span(series.start, value.end)).sure_if(find.sure)
+    return find
+
+
+def _cell_before(span: Span, source: Source) -> Span | None:
+    return next((cell for cell in reversed(source.line_at(span.start).cells) if cell.end < span.start), None)
+
+
+def _in_titles(labels: Labels) -> Iterator[Titled]:
+    """As in "Schlussrechnung (380) Nr. 17", or "# 17" under the title."""
+    source = labels.source
+    if not (titles := frozenset(map(fold, labels.doc_type.titles))):
+        return
+    sign = rf"(?<!\w)(?:{any_of(words('number_words'))})(?![^\W\d])[.: ]*"
+    title = re.compile(
+        rf"(?:^|  )(?:[^\W\d]+ ){{0,2}}[^\W\d]*(?:{any_of(titles)})(?: (?!{sign})[^\W\d]+)?(?: ?\([^()]*\))*"
+    )
+    for line in _heads(source):
+        if not (match := title.search(source.folded[line.start : line.end])):
+            continue
+        end = line.start + match.end()
+        after = re.compile(rf" +{sign}").match(source.folded, end, line.end)
+        if not after and end == source.cell_at(end - 1).end and (under := source.cell_below(source.cell_at(end - 1))):
+            after = re.compile(rf"(?:{sign})?").match(source.folded, *under)
+        if after and (number := _code_at(after.end(), source, whole=not after[0])):
+            if not any(found.field != "invoice_number" for found in labels.at(number)):
+                yield Titled(number, source.line_at(number.start))
+
+
+def _heads(source: Source) -> Iterator[SourceLine]:
+    """The upper lines of each page."""
+    seen: Counter[int] = Counter()
+    for line in printed_lines(source):
+        seen[id(line.page)] += 1
+        if seen[id(line.page)] <= HEAD_LINES:
+            yield line
+
+
+def _code_at(start: int, source: Source, whole: bool) -> Span | None:
+    cell = source.cell_at(start)
+    code = IDENTIFIER.match(source.text, start, cell.end)
+    if not code or not re.search(r"\d", code[0]) or (whole and code.end() < cell.end):
+        return None
+    span = Span(*code.span())
+    is_date = any(date.start <= span.start and span.end <= date.end for date in within(source.dates, span))
+    return None if is_date else span
+
+
+def _over_the_date(labels: Labels) -> Iterator[Find]:
+    """Under a title that the type does not know, a code that stands alone over the date's label."""
+    source = labels.source
+    for found in printed_under(labels, "issue_date"):
+        index = source.line_at(found.label.start).index
+        for line in reversed(source.lines[max(0, index - 4) : index] if found.below else ()):
+            for cell in line.cells:
+                is_flush = abs(source.boxes(cell)[0].x0 - source.boxes(found.label)[0].x0) < 4
+                if is_flush and not labels.at(cell) and (code := _code_at(cell.start, source, whole=True)):
+                    yield Find.at(source, code).sure_if(False)
+
+
+def issue_dates(field: Field, labels: Labels) -> list[Find]:
+    finds = labelled.candidates(field, labels)
+    beside_number = [_find(printed, labels) for printed in _beside_number(field, labels)][:1]
+    if any(found.rank.tight for found in printed_under(labels, field.name)):
+        return finds + beside_number
+    loose = _unlabelled(field, labels)
+    if len({find.value for find in finds + loose}) == 1 and loose:
+        return beside_number + loose
+    return beside_number + finds + loose
+
+
+def _find(printed: Printed, labels: Labels) -> Find:
+    return Find.at(labels.source, printed.span, str(printed.readings[0]))
+
+
+def _beside_number(field: Field, labels: Labels) -> Iterator[Printed]:
+    """As in "Facture n° 17 du 2 juillet 2026"."""
+    source = labels.source
+    spans = [found.value.span for found in printed_under(labels, "invoice_number") if found.rank.tight]
+    for number in (*spans, *(titled.number for titled in _in_titles(labels))):
+        for date in printed_values(field, Span(number.end, source.line_at(number.start).end), source)[:1]:
+            between = source.folded[number.end : date.span.start]
+            is_led = LEADS_TO_DATE.fullmatch(between) and between.split()[-1] in words("connectors")
+            if is_led and _is_free(date, field, labels):
+                yield date
+
+
+def _is_free(date: Printed, field: Field, labels: Labels) -> bool:
+    return all(found.field == field.name for found in labels.at(date.span))
+
+
+def _unlabelled(field: Field, labels: Labels) -> list[Find]:
+    """A till prints the time of day beside the date. A date after some other label may be any date."""
+    source = labels.source
+    lines = printed_lines(source)
+    dates = printed_values(field, Span(0, lines[-1].end), source) if lines else []
+    points: Counter[object] = Counter()
+    first: dict[object, Printed] = {}
+    for date in (date for date in dates if _is_free(date, field, labels)):
+        line = source.line_at(date.span.start)
+        before = source.text[source.cell_at(date.span.start).start : date.span.start]
+        is_plain = not re.search(r"[^\W\d]{3}.*[: ] *$", before) and not labels.in_rows(date.span.start)
+        first.setdefault(date.readings[0], date)
+        points[date.readings[0]] += (
+            2 if TIME_OF_DAY.search(line.line.text) else int(is_plain or bool(labels.at(date.span)))
+        )
+    ranked = points.most_common(labelled.MAX_CANDIDATES)
+    runner_up = ranked[1][1] if len(ranked) > 1 else 0
+    return [_find(first[day], labels).sure_if(count > 2 * runner_up) for day, count in ranked]

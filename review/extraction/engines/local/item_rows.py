@@ -1,0 +1,168 @@
+"""Gives each line's amount its description, quantity and price, which may stand on the lines around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from review.extraction.answers import Row
+from review.extraction.doctypes import Field
+from review.extraction.engines.local.figures import Figure, amounts_in, figure_of
+from review.extraction.engines.local.items import Item, Items, product_in
+from review.extraction.engines.local.rows import MAX_WRAPPED_LINES, WRAP_GAP, Draft, cells_by_column, gap_between
+from review.extraction.headers import column_vocabulary, is_aligned
+from review.extraction.kinds import TEXTUAL, Kind
+from review.extraction.labels import Labels
+from review.extraction.languages import pattern, words
+from review.extraction.printed.currencies import SIGN_PATTERN
+from review.extraction.source import SourceLine, Span, within
+from review.extraction.support import printed_values
+from review.extraction.values import as_text, stored
+
+OWN_COLUMNS = {"description", "quantity", "unit_price", "amount"}
+LEADING_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)? ?[xX]? +")
+
+
+def rows_from(table: Field, items: Items, labels: Labels) -> list[Row]:
+    reader = _Reader(table, items, labels)
+    return [reader.draft(item).row(table, labels.source) for item in items.rows]
+
+
+class _Reader:
+    def __init__(self, table: Field, items: Items, labels: Labels) -> None:
+        self.table, self.labels, self.source = table, labels, labels.source
+        self.taken = {item.line.index for item in items.all}
+        first = items.rows[0] if items.rows else None
+        # A till prints all its descriptions over their figures, or all under them.
+        self.text_is_above = bool(first and self._neighbour(first, -1))
+        self.right_edge = max((self._edge(item) for item in items.rows), default=0)
+
+    def _edge(self, item: Item) -> float:
+        """Where the column of descriptions ends."""
+        text = self._description(item.line, item)
+        after = [cell for cell in item.line.cells if text and cell.start > text.end]
+        return self.source.boxes(after[0])[0].x0 if after else 0
+
+    def draft(self, item: Item) -> Draft:
+        draft = Draft([item.line], {"amount": stored(Kind.MONEY, item.amount.value)})
+        text = self._description(item.line, item)
+        if not text and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
+            draft.lines = self.source.lines[min(near.index, item.line.index) : max(near.index, item.line.index) + 1]
+            self.taken.add(near.index)
+            text = self._description(near, item)
+        counted = self._figures(draft, item)
+        if text and self.table.column("description"):
+            text = self._without(text, [item.amount, *counted])
+            draft.texts["description"] = [text, *self._wrapped(text, draft)]
+        self._other_columns(draft, item)
+        return draft
+
+    def _neighbour(self, item: Item, step: int) -> SourceLine | None:
+        for index in (item.line.index + step, item.line.index + 2 * step):
+            if index in self.taken or not 0 <= index < len(self.source.lines) or self.labels.is_header(index):
+                return None
+            line = self.source.lines[index]
+            if line.page is not item.line.page or any(
+                found.rank.tight and not found.below and found.field for found in self.labels.on(index)
+            ):
+                return None
+            if self._description(line, item):
+                return line
+        return None
+
+    def _description(self, line: SourceLine, item: Item) -> Span | None:
+        """The cell with the most words: in its own column, where the page has columns."""
+        cells: Sequence[Span] = line.cells
+        if item.header and "description" in item.header.names and line.page.origin == "pdf":
+            cells = cells_by_column(self.table, item.header, line, self.source).get("description") or line.cells[:1]
+        best = max(cells, key=self._letters)
+        is_heading = line is not item.line and self._is_heading(best)
+        return best if self._letters(best) >= 3 and not is_heading and not self._is_code(best, line, item) else None
+
+    def _is_code(self, cell: Span, line: SourceLine, item: Item) -> bool:
+        return " " not in self.source[cell] and bool(re.search(r"\d{3}|^[(/]", self.source[cell]))
+
+    def _is_heading(self, cell: Span) -> bool:
+        named = sum(span.end - span.start for span, _ in column_vocabulary(self.table).find(self.source, cell))
+        return 2 * named > cell.end - cell.start
+
+    def _letters(self, cell: Span) -> int:
+        found = re.findall(r"[^\W\d_]{3,}", SIGN_PATTERN.sub(" ", self.source.folded[cell.start : cell.end]))
+        return sum(len(word) for word in found if word not in words("units"))
+
+    def _figures(self, draft: Draft, item: Item) -> list[Figure]:
+        """Quantity and price: by their columns, or else as the two numbers that multiply to the amount."""
+        source = self.source
+        found = {name: figure for line in draft.lines for name, figure in self._in_columns(line, item)}
+        numbers = within(source.numbers, Span(draft.lines[0].start, draft.lines[-1].end))
+        fits = len(found) == 2 and abs(found["quantity"].value * found["unit_price"].value - item.amount.value) < 1
+        if not fits and not (len(found) == 2 and item.line.page.origin == "pdf"):
+            product = product_in(within(source.numbers, item.line), item.amount, source) or product_in(
+                numbers, item.amount, source
+            )
+            found = {"quantity": product.quantity, "unit_price": product.price} if product else found
+        for name, figure in found.items():
+            if (column := self.table.column(name)) and printed_values(column, figure.span, source):
+                draft.values[name] = stored(column.kind, figure.value)
+        return list(found.values())
+
+    def _in_columns(self, line: SourceLine, item: Item) -> Iterator[tuple[str, Figure]]:
+        source = self.source
+        columns = cells_by_column(self.table, item.header, line, source) if item.header else {}
+        for name in ("quantity", "unit_price"):
+            for cell in columns.get(name, ())[:1]:
+                numbers = [
+                    n for n in within(source.numbers, cell) if not n.percent and n.start != item.amount.span.start
+                ]
+                leads = numbers and not SIGN_PATTERN.sub("", source.folded[cell.start : numbers[0].start]).strip(" *@")
+                if leads and (name == "unit_price" or not numbers[0].currency):
+                    yield name, figure_of(numbers[0], source)
+
+    def _without(self, text: Span, figures: Sequence[Figure]) -> Span:
+        """Where cells run together, the figures before and after the words are not part of them."""
+        start, end = text
+        for figure in (figure for figure in figures if figure.span.overlaps(text)):
+            if figure.span.start == text.start and (count := LEADING_COUNT.match(self.source.text, *text)):
+                start = count.end()
+            elif figure.span.start > start + 2:
+                end = min(end, figure.span.start)
+        kept = (
+            re.sub(r"(?: (?:[@xX*$€£]|RM))* ?[@$€£]?$", "", self.source.text[start:end])
+            if end < text.end
+            else self.source.text[start:end]
+        )
+        return Span(start, start + len(kept)) if kept else text
+
+    def _wrapped(self, text: Span, draft: Draft) -> Iterator[Span]:
+        """A cell goes on in the next line if it broke off, or if that line's first word did not fit."""
+        source, piece = self.source, text
+        if text != source.cell_at(text.start) or source.line_at(text.start) is not draft.lines[-1]:
+            return
+        for line in source.lines[draft.lines[-1].index + 1 : draft.lines[-1].index + 1 + MAX_WRAPPED_LINES]:
+            is_free = line.index not in self.taken and len(line.cells) == 1 and not amounts_in(line, source)
+            if not is_free or ":" in line.line.text or gap_between(draft.lines[-1], line) > WRAP_GAP:
+                return
+            box, word = source.boxes(piece)[0], line.line.words[0].box
+            is_flush = abs(word.x0 - box.x0) < 15 and is_aligned(line, source)
+            broke_off = source[piece].endswith((",", "-")) or line.line.text[0].islower()
+            was_full = box.x1 + word.x1 - word.x0 > self.right_edge - 40 > 0
+            if (
+                not is_flush
+                or not (broke_off or was_full)
+                or pattern("carried").search(source.folded, line.start, line.end)
+            ):
+                return
+            draft.lines.append(line)
+            yield (piece := line.cells[0])
+
+    def _other_columns(self, draft: Draft, item: Item) -> None:
+        """The date, and whatever columns an admin has added."""
+        wanted = [
+            c for c in self.table.columns if c.name not in OWN_COLUMNS and item.header and c.name in item.header.names
+        ]
+        for line in draft.lines if wanted and item.header else ():
+            assert item.header
+            cells = cells_by_column(self.table, item.header, line, self.source)
+            for column in (column for column in wanted if column.name in cells):
+                if column.kind in TEXTUAL:
+                    draft.texts.setdefault(column.name, cells[column.name][:1])
+                for printed in printed_values(column, cells[column.name][0], self.source)[:1]:
+                    draft.values.setdefault(column.name, as_text(printed.readings[0]))

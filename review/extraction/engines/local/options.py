@@ -1,0 +1,267 @@
+"""The figures that each amount under the lines could be. An amount that is plainly printed is never left out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from review.extraction.engines.local.figures import Figure, amounts_in, figure_of, figures_under
+from review.extraction.engines.local.finds import printed_lines
+from review.extraction.engines.local.items import Items, product_in
+from review.extraction.folding import bare
+from review.extraction.labels import Labels
+from review.extraction.languages import pattern
+from review.extraction.results import Rank
+from review.extraction.source import within
+from review.extraction.sums import ZERO
+
+COST = {Rank.STRONG_TIGHT: 0, Rank.WEAK_TIGHT: 0.6, Rank.STRONG: 1.0, Rank.WEAK: 1.6, Rank.NONE: 1.2}
+MAX_OPTIONS = 6
+MAX_RATE = 30
+TWO_CENTS = Decimal("0.02")
+
+
+class Option(NamedTuple):
+    """No figures means that the field is absent."""
+
+    figures: tuple[Figure, ...] = ()
+    cost: float = 0
+    sure: bool = True
+
+    @property
+    def value(self) -> Decimal | None:
+        return sum((figure.value for figure in self.figures), ZERO) if self.figures else None
+
+
+class TaxRow(NamedTuple):
+    base: Figure
+    tax: Figure
+    rate: Decimal
+
+
+def cheapest(options: Iterable[Option]) -> list[Option]:
+    """One for each value. Of equals, the later wins: sums stand at the end."""
+    best: dict[Decimal | None, Option] = {}
+    for option in sorted(options, key=lambda o: (o.cost, -max((figure.line for figure in o.figures), default=0))):
+        best.setdefault(option.value, option)
+    return list(best.values())[:MAX_OPTIONS]
+
+
+def _singles(figures: Iterable[Figure], cost: float = 0) -> Iterator[Option]:
+    return (Option((figure,), COST[figure.rank] + cost) for figure in figures)
+
+
+class Options:
+    def __init__(self, labels: Labels, items: Items) -> None:
+        self.labels, self.source, self.items = labels, labels.source, items
+
+    def under(self, field: str | None) -> list[Figure]:
+        key = ("figures", id(self.labels), field)
+        if key not in self.source.cache:
+            self.source.cache[key] = list(
+                {f.span: f for f in sorted(figures_under(self.labels, field), key=lambda f: (f.line, f.rank))}.values()
+            )
+        return [figure for figure in self.source.cache[key] if figure.line not in self.items.lines]
+
+    @cached_property
+    def loose(self) -> list[Figure]:
+        """The amounts outside the rows that stand by no label."""
+        lines = (line for line in printed_lines(self.source) if line.index not in self.items.lines)
+        figures = (figure for line in lines for figure in amounts_in(line, self.source))
+        return [
+            figure
+            for figure in figures
+            if not any(f.value.span == figure.span and f.field != "vat_rate" for f in self.labels.at(figure.span))
+        ]
+
+    @cached_property
+    def payments(self) -> set[Decimal]:
+        """What was handed over, less the change."""
+        given, change = [], []
+        for line in printed_lines(self.source)[max(self.items.lines, default=0) :]:
+            if (figures := amounts_in(line, self.source)) and len(line.line.text) < 80:
+                if pattern("change").search(self.source.folded, line.start, line.end):
+                    change.append(abs(figures[-1].value))
+                elif pattern("tendered").search(self.source.folded, line.start, line.end):
+                    given.append(abs(figures[-1].value))
+        return {amount - back for amount in given for back in change or [ZERO] if amount > back}
+
+    def totals(self) -> list[Option]:
+        figures = self.under("stated_total")
+        rounding = {sign * figure.value for figure in self.under("rounding_amount") if figure.value for sign in (1, -1)}
+        values = {figure.value for figure in figures}
+        after = min((figure.line for figure in self.under("rounding_amount")), default=0)
+        rounded = [
+            f
+            for f in self.loose
+            if f.line > after
+            and any(f.value - step in values for step in rounding)
+            and f.value not in self.payments - values
+        ]
+        options = [*_singles(figures), *(Option((figure,), 1.5, sure=False) for figure in rounded)]
+        if not any(figure.rank.tight and figure.value for figure in figures):
+            largest = sorted(self.loose, key=lambda figure: (figure.value not in self.payments, -abs(figure.value)))
+            options += [
+                Option((figure,), 2.2 + 0.5 * order, sure=not order) for order, figure in enumerate(largest[:3])
+            ]
+        return cheapest(self._weighed(option, values, rounding) for option in options)
+
+    def _weighed(self, option: Option, values: set[Decimal], rounding: set[Decimal]) -> Option:
+        (figure,) = option.figures
+        is_rounded = figure.value * 20 % 1 == 0 and any(figure.value - step in values for step in rounding)
+        cost = option.cost + 3 * (not figure.value) - 1.5 * (figure.value in self.payments) - 1.5 * is_rounded
+        cost += 0.3 * (abs(figure.value) < max(map(abs, values), default=0))
+        cost += 1.0 * any(figure.value == row.tax.value for row in self.tax_rows)
+        # The label for the total stands by the figure before rounding, and only a vaguer one by this.
+        return option._replace(cost=cost, sure=option.sure and not (is_rounded and figure.rank < Rank.STRONG))
+
+    def is_outdone(self, total: Figure) -> bool:
+        """Whether words that the type does not know add something to this figure, and print the sum."""
+        following = [f for f in self.loose if total.line < f.line <= total.line + 6 and f.value]
+        added = {figure.value for figure in following}
+        is_payment = pattern("tendered").search
+        lines = self.source.lines
+        return (
+            any(
+                f.value > total.value > 0
+                and f.value - total.value in added
+                and not is_payment(self.source.folded, lines[f.line].start, lines[f.line].end)
+                for f in following
+            )
+            and total.value not in self.payments
+        )
+
+    def subtotals(self) -> list[Option]:
+        figures = self.under("subtotal")
+        options = list(_singles(figures))
+        bases = tuple(row.base for row in self.tax_rows)
+        options += _singles(bases[:1] if len(bases) == 1 else (), -0.2)
+        return cheapest(
+            [*options, *([] if any(figure.rank is Rank.STRONG_TIGHT for figure in figures) else [Option(cost=0.8)])]
+        )
+
+    def base_for(self, wanted: Decimal, total: Figure) -> Option | None:
+        """Under another label or none, an amount is the tax base if it is just what the total and the tax leave."""
+        others = (figure for figure in self._possible_bases.get(wanted, ()) if figure.span != total.span)
+        return next((Option((figure._replace(label=None),), 0.7) for figure in others), None)
+
+    @cached_property
+    def _possible_bases(self) -> dict[Decimal, list[Figure]]:
+        by_value: dict[Decimal, list[Figure]] = {}
+        for figure in (*self.loose, *self.under("stated_total")):
+            by_value.setdefault(figure.value, []).append(figure)
+        return by_value
+
+    @cached_property
+    def tax_rows(self) -> list[TaxRow]:
+        """Lines that print a tax beside its base."""
+        source, rows = self.source, {}
+        known = {abs(figure_of(number, source).value) for number in source.numbers if number.percent}
+        for line in printed_lines(source):
+            if line.index in self.items.lines or len(figures := amounts_in(line, source)) < 2:
+                continue
+            own = {figure_of(number, source).value for number in within(source.numbers, line) if not number.currency}
+            rates = [rate / 100 for rate in own | known if 0 < rate < MAX_RATE][:20]
+            for base, tax in combinations(figures[:5], 2):
+                rate = next(
+                    (
+                        r
+                        for r in rates
+                        if tax.value
+                        and r * 100 != tax.value
+                        and abs(base.value * r - tax.value) <= min(TWO_CENTS, abs(tax.value) / 5)
+                    ),
+                    None,
+                )
+                if rate and all(
+                    found.field not in {"withholding_amount", "discount_amount", "charge_amount"}
+                    for found in self.labels.on(line.index)
+                    if found.label.start < base.span.start and not found.below
+                ):
+                    rows.setdefault((base.value, tax.value), TaxRow(base, tax, rate))
+                    break
+        return list(rows.values())
+
+    def taxes(self) -> list[Option]:
+        bases = {row.base.span for row in self.tax_rows}
+        figures = [figure for figure in self.under("tax_amount") if figure.span not in bases]
+        options = [*_singles(figures), *self._groups([figure for figure in figures if figure.value])]
+        if self.tax_rows:
+            options.append(Option(tuple(row.tax for row in self.tax_rows), 0.1))
+        whole = options[-1].value if self.tax_rows else None
+        options = [o._replace(cost=o.cost + 1.5 * (not o.value) - 0.3 * (o.value == whole)) for o in options]
+        # Over the subtotal stand only the rows' own taxes.
+        first = min((figure.line for figure in self.under("subtotal") if figure.rank is Rank.STRONG_TIGHT), default=0)
+        tight = [*(row.tax for row in self.tax_rows), *(figure for figure in figures if figure.rank.tight)]
+        is_printed = any(figure.line >= first or not self.labels.in_rows(figure.span.start) for figure in tight)
+        return cheapest([*options, *([] if is_printed else [Option(cost=1.3)])])
+
+    def _groups(self, figures: Sequence[Figure]) -> Iterator[Option]:
+        """An amount in parts: all of them, or those under the same words."""
+        tight = [figure for figure in figures if figure.rank.tight]
+        by_words: dict[str, list[Figure]] = {}
+        for figure in figures:
+            by_words.setdefault(bare(self.source[figure.label or figure.span]), []).append(figure)
+        for group in (tight, list({figure.value: figure for figure in tight}.values()), figures, *by_words.values()):
+            if len(group) > 1:
+                yield Option(tuple(group), 0.2 + max(COST[figure.rank] for figure in group))
+
+    def adjustments(self, field: str) -> list[Option]:
+        inline = (
+            []
+            if self.items.with_adjustments
+            else [item.amount for item in self.items.all if item.adjusts and item.adjusts.field == field]
+        )
+        in_table = {item.line.index for item in self.items.all}
+        last = max(self.items.lines, default=0)
+        figures = [figure for figure in self.under(field) if figure.line not in in_table]
+        if field in {"discount_amount", "withholding_amount"}:
+            inline, figures = ([f._replace(value=abs(f.value)) for f in part] for part in (inline, figures))
+        charged = [figure for figure in figures if figure.value]
+        options = [
+            *_singles(charged),
+            *self._groups(charged),
+            *_singles((f for f in figures if not f.value), 0.5 + 2 * bool(charged)),
+        ]
+        options += (Option((figure, *more), 0.3) for figure in charged[-3:] if (more := self._continued(figure)))
+        if inline := [figure for figure in inline if figure.value]:
+            options += [Option(tuple(inline), 0.1), *(Option((*inline, figure), 0.4) for figure in charged)]
+        plain = [figure for figure in charged if figure.rank is Rank.STRONG_TIGHT and figure.line > last]
+        if field == "charge_amount":
+            plain += [figure for figure in inline if figure.line > last]
+        if all(field == "discount_amount" and self._is_in_rows(figure.value) for figure in plain):
+            options.append(Option(cost=1.1 if charged or inline else 0.6))
+        return cheapest(options)
+
+    def _continued(self, figure: Figure) -> list[Figure]:
+        """The amounts on the lines without words under a labelled one."""
+        more = []
+        for line in self.source.lines[figure.line + 1 : figure.line + 5]:
+            if re.search(r"[^\W\d]", line.line.text) or len(amounts := amounts_in(line, self.source)) != 1:
+                break
+            more.append(amounts[0]._replace(value=abs(amounts[0].value)))
+        return more
+
+    def _is_in_rows(self, discount: Decimal) -> bool:
+        """Whether a discount only repeats what the rows have already taken off."""
+        source = self.source
+        rows = [
+            item for item in self.items.rows if not product_in(within(source.numbers, item.line), item.amount, source)
+        ]
+        printed = [[figure_of(n, source).value for n in within(source.numbers, item.line)][-6:] for item in rows]
+        negative = -sum((item.amount.value for item in self.items.rows if item.amount.value < 0), ZERO)
+        in_columns = sum(
+            (
+                next((abs(a) for a in values for b in values if a and b - abs(a) == item.amount.value), ZERO)
+                for item, values in zip(rows, printed, strict=True)
+            ),
+            ZERO,
+        )
+        by_product = any(
+            a * b - item.amount.value == discount
+            for item, values in zip(rows, printed, strict=True)
+            for a, b in combinations(values, 2)
+        )
+        return by_product or discount in {negative, in_columns}
