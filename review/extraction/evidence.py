@@ -14,6 +14,7 @@ from review.extraction.results import Entry, Place, Rank
 from review.extraction.source import Source, Span
 from review.extraction.support import Printed, printed_values, says, significant, supports
 from review.extraction.values import Scalar, as_text, from_engine, stored
+from review.extraction.vocabulary import is_prose
 
 MAX_RIVALS = 50
 # An annex's heading is its name and at most a short title.
@@ -198,7 +199,8 @@ def _rivals(field: Field, chosen: Place, labels: Labels) -> Iterator[Place]:
             one, other = sorted((significant(field, str(value)), significant(field, str(chosen.value))), key=len)
             differs = one != other if field.shape is Shape.IDENTIFIER else one not in other
             is_clear = found.rank >= Rank.STRONG or _heads_another_document(field, found, chosen, labels.source)
-            if not is_clear or field.shape is Shape.DURATION or not differs:
+            is_sentence = is_prose(labels.source, found.value.span.start) and field.shape is not Shape.IDENTIFIER
+            if not is_clear or is_sentence or field.shape is Shape.DURATION or not differs:
                 continue
         if value not in seen and not says(field, found.value, chosen.value):
             seen.add(value)

@@ -165,7 +165,10 @@ class Labels:
         return [v for v in values if any(n.has_cents or n.currency for n in within(self.source.numbers, v.span))]
 
     def _starts_phrase(self, start: int) -> bool:
-        before = self.source.text[self.source.cell_at(start).start : start]
+        source = self.source
+        before = source.text[source.cell_at(start).start : start]
+        if source.text[start - 1 : start] == "\n" and is_prose(source, start - 2) and source.text[start].islower():
+            before = source.text[start - 2] + " "  # Running text goes on from the line above.
         return not re.search(r"[^\W\d](?:\.? ?[(\"“]?|[-/'])$", before) or bool(re.search(r"(?:\d\S*|€) $", before))
 
     def _beside(self, index: int, owner: Field) -> tuple[list[Printed], bool, bool] | None:

@@ -6,11 +6,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from review.extraction.doctypes import Field, Shape
-from review.extraction.folding import fold, squeeze
+from review.extraction.folding import bare, fold, squeeze
 from review.extraction.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.languages import pattern
 from review.extraction.printed.durations import durations_in
 from review.extraction.printed.numbers import PrintedNumber
+from review.extraction.printed.places import places_in
 from review.extraction.source import Source, Span, within
 from review.extraction.values import Scalar, stored
 
@@ -46,7 +47,7 @@ def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source
     """Where the pieces say this value."""
     if field.kind in TEXTUAL:
         spans = [*_durations(field, str(value), pieces, source), *_text_spans(field, str(value), pieces, source)]
-        return [Printed(span, (value,)) for span in spans]
+        return [Printed(span, (value,)) for span in (*spans, *_places(field, str(value), pieces, source))]
     printed = [found for piece in pieces for found in printed_values(field, piece, source)]
     if matching := [_as_claimed(field, found, value) for found in printed if says(field, found, value)]:
         return matching
@@ -124,6 +125,13 @@ def _durations(field: Field, value: str, pieces: Sequence[Span], source: Source)
         for printed in durations_in(source.folded[start : pieces[-1].end + 20], start):
             if str(printed) == str(claimed[0]) and any(piece.overlaps(printed) for piece in pieces):
                 yield Span(printed.start, printed.end)
+
+
+def _places(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
+    """ "English law" names England."""
+    for piece in pieces if field.shape is Shape.PLACE else ():
+        printed = places_in(source.folded, *piece, source.conventions.language)
+        yield from (Span(place.start, place.end) for place in printed if bare(place.name) == bare(value))
 
 
 def significant(field: Field, text: str) -> str:

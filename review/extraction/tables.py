@@ -10,7 +10,7 @@ from review.extraction.errors import Error
 from review.extraction.evidence import doubt_about, elsewhere, not_supported, place_of, unknown
 from review.extraction.headers import Header, by_count, nearest_heading
 from review.extraction.kinds import NUMERIC, TEXTUAL, Kind
-from review.extraction.labels import Labels
+from review.extraction.labels import Labelled, Labels
 from review.extraction.quotes import Located, locate
 from review.extraction.results import Entry, Place
 from review.extraction.source import SourceLine, Span, within
@@ -179,9 +179,15 @@ class _Table:
         for labelled in self.labels.at(span):
             owner = self.labels.doc_type.by_name.get(labelled.field or "")
             is_sum = owner and owner.kind is Kind.MONEY and (not owner.additive or owner.name == "tax_amount")
+            is_sum = is_sum or (labelled.field is None and self._is_all_label(labelled))
             if is_sum and labelled.rank.tight and not has_quantity and labelled.value.span == span:
                 return Error.of("other_label", None, received, label=self.source[labelled.label])
         return None
+
+    def _is_all_label(self, labelled: Labelled) -> bool:
+        """A sum carried forward or a payment. A negative one, such as a deposit, may be set off as a row."""
+        is_negative = str(labelled.value.readings[0]).startswith("-")
+        return labelled.label.start == self.source.line_at(labelled.value.span.start).start and not is_negative
 
     def _side_by_side(self, one: _Reading, other: _Reading) -> bool:
         """A sentence can list several items, each with words of its own."""

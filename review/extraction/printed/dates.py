@@ -57,8 +57,8 @@ def _named() -> tuple[re.Pattern[str], ...]:
     opening_us = rf"(?P<opening>{month('month1')}\s*{day('day1')}){until}"
     long_year = r"(?P<year>(?:19|20)\d\d)(?!\d)"
     return (
-        re.compile(rf"(?<!\d[/.-])(?:{opening})?(?P<main>{day('day')}{gap}{of}{month('month')}{gap}{of}{year})"),
         re.compile(rf"{opening_us}(?P<main>(?:{month('month')}\s*)?{day('day')}{gap}{long_year})"),
+        re.compile(rf"(?<!\d[/.-])(?:{opening})?(?P<main>{day('day')}{gap}{of}{month('month')}{gap}{of}{year})"),
         re.compile(rf"(?P<main>{month('month')}{gap}{day('day')}{gap}{year})"),
         re.compile(rf"(?<!\d)(?P<main>{long_year}[ /-]{month('month')}[ /-]{day('day')})"),
     )
@@ -77,6 +77,8 @@ def _real(year: str, month: int, day: str) -> date | None:
 
 def _in_figures(match: re.Match[str]) -> dict[str, date]:
     first, mark, second, third = match.groups()
+    if len(third) == 1 and len(first) != 4:
+        return {}  # A section's number, such as 11.1.2.
     orders = {"dmy": _real(third, int(second), first), "ymd": _real(first, int(second), third)}
     if len(first) == 4:
         orders = {"": orders["ymd"]}

@@ -12,7 +12,7 @@ DIGITS = re.compile(
     r"|[0-9]+(?:[.,'][0-9]+)*|(?<![^\s$€£(-])[.,][0-9]{2}(?![0-9]|[.,][0-9]))"
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
-BEFORE = re.compile(rf"(?P<open>\( ?)?(?P<minus>- ?)?(?:(?P<currency>{SIGN})\.? ?(?P<inner>- ?|\()?)?$")
+BEFORE = re.compile(rf"(?P<open>\( ?)?(?P<minus>- ?)?(?:(?P<currency>{SIGN})\.? ?(?P<inner>- ?|\()?)?\Z")
 AFTER = re.compile(
     rf"(?P<whole>[.,]--?(?!\w))?(?P<minus>-(?![\w$€£-]))?(?P<early>\))?"
     rf"(?: ?(?P<percent>%)| ?(?P<currency>{SIGN})(?![-\d]))?(?P<late>-(?![\w-]))?(?P<close> ?\))?(?P<credit> ?cr\b)?"

@@ -12,8 +12,8 @@ from review.extraction.source import Source, Span, within
 from review.extraction.support import Printed, printed_values
 
 REACH = 3
-# A sign by the total counts for as much as this many others.
-TOTAL_WEIGHT = 10
+# What a sign counts for, by where it stands.
+BY_TOTAL, BY_AMOUNT, ALONE = 40, 4, 1
 
 
 def currencies(field: Field, labels: Labels) -> list[Find]:
@@ -34,14 +34,14 @@ def currencies(field: Field, labels: Labels) -> list[Find]:
     return [Find.at(source, sign.span, code).sure_if(sure) for sign, sure in finds if (code := _code(sign, source))]
 
 
-def _weight(sign: Printed, source: Source, totals: set[int]) -> float:
+def _weight(sign: Printed, source: Source, totals: set[int]) -> int:
     """Letters such as "kr" are a currency only beside an amount, or in a heading."""
     line = source.line_at(sign.span.start)
     near = Span(max(line.start, sign.span.start - REACH), min(line.end, sign.span.end + REACH))
     if any(number.has_cents or number.currency for number in within(source.numbers, near)):
         is_amount = any(number.has_cents for number in within(source.numbers, near)) or len(source[sign.span]) != 2
-        return (TOTAL_WEIGHT if line.index in totals else 1) * is_amount
-    return 0.25 if len(sign.readings) == 1 and source[sign.span].isupper() else 0
+        return (BY_TOTAL if line.index in totals else BY_AMOUNT) * is_amount
+    return ALONE * (len(sign.readings) == 1 and source[sign.span].isupper())
 
 
 def _code(sign: Printed, source: Source) -> str | None:

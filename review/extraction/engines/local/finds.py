@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from review.extraction.answers import Answer
 from review.extraction.labels import Labelled, Labels
-from review.extraction.source import Source, SourceLine, Span
+from review.extraction.languages import pattern
+from review.extraction.source import Source, SourceLine, Span, Spanned
 from review.extraction.values import as_text
 
 MAX_LINE_QUOTED = 120
@@ -51,3 +52,8 @@ def printed_lines(source: Source) -> list[SourceLine]:
 def printed_under(labels: Labels, field: str | None) -> Iterator[Labelled]:
     source = labels.source
     return (found for found in labels.by_field[field] if source.line_at(found.label.start).page.origin != "xml")
+
+
+def says(topic: str, span: Spanned, source: Source) -> bool:
+    """Whether a word of this list stands there."""
+    return bool(pattern(topic).search(source.folded, span.start, span.end))

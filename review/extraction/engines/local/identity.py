@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
@@ -19,16 +18,11 @@ TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
 LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
 
 
-class Titled(NamedTuple):
-    number: Span
-    line: SourceLine
-
-
 def numbers(field: Field, labels: Labels) -> list[Find]:
     source = labels.source
     finds = [_with_series(find, field, labels) for find in labelled.candidates(field, labels)]
-    titled = list({source[each.number]: each for each in _in_titles(labels)}.values())
-    in_titles = [Find.at(source, each.number).sure_if(len(titled) == 1) for each in titled]
+    titled = list({source[each]: each for each in _in_titles(labels)}.values())
+    in_titles = [Find.at(source, each).sure_if(len(titled) == 1) for each in titled]
     if any(found.rank.tight for found in printed_under(labels, field.name)):
         return finds + in_titles
     return in_titles + finds or list(_over_the_date(labels))
@@ -51,10 +45,11 @@ def _cell_before(span: Span, source: Source) -> Span | None:
     return next((cell for cell in reversed(source.line_at(span.start).cells) if cell.end < span.start), None)
 
 
-def _in_titles(labels: Labels) -> Iterator[Titled]:
+def _in_titles(labels: Labels) -> Iterator[Span]:
     """As in "Schlussrechnung (380) Nr. 17", or "# 17" under the title."""
     source = labels.source
-    if not (titles := frozenset(map(fold, labels.doc_type.titles))):
+    number_field = labels.doc_type.by_name.get("invoice_number")
+    if not number_field or not (titles := frozenset(map(fold, number_field.weak_labels))):
         return
     sign = rf"(?<!\w)(?:{any_of(words('number_words'))})(?![^\W\d])[.: ]*"
     title = re.compile(
@@ -67,9 +62,9 @@ def _in_titles(labels: Labels) -> Iterator[Titled]:
         after = re.compile(rf" +{sign}").match(source.folded, end, line.end)
         if not after and end == source.cell_at(end - 1).end and (under := source.cell_below(source.cell_at(end - 1))):
             after = re.compile(rf"(?:{sign})?").match(source.folded, *under)
-        if after and (number := _code_at(after.end(), source, whole=not after[0])):
-            if not any(found.field != "invoice_number" for found in labels.at(number)):
-                yield Titled(number, source.line_at(number.start))
+        number = _code_at(after.end(), source, whole=not after[0]) if after else None
+        if number and all(found.field == number_field.name for found in labels.at(number)):
+            yield number
 
 
 def _heads(source: Source) -> Iterator[SourceLine]:
@@ -122,7 +117,7 @@ def _beside_number(field: Field, labels: Labels) -> Iterator[Printed]:
     """As in "Facture n° 17 du 2 juillet 2026"."""
     source = labels.source
     spans = [found.value.span for found in printed_under(labels, "invoice_number") if found.rank.tight]
-    for number in (*spans, *(titled.number for titled in _in_titles(labels))):
+    for number in (*spans, *_in_titles(labels)):
         for date in printed_values(field, Span(number.end, source.line_at(number.start).end), source)[:1]:
             between = source.folded[number.end : date.span.start]
             is_led = LEADS_TO_DATE.fullmatch(between) and between.split()[-1] in words("connectors")

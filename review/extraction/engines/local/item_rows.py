@@ -6,18 +6,25 @@ from collections.abc import Iterator, Sequence
 from review.extraction.answers import Row
 from review.extraction.doctypes import Field
 from review.extraction.engines.local.figures import Figure, amounts_in, figure_of
-from review.extraction.engines.local.items import Item, Items, product_in
+from review.extraction.engines.local.finds import says
+from review.extraction.engines.local.item_lines import Item, product_in
+from review.extraction.engines.local.items import Items
+from review.extraction.engines.local.names import is_boilerplate
 from review.extraction.engines.local.rows import MAX_WRAPPED_LINES, WRAP_GAP, Draft, cells_by_column, gap_between
+from review.extraction.folding import fold
 from review.extraction.headers import column_vocabulary, is_aligned
 from review.extraction.kinds import TEXTUAL, Kind
 from review.extraction.labels import Labels
-from review.extraction.languages import pattern, words
-from review.extraction.printed.currencies import SIGN_PATTERN
+from review.extraction.languages import words
+from review.extraction.printed.currencies import SIGN, SIGN_PATTERN
 from review.extraction.source import SourceLine, Span, within
 from review.extraction.support import printed_values
 from review.extraction.values import as_text, stored
 
+# On a till's line of figures, so short a word is a unit or a tax code.
+SHORT_WORD = 4
 OWN_COLUMNS = {"description", "quantity", "unit_price", "amount"}
+CODE = re.compile(r"(?:\S{1,3} )?\S*\d{3}\S*|[(/]\S*")
 LEADING_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)? ?[xX]? +")
 
 
@@ -30,10 +37,22 @@ class _Reader:
     def __init__(self, table: Field, items: Items, labels: Labels) -> None:
         self.table, self.labels, self.source = table, labels, labels.source
         self.taken = {item.line.index for item in items.all}
-        first = items.rows[0] if items.rows else None
-        # A till prints all its descriptions over their figures, or all under them.
-        self.text_is_above = bool(first and self._neighbour(first, -1))
+        self.text_is_above = self._is_text_above(items.rows)
+        self.counts_lead = self._do_counts_lead(items.rows)
         self.right_edge = max((self._edge(item) for item in items.rows), default=0)
+
+    def _is_text_above(self, rows: Sequence[Item]) -> bool:
+        """A till prints all its descriptions over their figures, or all under them."""
+        if not rows or not self._neighbour(rows[0], -1):
+            return False
+        return bool(rows[0].header) or not self._neighbour(rows[-1], 1)
+
+    def _do_counts_lead(self, rows: Sequence[Item]) -> bool:
+        """Whether a number at the start of a row is its quantity. 1, 2, 3 are the rows' own numbers."""
+        if header := rows[0].header if rows else None:
+            return "quantity" in next(iter(header.cells.values()))
+        counts = [LEADING_COUNT.match(item.line.line.text) for item in rows]
+        return all(counts) and (len(rows) == 1 or any(c and c[0].split()[0] != str(n) for n, c in enumerate(counts, 1)))
 
     def _edge(self, item: Item) -> float:
         """Where the column of descriptions ends."""
@@ -44,7 +63,8 @@ class _Reader:
     def draft(self, item: Item) -> Draft:
         draft = Draft([item.line], {"amount": stored(Kind.MONEY, item.amount.value)})
         text = self._description(item.line, item)
-        if not text and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
+        is_scant = not text or (self._letters(text) <= SHORT_WORD and item.line.page.origin != "pdf")
+        if is_scant and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
             draft.lines = self.source.lines[min(near.index, item.line.index) : max(near.index, item.line.index) + 1]
             self.taken.add(near.index)
             text = self._description(near, item)
@@ -60,9 +80,8 @@ class _Reader:
             if index in self.taken or not 0 <= index < len(self.source.lines) or self.labels.is_header(index):
                 return None
             line = self.source.lines[index]
-            if line.page is not item.line.page or any(
-                found.rank.tight and not found.below and found.field for found in self.labels.on(index)
-            ):
+            is_labelled = any(found.rank.tight and not found.below for found in self.labels.on(index))
+            if line.page is not item.line.page or is_labelled or is_boilerplate(fold(line.line.text)):
                 return None
             if self._description(line, item):
                 return line
@@ -72,13 +91,12 @@ class _Reader:
         """The cell with the most words: in its own column, where the page has columns."""
         cells: Sequence[Span] = line.cells
         if item.header and "description" in item.header.names and line.page.origin == "pdf":
-            cells = cells_by_column(self.table, item.header, line, self.source).get("description") or line.cells[:1]
-        best = max(cells, key=self._letters)
-        is_heading = line is not item.line and self._is_heading(best)
-        return best if self._letters(best) >= 3 and not is_heading and not self._is_code(best, line, item) else None
-
-    def _is_code(self, cell: Span, line: SourceLine, item: Item) -> bool:
-        return " " not in self.source[cell] and bool(re.search(r"\d{3}|^[(/]", self.source[cell]))
+            own = cells_by_column(self.table, item.header, line, self.source).get("description")
+            cells = own or [cell for cell in line.cells[:2] if ":" not in self.source[cell]]
+        best = max((cell for cell in cells if not CODE.fullmatch(self.source[cell])), key=self._letters, default=None)
+        if not best or self._letters(best) < 3 or (line is not item.line and self._is_heading(best)):
+            return None
+        return best
 
     def _is_heading(self, cell: Span) -> bool:
         named = sum(span.end - span.start for span, _ in column_vocabulary(self.table).find(self.source, cell))
@@ -93,12 +111,12 @@ class _Reader:
         source = self.source
         found = {name: figure for line in draft.lines for name, figure in self._in_columns(line, item)}
         numbers = within(source.numbers, Span(draft.lines[0].start, draft.lines[-1].end))
-        fits = len(found) == 2 and abs(found["quantity"].value * found["unit_price"].value - item.amount.value) < 1
-        if not fits and not (len(found) == 2 and item.line.page.origin == "pdf"):
-            product = product_in(within(source.numbers, item.line), item.amount, source) or product_in(
-                numbers, item.amount, source
-            )
+        if len(found) < 2 or (item.product and item.line.page.origin != "pdf"):
+            product = item.product or product_in(numbers, item.amount, source)
             found = {"quantity": product.quantity, "unit_price": product.price} if product else found
+        leading = [number for number in numbers if number.start == item.line.start != item.amount.span.start]
+        if leading and self.counts_lead and LEADING_COUNT.match(item.line.line.text):
+            found.setdefault("quantity", figure_of(leading[0], source))
         for name, figure in found.items():
             if (column := self.table.column(name)) and printed_values(column, figure.span, source):
                 draft.values[name] = stored(column.kind, figure.value)
@@ -124,11 +142,8 @@ class _Reader:
                 start = count.end()
             elif figure.span.start > start + 2:
                 end = min(end, figure.span.start)
-        kept = (
-            re.sub(r"(?: (?:[@xX*$€£]|RM))* ?[@$€£]?$", "", self.source.text[start:end])
-            if end < text.end
-            else self.source.text[start:end]
-        )
+        kept = self.source.folded[start:end]
+        kept = re.sub(rf"(?: [@x*]|{SIGN}| )*$" if end < text.end else r" @$", "", kept)
         return Span(start, start + len(kept)) if kept else text
 
     def _wrapped(self, text: Span, draft: Draft) -> Iterator[Span]:
@@ -144,23 +159,18 @@ class _Reader:
             is_flush = abs(word.x0 - box.x0) < 15 and is_aligned(line, source)
             broke_off = source[piece].endswith((",", "-")) or line.line.text[0].islower()
             was_full = box.x1 + word.x1 - word.x0 > self.right_edge - 40 > 0
-            if (
-                not is_flush
-                or not (broke_off or was_full)
-                or pattern("carried").search(source.folded, line.start, line.end)
-            ):
+            if not is_flush or not (broke_off or was_full) or says("carried", line, source):
                 return
             draft.lines.append(line)
             yield (piece := line.cells[0])
 
     def _other_columns(self, draft: Draft, item: Item) -> None:
         """The date, and whatever columns an admin has added."""
-        wanted = [
-            c for c in self.table.columns if c.name not in OWN_COLUMNS and item.header and c.name in item.header.names
-        ]
-        for line in draft.lines if wanted and item.header else ():
-            assert item.header
-            cells = cells_by_column(self.table, item.header, line, self.source)
+        if not (header := item.header):
+            return
+        wanted = [column for column in self.table.columns if column.name in header.names - OWN_COLUMNS]
+        for line in draft.lines if wanted else ():
+            cells = cells_by_column(self.table, header, line, self.source)
             for column in (column for column in wanted if column.name in cells):
                 if column.kind in TEXTUAL:
                     draft.texts.setdefault(column.name, cells[column.name][:1])

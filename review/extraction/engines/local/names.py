@@ -34,8 +34,8 @@ def is_address(folded: str) -> bool:
     if not re.search(r"\d", folded):
         return bool(has_street and (has_street.start() == 0 or "," in folded))
     has_words = bool(re.search(r"[^\W\d]{2}", folded))
-    is_numbered = HOUSE_NUMBER.match(folded) and ("," in folded or folded.startswith("no"))
-    is_numbered = is_numbered or re.search(r"[a-z]{3} \d{1,4}[a-z]?,", folded)
+    starts_numbered = HOUSE_NUMBER.match(folded) and ("," in folded or folded.startswith("no"))
+    is_numbered = starts_numbered or re.search(r"[a-z]{3} \d{1,4}[a-z]?,", folded)
     return bool(has_street or _street_ending().search(folded) or is_numbered or (has_words and POSTCODE.search(folded)))
 
 

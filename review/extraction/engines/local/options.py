@@ -8,19 +8,19 @@ from itertools import combinations
 from typing import NamedTuple
 
 from review.extraction.engines.local.figures import Figure, amounts_in, figure_of, figures_under
-from review.extraction.engines.local.finds import printed_lines
-from review.extraction.engines.local.items import Items, product_in
+from review.extraction.engines.local.finds import printed_lines, says
+from review.extraction.engines.local.items import Items
+from review.extraction.engines.local.taxes import TaxRow, tax_rows_of
 from review.extraction.folding import bare
 from review.extraction.labels import Labels
-from review.extraction.languages import pattern
 from review.extraction.results import Rank
 from review.extraction.source import within
 from review.extraction.sums import ZERO
 
 COST = {Rank.STRONG_TIGHT: 0, Rank.WEAK_TIGHT: 0.6, Rank.STRONG: 1.0, Rank.WEAK: 1.6, Rank.NONE: 1.2}
 MAX_OPTIONS = 6
-MAX_RATE = 30
-TWO_CENTS = Decimal("0.02")
+# How far under a total another may follow it.
+LINES_NEAR_TOTAL = 6
 
 
 class Option(NamedTuple):
@@ -33,12 +33,6 @@ class Option(NamedTuple):
     @property
     def value(self) -> Decimal | None:
         return sum((figure.value for figure in self.figures), ZERO) if self.figures else None
-
-
-class TaxRow(NamedTuple):
-    base: Figure
-    tax: Figure
-    rate: Decimal
 
 
 def cheapest(options: Iterable[Option]) -> list[Option]:
@@ -82,9 +76,9 @@ class Options:
         given, change = [], []
         for line in printed_lines(self.source)[max(self.items.lines, default=0) :]:
             if (figures := amounts_in(line, self.source)) and len(line.line.text) < 80:
-                if pattern("change").search(self.source.folded, line.start, line.end):
+                if says("change", line, self.source):
                     change.append(abs(figures[-1].value))
-                elif pattern("tendered").search(self.source.folded, line.start, line.end):
+                elif says("tendered", line, self.source):
                     given.append(abs(figures[-1].value))
         return {amount - back for amount in given for back in change or [ZERO] if amount > back}
 
@@ -93,16 +87,13 @@ class Options:
         rounding = {sign * figure.value for figure in self.under("rounding_amount") if figure.value for sign in (1, -1)}
         values = {figure.value for figure in figures}
         after = min((figure.line for figure in self.under("rounding_amount")), default=0)
-        rounded = [
-            f
-            for f in self.loose
-            if f.line > after
-            and any(f.value - step in values for step in rounding)
-            and f.value not in self.payments - values
-        ]
+        later = (figure for figure in self.loose if figure.line > after and not self._is_payment(figure))
+        rounded = [figure for figure in later if any(figure.value - step in values for step in rounding)]
         options = [*_singles(figures), *(Option((figure,), 1.5, sure=False) for figure in rounded)]
         if not any(figure.rank.tight and figure.value for figure in figures):
-            largest = sorted(self.loose, key=lambda figure: (figure.value not in self.payments, -abs(figure.value)))
+            largest = sorted(
+                self.loose, key=lambda f: (f.value not in self.payments, self._is_payment(f), -abs(f.value))
+            )
             options += [
                 Option((figure,), 2.2 + 0.5 * order, sure=not order) for order, figure in enumerate(largest[:3])
             ]
@@ -119,19 +110,13 @@ class Options:
 
     def is_outdone(self, total: Figure) -> bool:
         """Whether words that the type does not know add something to this figure, and print the sum."""
-        following = [f for f in self.loose if total.line < f.line <= total.line + 6 and f.value]
-        added = {figure.value for figure in following}
-        is_payment = pattern("tendered").search
-        lines = self.source.lines
-        return (
-            any(
-                f.value > total.value > 0
-                and f.value - total.value in added
-                and not is_payment(self.source.folded, lines[f.line].start, lines[f.line].end)
-                for f in following
-            )
-            and total.value not in self.payments
-        )
+        following = [f for f in self.loose if 0 < f.line - total.line <= LINES_NEAR_TOTAL and not self._is_payment(f)]
+        added = {figure.value for figure in following if figure.value}
+        is_summed = any(f.value > total.value > 0 and f.value - total.value in added for f in following)
+        return is_summed and total.value not in self.payments
+
+    def _is_payment(self, figure: Figure) -> bool:
+        return says("tendered", self.source.lines[figure.line], self.source)
 
     def subtotals(self) -> list[Option]:
         figures = self.under("subtotal")
@@ -156,33 +141,7 @@ class Options:
 
     @cached_property
     def tax_rows(self) -> list[TaxRow]:
-        """Lines that print a tax beside its base."""
-        source, rows = self.source, {}
-        known = {abs(figure_of(number, source).value) for number in source.numbers if number.percent}
-        for line in printed_lines(source):
-            if line.index in self.items.lines or len(figures := amounts_in(line, source)) < 2:
-                continue
-            own = {figure_of(number, source).value for number in within(source.numbers, line) if not number.currency}
-            rates = [rate / 100 for rate in own | known if 0 < rate < MAX_RATE][:20]
-            for base, tax in combinations(figures[:5], 2):
-                rate = next(
-                    (
-                        r
-                        for r in rates
-                        if tax.value
-                        and r * 100 != tax.value
-                        and abs(base.value * r - tax.value) <= min(TWO_CENTS, abs(tax.value) / 5)
-                    ),
-                    None,
-                )
-                if rate and all(
-                    found.field not in {"withholding_amount", "discount_amount", "charge_amount"}
-                    for found in self.labels.on(line.index)
-                    if found.label.start < base.span.start and not found.below
-                ):
-                    rows.setdefault((base.value, tax.value), TaxRow(base, tax, rate))
-                    break
-        return list(rows.values())
+        return tax_rows_of(self.labels, self.items)
 
     def taxes(self) -> list[Option]:
         bases = {row.base.span for row in self.tax_rows}
@@ -209,11 +168,7 @@ class Options:
                 yield Option(tuple(group), 0.2 + max(COST[figure.rank] for figure in group))
 
     def adjustments(self, field: str) -> list[Option]:
-        inline = (
-            []
-            if self.items.with_adjustments
-            else [item.amount for item in self.items.all if item.adjusts and item.adjusts.field == field]
-        )
+        inline = [item.amount for item in self.items.all if item.adjusts == field and not self.items.with_adjustments]
         in_table = {item.line.index for item in self.items.all}
         last = max(self.items.lines, default=0)
         figures = [figure for figure in self.under(field) if figure.line not in in_table]
@@ -246,22 +201,11 @@ class Options:
 
     def _is_in_rows(self, discount: Decimal) -> bool:
         """Whether a discount only repeats what the rows have already taken off."""
-        source = self.source
-        rows = [
-            item for item in self.items.rows if not product_in(within(source.numbers, item.line), item.amount, source)
-        ]
-        printed = [[figure_of(n, source).value for n in within(source.numbers, item.line)][-6:] for item in rows]
-        negative = -sum((item.amount.value for item in self.items.rows if item.amount.value < 0), ZERO)
-        in_columns = sum(
-            (
-                next((abs(a) for a in values for b in values if a and b - abs(a) == item.amount.value), ZERO)
-                for item, values in zip(rows, printed, strict=True)
-            ),
-            ZERO,
-        )
-        by_product = any(
-            a * b - item.amount.value == discount
-            for item, values in zip(rows, printed, strict=True)
-            for a, b in combinations(values, 2)
-        )
-        return by_product or discount in {negative, in_columns}
+        source, taken_off = self.source, ZERO
+        for item in (item for item in self.items.rows if not item.product):
+            values = [abs(figure_of(number, source).value) for number in within(source.numbers, item.line)][-6:]
+            gross = {*values, *(one * other for one, other in combinations(values, 2))}
+            if item.amount.value + discount in gross:
+                return True
+            taken_off += next((value for value in values if value and item.amount.value + value in gross), ZERO)
+        return discount in {taken_off, -sum(item.amount.value for item in self.items.rows if item.amount.value < 0)}

@@ -127,8 +127,7 @@ def _is_sum(line: SourceLine, draft: Draft, labels: Labels) -> bool:
         bool(is_total)
         or any(found.rank.tight for found in opens)
         or source[line.cells[0]].endswith(":")
-        or (": " in source[line.cells[0]]
-        and len(line.cells) == 1)
+        or (": " in source[line.cells[0]] and len(line.cells) == 1)
     )
 
 

@@ -2,28 +2,24 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from heapq import nsmallest
 from itertools import product
 
 from review.extraction.checks import facts_of
 from review.extraction.doctypes import DocType, Field
-from review.extraction.engines.local.finds import UNREAD, Find, printed_lines, printed_under
+from review.extraction.engines.local.finds import UNREAD, Find
 from review.extraction.engines.local.items import Items, readings_of
 from review.extraction.engines.local.options import Option, Options
+from review.extraction.engines.local.taxes import is_tax_charged, single_rate
 from review.extraction.kinds import Kind
-from review.extraction.labels import Labelled, Labels
-from review.extraction.languages import pattern
-from review.extraction.source import Span
+from review.extraction.labels import Labels
 from review.extraction.sums import ADJUSTMENTS, ZERO, Sums, to_cents
-from review.extraction.support import Printed, printed_values
 from review.extraction.values import stored
-from review.extraction.vocabulary import is_prose
 
 TOTAL = "stated_total"
 MONEY = (TOTAL, "subtotal", *ADJUSTMENTS)
-# What a failed sum costs, and what is gained where base and tax make the total to the cent.
-FAILED_SUM, EXACT = 2.0, 1.0
+# What a failed sum costs, what one costs that only nearly holds, and what is gained where base and tax make the total.
+FAILED_SUM, NEAR_MISS, EXACT = 2.0, 0.7, 1.0
 MAX_READINGS, MAX_TRIED, MAX_COMBINED = 8, 60, 60
 Chosen = dict[str, Option]
 
@@ -69,10 +65,10 @@ class _Search:
                 if best and cost + items.cost >= best[0]:
                     break
                 sums = Sums({name: option.value for name, option in chosen.items()} | {"line_items": rows}, self.facts)
-                cost += items.cost + FAILED_SUM * sums.mismatches
+                cost += items.cost + FAILED_SUM * sums.mismatches + NEAR_MISS * _is_inexact(sums)
                 if not best or cost < best[0]:
                     best = cost, options, chosen, sums
-            if best and not best[3].mismatches and best[1].items.sure:
+            if best and not _is_inexact(best[3]) and not best[3].mismatches and best[1].items.sure:
                 break
         assert best  # Every field has an option, if only to be absent.
         _, options, chosen, sums = best
@@ -125,24 +121,10 @@ class _Search:
         finds[TOTAL] = [find.sure_if(self._is_confirmed(chosen[TOTAL], options, sums)) for find in finds[TOTAL]]
         rate = self.labels.doc_type.by_name.get("vat_rate")
         if rate and rate.kind is Kind.RATE:
-            finds[rate.name] = self._rate(rate, options, sums)
-            if finds.get("tax_amount") == [] and any(map(self._is_charged, printed_under(self.labels, rate.name))):
+            finds[rate.name] = single_rate(rate, self.labels, options.items, options.tax_rows, sums)
+            if finds.get("tax_amount") == [] and is_tax_charged(rate, self.labels):
                 finds["tax_amount"] = [UNREAD]
         return finds
-
-    def _is_charged(self, rate: Labelled) -> bool:
-        """A rate that is printed, and not said to be included, has its amount somewhere."""
-        line = self.source.line_at(rate.label.start)
-        is_plain = (
-            "%" in self.source[rate.value.span]
-            and not is_prose(self.source, line.start)
-            and not self.labels.in_rows(line.start)
-        )
-        return (
-            is_plain
-            and rate.value.readings[0] != "0"
-            and not pattern("tax_included").search(self.source.folded, line.start, line.end)
-        )
 
     def _is_confirmed(self, total: Option, options: Options, sums: Sums) -> bool:
         """A scan's total needs a sum or a second printing, and a payment must not say otherwise unexplained."""
@@ -155,60 +137,10 @@ class _Search:
         is_repeated = sum(other.value == figure.value for other in options.under(TOTAL)) > 1
         return is_repeated or not (options.payments or self.source.lines[figure.line].page.origin == "ocr")
 
-    def _rate(self, field: Field, options: Options, sums: Sums) -> list[Find]:
-        """The one rate that accounts for all the tax. A lone printed rate is given even if it does not."""
-        source, lines = self.source, printed_lines(self.source)
-        labelled = [found for found in printed_under(self.labels, field.name)]
-        tax, bases = sums.amount("tax_amount"), sums.tax_bases()
-        printed: list[Printed] = [found.value for found in labelled]
-        if lines and tax is not None:
-            near = [source.lines[row.base.line] for row in options.tax_rows] + [
-                item.line for item in options.items.rows[:1]
-            ]
-            printed += [
-                rate
-                for line in near
-                for rate in printed_values(field, Span(line.start, line.end), source)
-                if tax or "%" in source[rate.span]
-            ]
-            printed += (
-                [
-                    rate
-                    for rate in printed_values(field, Span(0, min(lines[-1].end, 30_000)), source)
-                    if "%" in source[rate.span] and (tax or not labels_at(self.labels, rate))
-                ]
-                if not _fitting(printed, bases, tax, sums)
-                else []
-            )
-        if len({row.rate for row in options.tax_rows}) > 1 and not _fitting(printed, bases[:1], tax, sums):
-            return []
-        fitting = _fitting(printed, bases, tax, sums)
-        tight = {
-            found.value.readings[0]: found.value
-            for found in labelled
-            if found.rank.tight and "%" in source[found.value.span]
-        }
-        lone = (
-            list(tight.values())
-            if len(tight) == 1 and not options.tax_rows and len(self.facts.printed_rates) <= 1
-            else []
-        )
-        return [Find.at(source, rate.span, str(rate.readings[0])) for rate in (fitting or lone)[:1]]
 
-
-def labels_at(labels: Labels, rate: Printed) -> bool:
-    return bool(labels.at(rate.span))
-
-
-def _fitting(rates: list[Printed], bases: list[Decimal], tax: Decimal | None, sums: Sums) -> list[Printed]:
-    if tax is None:
-        return []
-    return [
-        r
-        for r in rates
-        if bool(tax) == bool(rate := Decimal(str(r.readings[0])))
-        and any(sums.close(to_cents(base * rate), tax) for base in bases)
-    ]
+def _is_inexact(sums: Sums) -> bool:
+    calculated = sums.total_from_lines(sums.layout)
+    return calculated is not None and to_cents(calculated) != sums[TOTAL]
 
 
 def _signed(chosen: Chosen) -> Chosen:

@@ -180,7 +180,7 @@ class _Names:
         has_label = any(
             label.start - cell.start < 2 and cell.end - label.end < 3 for label in within(self.labels.printed, cell)
         )
-        is_title = any(bare(plain).endswith(title) for title in self.titles)
+        is_title = bare(plain) in self.titles
         is_taken = self.labels.is_header(line.index) or any(f.field != "vendor_name" for f in self.labels.at(cell))
         return has_label or is_title or is_taken or is_boilerplate(plain)
 
@@ -253,8 +253,7 @@ def _goes_on(cell: Span, after_postcode: bool, labels: Labels) -> bool:
         return False
     if is_address(plain) and not re.match(r"(?!no\b|lot\b)[^\d:]+:", plain):
         return True
-    has_title = any(bare(title) in bare(plain) for title in labels.doc_type.titles)
-    if has_title or ":" in plain or is_boilerplate(plain) or pattern("registrations").search(plain):
+    if ":" in plain or is_boilerplate(plain) or pattern("registrations").search(plain):
         return False
     if after_postcode:
         return (
