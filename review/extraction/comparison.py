@@ -15,6 +15,7 @@ from review.extraction import loop
 from review.extraction.doctypes import DocType, Field
 from review.extraction.errors import Error
 from review.extraction.gold import comparable
+from review.extraction.results import Place
 
 Verdict = Literal["fixed", "broken", "changed", "same"]
 CHANCE = 0.05
@@ -58,6 +59,8 @@ class ValueChange(BaseModel):
     live: Any
     draft: Any
     reviewer: Any
+    # Where the page prints the draft's value, so that an admin can judge one that no reviewer has.
+    quote: str = ""
 
 
 class Comparison(BaseModel):
@@ -72,12 +75,19 @@ class Comparison(BaseModel):
     def approves_wrongly(self, side: Side) -> bool:
         return side.passed and (self.rejected or bool(side.wrong))
 
+    @property
+    def unconfirmed(self) -> list[ValueChange]:
+        return [value for value in self.values if value.field not in self.reviewed]
+
+    @property
+    def new_errors(self) -> list[Error]:
+        return [error for error in self.draft.errors if error not in self.live.errors]
+
     @cached_property
     def reasons(self) -> list[str]:
         live, draft = self.live, self.draft
         was_wrong, is_wrong = self.approves_wrongly(live), self.approves_wrongly(draft)
-        unconfirmed = [v for v in self.values if v.field not in self.reviewed]
-        dropped = any(v.live is not None and v.draft is None for v in unconfirmed)
+        dropped = any(v.live is not None and v.draft is None for v in self.unconfirmed)
         newly_passes = draft.passed and not live.passed and not is_wrong
         both_pass = live.passed and draft.passed
         holds = {
@@ -92,7 +102,7 @@ class Comparison(BaseModel):
             "recognised": draft.recognised and not live.recognised,
             "unrecognised": live.recognised and not draft.recognised,
             "dropped": dropped and draft.passed,
-            "differs": unconfirmed and not (dropped and draft.passed) and not newly_passes,
+            "differs": self.unconfirmed and not (dropped and draft.passed) and not newly_passes,
         }
         return [reason for reason, true in holds.items() if true]
 
@@ -128,10 +138,16 @@ def compare(live: Tried, draft: Tried, truth: Truth) -> Comparison:
         before, after = live.run.result.values.get(name), draft.run.result.values.get(name)
         differs = comparable(field, before) != comparable(field, after) if name in shared else before != after
         if differs or name in sides[1].wrong:
-            values.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewed.get(name)))
+            entry = draft.run.result.entries.get(name)
+            quote = _quote(entry.places[0]) if entry and entry.places and not field.columns else ""
+            values.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewed.get(name), quote=quote))
     return Comparison(
         live=sides[0], draft=sides[1], rejected=truth.rejected, reviewed=frozenset(reviewed), values=tuple(values)
     )
+
+
+def _quote(place: Place) -> str:
+    return place.quote if place.label in place.quote else f"{place.label} … {place.quote}"
 
 
 def _side(tried: Tried, reviewed: Mapping[str, Any]) -> Side:
@@ -171,7 +187,15 @@ class Summary:
         fixed, broken = self.verdicts["fixed"], self.verdicts["broken"]
         if broken:
             return "mixed" if fixed > broken else "hurts"
-        return "helps" if fixed else "unconfirmed" if self.verdicts["changed"] else "same"
+        if fixed:
+            return "helps" if fixed > self.fixed_unconfirmed else "promising"
+        return "unconfirmed" if self.verdicts["changed"] else "same"
+
+    @property
+    def fixed_unconfirmed(self) -> int:
+        """The fixes that rest on values which no reviewer has seen. A wrong label makes documents pass too."""
+        fixed = (found for found in self.comparisons if found.verdict == "fixed")
+        return sum(bool(found.unconfirmed) and "agrees" not in found.reasons for found in fixed)
 
     @property
     def may_be_chance(self) -> bool:

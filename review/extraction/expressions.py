@@ -193,12 +193,12 @@ def _operands(tree: ast.expr, fields: Mapping[str, object]) -> Iterator[str]:
         if getattr(function, "id", None) not in FUNCTIONS:
             template = N_("There is no such function. A check can use %(functions)s.")
             raise ExpressionError("unknown_function", template, functions=", ".join(FUNCTIONS))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and node not in called:
-            if node.id in fields:
-                yield node.id
-            elif node.id not in {"true", "false"}:
-                raise ExpressionError("unknown_field", N_("The type has no field %(name)s."), name=node.id)
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called)
+    for node in sorted(names, key=lambda node: node.col_offset):
+        if node.id in fields:
+            yield node.id
+        elif node.id not in {"true", "false"}:
+            raise ExpressionError("unknown_field", N_("The type has no field %(name)s."), name=node.id)
 
 
 def _built_in(call: ast.Call, kinds: Kinds) -> Expression:

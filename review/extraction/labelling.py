@@ -13,6 +13,7 @@ from review.extraction.doctypes import DocType, Field
 from review.extraction.engines.local import LocalEngine
 from review.extraction.folding import fold, tokens
 from review.extraction.gold import comparable
+from review.extraction.kinds import TEXTUAL
 from review.extraction.results import Result
 from review.extraction.source import Source, Span
 from review.extraction.typeedits import Part
@@ -20,6 +21,7 @@ from review.extraction.typeedits import Part
 MAX_CANDIDATES = 8
 MAX_SUGGESTIONS = 5
 TRIALS = 4
+ALIKE = 0.6
 ROWS_LOOKED_AT = 5
 
 
@@ -80,7 +82,15 @@ class Suggestion:
 def suggest(target: Target, troubled: Sequence[Example], sound: Sequence[Example]) -> list[Suggestion]:
     """From documents where the field was corrected or not found. `sound` ones show which words mean something else."""
     tried = [_tried(target, sightings) for sightings in candidates(target, troubled, sound)]
-    return [found for found in tried if found.helped or found.corrected][:MAX_SUGGESTIONS]
+    useful = [found for found in tried if found.corrected or (found.helped and _is_plausible(target.field, found))]
+    # Where something works, what was tried in vain is only noise.
+    working = [found for found in useful if found.helped]
+    return (working if any(found.corrected for found in working) else useful)[:MAX_SUGGESTIONS]
+
+
+def _is_plausible(field: Field, found: Suggestion) -> bool:
+    """Nearly any words can be a text field's value, so one sighting says nothing."""
+    return field.kind not in TEXTUAL or len(found.sightings) > 1 or _likeness(field, found.label) >= ALIKE
 
 
 def candidates(
@@ -117,7 +127,7 @@ def _at_value(target: Target, example: Example) -> Iterator[Caption]:
 
 
 def _unused(target: Target, example: Example) -> Iterator[Caption]:
-    """Beside the values of the field's kind that no field has taken, outside the tables."""
+    """Beside the values of the field's kind that no field has taken, outside the tables' rows."""
     if target.owner.columns:
         return
     places = [place for entry in example.result.entries.values() for place in entry.places]
@@ -132,9 +142,13 @@ def _unused(target: Target, example: Example) -> Iterator[Caption]:
 
 
 def _promise(field: Field, sightings: Sequence[tuple[Example, Caption]]) -> tuple[int, float]:
-    label = fold(sightings[0][1].text)
-    likeness = max(fuzz.token_set_ratio(label, " ".join(own)) for own in field.ranked_labels()) / 100
-    return sum(example.value is not None for example, _ in sightings), len(sightings) * (0.25 + likeness)
+    corrected = sum(example.value is not None for example, _ in sightings)
+    return corrected, len(sightings) * (0.25 + _likeness(field, sightings[0][1].text))
+
+
+def _likeness(field: Field, label: str) -> float:
+    """To the labels that the field has, from 0 to 1."""
+    return max(fuzz.token_set_ratio(fold(label), " ".join(own)) for own in field.ranked_labels()) / 100
 
 
 def _tried(target: Target, sightings: Sequence[tuple[Example, Caption]]) -> Suggestion:

@@ -50,7 +50,12 @@ def _parsed(text: str) -> Any:
         # Blanks keep everything else at its line and column.
         text = ignored.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        parsed = json.loads(text, object_pairs_hook=_without_repeats)
+        json.dumps(parsed, ensure_ascii=False).encode()
+        return parsed
+    except UnicodeEncodeError as error:
+        escape = ascii(error.object[error.start]).strip("'")
+        raise InvalidDocType("no_json", N_("%(escape)s is only half a character."), escape=escape) from None
     except json.JSONDecodeError as error:
         raise InvalidDocType("no_json", _cause(error), line=error.lineno, column=error.colno, cause=error.msg) from None
     except (RecursionError, ValueError):

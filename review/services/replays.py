@@ -30,7 +30,7 @@ SCOPES = {
 # After this long a job goes to the back of the line, so that uploads do not wait for a replay.
 TURN_SECONDS = 3
 # The next document would fail in the same way.
-STOPS_ALL = frozenset({"no_key", "bad_key", "spend_limit", "outage"})
+STOPS_ALL = frozenset({"claude_off", "no_key", "bad_key", "spend_limit", "outage"})
 
 
 def candidates(live: TypeVersion, scope: str = "latest") -> QuerySet[Document]:

@@ -25,6 +25,8 @@ RULE_SAMPLE = 50
 
 def on_document(document: Document, replay: Replay) -> tuple[Comparison, Decimal | None]:
     """The comparison and what it cost. No lessons are used, since they would give away the reviewers' values."""
+    if replay.engine == "claude" and not claude.is_on():
+        raise Problem("claude_off", N_("Claude is not turned on."))
     engine = engines.engine(replay.engine)
     stored = [file for file in document.files.all() if file.reading]
     if not stored:

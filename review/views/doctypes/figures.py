@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 
+from reservo_site.core.rates import Rate
 from review.extraction.comparison import Pair
 from review.extraction.labelling import Target
 from review.extraction.typediff import Change
@@ -16,7 +17,7 @@ from review.metrics.drill import link
 from review.metrics.fields import VersionRates
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
-from review.models import AttemptError, TypeVersion
+from review.models import AttemptError, Trigger, TypeVersion
 from review.services.drafts import Working
 
 DAYS = 90
@@ -54,6 +55,13 @@ def of_field(working: Working, target: Target) -> dict[str, Any]:
 
 def by_version(name: str) -> dict[int, VersionRates]:
     return {rates.version.pk: rates for rates in fields.by_version(Selection(type=name))}
+
+
+def reruns(version: TypeVersion) -> Rate:
+    """How many of the documents that it read again passed."""
+    runs = version.runs.filter(trigger=Trigger.RERUN, is_first=False, failure_code="")
+    passed = Count("document", distinct=True, filter=Q(passed_last=True))
+    return Rate(**runs.aggregate(count=passed, total=Count("document", distinct=True)))
 
 
 class FieldTraffic(NamedTuple):

@@ -20,6 +20,7 @@ from review.views.doctypes.words import ATTRIBUTES, DATE_ORDERS, KINDS, SHAPES
 
 MAX_PHRASE = 200
 MAX_PROSE = 4000
+MAX_ROWS = 20
 COLUMN_KINDS = {kind: word for kind, word in KINDS.items() if kind not in {Kind.TABLE, Kind.TEXT_LIST}}
 # A first field or column needs nothing but a name.
 PLAIN_KINDS = {kind: word for kind, word in COLUMN_KINDS.items() if kind != Kind.CHOICE}
@@ -83,6 +84,9 @@ class PartForm(forms.Form):
         self.part, self.doc_type = part, doc_type
         for name, field in self.fields.items():
             field.label = field.label or ATTRIBUTES.get(name)
+            if isinstance(field, LinesField):
+                lines = min(len(self.initial.get(name, ())) + 1, MAX_ROWS)
+                field.widget.attrs["rows"] = max(field.widget.attrs["rows"], lines)
 
     @property
     def value(self) -> Json:
@@ -129,8 +133,8 @@ class FieldForm(PartForm):
     kind = forms.ChoiceField(choices=KINDS)
     shape = forms.ChoiceField(choices=SHAPES, required=False)
     description = ProseField(help_text=_("For Claude: which value is meant, which is not, and in what form."))
-    labels = LinesField(8, help_text=_("One a line, as printed beside the value. Case and accents do not matter."))
-    weak_labels = LinesField(8, help_text=_("Such as “Date”. They count only where no printed label is found."))
+    labels = LinesField(5, help_text=_("One a line, as printed beside the value. Case and accents do not matter."))
+    weak_labels = LinesField(5, help_text=_("Such as “Date”. They count only where no printed label is found."))
     choices = LinesField(4, are_labels=False, help_text=_("One a line."))
     first_column = NameField(label=_("First column"), required=False, help_text=_("Add the others after saving."))
     first_kind = forms.ChoiceField(label=_("Its kind"), choices=PLAIN_KINDS, required=False)
@@ -173,7 +177,7 @@ class FieldForm(PartForm):
 
 class RuleForm(PartForm):
     name = NameField()
-    field = forms.ChoiceField(help_text=_("Where the reviewer sees the error."))
+    field = forms.ChoiceField(required=False, help_text=_("Where the reviewer sees the error."))
     check = forms.CharField(widget=forms.Textarea({"rows": 2, "placeholder": "amount <= limit", **CODE}))
     message = forms.CharField(max_length=MAX_PROSE, required=False, help_text=_("Says what is wrong when it fails."))
     required = forms.BooleanField(
@@ -185,7 +189,7 @@ class RuleForm(PartForm):
         super().__init__(data, part, doc_type)
         field = self.fields["field"]
         assert isinstance(field, forms.ChoiceField)
-        field.choices = [(name, name) for name in doc_type.by_name]
+        field.choices = [("", gettext("The first in the check")), *((name, name) for name in doc_type.by_name)]
 
     def clean_name(self) -> str:
         return self._unused_name([rule.name for rule in self.doc_type.rules])
@@ -197,6 +201,11 @@ class RuleForm(PartForm):
         except ExpressionError as error:
             raise ValidationError(error.message.render(gettext)) from None
         return check
+
+    @property
+    def value(self) -> Json:
+        first = self.doc_type.expression(self.cleaned_data["check"]).operands[0]
+        return super().value | {"field": self.cleaned_data["field"] or first}
 
 
 class NewTypeForm(forms.Form):

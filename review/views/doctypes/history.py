@@ -42,6 +42,7 @@ def version(request: UserRequest, working: Working, number: int) -> HttpResponse
     other = _version(working, against) if against else None
     changes = typediff.changes(other.doc_type if other else None, shown.doc_type)
     context: dict[str, object] = {"version": shown, "other": other, "others": others, "changes": changes}
+    context["reruns"] = figures.reruns(shown)
     if other:
         context["traffic"] = figures.before_and_after(other, shown, changes)
         context["report"] = replays_report.latest_of(other, shown.definition)

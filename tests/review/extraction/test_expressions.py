@@ -161,7 +161,7 @@ def test_dividing_by_a_difference_is_allowed():
 
 
 def test_operands_are_the_fields_named_once_each():
-    assert set(DOC_TYPE.expression('date > date("2026-01-01") and a + a > b').operands) == {"date", "a", "b"}
+    assert DOC_TYPE.expression('date > date("2026-01-01") and a + a > b').operands == ("date", "a", "b")
     assert DOC_TYPE.expression('start > date("2026-01-01") or start == start').operands == ("start",)
 
 

@@ -46,6 +46,7 @@ def test_a_file_as_people_save_it(data):
         (TEXT.replace('"date"', '"day"').encode(), "fields.filed.kind"),
         (TEXT.replace('"required"', '"requierd"').encode(), "fields.amount.requierd"),
         (TEXT.replace("<= limit", "<= cap").encode(), "rule within_limit: The type has no field cap"),
+        (TEXT.replace("<= limit", "<= limit or 'a' == '\\ud800'").encode(), "half a character"),
         (b"[" * 100_000, "nested too deeply"),
         (b" " * (typefiles.MAX_BYTES + 1), "2 MB"),
     ],

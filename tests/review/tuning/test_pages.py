@@ -73,7 +73,7 @@ def test_a_type_is_built_in_forms(web):
         ("fields/add-field/", {"name": "rows", "kind": "table", "first_column": "what", "first_kind": "text"}),
         ("fields/rows/columns/add-column/", {"name": "sum", "kind": "money", "labels": "Sum\r\n\r\n Suma \r\nSum"}),
         ("fields/add-field/", {"name": "mode", "kind": "choice", "choices": "air\nsea", "additive": "on"}),
-        ("rules/add-rule/", {"name": "adds_up", "field": "total", "check": 'sum(rows, "sum") == total'}),
+        ("rules/add-rule/", {"name": "adds_up", "check": 'sum(rows, "sum") == total'}),
         ("settings/", {"max_attempts": 2, "date_order": "mdy"}),
     ]:
         path = f"/doctypes/note/{path}"
@@ -90,7 +90,7 @@ def test_a_type_is_built_in_forms(web):
             {"name": "mode", "kind": "choice", "choices": ["air", "sea"]},
             {"name": "rows", "kind": "table", "columns": columns},
         ],
-        "rules": [{"name": "adds_up", "field": "total", "check": 'sum(rows, "sum") == total'}],
+        "rules": [{"name": "adds_up", "field": "rows", "check": 'sum(rows, "sum") == total'}],
     }
 
 
@@ -192,7 +192,7 @@ def test_trying_a_file_stores_nothing(web, admin):
 
 
 def test_the_draft_says_whether_it_was_replayed_as_it_is(web, admin, at_once):
-    claim(100, "Sum sought")
+    correct(claim(100, "Sum sought"), admin, amount="100")
     edit(admin, "amount", labels=["Sum sought"])
     with at_once():
         address = web.post(AT + "replays/", {"seen": working().stamp}).url
@@ -224,5 +224,6 @@ def test_before_and_after_counts_new_documents_and_no_reruns(web, admin, at_once
     assert traffic.first == (Rate(1, 3), Rate(1, 2))
     assert (traffic.fields[0].name, traffic.fields[0].absent) == ("amount", (Rate(2, 3), Rate(0, 2)))
     assert not traffic.is_clear
+    assert "read again with this version, 2 of 2 passed" in web.get(AT + "versions/2/").text
     web.post(AT + "versions/1/roll-back/", {"note": "Back", "seen": working().stamp})
     assert working().doc_type == DOC_TYPE

@@ -1,5 +1,6 @@
 from datetime import timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from reservo_site.core.messages import Problem
 from reservo_site.core.rates import Rate
+from review.extraction.comparison import Summary
 from review.extraction.typeedits import Part
 from review.models import Draft, Replay, ReplayItem
 from review.services import decisions, deletion, doctypes, drafts, replays, replays_cost, replays_trial
@@ -64,6 +66,30 @@ def test_passing_with_a_wrong_value_is_broken(admin):
     assert reasons(report) == {"claim-300.txt": ("broken", ["slips"])}
     assert report.summary.passed == report.summary.wrongly_approved == (Rate(0, 1), Rate(1, 1))
     assert report.summary.conclusion == "hurts"
+
+
+def test_a_fix_that_no_reviewer_confirms_is_only_promising(admin):
+    claim(300, "Sum sought", "Excess: 50.00 EUR")
+    edit(admin, "amount", labels=["Excess"])
+    report = replayed(admin)
+    assert report.summary.conclusion == "promising"
+    assert "Excess" in report.replayed[0].comparison.values[0].quote
+
+
+@pytest.mark.parametrize(("fixed", "broken", "chance"), [(5, 0, True), (6, 0, False), (8, 2, True), (9, 1, False)])
+def test_a_small_difference_may_be_chance(fixed, broken, chance):
+    outcomes = [SimpleNamespace(verdict=verdict) for verdict in ["fixed"] * fixed + ["broken"] * broken + ["same"]]
+    assert Summary(outcomes).may_be_chance == chance
+
+
+def test_turning_claude_off_stops_its_replay(admin, request, configure):
+    claim(100)
+    edit(admin, "limit", title="Cover")
+    server = request.getfixturevalue("claude_on")
+    replay = start(admin)
+    configure(engine="local")
+    replays.work(replay.pk)
+    assert (report_of(replay).replay.status, server.requests) == ("failed", [])
 
 
 def test_a_lost_label_breaks_documents(admin):

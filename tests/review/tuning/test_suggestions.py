@@ -65,9 +65,9 @@ def test_a_label_in_the_draft_is_no_longer_suggested(admin):
 
 
 def test_a_new_field_gets_labels_from_past_documents(admin):
-    claim(100, more="Cover note: PX-2291")
+    claim(100, more="Cover note: PX-2291"), claim(200, more="Cover note: PX-17\nSeat: 4B")
     edit(admin, "policy", kind="text", shape="identifier")
-    assert suggested("policy") == [("Cover note", 0, 1, 1)]
+    assert suggested("policy") == [("Cover note", 0, 2, 2)]
 
 
 def test_a_column_gets_the_header_above_its_corrected_cells(admin):
