@@ -559,6 +559,45 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Lesson",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("field", models.CharField(max_length=60)),
+                ("issuer_name", models.CharField(max_length=200)),
+                ("mark", models.CharField(max_length=200)),
+                ("spot", models.JSONField()),
+                ("content", models.JSONField()),
+                ("taught_at", models.DateTimeField(default=reservo_site.clock.now)),
+                ("uses", models.PositiveIntegerField(default=0)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="review.document"
+                    ),
+                ),
+                (
+                    "document_type",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="review.documenttype"
+                    ),
+                ),
+                (
+                    "taught_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("document_type", "mark", "field"), name="one_lesson_a_field")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="OpenError",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

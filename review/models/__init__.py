@@ -2,6 +2,7 @@ from review.models.decisions import Correction, Revision
 from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
 from review.models.exports import Delivery, DeliveryStatus, ExportBatch, Webhook
+from review.models.lessons import Lesson
 from review.models.runs import Attempt, AttemptError, Run
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
@@ -16,6 +17,7 @@ __all__ = [
     "DocumentType",
     "Draft",
     "ExportBatch",
+    "Lesson",
     "OpenError",
     "Replay",
     "ReplayItem",

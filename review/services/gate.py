@@ -11,7 +11,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
 from review.models import Correction, Document, Revision, SpotCheck, Status
-from review.services import claims, records, sheets, webhooks
+from review.services import claims, learning, records, sheets, webhooks
 from review.services.claims import Refused
 
 # A revision that agrees with the last one in these would book the same thing twice.
@@ -46,6 +46,8 @@ def approve_locked(document: Document, user: User | None) -> None:
     webhooks.announce(document)
     if user and revision:
         _record_corrections(document, user)
+    if user:
+        learning.learn(document, user)
 
 
 def _revise(document: Document, user: User | None) -> Revision | None:

@@ -18,7 +18,7 @@ from review.extraction.errors import Error
 from review.extraction.judging import judge
 from review.extraction.source import Source
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
-from review.services import doctypes, engines, files, gate, leases, runs, sheets
+from review.services import doctypes, engines, files, gate, learning, leases, runs, sheets
 
 logger = logging.getLogger(__name__)
 WAKE_AT_ONCE = 500
@@ -65,8 +65,9 @@ def _work(document: Document) -> _Work:
         versions = {version.doc_type.name: version for version in doctypes.live_versions()}
         detected = detect(source, [version.doc_type for version in versions.values()])
         version, sure = versions[detected.doc_type.name], detected.sure
-    engine = engines.engine(document.chosen_engine)
-    return _Work(loop.run(source, version.doc_type, engine), version, engine, sure)
+    taught = learning.taught(source, version)
+    engine = engines.engine(document.chosen_engine, taught.hints)
+    return _Work(taught.run(engine, has_hints=engine.name == "claude"), version, engine, sure)
 
 
 @transaction.atomic

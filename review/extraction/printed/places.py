@@ -30,7 +30,7 @@ def _data() -> dict[str, Any]:
 @cache
 def _names(language: str | None) -> dict[str, str]:
     """From each folded form to the place's name. Where languages share a form, the given one wins."""
-    names = {}
+    names: dict[str, str] = {}
     for code in sorted(languages(), key=lambda code: code == language):
         adjectives = _data()["adjectives"].get(code, {})
         names |= {fold(form): name for name, forms in adjectives.items() for form in forms}

@@ -58,8 +58,8 @@ def _pointing_to(annex: Span, field: Field, text: Text) -> Span | None:
         if _points(Span(label.end(), annex.start), text) and not _is_qualified(label.start(), text):
             return Span(label.start(), annex.end)
     lead = text.at(r"\s+(?!in\b|en\b)<points>(?:\s|<point_fillers>)*", annex.end)
-    if lead and (label := labels.search(text.folded, annex.end, lead.end() + 40)) and label.start() <= lead.end():
-        return Span(annex.start, label.end())
+    if lead and (named := labels.search(text.folded, annex.end, lead.end() + 40)) and named.start() <= lead.end():
+        return Span(annex.start, named.end())
     return None
 
 

@@ -1,0 +1,41 @@
+"""Whose document it is, told before anything has been extracted from it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from review.extraction.doctypes import DocType, Field, Shape
+from review.extraction.folding import bare
+from review.extraction.kinds import Kind
+from review.extraction.lessons.anchors import places_of
+from review.extraction.lessons.model import Issuer, Spot
+from review.extraction.source import Source
+
+SHORTEST_MARK, LONGEST_MARK = 3, 200
+# A name that stands farther than this from its usual spot may be the customer's.
+LINES_OF_PLAY = 2.5
+AS_MARK = Field(name="mark", kind=Kind.TEXT, shape=Shape.ADDRESS)
+
+
+def issuer_of(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> Issuer | None:
+    """From a document's approved values."""
+    names = list(_names(source, doc_type, values))
+    for name in names:
+        if SHORTEST_MARK <= len(mark := bare(name)) <= LONGEST_MARK and (spans := places_of(AS_MARK, name, source)):
+            return Issuer(name=names[0][:LONGEST_MARK], mark=mark, spot=Spot.of(spans[0], source))
+    return None
+
+
+def is_from(issuer: Issuer, source: Source) -> bool:
+    spots = (Spot.of(span, source) for span in places_of(AS_MARK, issuer.mark, source))
+    return any(issuer.spot.lines_from(spot) <= LINES_OF_PLAY for spot in spots)
+
+
+def _names(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> Iterator[str]:
+    """For a type without a name or a tax id, the first line stands for the issuer."""
+    likeliest = sorted(doc_type.answered_fields, key=lambda field: not field.required)
+    fields = [next((f for f in likeliest if f.shape is shape), None) for shape in (Shape.NAME, Shape.TAX_ID)]
+    for field in filter(None, fields):
+        if value := values[field.name]:
+            yield value[0] if isinstance(value, list) else value
+    if not any(fields) and source.lines:
+        yield source[source.lines[0].cells[0]]

@@ -1,0 +1,277 @@
+import textwrap
+
+import pytest
+
+from review.extraction import loop
+from review.extraction.doctypes import DocType, built_in
+from review.extraction.engines.local import LocalEngine
+from tests.support.scripted import case, codes, source_of
+
+ENGLISH = """SERVICES AGREEMENT
+
+This Services Agreement (the "Agreement") is made on 20 January 2026 between Harbour Lane Studios, Inc., a company organized under the laws of the State of Delaware, with offices at 12 Dock St., Salem, Oregon ("Provider"), and Fenwick & Daughters Ltd ("Client").
+
+WHEREAS the parties signed a Pilot Agreement dated 3 March 2024, they agree as follows:
+
+1. Term. This Agreement takes effect on 1 February 2026 and shall continue for two (2) years, ending on 31 January 2028. It then renews for successive periods of one (1) year.
+2. Termination. Either party may terminate this Agreement on ninety (90) days' notice. Invoices are payable within 30 days.
+3. Governing Law. This Agreement is governed by the laws of the State of New York.
+"""
+CONTRACTS = {
+    "en": (ENGLISH, ["Harbour Lane Studios, Inc.", "Fenwick & Daughters Ltd"], "New York"),
+    "es": (
+        """CONTRATO DE PRESTACIÓN DE SERVICIOS
+
+En Valencia, a 20 de enero de 2026
+
+REUNIDOS
+
+De una parte, D. Andrés Roig Peris, con DNI 12345678Z, en nombre y representación de Salas del Turia S.L., con domicilio en Valencia.
+
+De otra parte, Dña. Marta Ferrer Gil, mayor de edad, con domicilio en Sagunto.
+
+EXPONEN que las partes desean regular el uso de las salas conforme a las siguientes cláusulas.
+
+Primera. Duración. El presente contrato entrará en vigor el 1 de febrero de 2026 y tendrá una duración de dos años, hasta el 31 de enero de 2028. Se prorrogará por periodos de un año, salvo preaviso de 30 días.
+Segunda. Ley aplicable. Este contrato se rige por la legislación española.
+""",
+        ["Salas del Turia S.L.", "Marta Ferrer Gil"],
+        "España",
+    ),
+    "fr": (
+        """CONTRAT DE PRESTATION DE SERVICES
+
+Entre les soussignés :
+La société Atelier Brume SARL, société de droit belge, dont le siège est à Liège, ci-après « le Prestataire »,
+Et
+Madame Claire Vautrin, demeurant à Lyon, ci-après « le Client ».
+
+Il a été convenu ce qui suit pour les services qui sont décrits dans le présent contrat.
+
+Article 1. Durée. Le présent contrat prend effet le 1er février 2026 pour une durée de deux ans et prend fin le 31 janvier 2028. Il peut être résilié avec un préavis de trois mois.
+Article 2. Le présent contrat est régi par le droit français.
+
+Fait à Lyon, le 20 janvier 2026
+""",
+        ["Atelier Brume SARL", "Claire Vautrin"],
+        "France",
+    ),
+    "de": (
+        """DIENSTLEISTUNGSVERTRAG
+
+zwischen der Nordlicht Räume GmbH & Co. KG, vertreten durch den Geschäftsführer Jan Behrens, nachfolgend „Auftragnehmer“, und der Falkenau Technik AG mit Sitz in Kassel, nachfolgend „Auftraggeber“.
+
+§ 1 Laufzeit
+Dieser Vertrag tritt am 1. Februar 2026 in Kraft und hat eine Laufzeit von zwei Jahren. Er endet am 31. Januar 2028. Er verlängert sich um jeweils ein Jahr, wenn er nicht mit einer Frist von drei Monaten gekündigt wird.
+
+§ 2 Schlussbestimmungen
+Für diesen Vertrag gilt das Recht der Bundesrepublik Deutschland.
+
+Kassel, den 20.01.2026
+""",
+        ["Nordlicht Räume GmbH & Co. KG", "Falkenau Technik AG"],
+        "Deutschland",
+    ),
+    "pt": (
+        """CONTRATO DE PRESTAÇÃO DE SERVIÇOS
+
+Entre Salas do Mondego, Lda., com sede em Coimbra, adiante designada Prestador, e Oficina Ribeirinha, S.A., com sede no Porto, adiante designada Cliente, é celebrado o presente contrato, que não é transmissível e ao qual são aplicáveis as cláusulas seguintes.
+
+Cláusula 1. Vigência. O presente contrato entra em vigor em 1 de fevereiro de 2026 e tem a duração de dois anos, terminando em 31 de janeiro de 2028. A denúncia exige uma antecedência de 60 dias.
+Cláusula 2. O presente contrato rege-se pela lei portuguesa.
+""",
+        ["Salas do Mondego, Lda.", "Oficina Ribeirinha, S.A."],
+        "Portugal",
+    ),
+    "it": (
+        """CONTRATTO DI SERVIZI
+
+Tra Sale del Naviglio S.r.l., con sede in Milano, di seguito il Fornitore, e Officine Valdarno S.p.A., con sede in Arezzo, di seguito il Cliente, si conviene quanto segue per il servizio che è oggetto della fornitura.
+
+Art. 1 Durata. Il presente contratto decorre dal 1 febbraio 2026 e ha una durata di due anni, fino al 31 gennaio 2028. Il recesso richiede un preavviso di tre mesi.
+Art. 2 Il presente contratto è regolato dalla legge italiana.
+""",
+        ["Sale del Naviglio S.r.l.", "Officine Valdarno S.p.A."],
+        "Italia",
+    ),
+    "nl": (
+        """OVEREENKOMST VAN OPDRACHT
+
+De ondergetekenden:
+1. Zalen aan de Vecht B.V., gevestigd te Utrecht, hierna de Opdrachtnemer;
+2. Molenaar Techniek N.V., gevestigd te Zwolle, hierna de Opdrachtgever;
+komen het volgende overeen voor het gebruik van de zalen.
+
+Artikel 1. Looptijd. Deze overeenkomst gaat in op 1 februari 2026 en wordt aangegaan voor een duur van twee jaar. De overeenkomst eindigt op 31 januari 2028. Er geldt een opzegtermijn van drie maanden.
+Artikel 2. Op deze overeenkomst is Nederlands recht van toepassing.
+""",
+        ["Zalen aan de Vecht B.V.", "Molenaar Techniek N.V."],
+        "Nederland",
+    ),
+}
+OPENING = 'SUPPLY AGREEMENT\n\nThis Agreement is between Alder Mills LLC ("Seller") and Birch Foods Inc. ("Buyer").\n\n'
+
+
+def read(*texts, doc_type=None):
+    return loop.run(source_of(*texts), doc_type or built_in("contract"), LocalEngine())
+
+
+def wrapped(text, width):
+    return "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n"))
+
+
+@pytest.mark.parametrize("width", [72, 85, 100, 2000])
+@pytest.mark.parametrize("language", CONTRACTS)
+def test_a_contract_is_read_in_each_language_however_its_lines_wrap(language, width):
+    text, parties, law = CONTRACTS[language]
+    done = read(wrapped(text, width))
+    dates = {"effective_date": "2026-02-01", "expiration_date": "2028-01-31"}
+    assert done.result.values == {"parties": parties, **dates, "term": "2 years", "governing_law": law}
+    assert (codes(done.result), len(done.attempts)) == (set(), 1)
+
+
+@pytest.mark.parametrize(
+    ("listed", "parties"),
+    [
+        ('Oak Co., Ltd. ("Oak") and Ann B. Lee, an individual', ["Oak Co., Ltd.", "Ann B. Lee"]),
+        ("Elm Corp., Fir L.L.C. and Yew (Europe) Limited", ["Elm Corp.", "Fir L.L.C.", "Yew (Europe) Limited"]),
+        ('Stone and Webb LLP ("A") and Bank of Tarn, N.A. ("B")', ["Stone and Webb LLP", "Bank of Tarn, N.A."]),
+        ('Ann Lee and Yew Inc. ("Yew")', ["Ann Lee", "Yew Inc."]),
+        ('(1) eTrellis plc of Bray, Co. Wicklow; and (2) 3Rivers GmbH ("B")', ["eTrellis plc", "3Rivers GmbH"]),
+        ('Elm Inc., a New York corporation ("A"), and Ivo van Dam ("B")', ["Elm Inc.", "Ivo van Dam"]),
+    ],
+)
+def test_parties_come_without_aliases_and_addresses(listed, parties):
+    done = read(f"This Agreement is made by and between {listed}.\nThe parties agree as follows.")
+    assert done.result.values["parties"] == parties
+
+
+@pytest.mark.parametrize(
+    ("text", "parties"),
+    [
+        ('This Agreement is made between Elm Inc. (the "Company") and ________ ("Employee").', ["Elm Inc."]),
+        (
+            'This Agreement is between Elm Inc., a subsidiary of Oak Holdings LLC, and Yew Ltd ("Yew").',
+            ["Elm Inc.", "Yew Ltd"],
+        ),
+        (
+            'Dear Sirs:\nYou have asked for information about Elm Inc. (the "Company") and you agree to keep it secret.\n'
+            "Very truly yours,\nELM INC.\nBy: /s/ Ann Lee\nAccepted and agreed:\nYew Partners LP\nBy: /s/ Bo Ray",
+            ["Elm Inc.", "Yew Partners LP"],
+        ),
+    ],
+)
+def test_a_list_of_parties_that_may_be_incomplete_goes_to_a_person(text, parties):
+    result = read(text).result
+    assert (result.values["parties"], codes(result)) == (parties, {("parties", "close_call")})
+
+
+@pytest.mark.parametrize(
+    ("clause", "field"),
+    [
+        ("The parties have entered into a Lease dated 4 May 2019, which stays in force.", "effective_date"),
+        ("The Buyer may return samples until 30 June 2026.", "expiration_date"),
+        ("This Agreement shall continue for three (3) years from 1 May 2026.", "expiration_date"),
+        ("Either party may terminate this Agreement upon six (6) months' prior written notice.", "term"),
+        ("This Agreement shall renew for additional periods of one (1) year.", "term"),
+        ("The Seller shall not solicit the Buyer's staff for two (2) years after termination.", "term"),
+        ("The Seller is a company incorporated under the laws of the State of Ohio.", "governing_law"),
+    ],
+)
+def test_a_value_that_is_about_something_else_is_not_taken(clause, field):
+    assert field in read(f"{OPENING}The parties agree as follows.\n1. {clause}").result.absent
+
+
+@pytest.mark.parametrize(
+    ("clauses", "field"),
+    [
+        ("This Agreement commences on 1 May 2026. This Agreement takes effect on 1 June 2026.", "effective_date"),
+        ("This Agreement expires on 1 May 2027. This Agreement terminates on 1 May 2028.", "expiration_date"),
+        ("This Agreement shall last for two years. This Agreement shall continue for five years.", "term"),
+        ("This Agreement is governed by Swiss law. This Agreement is governed by the laws of Japan.", "governing_law"),
+        ("Governing Law. This Agreement is governed by the laws of the place where the goods are.", "governing_law"),
+    ],
+)
+def test_a_close_call_is_not_approved(clauses, field):
+    done = read(OPENING + clauses)
+    assert done.outcome == "needs_review"
+    assert {error.field for error in done.result.errors} == {field}
+
+
+def test_a_state_counts_before_its_federation():
+    clause = "This Agreement is governed by the laws of the United States and the laws of the State of Utah."
+    assert read(OPENING + clause).result.values["governing_law"] == "Utah"
+
+
+@pytest.mark.parametrize(
+    ("clause", "field", "annex"),
+    [
+        ("The Expiration Date is set out in Schedule 2.", "expiration_date", "Schedule 2"),
+        ("This Agreement shall commence on the date specified in the Order Form.", "effective_date", "Order Form"),
+        ("Exhibit B sets forth the Term.", "term", "Exhibit B"),
+        ("Governing law: see Annex III", "governing_law", "Annex III"),
+    ],
+)
+def test_a_missing_annex_that_holds_a_field_is_asked_for(clause, field, annex):
+    done = read(OPENING + clause)
+    assert done.outcome == "needs_input"
+    assert [(error.field, error.params) for error in done.result.errors] == [(field, {"annex": annex})]
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "The prices are set out in Schedule 2.",
+        "During the Term, the Seller supplies the goods listed in Exhibit A.",
+        "The term of this Agreement is two years, as stated in Annex 1.",
+    ],
+)
+def test_an_annex_about_other_things_holds_nothing_up(clause):
+    assert read(OPENING + clause).outcome == "approved"
+
+
+@pytest.mark.parametrize("join", [lambda a, b: (a, b), lambda a, b: (f"{a}\n\n{b}",)], ids=["attached", "in the file"])
+def test_a_supplied_annex_gives_its_value(join):
+    done = read(*join(case("contrato-con-anexo"), case("anexo-ii")))
+    assert (done.outcome, done.result.values["expiration_date"]) == ("approved", "2028-02-28")
+
+
+def test_a_supplied_annex_without_the_value_is_no_proof_of_absence():
+    done = read(case("contrato-con-anexo"), "ANEXO II\nTarifas de las salas\nSala Norte: 350,00 €")
+    assert codes(done.result) == {("expiration_date", "no_answer")}
+
+
+LEASE = DocType.from_json(
+    {
+        "name": "lease",
+        "fields": [
+            {"name": "signatories", "kind": "text_list"},
+            {"name": "begins", "kind": "date", "labels": ["Start date"]},
+            {"name": "rent", "kind": "money", "labels": ["Rent"]},
+            {"name": "deposit", "kind": "money", "labels": ["Deposit"]},
+        ],
+    }
+)
+
+
+def test_an_admins_type_is_read_by_its_labels():
+    text = (
+        'This Lease is made between Elm Estates LLC ("Landlord") and Ann Lee ("Tenant").\n'
+        "This Lease begins on March 1, 2026. The rent that the Tenant owes for each month comes to $1,250.00.\n"
+        "The deposit is specified in Schedule A."
+    )
+    result = read(text, doc_type=LEASE).result
+    assert list(result.values.values()) == [["Elm Estates LLC", "Ann Lee"], "2026-03-01", "1250.00", None]
+    assert codes(result) == {("rent", "close_call"), ("deposit", "annex")}
+
+
+def test_a_contract_set_out_as_a_form_is_read():
+    text = f"{OPENING}Start date: 1 May 2026\nEnd date: 30 April 2027\nTerm: 12 months\nGoverning law: Ontario"
+    done = read(text)
+    assert list(done.result.values.values())[1:] == ["2026-05-01", "2027-04-30", "12 months", "Ontario"]
+    assert done.outcome == "approved"
+
+
+def test_an_invoices_lines_can_be_in_an_annex():
+    text = case("sin-numero").split("\n\n")[0] + "\nFactura nº: F-9\nLines: see Annex 1\nTotal  66,00 €"
+    assert ("line_items", "annex") in codes(read(text, doc_type=built_in("invoice")).result)
