@@ -17,6 +17,7 @@ CHARACTERS_READ = 12_000
 HEADING_LINES = 15
 WORDS_BESIDE_A_HEADING = 4
 WORDS_IN_A_SENTENCE = 9
+SHORTEST_COMPOUND_TAIL = 7
 # What a phrase adds to a type's score, before it is shared among the types that have it.
 HEADING = 2.0
 TITLE = 1.5
@@ -111,6 +112,9 @@ def _printed(source: Source, known: set[Phrase]) -> _Printed:
             break
         for cell in line.cells:
             words = tokens(source.text[cell.start : min(cell.end, CHARACTERS_READ)])
+            if len(words) == 1 and words not in known:  # A "Mietvertrag" is a "Vertrag".
+                tails = (words[0][start:] for start in range(3, len(words[0]) - SHORTEST_COMPOUND_TAIL + 1))
+                words = next(((tail,) for tail in tails if (tail,) in known), words)
             for phrase in _phrases_in(words, known, beginnings):
                 weight = IN_A_SENTENCE if len(words) >= WORDS_IN_A_SENTENCE else 1.0
                 printed.weights[phrase] = max(weight, printed.weights.get(phrase, 0))

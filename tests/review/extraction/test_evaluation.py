@@ -68,7 +68,9 @@ def test_wrong_values_among_the_approved_are_counted_and_nothing_is_stored(evalu
         ("", {"due_date": None}),
     )
     one, overall = evaluate(path, "--json", "--misses")
-    counts = {name: (rate["count"], rate["of"]) for name, rate in overall.items() if isinstance(rate, dict) and "of" in rate}
+    counts = {
+        name: (rate["count"], rate["of"]) for name, rate in overall.items() if isinstance(rate, dict) and "of" in rate
+    }
     assert overall["statuses"] == {"approved": 2, "needs_review": 1, "failed": 1}
     assert (counts["accuracy"], counts["approved"], counts["type_right"]) == ((2, 6), (2, 4), (3, 4))
     assert (counts["wrong_values_approved"], counts["wrong_key_approved"]) == ((2, 4), (1, 2))

@@ -135,7 +135,11 @@ def test_the_order_of_day_and_month_is_learned(correct):
 
 
 def test_a_tables_headings_are_learned(correct, admin, configure):
-    columns = [{"name": "part", "kind": "text"}, {"name": "taken", "kind": "number"}, {"name": "left", "kind": "number"}]
+    columns = [
+        {"name": "part", "kind": "text"},
+        {"name": "taken", "kind": "number"},
+        {"name": "left", "kind": "number"},
+    ]
     table = {"name": "parts", "kind": "table", "columns": columns, "required": True}
     doctypes.publish(DocType.from_json({"name": "stock", "fields": [table]}), admin)
     configure(spot_check_share=1)
@@ -143,7 +147,9 @@ def test_a_tables_headings_are_learned(correct, admin, configure):
     def sheet(*rows):
         return add("\n".join(["Kestrel store", "Nazwa      Reszta   Wydano", *rows]), doc_type="stock")
 
-    correct(sheet("Bolt       40       2"), parts=Typed(rows=[TypedRow(cells={"part": "Bolt", "taken": "2", "left": "40"})]))
+    correct(
+        sheet("Bolt       40       2"), parts=Typed(rows=[TypedRow(cells={"part": "Bolt", "taken": "2", "left": "40"})])
+    )
     assert seen(sheet("Hinge      7        3"), "parts") == ([{"part": "Hinge", "taken": "3", "left": "7"}], "approved")
 
 

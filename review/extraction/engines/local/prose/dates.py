@@ -72,7 +72,7 @@ def _start_score(span: Span, text: Text, opens_range: bool) -> float:
         aside = not in_opening and bool(text.search("<side_matters>|<renewal>", text.before(span, 200)))
         return (EXPLICIT if is_own or (in_opening and not opens_range) else 1.2) - penalty - 2.5 * aside
     if _follows("made", span, text):
-        return (3.9 if in_opening else CONVINCING if span.overlaps(text.closing) else 0) - penalty
+        return (3.9 if in_opening else CONVINCING if span.overlaps(text.closing) else 0) - 1.5 * penalty
     if _heads_a_letter(span, text):
         return CONVINCING
     return PLAUSIBLE + is_own - penalty if in_opening else 0

@@ -49,7 +49,7 @@ def name_at(offset: int, text: Text) -> Name | None:
         word = WORD.match(text.source.text, at)
         if not word or not (_belongs(word, count, text) or (count and _joins(word, text))):
             break
-        if _is_capitalised(word[0]):
+        if _is_capitalised(word[0]) or word[0][0] == "(":
             end = word.end() - _stops(word[0])
         if (formed := _after_forms(end, text)) > end and end >= word.end() - 1:
             end, is_company = formed, True
