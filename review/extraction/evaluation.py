@@ -16,7 +16,7 @@ from review.extraction.errors import Error
 from review.extraction.folding import bare
 from review.extraction.gold import Example, comparable, is_right
 from review.extraction.kinds import NUMERIC, TEXTUAL, Kind
-from review.extraction.loop import run
+from review.extraction.loop import Run, run
 from review.extraction.source import Source, Span
 from review.extraction.support import printed_values
 
@@ -75,13 +75,21 @@ class Evaluation:
 
     def of_source(self, example: Example, source: Source) -> Outcome:
         done = run(source, example.doc_type, self.engine)
-        scores = []
-        for name, expected in example.fields.items():
-            scored, value = example.doc_type.by_name[name], done.result.values[name]
-            if name not in self.skip_unprinted or _is_printed(scored, expected, source):
-                scores.append(Score(scored, expected, value, not done.failure and is_right(scored, expected, value)))
+        scores = (
+            score
+            for score in scores_of(example, done)
+            if score.field.name not in self.skip_unprinted or _is_printed(score.field, score.expected, source)
+        )
         detection = detect(source, self.doc_types)
         return Outcome(example, done.outcome, tuple(scores), done.result.errors, detection, done.failure)
+
+
+def scores_of(example: Example, done: Run) -> tuple[Score, ...]:
+    scores = []
+    for name, expected in example.fields.items():
+        scored, value = example.doc_type.by_name[name], done.result.values[name]
+        scores.append(Score(scored, expected, value, not done.failure and is_right(scored, expected, value)))
+    return tuple(scores)
 
 
 def _is_printed(scored: Field, expected: Any, source: Source) -> bool:

@@ -19,14 +19,13 @@ logger = logging.getLogger(__name__)
 
 
 def taught(source: Source, version: TypeVersion) -> lessons.Taught:
-    """The document with the lessons of its issuer. Where two issuers fit, the longer name is the right one."""
+    """The document with the lessons of its issuer."""
     known = Lesson.objects.filter(document_type=version.document_type_id)
     marks = set(known.values_list("mark", flat=True).distinct())
     text = bare(source.text) if marks else ""
-    named = known.filter(mark__in=[mark for mark in marks if mark in text])
-    fitting = [row for row in named if lessons.is_from(row.issuer, source)]
-    mark = max((row.mark for row in fitting), key=len, default=None)
-    if rows := [row for row in fitting if row.mark == mark]:
+    named = list(known.filter(mark__in=[mark for mark in marks if mark in text]))
+    issuer = lessons.recognised({row.issuer for row in named}, source)
+    if rows := [row for row in named if issuer and row.mark == issuer.mark]:
         Lesson.objects.filter(pk__in=[row.pk for row in rows]).update(uses=F("uses") + 1)
     return lessons.Taught(source, version.doc_type, [row.learned for row in rows])
 

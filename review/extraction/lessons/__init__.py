@@ -1,8 +1,8 @@
 """What reviewers' corrections teach about an issuer's documents, and how the next one benefits."""
 
 from review.extraction.lessons.applying import Taught
-from review.extraction.lessons.issuers import is_from, issuer_of
+from review.extraction.lessons.issuers import issuer_of, recognised
 from review.extraction.lessons.model import Anchor, Issuer, Lesson
 from review.extraction.lessons.teaching import Review
 
-__all__ = ["Anchor", "Issuer", "Lesson", "Review", "Taught", "is_from", "issuer_of"]
+__all__ = ["Anchor", "Issuer", "Lesson", "Review", "Taught", "issuer_of", "recognised"]

@@ -1,6 +1,6 @@
 """Whose document it is, told before anything has been extracted from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from review.extraction.doctypes import DocType, Field, Shape
@@ -25,7 +25,12 @@ def issuer_of(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> I
     return None
 
 
-def is_from(issuer: Issuer, source: Source) -> bool:
+def recognised(known: Iterable[Issuer], source: Source) -> Issuer | None:
+    """The one whose mark stands at its usual spot. Of "Acme" and "Acme Iberia", the longer is the right one."""
+    return max((issuer for issuer in known if _is_from(issuer, source)), key=lambda i: len(i.mark), default=None)
+
+
+def _is_from(issuer: Issuer, source: Source) -> bool:
     spots = (Spot.of(span, source) for span in places_of(AS_MARK, issuer.mark, source))
     return any(issuer.spot.lines_from(spot) <= LINES_OF_PLAY for spot in spots)
 

@@ -33,7 +33,7 @@ def detected(text, doc_types=TYPES):
 
 @pytest.mark.parametrize("language", CONTRACTS)
 def test_a_contract_is_told_in_each_language(language):
-    assert detected(CONTRACTS[language][0]) == ("contract", True)
+    assert detected(CONTRACTS[language]) == ("contract", True)
 
 
 def test_an_invoice_that_mentions_its_contract_is_an_invoice():

@@ -100,4 +100,5 @@ def _heads_a_letter(span: Span, text: Text) -> bool:
 
 
 def _is_signed(span: Span, text: Text) -> bool:
-    return span.overlaps(text.closing) and bool(_follows("dated", span, text) or _stands_alone(span, text))
+    is_dated = span.overlaps(text.closing) and (_follows("dated", span, text) or _stands_alone(span, text))
+    return bool(is_dated) and not _is_of_another(span, text)

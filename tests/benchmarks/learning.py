@@ -1,0 +1,103 @@
+"""Accuracy on an issuer's later documents, with and without learning.
+
+    python -m tests.benchmarks.learning DATA [--sets NAME...] [--changes]
+
+DATA/extraction holds the sets. Each is taken in the order of its gold file. After every document a simulated reviewer
+types the gold value, without pointing at the page, into each field that is wrong or in doubt. A document is "later" if
+its gold vendor has had one before. Wrong approvals are also counted on all documents, since a lesson could reach the
+wrong issuer.
+"""
+
+import argparse
+from decimal import Decimal
+from pathlib import Path
+
+from reservo_site.core.reading import read
+from review.extraction import gold, lessons
+from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.engines.local import LocalEngine
+from review.extraction.evaluation import Outcome, Summary, scores_of
+from review.extraction.folding import bare
+from review.extraction.kinds import NUMERIC
+from review.extraction.source import Source
+from review.extraction.values import stored
+
+SETS = ("invoice2data", "einvoice-printed", "gobl", "cfdi-es", "idsem-es", "sroie-text", "sroie-scans")
+
+
+def as_stored(field, value):
+    if field.columns:
+        return [{column.name: as_stored(column, row.get(column.name)) for column in field.columns} for row in value]
+    return stored(field.kind, Decimal(str(value))) if field.kind in NUMERIC and value is not None else value
+
+
+def outcome_of(example, source, known):
+    done = lessons.Taught(source, example.doc_type, known).run(LocalEngine())
+    return Outcome(example, done.outcome, scores_of(example, done), done.result.errors), done.result
+
+
+def review(source, outcome, result, memory):
+    doc_type, doubted = outcome.example.doc_type, {error.field for error in result.errors}
+    typed = {s.field.name: as_stored(s.field, s.expected) for s in outcome.scores if not s.right}
+    entered = dict.fromkeys([*typed, *(doubted & outcome.example.fields.keys())])
+    if issuer := lessons.issuer_of(source, doc_type, approved := result.values | typed):
+        reviewed = lessons.Review(source, doc_type, result, approved, entered)
+        known = memory.get(issuer.mark, (None, {}))[1]
+        revised = {field.name: reviewed.revise(field, known.get(field.name)) for field in doc_type.answered_fields}
+        memory[issuer.mark] = issuer, {name: lesson for name, lesson in revised.items() if lesson}
+
+
+def replay(examples):
+    """For each document: whether it is a later one, and its outcomes without and with learning."""
+    memory, vendors = {}, set()
+    for example in examples:
+        source = Source([read(example.path.read_bytes(), example.path.name)])
+        issuer = lessons.recognised([issuer for issuer, known in memory.values() if known], source)
+        without, _ = outcome_of(example, source, [])
+        learned, result = outcome_of(example, source, memory[issuer.mark][1].values() if issuer else [])
+        review(source, learned, result, memory)
+        vendor = bare(example.fields.get("vendor_name") or example.path.name)
+        yield vendor in vendors, without, learned
+        vendors.add(vendor)
+
+
+def report(name, runs):
+    later = [Summary(name, [run[side] for run in runs if run[0]]) for side in (1, 2)]
+    every = [Summary(name, [run[side] for run in runs]) for side in (1, 2)]
+    pairs = (
+        [summary.accuracy for summary in later],
+        [summary.approved for summary in later],
+        [summary.wrong_values_approved for summary in every],
+        [summary.wrong_key_approved for summary in every],
+    )
+    cells = (" → ".join(f"{rate.count}/{rate.total}" for rate in pair) for pair in pairs)
+    print(f"| {name} | {len(later[0].outcomes)} | {' | '.join(cells)} |")
+
+
+def print_changes(runs):
+    for _, without, learned in runs:
+        for before, after in zip(without.scores, learned.scores, strict=True):
+            is_new_fault = learned.status == "approved" != without.status and not after.right
+            if before.value != after.value or is_new_fault:
+                said = f"{before.value} → {after.value} (gold {after.expected}), {without.status} → {learned.status}"
+                print(f"{learned.example.path.name} {after.field.name} {'right' if after.right else 'WRONG'}: {said}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sets", nargs="+", default=SETS)
+    parser.add_argument("--changes", action="store_true", help="list the values that learning changed")
+    options, doc_types = parser.parse_args(), {name: built_in(name) for name in BUILT_IN}
+    golds = {name: options.data / "extraction" / name / gold.GOLD_FILE for name in options.sets}
+    runs = {name: list(replay(gold.load(path, doc_types))) for name, path in golds.items()}
+    runs["all"] = [run for found in runs.values() for run in found]
+    if options.changes:
+        print_changes(runs["all"])
+    print("| Set | Later documents | Fields right | Approved | Wrong values approved | Wrong keys approved |")
+    for name, found in runs.items():
+        report(name, found)
+
+
+if __name__ == "__main__":
+    main()
