@@ -159,7 +159,7 @@ def test_it_keeps_the_draft_that_it_started_with(admin):
         start(admin)
     drafts.discard("claim", admin, working().stamp)
     replays.work(replay.pk)
-    assert report_of(replay).summary.conclusion == "helps"
+    assert report_of(replay).summary.verdicts == {"fixed": 1}
 
 
 @pytest.fixture
