@@ -52,8 +52,9 @@ class Site:
     def json(self, *args, check=True):
         return [json.loads(line) for line in self.run(*args, check=check).stdout.splitlines()]
 
-    def spawn(self, *args):
-        self.processes.append(subprocess.Popen([*MANAGE, *map(str, args)], env=self.env))
+    def spawn(self, *args, quiet=False):
+        output = subprocess.DEVNULL if quiet else None
+        self.processes.append(subprocess.Popen([*MANAGE, *map(str, args)], env=self.env, stdout=output))
         return self.processes[-1]
 
     def start(self, *args):
