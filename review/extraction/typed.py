@@ -88,12 +88,13 @@ def _only(readings: tuple[Decimal, ...] | tuple[date, ...], kind: Kind, text: st
 
 
 def _number(field: Field, text: str, conventions: Conventions) -> str:
-    folded = re.sub(r"^([.,]\d)", r"0\1", fold(text))
-    found = list(numbers_in(folded))
-    rest = SIGN_PATTERN.sub("", folded[: found[0].start] + folded[found[0].end :]) if found else ""
-    if len(found) != 1 or rest.strip(" +-.,:") or (found[0].percent and field.kind is not Kind.RATE):
+    unsigned, negative = _without_sign(SIGN_PATTERN.sub(" ", fold(text)).strip(" :"))
+    unsigned = re.sub(r"^([.,]\d)", r"0\1", unsigned)
+    found = list(numbers_in(unsigned))
+    whole = len(found) == 1 and not found[0].start and not unsigned[found[0].end :].strip(" .,")
+    if not whole or (negative and found[0].negative) or (found[0].percent and field.kind is not Kind.RATE):
         raise CannotRead("number", N_("“%(text)s” is no number."), text=text)
-    readings = found[0].readings(conventions.decimal)
+    readings = tuple(-value if negative else value for value in found[0].readings(conventions.decimal))
     if field.kind is Kind.RATE:
         rates = (value / 100 if found[0].percent or value >= 1 else value for value in readings)
         if not (readings := tuple(rate for rate in rates if 0 <= rate <= 1)):
@@ -103,8 +104,18 @@ def _number(field: Field, text: str, conventions: Conventions) -> str:
     return value
 
 
+def _without_sign(text: str) -> tuple[str, bool]:
+    """On a page a dash or a bracket may be punctuation. In an input it can only be a minus, except in `80,-`."""
+    text = re.sub(r"(?<=\d)[.,]--?$", "", text).removeprefix("+")
+    signed = re.fullmatch(r"-(.+)|(.+)-|\((.+)\)", text)
+    return (next(filter(None, signed.groups())) if signed else text).strip(), bool(signed)
+
+
 def _date(text: str, conventions: Conventions) -> str:
-    if len(found := dates_in(fold(text))) != 1:
+    found = dates_in(fold(text))
+    # 31/2/26 is a slip of the finger far more often than it is a day in 2031.
+    year_first = found and found[0].by_order.keys() == {"ymd"} and not re.search(r"\d{4}", text)
+    if len(found) != 1 or (year_first and conventions.date_order != "ymd"):
         raise CannotRead("date", N_("“%(text)s” is no date. Give the day, month and year."), text=text)
     return _only(found[0].readings(conventions.date_order), Kind.DATE, text)
 

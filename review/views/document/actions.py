@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, ensure
 from reservo_site.core.messages import N_
+from review.extraction.errors import Error
 from review.extraction.kinds import Kind
 from review.extraction.picking import Pointed, pick
 from review.models import Document
@@ -125,8 +126,8 @@ class Submission:
                 self._changed(editing.waive(self.document.pk, self.request.user, error.key, reason, self.seen))
 
     def confirm_type(self) -> None:
-        reason = gettext("The type is right.")
-        self._changed(editing.waive(self.document.pk, self.request.user, self.argument, reason, self.seen))
+        key = Error.of("unsure_type").key
+        self._changed(editing.waive(self.document.pk, self.request.user, key, gettext("The type is right."), self.seen))
 
     def withdraw(self) -> None:
         self._changed(editing.withdraw_waiver(self.document.pk, self.request.user, self.argument, self.seen))
