@@ -234,7 +234,7 @@ def test_reject_reopen_and_skip(open_):
 def test_changing_the_type_keeps_what_was_typed(open_):
     screen = open_(document := add_case("sin-numero"))
     screen["vendor_name"] = "Olmo"
-    screen.press(type="receipt")
+    screen.press("change_type", type="receipt")
     assert "Reading and checking" in screen.text()
 
     processing.process(document.pk)
@@ -291,7 +291,7 @@ def test_a_failed_document_names_its_cause(open_):
         *("", "nothing", "use", "use:nothing:1", "use:calculated_total:1", "use:line_items.o9.amount:1"),
         *("use:line_items.o0:1", "use:line_items..amount:1", "use:issue_date.o0.x:1", "remove_row:issue_date"),
         *("pick:issue_date", "pick:line_items", "detach:x", "detach:0", "attach:99", "attach", "withdraw:x"),
-        *("change_type", "confirm_type:x", "reopen"),
+        *("confirm_type:x", "reopen"),
     ],
 )
 def test_a_button_that_does_not_fit_changes_nothing(open_, action):
