@@ -130,7 +130,10 @@ def _unused(target: Target, example: Example) -> Iterator[Caption]:
     """Beside the values of the field's kind that no field has taken, outside the tables' rows."""
     if target.owner.columns:
         return
-    places = [place for entry in example.result.entries.values() for place in entry.places]
+    entries = example.result.entries
+    # A value that the engine only guessed is still looking for its label.
+    settled = (entry for name, entry in entries.items() if name != target.owner.name or not entry.errors)
+    places = [place for entry in settled for place in entry.places]
     source, last = example.source, len(example.source.text)
     rows = {source.line_at(place.span[0]).index for place in places if place.row is not None and place.span[0] < last}
     taken = [Span(*place.span) for place in places]
@@ -157,7 +160,8 @@ def _tried(target: Target, sightings: Sequence[tuple[Example, Caption]]) -> Sugg
     for example, caption in sightings[:TRIALS]:
         entry = loop.run(example.source, doc_type, LocalEngine()).result.entries[target.owner.name]
         if example.value is None:
-            helped += any(caption.value.overlaps(Span(*place.span)) for place in entry.places)
+            better = example.result.values.get(target.owner.name) is None or not entry.errors
+            helped += better and any(caption.value.overlaps(Span(*place.span)) for place in entry.places)
         elif target.column:
             helped += target.values_in(entry.value) == target.values_in(example.value)
         else:

@@ -50,7 +50,7 @@ def _group(target: Target, document: Document) -> str:
     entry, read = sheet.result.entries[name], sheet.engine_result.entries[name]
     if entry.typed and entry.value is not None and (entry.value != read.value or read.errors):
         return "corrected"
-    return "lacking" if entry.value is None and not entry.typed else "sound"
+    return "lacking" if (entry.value is None or entry.errors) and not entry.typed else "sound"
 
 
 def _examples(target: Target, documents: Sequence[Document], *, corrected: bool = False) -> Iterator[Example]:
