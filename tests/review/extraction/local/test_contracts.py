@@ -34,8 +34,6 @@ def wrapped(text, width):
 def test_a_contract_is_read_in_each_language_however_its_lines_wrap(language, width):
     text, (parties, law) = CONTRACTS[language], EXPECTED[language]
     done = read(wrapped(text, width))
-    if ("governing_law", "not_in_quote") in codes(done.result):
-        pytest.xfail("the evidence check does not yet take an adjective for its place")
     dates = {"effective_date": "2026-02-01", "expiration_date": "2028-01-31"}
     assert done.result.values == {"parties": parties, **dates, "term": "2 years", "governing_law": law}
     assert (codes(done.result), len(done.attempts)) == (set(), 1)
@@ -107,6 +105,35 @@ def test_a_close_call_is_not_approved(clauses, field):
     done = read(OPENING + clauses)
     assert done.outcome == "needs_review"
     assert {error.field for error in done.result.errors} == {field}
+
+
+@pytest.mark.parametrize(
+    ("clause", "field", "value"),
+    [
+        ("This Agreement lasts three (3) years from signing, unless terminated on 30 days' notice.", "term", "3 years"),
+        ("This Agreement is in force until the 30th day of June, 2027.", "term", None),
+        ("This Agreement ends at 11:59 p.m. Eastern Time on June 30, 2027.", "expiration_date", "2027-06-30"),
+        ("The Term runs from January 15, 2026 through June 30, 2027.", "effective_date", "2026-01-15"),
+        ('"Effective Date" means September 9, 2026.', "effective_date", "2026-09-09"),
+        ("THIS AGREEMENT SHALL BE GOVERNED BY TEXAS LAW.", "governing_law", "Texas"),
+        ("The Seller shall comply with the laws of Mexico, subject to this Agreement.", "governing_law", None),
+    ],
+)
+def test_usual_phrasings_pass(clause, field, value):
+    done = read(f"{OPENING}The parties agree as follows.\n{clause}")
+    assert (done.result.values[field], done.outcome) == (value, "approved")
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        "Party A: Elm Ltd\nAddress: 8 East Road, Beijing\nParty B: Yew Ltd\nAddress: 9 West Road",
+        "PARTIES\n(1) Elm Ltd incorporated in England and Wales with number 12 (Supplier).\n(2) Yew Ltd (Customer).",
+        'This Agreement is entered into on May 2, 2026 by Elm Ltd ("Elm") and Yew Ltd ("Yew").',
+    ],
+)
+def test_parties_need_not_follow_between(preamble):
+    assert read(f"AGREEMENT\n{preamble}").result.values["parties"] == ["Elm Ltd", "Yew Ltd"]
 
 
 def test_a_state_counts_before_its_federation():

@@ -41,6 +41,14 @@ def ends(text: Text) -> Iterator[Candidate]:
             if text.search("<this_contract>", lead):
                 score += CONVINCING if not closes_range or text.search("<lasts>|<starts>", lead) else 0
             yield Candidate(span, day, score - 2 * bool(text.search("<side_matters>|<renewal>", lead)))
+        elif _may_end(span, text):
+            yield Candidate(span, day, PLAUSIBLE)
+
+
+def _may_end(span: Span, text: Text) -> bool:
+    """Under the heading for the term, after a word for ending, but in a phrasing that is not known here."""
+    is_start = _follows("starts", span, text) or _follows("made", span, text)
+    return not is_start and text.is_under("term_headings", span) and bool(text.search("<ends>", text.before(span, 60)))
 
 
 def _dates(text: Text) -> Iterator[tuple[Span, str]]:

@@ -52,3 +52,6 @@ def _places(law: Span, text: Text, score: float) -> Iterator[Candidate]:
     name = UNLISTED_PLACE.match(text.source.text, link.end())
     if name and not found and link.end() - law.end > 3 and score > CONVINCING:
         yield Candidate(Span(*name.span()), name[0], PLAUSIBLE - score)
+    elif not found and score > CONVINCING:  # "Made in Ohio and governed by its laws".
+        for place in list(places_in(text.folded, *text.before(law, 2 * REACH), text.language))[-1:]:
+            yield Candidate(Span(place.start, place.end), place.name, PLAUSIBLE - score)

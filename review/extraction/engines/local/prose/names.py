@@ -76,8 +76,12 @@ def companies_in(span: Span, text: Text) -> Iterator[Name]:
 
 
 def _is_capitalised(word: str) -> bool:
-    """`eBay`, `i3` and `3M` count."""
-    return word[0] != "(" and any(map(str.isalpha, word)) and (not word.islower() or bool(re.match(r"[a-z]+\d", word)))
+    """`eBay`, `i3`, `3M` and `acme.com` count."""
+    return (
+        word[0] != "("
+        and any(map(str.isalpha, word))
+        and (not word.islower() or bool(re.match(r"[a-z]+\d|\w{3,}\.[a-z]{2}", word)))
+    )
 
 
 def _stops(word: str) -> bool:
@@ -95,6 +99,8 @@ def _belongs(word: re.Match[str], count: int, text: Text) -> bool:
 
 def _joins(word: re.Match[str], text: Text) -> bool:
     folded = fold(word[0])
+    if folded == "the":
+        return text.folded.endswith("of", 0, word.start() - 1)
     if folded == "&" or text.is_a("joiners", folded):
         return folded not in {"of", "for"} or not _follows_a_person(word, text)
     # "Galen (Chemicals) Limited", and "Johnson and Sons Ltd" unless "and" parts two names.
@@ -125,7 +131,10 @@ def _leads_to_form(word: re.Match[str], text: Text) -> bool:
 
 def _after_forms(end: int, text: Text) -> int:
     """Past "Co., Ltd." and the like."""
+    first = end
     while (form := _legal_form().match(text.folded, end)) and _is_a_form(form, text):
+        if end > first and text.source.text[form.start() : form.end()].islower():
+            break
         is_whole_word = len(re.findall(r"\w+", form[0])[-1]) > 4 or form[0].strip(" ,.") in {
             "gmbh",
             "llc",

@@ -12,7 +12,7 @@ from review.extraction.source import Span
 
 LONGEST_PREAMBLE = 2500
 LONGEST_DESCRIPTION = 700
-PREAMBLES_TRIED = 5
+PREAMBLES_TRIED = 6
 ENUMERATOR = r"(?:\((?:\d|[a-z]|[ivx]{1,4})\)|\d[.)](?!\d))"
 # What may stand between the word that announces a party and its name.
 APPROACH = rf"(?:[\s,:;_•*\"-]|{ENUMERATOR}|<sides>|<honorifics>(?:\.|(?=\s)))*"
@@ -27,7 +27,7 @@ class Parties(NamedTuple):
 
 def parties(text: Text) -> Parties:
     reach = Span(0, max(text.opening.end, OPENING_LENGTH))
-    cues = islice(text.all("<between>|<sides>", reach), PREAMBLES_TRIED)
+    cues = islice(text.all(r"<between>|<sides>|<party_fields>(?=[\s:]*\(?1[).]\s)", reach), PREAMBLES_TRIED)
     listed = [_listed(cue, text) for cue in cues]
     listed = [found for found in listed if any(n.is_company or _is_described(n, text) for n in found.names)]
     best = max(listed, key=lambda found: (found.sure, min(len(found.names), 2)), default=None)
@@ -120,7 +120,7 @@ def _principal(name: Name, preamble: Span, text: Text) -> Name:
 
 def _introduced(text: Text) -> list[Name]:
     """Those in the opening that get an alias or a description."""
-    opening = Span(0, min(text.opening.end, OPENING_LENGTH))
+    opening = Span(0, min(max(text.opening.end, LONGEST_DESCRIPTION), OPENING_LENGTH))
     found = [name for name in companies_in(opening, text) if _is_described(name, text)]
     for word in re.compile(r"(?<![\w.])(?<![A-Z][a-z]) ?\b[A-ZÀ-Ý]").finditer(text.source.text, *opening):
         name = name_at(word.end() - 1, text)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from review.extraction.engines.local.prose.choosing import Candidate
 from review.extraction.engines.local.prose.text import Text
 from review.extraction.printed.durations import durations_in
-from review.extraction.source import Span
+from review.extraction.source import Span, within
 
 
 def terms(text: Text) -> Iterator[Candidate]:
     for printed in durations_in(text.folded):
         span = Span(printed.start, printed.end)
-        yield Candidate(span, str(printed), _score(span, text) - 1.5 * (printed.unit == "day"))
+        if not within(text.source.dates, span):  # "The 30th day of June" is none.
+            yield Candidate(span, str(printed), _score(span, text) - 1.5 * (printed.unit == "day"))
 
 
 def _score(span: Span, text: Text) -> float:
@@ -31,6 +32,6 @@ def _score(span: Span, text: Text) -> float:
         (-4.0, text.search(r"<deadline>(?:\s+\w+){0,2}\W*$", near)),
         (-4.0, text.at(r"\W{0,4}(?:\w+\W+){0,2}?<notice>", span.end)),
         (-3.5, text.at(r"\W{0,4}(?:\w+\W+)??<afterwards>", span.end)),
-        (-3.0, text.search("<side_matters>", Span(near.start, text.after(span, 120).end))),
+        (-3.0, text.search("<side_matters>", Span(near.start, text.after(span, 80).end))),
     )
     return sum(weight for weight, holds in signs if holds)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from review.extraction.engines.local.prose.vocabulary import folded_phrases, pattern
-from review.extraction.source import Source, Span, Spanned
+from review.extraction.source import Source, Span, Spanned, within
 
 OPENING_LENGTH = 2500
 CLOSING_LENGTH = 1500
@@ -82,7 +82,7 @@ class Text:
     def _ends_sentence(self, stop: re.Match[str]) -> bool:
         word = self.folded[stop.start(1) : stop.end(1)]
         if word.isdigit():
-            return not any(d.start <= stop.start(1) and stop.end() < d.end for d in self.source.dates)
+            return not any(stop.end() < printed.end for printed in within(self.source.dates, Span(*stop.span())))
         is_initials = re.fullmatch(r"(?:[^\W\d]\.)*[^\W\d]", word)
         if is_initials or word in folded_phrases("legal_forms"):
             return bool(self.at(r"<this_contract>|<recitals>|\d+\.", stop.end()))

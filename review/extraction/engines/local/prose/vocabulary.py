@@ -11,7 +11,7 @@ from importlib.resources import files
 
 from review.extraction.folding import fold
 
-WILDCARDS = {"~": r"(?:[^\s.;]+\s+){0,5}?", "...": r"[^.;]{0,120}?"}
+WILDCARDS = {"~": r"(?:[^\s.;]*[^\s.,;]\s+){0,5}?", "...": r"[^.;]{0,120}?"}
 NOTHING = "(?!)"
 
 
