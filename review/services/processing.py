@@ -44,11 +44,15 @@ def process(document_id: int) -> None:
         except DatabaseError:
             raise  # The lease runs out, and the document is queued again.
         except Exception as error:
-            # An exception's message may quote the document, so only its place is logged.
-            place = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("Document %s: %s at\n%s", document_id, type(error).__name__, place)
-            template = N_("Processing stopped on an internal error (%(kind)s). The log has the details.")
-            _finish(document_id, lease, Problem("internal", template, kind=type(error).__name__))
+            _finish(document_id, lease, internal_error(document_id, error))
+
+
+def internal_error(document_id: int, error: Exception) -> Problem:
+    """An exception's message may quote the document, so only its place is logged."""
+    place = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("Document %s: %s at\n%s", document_id, type(error).__name__, place)
+    template = N_("Processing stopped on an internal error (%(kind)s). The log has the details.")
+    return Problem("internal", template, kind=type(error).__name__)
 
 
 process_job = jobs.Job(process)

@@ -1,8 +1,6 @@
 """Replays in the background. Each document is leased and stored by itself, so a lost worker costs one document."""
 
-import logging
 import time
-import traceback
 from datetime import timedelta
 from typing import Any
 
@@ -18,9 +16,8 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from review.models import Correction, Document, Replay, ReplayItem, ReplayStatus, Run, Status, TypeVersion
 from review.models.documents import BUSY
-from review.services import drafts, engines, leases, replays_trial
+from review.services import drafts, engines, leases, processing, replays_trial
 
-logger = logging.getLogger(__name__)
 MAX_DOCUMENTS = 1000
 SCOPES = {
     "latest": _("The latest documents"),
@@ -160,11 +157,7 @@ def _outcome(replay: Replay, item: ReplayItem) -> dict[str, Any]:
     except (Problem, DatabaseError):
         raise
     except Exception as error:
-        # An exception's message may quote the document, so only its place is logged.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Replay of document %s: %s at\n%s", item.document_id, type(error).__name__, place)
-        template = N_("Processing stopped on an internal error (%(kind)s). The log has the details.")
-        raise Problem("internal", template, kind=type(error).__name__) from None
+        raise processing.internal_error(item.document_id, error) from None
     return {"comparison": comparison.model_dump(mode="json"), "cost": cost}
 
 
