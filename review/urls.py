@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("review.views.queue.urls")),
     path("documents/<int:document_id>/", include("review.views.document.urls")),
     path("", include("review.views.export")),
     path("", include("review.views.lessons")),

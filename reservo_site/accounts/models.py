@@ -1,7 +1,7 @@
 from enum import StrEnum
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -27,8 +27,17 @@ ABILITIES: dict[str, frozenset[Ability]] = {
 }
 
 
+class People(UserManager["User"]):
+    use_in_migrations = False
+
+    def able_to(self, ability: Ability) -> models.QuerySet["User"]:
+        return self.filter(is_active=True, role__in=[role for role, able in ABILITIES.items() if ability in able])
+
+
 class User(AbstractUser):
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.REVIEWER)
+
+    objects: ClassVar[People] = People()
 
     def can(self, ability: Ability) -> bool:
         return self.is_active and ability in ABILITIES.get(self.role, ())

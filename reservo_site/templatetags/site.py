@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.formats import number_format
@@ -55,3 +56,9 @@ def nav_link(context: template.Context, path: str, text: str, *also: str) -> dic
     """A link that is marked as current under its own path and any others given."""
     request = context.get("request")
     return {"path": path, "text": text, "current": bool(request and request.path.startswith((path, *also)))}
+
+
+@register.simple_tag
+def site_limits() -> dict[str, int]:
+    config = settings.RESERVO
+    return {"file_mb": config.max_file_mb, "pages": config.max_pages, "request_mb": config.max_request_mb}

@@ -103,6 +103,7 @@ class Migration(migrations.Migration):
                 ("number", models.CharField(blank=True, max_length=100)),
                 ("total", models.CharField(blank=True, max_length=40)),
                 ("currency", models.CharField(blank=True, max_length=3)),
+                ("search_key", models.CharField(blank=True, max_length=700)),
                 ("twin_key", models.CharField(blank=True, db_index=True, max_length=32)),
                 (
                     "assignee",

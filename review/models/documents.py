@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -10,6 +11,7 @@ from reservo_site import clock
 from reservo_site.core.messages import Message
 from review.extraction.edits import Edit
 from review.extraction.errors import Error
+from review.extraction.folding import bare
 from review.extraction.results import Result
 from review.models.doctypes import DocumentType, TypeVersion
 
@@ -38,6 +40,7 @@ class SpotCheck(models.TextChoices):
     WRONG = "wrong", _("Found wrong")
 
 
+SEARCH_KEY_LENGTH = 700
 BUSY = (Status.QUEUED, Status.PROCESSING)
 OPEN = (Status.NEEDS_REVIEW, Status.NEEDS_INPUT)
 
@@ -85,6 +88,8 @@ class Document(models.Model):
     number = models.CharField(max_length=100, blank=True)
     total = models.CharField(max_length=40, blank=True)
     currency = models.CharField(max_length=3, blank=True)
+    # The name and those copies without case, accents or punctuation.
+    search_key = models.CharField(max_length=SEARCH_KEY_LENGTH, blank=True)
     # Issuer and number, hashed. An earlier document with the same ones is its twin.
     twin_key = models.CharField(max_length=32, blank=True, db_index=True)
     twin = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
@@ -103,6 +108,12 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **kwargs: Any) -> None:
+        if kwargs.get("update_fields") is None:
+            searched = self.issuer, self.number, self.total, self.name
+            self.search_key = " ".join(map(bare, searched))[:SEARCH_KEY_LENGTH]
+        super().save(**kwargs)
 
     def get_absolute_url(self) -> str:
         return f"/documents/{self.pk}/"

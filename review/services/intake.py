@@ -19,6 +19,8 @@ from review.services import files, processing
 class Received:
     document: Document
     duplicate: bool = False
+    # As it was handed in, which for a duplicate need not be the stored document's name.
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: O
 def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
     document = Document.objects.select_for_update().filter(digest=digest).first()
     if document and document.status != Status.FAILED:
-        return Received(document, duplicate=True)
+        return Received(document, duplicate=True, name=name)
     if document is None:
         document = Document.objects.create(
             name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample
@@ -94,4 +96,4 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
         processing.fail(document, upload.problem)
     else:
         processing.queue(document, Trigger(document.trigger), wake=options.wake)
-    return Received(document)
+    return Received(document, name=name)

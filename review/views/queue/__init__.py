@@ -1,0 +1,1 @@
+"""The queue, the document list and uploads."""

@@ -1,0 +1,145 @@
+"""What the queue and the document list share. They read short columns only, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Max, QuerySet
+from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.translation import gettext
+
+from review.extraction.doctypes import BUILT_IN, built_in
+from review.models import Document, DocumentType, OpenError, Status
+from review.models.documents import BUSY, OPEN
+from review.services.selection import CLAUDE_FAULTS
+from review.views.queue import labels
+
+PAGE_SIZE = 50
+SHOWN_ERRORS = 2
+RELATED = ("assignee", "claimed_by", "type_version__document_type", "chosen_type")
+COLUMNS = (
+    *("name", "issuer", "number", "total", "currency", "twin", "attached_to", "is_sample", "uploaded_at"),
+    *("status", "status_since", "open_errors", "failure_code", "spot_check", "decided_by", "claimed_until"),
+    *("assignee__username", "claimed_by__username", "type_version__document_type__name", "chosen_type__name"),
+)
+HEADINGS = {field.name: field.heading for name in BUILT_IN for field in built_in(name).fields}
+
+
+def heading(name: str) -> str:
+    """Of a field or a type. A type's own titles are in its definition, which lists do not load."""
+    return gettext(HEADINGS.get(name) or name.replace("_", " ").capitalize())
+
+
+@dataclass(frozen=True)
+class Row:
+    document: Document
+    # The type and the field of each open error.
+    errors: list[tuple[str, str]]
+
+    @property
+    def type(self) -> str:
+        version = self.document.type_version
+        known = version.document_type if version else self.document.chosen_type
+        return heading(known.name) if known else ""
+
+    @property
+    def tone(self) -> str:
+        return labels.TONES[self.document.status]
+
+    @property
+    def is_busy(self) -> bool:
+        return self.document.status in BUSY
+
+    @property
+    def total(self) -> str:
+        try:
+            return number_format(Decimal(self.document.total), force_grouping=True)
+        except InvalidOperation:
+            return self.document.total
+
+    @property
+    def problems(self) -> list[tuple[object, str]]:
+        shown = self.errors[:SHOWN_ERRORS]
+        return [(labels.ERROR_TYPES.get(type_, type_), field and heading(field)) for type_, field in shown]
+
+    @property
+    def more_problems(self) -> int:
+        return len(self.errors[SHOWN_ERRORS:])
+
+    @property
+    def failure(self) -> object:
+        failed = self.document.status == Status.FAILED
+        return labels.FAILURES.get(self.document.failure_code, labels.OTHER_FAILURE) if failed else ""
+
+    @property
+    def waited(self) -> str:
+        minutes = max(0, (timezone.now() - self.document.status_since) // timedelta(minutes=1))
+        if minutes < 60:
+            return gettext("%(count)s min") % {"count": minutes}
+        if minutes < 24 * 60:
+            return gettext("%(count)s h") % {"count": minutes // 60}
+        return gettext("%(count)s d") % {"count": minutes // (24 * 60)}
+
+
+def rows_of(ids: Iterable[int]) -> list[Row]:
+    """In the order given, without those that no longer exist."""
+    ids = list(ids)
+    documents = Document.objects.select_related(*RELATED).only(*COLUMNS).in_bulk(ids)
+    errors = defaultdict(list)
+    found = OpenError.objects.filter(document__in=ids, document__status__in=OPEN).order_by("pk")
+    for document_id, type_, field in found.values_list("document", "type", "field"):
+        errors[document_id].append((type_, field))
+    return [Row(documents[pk], errors[pk]) for pk in ids if pk in documents]
+
+
+def page_of(documents: QuerySet[Document], number: str | None, total: int | None = None) -> Page[Any]:
+    """Pages through the ids alone, so that a late page does not join and then drop all the rows before it."""
+    paginator = Paginator(documents.values_list("pk", flat=True), PAGE_SIZE)
+    if total is not None:
+        paginator.count = total
+    page: Page[Any] = paginator.get_page(number)
+    page.object_list = rows_of(page.object_list)
+    return page
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A filter's list of options. A value from the address that is none of them is still shown."""
+
+    name: str
+    label: object
+    options: Mapping[str, object]
+    chosen: str
+
+    @property
+    def shown(self) -> list[tuple[str, object]]:
+        unknown = [(self.chosen, self.chosen)] if self.chosen and self.chosen not in self.options else []
+        return [*self.options.items(), *unknown]
+
+
+def type_options() -> dict[str, str]:
+    return {name: heading(name) for name in DocumentType.objects.exclude(live=None).values_list("name", flat=True)}
+
+
+def claude_trouble() -> dict[str, object] | None:
+    """One banner for all the documents that failed through no fault of their own. It names the latest cause."""
+    failed = Document.objects.filter(status=Status.FAILED, failure_code__in=CLAUDE_FAULTS)
+    causes = list(failed.values_list("failure_code").annotate(Count("pk"), last=Max("status_since")).order_by("-last"))
+    if not causes:
+        return None
+    return {"advice": labels.CLAUDE_ADVICE[causes[0][0]], "count": sum(count for _, count, _ in causes)}
+
+
+def frame() -> dict[str, Any]:
+    """What stands around either list."""
+    return {
+        "trouble": claude_trouble(),
+        "busy": Document.objects.filter(status__in=BUSY).count(),
+        "types": type_options(),
+        "as_of": timezone.now().isoformat(),
+    }

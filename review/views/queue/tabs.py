@@ -1,0 +1,79 @@
+"""The queue's page, and Next."""
+
+from collections.abc import Mapping
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from reservo_site.accounts.models import Ability, User
+from reservo_site.accounts.roles import UserRequest, requires
+from review.models import Document, OpenError, Status
+from review.services import queue, selection
+from review.views.queue import labels, rows
+from review.views.queue.rows import Choice
+
+# A link to another tab drops the filters that mean nothing there.
+TAB_FILTERS = {"review": ("error", "field"), "input": ("error", "field"), "failed": ("cause",), "spot": ()}
+SHARED_FILTERS = ("q", "type", "assignee", "age")
+
+
+@requires(Ability.READ)
+@require_safe
+def queue_page(request: UserRequest) -> HttpResponse:
+    user, tab = request.user, selection.tab_of(request.GET)
+    filters = selection.given(request.GET, selection.QUEUE_FILTERS)
+    standing = queue.standing(user, request.GET)
+    people = list(User.objects.able_to(Ability.REVIEW).order_by("username").values_list("username", flat=True))
+    context = rows.frame()
+    context |= {
+        "tab": tab,
+        "tabs": [_tab(user, name, filters, standing.total if name == tab else None) for name in selection.TABS],
+        "filters": filters,
+        "choices": _choices(tab, filters, context["types"], people),
+        "carried": queue.carried(request.GET),
+        "standing": standing,
+        "people": people,
+        "page": rows.page_of(selection.in_queue(user, request.GET), request.GET.get("page"), standing.total),
+        "has_documents": bool(standing.total) or Document.objects.exists(),
+    }
+    return render(request, "queue/queue.html", context)
+
+
+@requires(Ability.REVIEW)
+@require_POST
+def open_next(request: UserRequest) -> HttpResponse:
+    params = request.POST.dict() | request.GET.dict()
+    if document_id := queue.next_for(request.user, params):
+        return redirect(Document(pk=document_id).get_absolute_url() + queue.carried(params))
+    messages.info(request, queue.why_none(request.user, params).render(_))
+    return redirect(f"/queue/{queue.carried(params)}")
+
+
+def _tab(user: User, name: str, filters: dict[str, str], total: int | None) -> dict[str, object]:
+    params = {"tab": name} | selection.given(filters, SHARED_FILTERS + TAB_FILTERS[name])
+    count = selection.in_queue(user, params).count() if total is None else total
+    return {"name": name, "label": labels.TABS[name], "query": queue.carried(params), "count": count}
+
+
+def _choices(tab: str, filters: dict[str, str], types: Mapping[str, str], people: list[str]) -> list[Choice]:
+    offered: dict[str, tuple[str, Mapping[str, object]]] = {"type": (_("Type"), types)}
+    if "error" in TAB_FILTERS[tab] or filters.keys() & {"error", "field"}:
+        fields = OpenError.objects.exclude(field="").order_by("field").values_list("field", flat=True).distinct()
+        offered["error"] = _("Error"), labels.ERROR_TYPES
+        offered["field"] = _("Field"), {name: rows.heading(name) for name in fields}
+    if "cause" in TAB_FILTERS[tab] or "cause" in filters:
+        offered["cause"] = _("Cause"), _causes()
+    anyone = {selection.ME: _("Me"), selection.NOBODY: _("Nobody")}
+    offered["assignee"] = _("Assignee"), anyone | {name: name for name in people}
+    offered["age"] = _("Waiting"), labels.AGES
+    return [Choice(name, label, options, filters.get(name, "")) for name, (label, options) in offered.items()]
+
+
+def _causes() -> dict[str, object]:
+    failed = Document.objects.filter(status=Status.FAILED).order_by("failure_code")
+    codes = list(failed.values_list("failure_code", flat=True).distinct())
+    grouped = {"claude": _("Claude was unavailable")} if set(codes) & set(selection.CLAUDE_FAULTS) else {}
+    return {**grouped, **{code: labels.FAILURES.get(code, code) for code in codes}}
