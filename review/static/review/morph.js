@@ -7,19 +7,19 @@ export function morph(old, fresh, keepsText) {
     return;
   }
   if (old.hasAttribute("data-keep") || old.hasAttribute("data-own")) return;
-  const text = old.value;
+  if (old.matches("input, textarea")) return morphInput(old, fresh, keepsText);
   copyAttributes(old, fresh);
-  if (old.matches("input, textarea")) {
-    const wanted = keepsText(old) ? text : fresh.value;
-    if (old.localName === "textarea") old.defaultValue = fresh.defaultValue;
-    if (old.value !== wanted) {
-      const selected = old === document.activeElement && old.selectionEnd - old.selectionStart === text.length;
-      old.value = wanted;
-      if (selected) old.select();
-    }
-  } else {
-    morphChildren(old, fresh, keepsText);
-  }
+  morphChildren(old, fresh, keepsText);
+}
+
+function morphInput(old, fresh, keepsText) {
+  // Asked first: copying the value attribute changes the text of an input that nobody has typed in.
+  const wanted = keepsText(old) && !fresh.readOnly ? old.value : fresh.value;
+  const selected = old === document.activeElement && old.selectionEnd - old.selectionStart === old.value.length;
+  const changes = old.value !== wanted;
+  copyAttributes(old, fresh);
+  if (old.value !== wanted) old.value = wanted;
+  if (changes && selected) old.select();
 }
 
 function copyAttributes(old, fresh) {

@@ -64,7 +64,7 @@ async function exchange(action, extra) {
 function show(fresh, sent) {
   const typedSince = (input) => sent.has(input.name) && input.value !== sent.get(input.name).replaceAll("\r\n", "\n");
   fresh.setAttribute("aria-busy", "true");
-  morph(form, fresh, (input) => input.matches(".entry:not([readonly])") && (input === typingIn || typedSince(input)));
+  morph(form, fresh, (input) => input.matches(".entry") && (input === typingIn || typedSince(input)));
   form.dispatchEvent(new Event("shown"));
   watch();
 }
