@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.contrib import messages
 from django.db import transaction
+from django.urls import reverse
 from django.utils.translation import gettext
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,7 +16,7 @@ from review.extraction.errors import Error
 from review.extraction.kinds import Kind
 from review.extraction.picking import Pointed, pick
 from review.models import Document
-from review.services import annexes, claims, decisions, deletion, doctypes, editing, files, gate
+from review.services import annexes, claims, decisions, deletion, doctypes, editing, files, gate, queue
 from review.services.claims import Refused
 from review.views.document.draft import Draft, Key
 
@@ -184,7 +185,12 @@ class Submission:
     def _go_on(self, done: str) -> None:
         """To the next document under the queue's filters, which the address carries."""
         messages.success(self.request, done % {"name": self.document.name})
-        self.destination = "/queue/"
+        params = self.request.GET.dict() | {"after": str(self.document.pk)}
+        if following := queue.next_for(self.request.user, params):
+            self.destination = reverse("document", args=[following]) + queue.carried(params)
+        else:
+            messages.info(self.request, queue.why_none(self.request.user, params).render(gettext))
+            self.destination = "/queue/" + queue.carried(params)
 
 
 def _unknown() -> Refused:
