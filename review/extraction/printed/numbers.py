@@ -102,4 +102,4 @@ def _in_code(text: str, start: int, end: int, after_currency: bool, well_marked:
         return True
     if after_currency or well_marked:
         return False
-    return bool(re.search(r"(?:[^\W\dx]|\w[-/_])$", lead) or re.match(r"[-_]\w|[^\W\d]\d", tail))
+    return bool(re.search(r"(?:[^\W\dx]|\w[-/_])\Z", lead) or re.match(r"[-_]\w|[^\W\d]\d", tail))

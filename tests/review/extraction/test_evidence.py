@@ -187,3 +187,51 @@ def test_a_supplied_annex_is_read():
     done = run(files, answers(**CONTRACT, expiration_date=POINTER), found, doc_type="contract")
     assert done.outcome == "approved"
     assert done.result.evidence()["expiration_date"][0]["file"] == "1.txt"
+
+
+@pytest.mark.parametrize("above", ["Importe en €", "Saldo -", "Concepto"])
+def test_the_end_of_one_line_is_no_part_of_the_number_that_starts_the_next(above):
+    assert one_field(f"{above}\n2  Sala", "2 Sala", "2", "number") == []
+    assert one_field(f"{above}\n30 días", "30 días", "30") == ["ungrounded"]
+
+
+def test_a_range_of_dates_with_one_year():
+    text = "July 1 - July 31, 2014"
+    assert [one_field(text, text, day, "date") for day in ("2014-07-01", "2014-07-31", "2031-07-01")] == [
+        [],
+        [],
+        ["ungrounded"],
+    ]
+
+
+def test_a_sections_number_is_no_date():
+    assert one_field("See 11.1.2 below", "11.1.2", "2002-01-11", "date") == ["ungrounded"]
+
+
+@pytest.mark.parametrize("label", ["Total Amt (Inclusive of VAT)", "TOTAL SALES INCL. VAT", "Total con IVA"])
+def test_a_label_counts_however_it_is_abbreviated_or_padded(label):
+    done = run(GOOD.replace("Total", label), answers(**HEAD, stated_total=("1.452,00", "1452.00")))
+    assert done.outcome == "approved"
+
+
+def test_a_figure_under_the_totals_label_is_the_tax_base_only_if_the_sum_holds():
+    text = GOOD.replace("Total", "Total a pagar").replace("Base imponible", "Total")
+    right = CORRECT | {"subtotal": ("1.200,00", "1200.00"), "stated_total": ("1.452,00", "1452.00")}
+    assert run(text, answers(**right)).outcome == "approved"
+    assert ("subtotal", "other_label") in codes(run(text, answers(**right | {"tax_amount": None})).result)
+    assert run(text, answers(**HEAD, stated_total=("1.200,00", "1200.00"))).outcome == "needs_review"
+
+
+@pytest.mark.parametrize(("due", "errors"), [("1.000,00", set()), ("900,00", {("stated_total", "two_values")})])
+def test_what_is_due_after_a_prepayment_is_no_second_total(due, errors):
+    text = GOOD.replace("Total", "Total a pagar") + f"Anticipo   452,00 €\nImporte a pagar   {due} €\n"
+    assert codes(run(text, answers(**CORRECT | {"stated_total": ("1.452,00", "1452.00")})).result) == errors
+
+
+def test_a_sum_carried_forward_is_no_row_and_a_retry_may_remove_it():
+    text = GOOD.replace("Sala Sur", "Suma y sigue      700,00\nSala Sur")
+    norte, sur = CORRECT["rows"]
+    first = answers(**CORRECT | {"rows": (norte, row("Suma y sigue 700,00", "Suma y sigue", amount="700.00"), sur)})
+    done = run(text, first, answers(**CORRECT))
+    assert [error.code for error in done.attempts[0].errors] == ["other_label"]
+    assert done.outcome == "approved"

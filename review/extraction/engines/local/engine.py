@@ -64,20 +64,28 @@ class _Reading:
         if field.takes_many:
             return (labelled.parts if field.additive else labelled.items)(field, self.labels)
         finds = READERS.get((field.name, field.kind), labelled.candidates)(field, self.labels)
+        if field.name == "invoice_number" and len(titled := identity.one_for_each_title(self.labels)) > 1:
+            return titled
         # With no other candidate, the refused one stays, and a person sees why it was refused.
         return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
 
     def table(self, table: Field) -> list[Answer]:
-        sure = True
         if self.totals and table is item_table(self.labels.doc_type):
             rows, sure = rows_from(table, self.totals.items, self.labels), self.totals.items.sure
         else:
-            rows = rows_of(table, self.labels)
+            rows, sure = rows_of(table, self.labels)
         if self.xml and self.xml.rows and einvoice.covers(table):
             self.conflict = sure and einvoice.rows_disagree(rows, self.xml)
             rows, sure = einvoice.rows_of(table, self.xml), True
-        self.rows += rows
+        refused = {(error.row, error.column) for error in self.errors if error.field == table.name}
+        self.rows += (_without(row, index, refused) for index, row in enumerate(rows))
         return [Answer(field=table.name, status="found" if sure else "uncertain")] if rows or not sure else []
+
+
+def _without(row: Row, index: int, refused: Collection[tuple[int | None, str | None]]) -> Row:
+    """A quantity or a price that was worked out, and turns out to stand in another column, is left empty."""
+    wrong = {column for column in ("quantity", "unit_price") if (index, column) in refused}
+    return row.model_copy(update={"cells": tuple(cell for cell in row.cells if cell.column not in wrong)})
 
 
 def _refused(errors: Collection[Error]) -> Mapping[str, set[str]]:

@@ -15,17 +15,32 @@ from review.extraction.support import Printed, printed_values
 
 HEAD_LINES = 30
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
+PLACE_OR_NOTHING = re.compile(r"[^:]*, (?:\w{1,3} )?|(?:(?![^\W\d]{4}).)*")
 LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
 
 
 def numbers(field: Field, labels: Labels) -> list[Find]:
     source = labels.source
     finds = [_with_series(find, field, labels) for find in labelled.candidates(field, labels)]
-    titled = list({source[each]: each for each in _in_titles(labels)}.values())
+    titled = list({source[each]: each for each in _titled(labels)}.values())
     in_titles = [Find.at(source, each).sure_if(len(titled) == 1) for each in titled]
     if any(found.rank.tight for found in printed_under(labels, field.name)):
         return finds + in_titles
     return in_titles + finds or list(_over_the_date(labels))
+
+
+def one_for_each_title(labels: Labels) -> list[Find]:
+    """Pages whose titles have different numbers are different documents."""
+    source = labels.source
+    by_page = {id(source.line_at(number.start).page): number for number in reversed(_titled(labels))}
+    return [Find.at(source, number) for number in sorted({source[n]: n for n in by_page.values()}.values())]
+
+
+def _titled(labels: Labels) -> list[Span]:
+    if (key := ("titled", id(labels))) not in labels.source.cache:
+        labels.source.cache[key] = list(_in_titles(labels))
+    numbers: list[Span] = labels.source.cache[key]
+    return numbers
 
 
 def _with_series(find: Find, field: Field, labels: Labels) -> Find:
@@ -117,7 +132,7 @@ def _beside_number(field: Field, labels: Labels) -> Iterator[Printed]:
     """As in "Facture n° 17 du 2 juillet 2026"."""
     source = labels.source
     spans = [found.value.span for found in printed_under(labels, "invoice_number") if found.rank.tight]
-    for number in (*spans, *_in_titles(labels)):
+    for number in (*spans, *_titled(labels)):
         for date in printed_values(field, Span(number.end, source.line_at(number.start).end), source)[:1]:
             between = source.folded[number.end : date.span.start]
             is_led = LEADS_TO_DATE.fullmatch(between) and between.split()[-1] in words("connectors")
@@ -139,11 +154,9 @@ def _unlabelled(field: Field, labels: Labels) -> list[Find]:
     for date in (date for date in dates if _is_free(date, field, labels)):
         line = source.line_at(date.span.start)
         before = source.text[source.cell_at(date.span.start).start : date.span.start]
-        is_plain = not re.search(r"[^\W\d]{3}.*[: ] *$", before) and not labels.in_rows(date.span.start)
+        is_plain = PLACE_OR_NOTHING.fullmatch(before) and not labels.in_rows(date.span.start)
         first.setdefault(date.readings[0], date)
-        points[date.readings[0]] += (
-            2 if TIME_OF_DAY.search(line.line.text) else int(is_plain or bool(labels.at(date.span)))
-        )
+        points[date.readings[0]] += 2 if TIME_OF_DAY.search(line.line.text) else bool(is_plain)
     ranked = points.most_common(labelled.MAX_CANDIDATES)
     runner_up = ranked[1][1] if len(ranked) > 1 else 0
     return [_find(first[day], labels).sure_if(count > 2 * runner_up) for day, count in ranked]

@@ -21,6 +21,7 @@ from review.extraction.source import Source, SourceLine, Span, within
 SUMS = {"subtotal", "stated_total"}
 CLOSING = {*SUMS, "tax_amount", "rounding_amount", "withholding_amount"}
 ADJUSTING = {"discount_amount", "charge_amount"}
+DETAILS = {"invoice_number", "issue_date", "due_date", "vendor_tax_id"}
 OTHER_TABLE, PAYMENT = "other table", "payment"
 # A tax code or a rate may follow a row's amount.
 AFTER_AMOUNT = re.compile(rf" *(?:{SIGN})?(?: *(?:[(\[]?[a-z*#]{{1,3}}\d?[)\]]?|[\d.,]+ ?%|\d\d?|-)){{0,2}} *")
@@ -141,13 +142,10 @@ class LineReader:
         before = SIGN_PATTERN.sub("", source.folded[cell.start : number.start])
         if cell.start == line.start and not before.strip():
             return number if (header and line.page.has_image) or self._follows_text(line) else None
-        is_whole_word = prints_cents(source) and number.digits.isdigit()  # As in "Jalan Euro 1".
-        is_prose = cell.start == line.start and (is_whole_word or (line.page.origin == "pdf" and not header))
-        is_about_dates = not header and any(found.value.span.end <= number.start for found in self._dated(line))
-        return None if BEFORE_PRICE.search(before) or is_prose or is_about_dates else number
-
-    def _dated(self, line: SourceLine) -> list[Labelled]:
-        return [found for found in self.labels.on(line.index) if found.field in {"issue_date", "due_date"}]
+        is_word = number.digits.isdigit() and before.strip() and (prints_cents(source) or not number.currency)
+        is_prose = cell.start == line.start and line.page.origin == "pdf" and not header
+        is_detail = not header and any(f.rank.tight and f.field in DETAILS for f in self.labels.on(line.index))
+        return None if BEFORE_PRICE.search(before) or is_word or is_prose or is_detail else number
 
     def _follows_text(self, line: SourceLine) -> bool:
         """An amount on a line of its own belongs to the line above, unless that has a value or more amounts follow."""

@@ -6,11 +6,17 @@ from collections.abc import Iterator, Sequence
 from review.extraction.answers import Row
 from review.extraction.doctypes import Field
 from review.extraction.engines.local.figures import Figure, amounts_in, figure_of
-from review.extraction.engines.local.finds import says
 from review.extraction.engines.local.item_lines import Item, product_in
 from review.extraction.engines.local.items import Items
 from review.extraction.engines.local.names import is_boilerplate
-from review.extraction.engines.local.rows import MAX_WRAPPED_LINES, WRAP_GAP, Draft, cells_by_column, gap_between
+from review.extraction.engines.local.rows import (
+    MAX_WRAPPED_LINES,
+    WRAP_GAP,
+    Draft,
+    cells_by_column,
+    gap_between,
+    is_carried,
+)
 from review.extraction.folding import fold
 from review.extraction.headers import column_vocabulary, is_aligned
 from review.extraction.kinds import TEXTUAL, Kind
@@ -64,7 +70,8 @@ class _Reader:
         draft = Draft([item.line], {"amount": stored(Kind.MONEY, item.amount.value)})
         text = self._description(item.line, item)
         is_scant = not text or (self._letters(text) <= SHORT_WORD and item.line.page.origin != "pdf")
-        if is_scant and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
+        is_note = bool(text and item.line.page.origin == "pdf" and ":" in self.source[text] and not item.is_full)
+        if (is_scant or is_note) and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
             draft.lines = self.source.lines[min(near.index, item.line.index) : max(near.index, item.line.index) + 1]
             self.taken.add(near.index)
             text = self._description(near, item)
@@ -111,7 +118,8 @@ class _Reader:
         source = self.source
         found = {name: figure for line in draft.lines for name, figure in self._in_columns(line, item)}
         numbers = within(source.numbers, Span(draft.lines[0].start, draft.lines[-1].end))
-        if len(found) < 2 or (item.product and item.line.page.origin != "pdf"):
+        fits = len(found) == 2 and found["quantity"].value * found["unit_price"].value == item.amount.value
+        if len(found) < 2 or (item.product and not fits):
             product = item.product or product_in(numbers, item.amount, source)
             found = {"quantity": product.quantity, "unit_price": product.price} if product else found
         leading = [number for number in numbers if number.start == item.line.start != item.amount.span.start]
@@ -159,7 +167,7 @@ class _Reader:
             is_flush = abs(word.x0 - box.x0) < 15 and is_aligned(line, source)
             broke_off = source[piece].endswith((",", "-")) or line.line.text[0].islower()
             was_full = box.x1 + word.x1 - word.x0 > self.right_edge - 40 > 0
-            if not is_flush or not (broke_off or was_full) or says("carried", line, source):
+            if not is_flush or not (broke_off or was_full) or is_carried(line, source):
                 return
             draft.lines.append(line)
             yield (piece := line.cells[0])

@@ -11,8 +11,9 @@ from functools import cached_property
 
 from review.extraction.doctypes import Field
 from review.extraction.engines.local.figures import figure_of
-from review.extraction.engines.local.finds import printed_lines, says
+from review.extraction.engines.local.finds import printed_lines
 from review.extraction.engines.local.item_lines import OTHER_TABLE, PAYMENT, SUMS, Item, LineReader
+from review.extraction.engines.local.rows import is_carried
 from review.extraction.headers import Header
 from review.extraction.labels import Labels
 from review.extraction.languages import pattern
@@ -85,7 +86,7 @@ class _Scan:
         for line in printed_lines(self.source)[start:]:
             if line.index in headers:
                 header, past_taxes = headers[line.index], False
-            elif line.index > page_starts.get(id(line.page), -1) and not says("carried", line, self.source):
+            elif line.index > page_starts.get(id(line.page), -1) and not is_carried(line, self.source):
                 item = self.reader.item(line, header)
                 closing = self.reader.closing(line, item)
                 if PAYMENT in closing and line.index > last_header:

@@ -28,7 +28,7 @@ def candidates(field: Field, labels: Labels) -> list[Find]:
         value = str(each.value.readings[0])
         distinct.setdefault(significant(field, value) if field.kind in TEXTUAL else value, each)
     ranked = list(distinct.values())[:MAX_CANDIDATES]
-    finds = [_find(field, each, labels).sure_if(_is_clear(field, each, ranked)) for each in ranked]
+    finds = [_find(field, each, labels).sure_if(_is_clear(field, each, ranked, labels)) for each in ranked]
     return finds or list(_unpunctuated(field, labels))
 
 
@@ -39,12 +39,15 @@ def _outside_rows(field: Field, labels: Labels) -> Iterator[Labelled]:
     )
 
 
-def _is_clear(field: Field, found: Labelled, ranked: list[Labelled]) -> bool:
+def _is_clear(field: Field, found: Labelled, ranked: list[Labelled], labels: Labels) -> bool:
     """Two values under tight labels are a conflict, which the checks report. Under vague ones they are a close call."""
     tied = sum(other.rank is found.rank for other in ranked) > 1
     if found.rank.tight:
         return not (tied and field.kind in TEXTUAL and found.rank < Rank.STRONG)
-    return found.rank is Rank.STRONG and not tied
+    # Of a period, only one day may be printed.
+    alike = {other.name for other in labels.doc_type.fields if other.kind is field.kind} - {field.name}
+    is_shared = any(other.label == found.label and other.field in alike for other in labels.at(found.value.span))
+    return found.rank is Rank.STRONG and not tied and not is_shared
 
 
 def _find(field: Field, found: Labelled, labels: Labels) -> Find:
@@ -106,6 +109,8 @@ def parts(field: Field, labels: Labels) -> list[Find]:
     if not found:
         return candidates(field, labels)[:1]
     finds = [_find(field, each, labels) for each in found]
+    if len(finds) == 2 and finds[0].value == finds[1].value:
+        return [finds[0].sure_if(False)]  # Two parts, or one printed twice.
     total = sum(Decimal(find.value) for find in finds)
     return [find for find in finds if 2 * Decimal(find.value) == total][-1:] or finds
 

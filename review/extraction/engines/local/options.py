@@ -61,13 +61,16 @@ class Options:
 
     @cached_property
     def loose(self) -> list[Figure]:
-        """The amounts outside the rows that stand by no label."""
+        """The amounts outside the rows that stand by no clear label."""
         lines = (line for line in printed_lines(self.source) if line.index not in self.items.lines)
         figures = (figure for line in lines for figure in amounts_in(line, self.source))
         return [
             figure
             for figure in figures
-            if not any(f.value.span == figure.span and f.field != "vat_rate" for f in self.labels.at(figure.span))
+            if not any(
+                f.value.span == figure.span and f.rank.tight and f.field != "vat_rate"
+                for f in self.labels.at(figure.span)
+            )
         ]
 
     @cached_property
@@ -95,9 +98,14 @@ class Options:
                 self.loose, key=lambda f: (f.value not in self.payments, self._is_payment(f), -abs(f.value))
             )
             options += [
-                Option((figure,), 2.2 + 0.5 * order, sure=not order) for order, figure in enumerate(largest[:3])
+                Option((figure,), 2.2 + 0.5 * order, sure=not order and self._is_plain(figure))
+                for order, figure in enumerate(largest[:3])
             ]
         return cheapest(self._weighed(option, values, rounding) for option in options)
+
+    def _is_plain(self, total: Figure) -> bool:
+        """Where the total's label is unknown, a row without a quantity may be a tax whose label is unknown too."""
+        return total.value in self.payments or all(item.is_full for item in self.items.rows)
 
     def _weighed(self, option: Option, values: set[Decimal], rounding: set[Decimal]) -> Option:
         (figure,) = option.figures
@@ -183,10 +191,12 @@ class Options:
         options += (Option((figure, *more), 0.3) for figure in charged[-3:] if (more := self._continued(figure)))
         if inline := [figure for figure in inline if figure.value]:
             options += [Option(tuple(inline), 0.1), *(Option((*inline, figure), 0.4) for figure in charged)]
-        plain = [figure for figure in charged if figure.rank is Rank.STRONG_TIGHT and figure.line > last]
-        if field == "charge_amount":
-            plain += [figure for figure in inline if figure.line > last]
-        if all(field == "discount_amount" and self._is_in_rows(figure.value) for figure in plain):
+        plain = [f for f in self.under(field) if f.value and f.rank is Rank.STRONG_TIGHT and f.line > last]
+        # A discount right under the last row, like those under the others, may be in its amount already.
+        is_rows_own = len(inline) > 1 and all(figure.line == last + 1 for figure in plain)
+        if not plain or (
+            field == "discount_amount" and (is_rows_own or all(self._is_in_rows(abs(f.value)) for f in plain))
+        ):
             options.append(Option(cost=1.1 if charged or inline else 0.6))
         return cheapest(options)
 

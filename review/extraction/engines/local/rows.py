@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 
 from review.extraction.answers import Cell, Row
 from review.extraction.doctypes import Field
+from review.extraction.folding import fold
 from review.extraction.headers import Header, by_count, is_aligned, nearest_heading
 from review.extraction.kinds import TEXTUAL
 from review.extraction.labels import Labels
-from review.extraction.languages import pattern
-from review.extraction.source import Source, SourceLine, Span
+from review.extraction.languages import languages, pattern
+from review.extraction.source import Source, SourceLine, Span, within
 from review.extraction.support import printed_values
 from review.extraction.values import as_text
 
-MAX_WRAPPED_LINES = 3
+MAX_WRAPPED_LINES, LETTERHEAD_LINES = 3, 25
 # The widest gap between two rows, and between two lines of one cell, in heights of the text.
 ROW_GAP, WRAP_GAP = 3.5, 0.9
 
@@ -26,6 +27,7 @@ class Draft:
     lines: list[SourceLine]
     values: dict[str, str] = field(default_factory=dict)
     texts: dict[str, list[Span]] = field(default_factory=dict)
+    is_read: bool = True
 
     def row(self, table: Field, source: Source) -> Row:
         texts = {name: " ".join(" ".join(source[p] for p in pieces).split()) for name, pieces in self.texts.items()}
@@ -62,11 +64,22 @@ def gap_between(above: SourceLine, below: SourceLine) -> float:
     return (below.line.box.top - box.bottom) / (box.bottom - box.top or 1) if above.page is below.page else float("inf")
 
 
-def rows_of(table: Field, labels: Labels) -> list[Row]:
+def is_carried(line: SourceLine, source: Source) -> bool:
+    """A sum that goes from one page to the next. "Report" means that only in French."""
+    if not (found := pattern("carried").search(source.folded, line.start, line.end)):
+        return False
+    language = source.conventions.language
+    is_own = not language or found[0] in map(fold, [*languages()[language]["carried"], *languages()["en"]["carried"]])
+    has_sum = any(number.has_cents for number in within(source.numbers, line))
+    return is_own and (has_sum or len(line.cells) == 1) and len(line.cells) <= 3 and not within(source.dates, line)
+
+
+def rows_of(table: Field, labels: Labels) -> tuple[list[Row], bool]:
+    """Also whether every cell in them could be read."""
     headers = labels.headers[table.name]
     widest = max((len(header.names) for header in headers), default=0)
-    drafts = (draft for header in headers if len(header.names) == widest for draft in _under(table, header, labels))
-    return [draft.row(table, labels.source) for draft in drafts]
+    drafts = [draft for header in headers if len(header.names) == widest for draft in _under(table, header, labels)]
+    return [draft.row(table, labels.source) for draft in drafts], all(draft.is_read for draft in drafts)
 
 
 def _under(table: Field, header: Header, labels: Labels) -> list[Draft]:
@@ -74,61 +87,43 @@ def _under(table: Field, header: Header, labels: Labels) -> list[Draft]:
     for line in _body(header, labels):
         cells = cells_by_column(table, header, line, source)
         draft = _draft(table, line, cells, source)
-        has_figures = any(column.kind not in TEXTUAL and column.name in header.names for column in table.columns)
-        is_next = drafts and drafts[-1].lines[-1].index == line.index - 1
         if _is_sum(line, draft, labels):
             break
-        if (
-            draft.values
-            if has_figures
-            else len(draft.texts) > 1
-            and (len(draft.texts) == len(header.names) or not is_next or line.cells[0] in cells.get(_first(header), ()))
-        ):
+        is_close = bool(drafts) and gap_between(drafts[-1].lines[-1], line) < WRAP_GAP
+        has_figures = any(column.kind not in TEXTUAL and column.name in header.names for column in table.columns)
+        is_full = len(cells) == len(header.names)
+        if draft.values or (len(cells) > 1 and (is_full or not (has_figures or is_close))):
             drafts.append(draft)
-        elif (
-            is_next and draft.texts and gap_between(drafts[-1].lines[-1], line) < WRAP_GAP and ":" not in line.line.text
-        ):
+        elif is_close and draft.texts:
             _wrap(drafts[-1], line, draft.texts)
+        elif is_close and len(line.cells) > 1:
+            drafts[-1].is_read = False  # Its cells fit no columns.
     return drafts
 
 
-def _first(header: Header) -> str:
-    return min(next(iter(header.cells.values())), default="")
-
-
 def _body(header: Header, labels: Labels) -> Iterator[SourceLine]:
-    """Down to the next header or wide gap. At the foot of a page, the table may go on without a header."""
+    """Down to the next header or wide gap. On the next page, the table may go on without a header."""
     source = labels.source
-    previous = source.lines[header.line]
-    for line in source.lines[header.line + 1 :]:
-        if labels.is_header(line.index) or line.page.origin == "xml" or line.file != previous.file:
+    for index in range(header.line + 1, len(source.lines)):
+        previous, line = source.lines[index - 1], source.lines[index]
+        if line.page is previous.page:
+            ends = labels.is_header(index) or gap_between(previous, line) > ROW_GAP
+        else:
+            head = range(index, index + min(len(line.page.lines), LETTERHEAD_LINES))
+            ends = line.page.origin == "xml" or line.file != previous.file or any(map(labels.is_header, head))
+        if ends:
             return
-        turned = line.page is not previous.page
-        if turned and any(
-            labels.is_header(near.index)
-            for near in source.lines[line.index : line.index + 25]
-            if near.page is line.page
-        ):
-            return
-        if not turned and gap_between(previous, line) > ROW_GAP:
-            return
-        if not pattern("carried").search(source.folded, line.start, line.end) and re.search(r"\w", line.line.text):
+        if re.search(r"\w", line.line.text) and not is_carried(line, source):
             yield line
-        previous = line
 
 
 def _is_sum(line: SourceLine, draft: Draft, labels: Labels) -> bool:
-    """A line with a field's label, or with a word for a sum, is past the rows."""
-    source = labels.source
-    opens = (found for found in labels.on(line.index) if found.label.start == line.start and found.field)
+    """A short line with a label, or with a word for a sum, is past the rows."""
+    first = labels.source[line.cells[0]]
+    has_label = any(f.rank.tight and f.field and f.label.start == line.start for f in labels.on(line.index))
+    is_sum = pattern("sums").fullmatch(fold(first).rstrip(":"))
     is_short = len(draft.values) + len(draft.texts) <= 2
-    is_total = pattern("sums").match(source.folded, line.start, line.end)
-    return is_short and (
-        bool(is_total)
-        or any(found.rank.tight for found in opens)
-        or source[line.cells[0]].endswith(":")
-        or (": " in source[line.cells[0]] and len(line.cells) == 1)
-    )
+    return bool(is_sum) or (is_short and (has_label or first.endswith(":") or (": " in first and len(line.cells) == 1)))
 
 
 def _draft(table: Field, line: SourceLine, cells: Mapping[str, Sequence[Span]], source: Source) -> Draft:
@@ -139,6 +134,8 @@ def _draft(table: Field, line: SourceLine, cells: Mapping[str, Sequence[Span]], 
             draft.texts[column.name] = [span]
         elif (printed := printed_values(column, span, source)) and _fills(printed[0].span, span, source):
             draft.values[column.name] = as_text(printed[0].readings[0])
+        elif re.search(r"\w", source[span]):
+            draft.is_read = False
     return draft
 
 

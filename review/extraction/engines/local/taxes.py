@@ -53,13 +53,18 @@ def single_rate(field: Field, labels: Labels, items: Items, rows: Sequence[TaxRo
     """A lone printed rate is given even if it does not fit the tax, so that the rule can say so."""
     source = labels.source
     bases = sums.tax_bases()[: 1 if len({row.rate for row in rows}) > 1 else None]
-    near = [*(source.lines[row.base.line] for row in rows), *(item.line for item in items.rows[:1])]
+    near = [*(source.lines[row.base.line] for row in rows), *_around_first_row(items, source)]
     fitting = (rate for rate in _rates(field, labels, near, sums) if _fits(rate, bases, sums))
     labelled = (found.value for found in printed_under(labels, field.name) if found.rank.tight)
     lone = list({rate.readings: rate for rate in labelled if _is_percent(rate, source)}.values())
     is_lone = len(lone) == 1 and not rows and len(sums.facts.printed_rates) <= 1
     rate = next(fitting, lone[0] if is_lone else None)
     return [Find.at(source, rate.span, str(rate.readings[0]))] if rate else []
+
+
+def _around_first_row(items: Items, source: Source) -> list[SourceLine]:
+    """Its rate may stand on the line over its amount."""
+    return [line for item in items.rows[:1] for line in (item.line, source.lines[item.line.index - 1])]
 
 
 def _rates(field: Field, labels: Labels, near: Iterable[SourceLine], sums: Sums) -> Iterator[Printed]:

@@ -17,6 +17,7 @@ from review.extraction.engines.local.names import (
     name_in,
 )
 from review.extraction.engines.local.parties import Parties, folded
+from review.extraction.engines.local.rows import WRAP_GAP, gap_between
 from review.extraction.folding import bare, fold
 from review.extraction.headers import is_aligned
 from review.extraction.labels import Labels
@@ -46,9 +47,14 @@ def names(field: Field, labels: Labels) -> list[Find]:
     finds = []
     for name in ranked[:5]:
         others = (other for other in ranked if not _is_same_business(name, other, labels.source))
-        sure = name.score >= max(ENOUGH, max((other.score for other in others), default=0) + CLEAR_LEAD)
+        sure = name.score >= ENOUGH and all(name.score - other.score >= _lead_over(other) for other in others)
         finds.append(Find(name.text, " ".join(labels.source[cell] for cell in name.cells), sure))
     return finds
+
+
+def _lead_over(other: Name) -> float:
+    """Standing one line higher does not decide between two companies."""
+    return CLEAR_LEAD * (1.5 if legal_form().search(fold(other.text)) else 1)
 
 
 def _is_same_business(one: Name, other: Name, source: Source) -> bool:
@@ -80,28 +86,19 @@ class _Names:
 
     def all(self) -> Iterator[Name]:
         yield from self._labelled()
-        order = count = 0
-        is_one_column = not any(len(line.cells) > 1 and is_aligned(line, self.source) for line in self.source.lines[:4])
-        past_address = False
-        for line in (line for line in printed_lines(self.source) if line.start < TEXT_SEARCHED):
-            in_head = line.index < LETTERHEAD_LINES and not past_address
-            past_address = past_address or (
-                in_head
-                and is_one_column
-                and order > 0
-                and is_address(fold(line.line.text))
-                and not legal_form().search(fold(line.line.text))
-            )
-            if not in_head and not legal_form().search(folded(Span(line.start, line.end), self.source)):
-                continue
-            for cell in line.cells:
-                if self.parties.side(cell.start) >= 0 and (name := self._unlabelled(cell, in_head)):
-                    yield name._replace(
-                        score=name.score + (BY_ORDER[order] if in_head and order < len(BY_ORDER) else 0)
-                    )
-                    order, count = order + 1, count + 1
-            if count > MAX_NAMES:
-                return
+        source, order, in_head = self.source, 0, True
+        is_one_column = not any(len(line.cells) > 1 and is_aligned(line, source) for line in source.lines[:4])
+        for line in (line for line in printed_lines(source) if line.start < TEXT_SEARCHED and order < MAX_NAMES):
+            plain = folded(_whole(line), source)
+            has_form = legal_form().search(plain)
+            in_head = in_head and line.index < LETTERHEAD_LINES
+            cells = (cell for cell in line.cells if (in_head or has_form) and self.parties.side(cell.start) >= 0)
+            found = [name for cell in cells if (name := self._unlabelled(cell, in_head))]
+            bonus = BY_ORDER[order] if in_head and order < len(BY_ORDER) else 0
+            yield from (name._replace(score=name.score + bonus) for name in found)
+            # On a till's roll, the letterhead's names end where its address starts.
+            in_head = in_head and not (is_one_column and order and not has_form and is_address(plain))
+            order += bool(found)
 
     def _labelled(self) -> Iterator[Name]:
         source = self.source
@@ -248,8 +245,11 @@ def _address_from(first: Span, labels: Labels) -> Iterator[Span]:
 
 def _goes_on(cell: Span, after_postcode: bool, labels: Labels) -> bool:
     source, plain = labels.source, folded(cell, labels.source)
-    has_figures = within(source.dates, cell) or any(number.has_cents for number in within(source.numbers, cell))
-    if has_figures or is_contact(plain) or is_registration(plain) or labels.is_header(source.line_at(cell.start).index):
+    line = source.line_at(cell.start)
+    has_figures = within(source.dates, cell) or any(number.has_cents for number in within(source.numbers, line))
+    if after_postcode and gap_between(source.lines[line.index - 1], line) > WRAP_GAP:
+        return False
+    if has_figures or is_contact(plain) or is_registration(plain) or labels.is_header(line.index):
         return False
     if is_address(plain) and not re.match(r"(?!no\b|lot\b)[^\d:]+:", plain):
         return True

@@ -1,0 +1,104 @@
+"""Who issued a document, under which number and when."""
+
+import pytest
+
+from tests.support.files import E_INVOICE, cii_of, pdf_of
+from tests.support.local import extract, faults
+from tests.support.scripted import case
+
+GOOD = case("factura-correcta")
+SUMS = "\n\nTotal   100,00 €\n"
+
+
+@pytest.mark.parametrize("form", ["txt", "pdf"])
+@pytest.mark.parametrize(
+    "title", ["Número de factura: {}", "Factura\n{}", "Schlussrechnung (380) Nr. {} vom 04.03.2026", "Factura {}"]
+)
+def test_two_invoices_in_one_file_go_to_review_saying_so(title, form):
+    one, other = (GOOD.replace("Número de factura: F-2026-031", title.format(number)) for number in ("F-31", "F-32"))
+    done = extract(f"{one}\f{other}", form=form)
+    assert ("invoice_number", "two_documents") in faults(done)
+    assert done.outcome == "needs_review"
+
+
+def test_a_number_that_every_page_repeats_is_one_invoice():
+    assert extract(GOOD + "\fNúmero de factura: F-2026-031\nCondiciones generales").outcome == "approved"
+
+
+@pytest.mark.parametrize("form", ["txt", "pdf"])
+@pytest.mark.parametrize(
+    "parties",
+    [
+        "Cliente\nAlmendro S.L.\nCIF: B58378431\n\nProveedor\nBrezo S.L.\nCIF: B12345674",
+        "Cliente              Proveedor\nAlmendro S.L.        Brezo S.L.\nCIF: B58378431       CIF: B12345674",
+        "Facturar a:\nAlmendro S.L.\nCIF: B58378431\n\n\n\n\nBrezo S.L. Inscrita en el Registro, CIF B12345674",
+    ],
+)
+def test_the_vendor_is_not_the_customer_even_where_that_comes_first(parties, form):
+    values = extract(parties + SUMS, form=form).result.values
+    assert (values["vendor_name"], values["vendor_tax_id"]) == ("Brezo S.L.", "B12345674")
+
+
+def test_two_companies_with_nothing_to_tell_them_apart_are_a_close_call():
+    done = extract("Almendro S.L.              Brezo S.L.\nCalle Mayor 1              Calle Luna 2" + SUMS)
+    assert ("vendor_name", "close_call") in faults(done)
+
+
+def test_only_the_customers_tax_id_leaves_the_vendors_absent():
+    assert "vendor_tax_id" in extract("Brezo S.L.\n\nCliente: Almendro S.L.\nCIF: B58378431" + SUMS).result.absent
+
+
+@pytest.mark.parametrize(("code", "value"), [("DE136695976", "DE136695976"), ("DE136695977", None)])
+def test_a_tax_id_without_a_label_needs_its_checksum(code, value):
+    assert extract(f"Lindner GmbH\n{code}" + SUMS).result.values["vendor_tax_id"] == value
+
+
+@pytest.mark.parametrize(
+    ("dates", "value", "sure"),
+    [
+        ("Fecha de pedido: 01/05/2026\nFecha: 14/05/2026", "2026-05-14", True),
+        ("Valencia, 14 de mayo de 2026", "2026-05-14", True),
+        ("Pedido 4711   14/05/2026 10:30", "2026-05-14", True),
+        ("Alta del servicio: 14/05/2026", "2026-05-14", False),
+        ("Fecha de alta: 14/05/2026", "2026-05-14", False),
+        ("14/05/2026\n20/05/2026", "2026-05-14", False),
+        ("Fecha de vencimiento: 14/05/2026", None, True),
+    ],
+)
+def test_the_issue_date(dates, value, sure):
+    done = extract(f"Brezo S.L.\nNúmero de factura: 7\n{dates}" + SUMS)
+    assert done.result.values["issue_date"] == value
+    assert (("issue_date", "close_call") not in faults(done)) == sure
+
+
+def test_a_period_with_one_date_is_a_close_call():
+    assert ("period_end", "close_call") in faults(extract(GOOD + "Período: desde el 01/03/2026\n"))
+
+
+@pytest.mark.parametrize(("place", "currency"), [("Dayton, OH 45402", "USD"), ("Selangor, Malaysia", None)])
+def test_a_bare_dollar_sign_abroad_names_no_currency(place, currency):
+    assert extract(f"Corner Pantry\n{place}\nTotal  $5.00", "receipt").result.values["currency"] == currency
+
+
+def e_invoice(**printed):
+    shown = E_INVOICE | printed
+    text = f"{shown['seller']}\nRechnung Nr. {shown['number']} vom {shown['date']}\n\nZahlbetrag   {shown['total']} EUR"
+    return extract(pdf_of(text, attachments={"factur-x.xml": cii_of()}), form="pdf")
+
+
+def test_an_e_invoice_is_read_from_its_xml():
+    for done in (e_invoice(), extract(cii_of(), form="xml")):
+        assert (done.outcome, done.result.values["tax_amount"]) == ("approved", E_INVOICE["tax"])
+        assert len(done.result.values["line_items"]) == len(E_INVOICE["lines"])
+
+
+@pytest.mark.parametrize(
+    ("field", "printed"),
+    [
+        ("stated_total", {"total": "9999.00"}),
+        ("invoice_number", {"number": "X-9"}),
+        ("issue_date", {"date": "2020-01-15"}),
+    ],
+)
+def test_a_print_that_disagrees_with_the_xml_is_a_conflict(field, printed):
+    assert faults(e_invoice(**printed)) == {(field, "xml_disagrees")}

@@ -1,0 +1,39 @@
+"""What OCR read is trusted less. The pages here are text that is marked as scanned, with its misreadings."""
+
+from dataclasses import replace
+
+import pytest
+
+from reservo_site.core.reading import read
+from review.extraction.doctypes import built_in
+from review.extraction.engines.local import LocalEngine
+from review.extraction.loop import run
+from review.extraction.source import Source
+from tests.support.local import faults
+
+HEAD = "Corner Pantry Inc.\n410 Maple Ave, Dayton, OH 45402\nInvoice no: 17\nDate: 03/24/26\n\n"
+
+
+def scanned(text, doc_type="receipt"):
+    reading = read(text.encode(), "scan.txt")
+    pages = tuple(replace(page, origin="ocr") for page in reading.pages)
+    return run(Source([replace(reading, pages=pages)]), built_in(doc_type), LocalEngine())
+
+
+def test_a_label_with_one_misread_letter_is_still_the_label():
+    done = scanned(HEAD + "Coffee      2.25\nTotai       2.25")
+    assert (done.outcome, done.result.entries["stated_total"].places[0].label) == ("approved", "Totai")
+
+
+@pytest.mark.parametrize(
+    ("more", "errors"),
+    [("", {("stated_total", "close_call")}), ("Cash     5.00\nChange   2.75", set()), ("Visa   2.25", set())],
+)
+def test_a_total_needs_a_sum_or_a_second_printing(more, errors):
+    assert faults(scanned(f"{HEAD}Total    2.25\n{more}")) == errors
+
+
+@pytest.mark.parametrize(("code", "doubted"), [("DE136695976", False), ("DE136695978", True)])
+def test_a_tax_id_that_fails_its_checksum_is_doubted(code, doubted):
+    done = scanned(HEAD.replace("Invoice no", f"VAT ID: {code}\nInvoice no") + "Tea   2.25\nTotal   2.25", "invoice")
+    assert (("vendor_tax_id", "close_call") in faults(done)) == doubted
