@@ -36,12 +36,16 @@ def outcome_of(example, source, known):
     return Outcome(example, done.outcome, scores_of(example, done), done.result.errors), done.result
 
 
+def issuers_in(memory):
+    return [issuer for issuer, known in memory.values() if known]
+
+
 def review(source, outcome, result, memory):
     doc_type, doubted = outcome.example.doc_type, {error.field for error in result.errors}
     typed = {s.field.name: as_stored(s.field, s.expected) for s in outcome.scores if not s.right}
     entered = dict.fromkeys([*typed, *(doubted & outcome.example.fields.keys())])
-    if issuer := lessons.issuer_of(source, doc_type, approved := result.values | typed):
-        reviewed = lessons.Review(source, doc_type, result, approved, entered)
+    whole = lessons.Review(source, doc_type, result, result.values | typed, entered)
+    for issuer, reviewed in whole.concerning(issuers_in(memory)):
         known = memory.get(issuer.mark, (None, {}))[1]
         revised = {field.name: reviewed.revise(field, known.get(field.name)) for field in doc_type.answered_fields}
         memory[issuer.mark] = issuer, {name: lesson for name, lesson in revised.items() if lesson}
@@ -52,7 +56,7 @@ def replay(examples):
     memory, vendors = {}, set()
     for example in examples:
         source = Source([read(example.path.read_bytes(), example.path.name)])
-        issuer = lessons.recognised([issuer for issuer, known in memory.values() if known], source)
+        issuer = lessons.recognised(issuers_in(memory), source)
         without, _ = outcome_of(example, source, [])
         learned, result = outcome_of(example, source, memory[issuer.mark][1].values() if issuer else [])
         review(source, learned, result, memory)

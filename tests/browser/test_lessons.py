@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.review.services.test_learning import invoice
 from tests.support.browser import log_in, serious_violations
 
 TEACH = """
@@ -10,7 +11,7 @@ user, document = User.objects.get(), Document.objects.get()
 editing.enter(document.pk, user, {"invoice_number": editing.Typed("K-17"), "due_date": editing.Typed("2026-05-01")})
 gate.approve(document.pk, user)
 """
-INVOICE = "Kestrel Tools Ltd\nINVOICE\nInvoice date: 14 March 2026\nOur mark: {}\nSettle: 1 May 2026\nTotal  £50.00"
+INVOICE = invoice("Our mark: {}", "Settle: 1 May 2026")
 
 
 def test_a_lesson_is_used_shown_and_forgotten(site, page, tmp_path):

@@ -73,7 +73,7 @@ class Taught:
             for label, name in claimed.items()
             if (owner := self._untaught.by_name[name]).kind is field.kind and label not in owner.ranked_labels()
         }
-        if lesson and proposal and proposal.sure:
+        if lesson and proposal and (proposal.sure or proposal.labels):
             lost |= set(map(tokens, lesson.misleading))
         return _labelled(field, proposal.labels if proposal else (), lost)
 
@@ -120,7 +120,7 @@ class _Tutored:
             field = doc_type.by_name[name]
             answers = _with(answers, name, self._answers(field, proposal, answers.about(name), feedback))
         for field in self._refused(answers, doc_type):
-            answers = _cleared(field, answers, source, doc_type)
+            answers = _cleared(field, self.taught.lessons[field.name], answers, source, doc_type)
         return replace(reply, answers=answers)
 
     def _answers(
@@ -154,9 +154,11 @@ def _with(answers: Answers, name: str, instead: list[Answer]) -> Answers:
     return answers.model_copy(update={"answers": (*(a for a in answers.answers if a.field != name), *instead)})
 
 
-def _cleared(field: Field, answers: Answers, source: Source, doc_type: DocType) -> Answers:
+def _cleared(field: Field, lesson: Lesson, answers: Answers, source: Source, doc_type: DocType) -> Answers:
     """Unless that would turn a failed rule into a skipped one, which only a person may do."""
-    cleared = _with(answers, field.name, [Answer(field=field.name, status="absent")])
+    cleared = _with(
+        answers, field.name, [Answer(field=field.name, status="absent" if lesson.is_trusted else "uncertain")]
+    )
     before, after = (check(given, source, doc_type).rules for given in (answers, cleared))
     hides = any(b.outcome == "failed" and a.outcome == "skipped" for b, a in zip(before, after, strict=True))
     return answers if hides else cleared

@@ -94,19 +94,22 @@ class Lesson(_Stored):
     date_order: DateOrder | None = None
     # Later documents on which a reviewer agreed with it, counted since one last did not.
     confirmed: int = 0
-    overruled: bool = False
+    # It has been wrong, or it contradicts a value that had passed every check. One slip must not be enough for that.
+    on_trial: bool = False
+    uses_both_orders: bool = False
 
     @property
     def is_empty(self) -> bool:
-        return not (self.anchors or self.refused or self.headings or self.date_order)
+        return not (self.anchors or self.refused or self.headings or self.date_order or self.uses_both_orders)
 
     def trusts(self, anchor: Anchor) -> bool:
-        """A bare spot, or a lesson that has been wrong, only suggests until a reviewer has agreed with it."""
-        return self.confirmed > 0 or (anchor.how != "spot" and not self.overruled)
+        """A bare spot, or a lesson on trial, only suggests until a reviewer has agreed with it."""
+        return self.confirmed > 0 or (anchor.how != "spot" and not self.on_trial)
 
     @property
     def is_trusted(self) -> bool:
-        return not self.anchors or any(map(self.trusts, self.anchors))
+        anchors = (*self.anchors, *self.refused)
+        return not anchors or any(map(self.trusts, anchors))
 
     def sentences(self) -> Iterator[Message]:
         """For admins, and as hints for Claude."""
@@ -118,6 +121,8 @@ class Lesson(_Stored):
             yield Message(N_("The column %(column)s is headed “%(heading)s”."), {"column": column, "heading": heading})
         if self.date_order:
             yield Message(DATE_ORDERS[self.date_order])
+        if self.uses_both_orders:
+            yield Message(N_("Dates give either the day or the month first."))
 
 
 def _sentence(anchor: Anchor) -> Message:

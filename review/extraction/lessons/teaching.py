@@ -1,7 +1,7 @@
 """What a document that a person has approved adds to a lesson, or takes from it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, cast
 
@@ -11,7 +11,8 @@ from review.extraction.kinds import Kind
 from review.extraction.labels import Labels
 from review.extraction.lessons.anchors import anchors_at, follow, places_of, same
 from review.extraction.lessons.headings import headings_of
-from review.extraction.lessons.model import Anchor, Lesson
+from review.extraction.lessons.issuers import issuer_of, recognised
+from review.extraction.lessons.model import Anchor, Issuer, Lesson
 from review.extraction.printed.dates import DateOrder
 from review.extraction.results import Place, Result
 from review.extraction.source import Source, Span
@@ -30,6 +31,14 @@ class Review:
     approved: Mapping[str, Any]
     entered: Mapping[str, Place | None]
 
+    def concerning(self, known: Iterable[Issuer]) -> Iterator[tuple[Issuer, "Review"]]:
+        """The issuer that learns from it. If it had been taken for another's, those lessons are tested by it too."""
+        issuer = issuer_of(self.source, self.doc_type, self.approved)
+        if issuer:
+            yield issuer, self
+        if (assumed := recognised(known, self.source)) and not (issuer and issuer.mark == assumed.mark):
+            yield assumed, replace(self, entered={})
+
     def revise(self, field: Field, known: Lesson | None, *, is_new_document: bool = True) -> Lesson | None:
         """The field's lesson after this review. None if there is nothing to know."""
         lesson = known if known and known.kind is field.kind else Lesson(field=field.name, kind=field.kind)
@@ -45,9 +54,11 @@ class Review:
 
     def _teaches(self, field: Field) -> bool:
         """A value was corrected, or one that the checks doubted was confirmed."""
-        doubted = any(error.field == field.name for error in self.engine_result.errors)
         changed = self.engine_result.values[field.name] != self.approved[field.name]
-        return field.name in self.entered and (changed or doubted)
+        return field.name in self.entered and (changed or self._was_doubted(field))
+
+    def _was_doubted(self, field: Field) -> bool:
+        return any(error.field == field.name for error in self.engine_result.errors)
 
     def _with_headings(self, table: Field, lesson: Lesson) -> Lesson:
         if not self._teaches(table):
@@ -68,18 +79,20 @@ class Review:
         if len(orders) != 1 or not (self._teaches(field) or lesson.date_order):
             return lesson
         order = cast(DateOrder, orders.pop())
-        # An issuer that uses both orders has none to learn.
-        if lesson.date_order not in {None, order} or (lesson.overruled and not lesson.date_order):
-            return lesson.model_copy(update={"date_order": None, "overruled": True, "confirmed": 0})
+        if lesson.date_order not in {None, order} or lesson.uses_both_orders:
+            return lesson.model_copy(update={"date_order": None, "uses_both_orders": True})
         return lesson.model_copy(update={"date_order": order})
 
     def _extended(self, field: Field, lesson: Lesson, source: Source) -> Lesson:
         value = self.approved[field.name]
+        had_passed = self.engine_result.values[field.name] is not None and not self._was_doubted(field)
+        fresh = {"confirmed": 0, "on_trial": lesson.on_trial or had_passed}
         if value is None:
             places = self.engine_result.entries[field.name].places
             anchors = (a for place in places for a in anchors_at(field, Span(*place.span), place.value, source))
             refused = [anchor for anchor in anchors if anchor.label]
-            return lesson.model_copy(update={"refused": (*refused, *lesson.refused)[:MAX_ANCHORS]})
+            update = fresh | {"refused": (*refused, *lesson.refused)[:MAX_ANCHORS]}
+            return lesson.model_copy(update=update) if refused else lesson
         found = (a for span in self._places(field, source) for a in anchors_at(field, span, value, source))
         own = {(a.how, a.label, a.skipped): a for a in found if not self._is_borrowed(field, a)}.values()
         anchors_taught = [anchor for anchor in own if anchor.how != "spot"] or list(own)
@@ -87,7 +100,7 @@ class Review:
             return lesson
         misleading = tuple(dict.fromkeys(self._misleading(field, anchors_taught, source)))
         merged = (*anchors_taught, *lesson.anchors)[:MAX_ANCHORS]
-        return lesson.model_copy(update={"anchors": merged, "misleading": misleading, "confirmed": 0})
+        return lesson.model_copy(update=fresh | {"anchors": merged, "misleading": misleading})
 
     def _places(self, field: Field, source: Source) -> list[Span]:
         """Without a pointer every place counts, and the next document shows whether they agree."""
@@ -121,9 +134,10 @@ def _tested(field: Field, lesson: Lesson, value: Any, source: Source, counts: bo
         "anchors": tuple(anchor for anchor in lesson.anchors if anchor not in wrong),
         "refused": tuple(anchor for anchor, found in refusals if not (found and same(field, found.value, value))),
     }
-    if right:
+    stays_out = value is None and any(found for _, found in refusals)
+    if right or stays_out:
         update["confirmed"] = lesson.confirmed + counts
     elif wrong:
-        update |= {"confirmed": 0, "overruled": True, "misleading": ()}
+        update |= {"confirmed": 0, "on_trial": True, "misleading": ()}
     is_clear = any(found and found.clear and anchor in right for anchor, found in sighted)
-    return lesson.model_copy(update=update), is_clear
+    return lesson.model_copy(update=update), is_clear or stays_out

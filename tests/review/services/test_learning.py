@@ -9,13 +9,14 @@ from review.services.editing import Typed, TypedRow
 from tests.support.claude_server import message
 from tests.support.documents import add, fresh
 from tests.support.files import pdf_of
-from tests.support.scripted import answers
+from tests.support.scripted import answers, codes
 
 VENDOR = "Kestrel Tools Ltd"
 
 
 def invoice(*head, vendor=VENDOR, day="14 March 2026", total="Total  £50.00"):
-    return "\n".join([vendor, "INVOICE", *([f"Invoice date: {day}"] if day else []), *head, "", total])
+    table = ["Description      Amount", "Hammer           £50.00" if "£" in total else "Hammer           50.00"]
+    return "\n".join([vendor, "INVOICE", *([f"Invoice date: {day}"] if day else []), *head, "", *table, "", total])
 
 
 @pytest.fixture
@@ -47,7 +48,10 @@ def test_the_next_document_is_right_and_passes(correct, layout, as_file):
 def test_a_usual_label_that_misleads_gives_way(correct, configure):
     configure(spot_check_share=1)
     correct(add(invoice("Invoice number: 900", "Our mark: K-17")), invoice_number="K-17")
-    assert seen(add(invoice("Invoice number: 901", "Our mark: K-18"))) == ("K-18", "approved")
+    second = add(invoice("Invoice number: 901", "Our mark: K-18"))
+    assert (seen(second), codes(second.sheet.result)) == (("K-18", "needs_review"), {("invoice_number", "close_call")})
+    correct(second, invoice_number="K-18")
+    assert seen(add(invoice("Invoice number: 903", "Our mark: K-19"))) == ("K-19", "approved")
     assert seen(add(invoice("Invoice number: 902"))) == ("902", "approved")
 
 
@@ -62,7 +66,20 @@ def test_the_issuers_own_name_is_learned(correct, configure):
     configure(spot_check_share=1)
     head = "Everything For Gardens Ltd\nkestrel & sons"
     correct(add(invoice("Invoice number: 1", vendor=head)), vendor_name="kestrel & sons")
-    assert seen(add(invoice("Invoice number: 2", vendor=head)), "vendor_name") == ("kestrel & sons", "approved")
+    assert seen(add(invoice("Invoice number: 2", vendor=head)), "vendor_name")[0] == "kestrel & sons"
+
+
+def test_a_slip_in_the_issuers_name_does_not_pass_and_is_unlearned(correct, configure):
+    def headed(number):
+        return add(invoice(f"Invoice number: {number}", "Printed by Wren Paper", vendor=VENDOR))
+
+    configure(spot_check_share=1)
+    correct(headed(1), vendor_name="Wren Paper")
+    second = headed(2)
+    assert seen(second, "vendor_name") == ("Wren Paper", "needs_review")
+    correct(second, vendor_name=VENDOR)
+    assert seen(headed(3), "vendor_name")[0] == VENDOR
+    assert not Lesson.objects.filter(issuer_name="Wren Paper").exists()
 
 
 def test_a_value_printed_twice_teaches_nothing_sure_until_the_places_differ(correct):
@@ -107,8 +124,8 @@ def test_a_learned_total_must_still_add_up(correct):
     def summed(number, total):
         return add(invoice(f"Invoice number: {number}", total=f"Subtotal  £50.00\nVAT  £10.00\nDamage  £{total}"))
 
-    first = add(invoice("Invoice number: 1", total="Damage  £60.00"))
-    correct(first, stated_total="60.00")
+    first = add(invoice("Invoice number: 1", total="Damage  £50.00"))
+    correct(first, stated_total="50.00", line_items=Typed(rows=[TypedRow(origin=0)]))
     assert seen(summed(2, "60.00"), "stated_total") == ("60.00", "approved")
     assert seen(summed(3, "65.00"), "stated_total") == ("65.00", "needs_review")
 
@@ -121,6 +138,9 @@ def test_a_value_that_is_not_printed_or_is_another_fields_teaches_nothing(correc
 def test_a_cleared_value_stays_out_unless_that_hides_a_failed_rule(correct, configure):
     configure(spot_check_share=1)
     correct(add(invoice("Invoice number: 1", "Due date: 20 March 2026")), due_date="")
+    second = add(invoice("Invoice number: 4", "Due date: 22 March 2026"))
+    assert seen(second, "due_date") == (None, "needs_review")
+    correct(second, due_date="")
     assert seen(add(invoice("Invoice number: 2", "Due date: 21 March 2026")), "due_date") == (None, "approved")
     assert add(invoice("Invoice number: 3", "Due date: 1 March 2026")).status == "needs_review"
 
@@ -169,7 +189,7 @@ def test_claude_gets_hints_and_its_disagreeing_is_doubt(correct, request, number
 
 
 def test_a_fault_in_learning_does_not_undo_the_approval(correct, monkeypatch, caplog):
-    monkeypatch.setattr(learning.lessons, "issuer_of", lambda *args: 1 / 0)
+    monkeypatch.setattr(learning.lessons, "Review", lambda *args: 1 / 0)
     assert correct(add(invoice("Our mark: K-17")), invoice_number="K-17").status == "approved"
     assert "ZeroDivisionError" in caplog.text
 
