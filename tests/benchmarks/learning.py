@@ -1,11 +1,11 @@
 """Accuracy on an issuer's later documents, with and without learning.
 
-    python -m tests.benchmarks.learning DATA [--sets NAME...] [--changes]
+    python -m tests.benchmarks.learning DATA [--sets NAME...] [--changes] [--unlabelled]
 
 DATA/extraction holds the sets. Each is taken in the order of its gold file. After every document a simulated reviewer
 types the gold value, without pointing at the page, into each field that is wrong or in doubt. A document is "later" if
 its gold vendor has had one before. Wrong approvals are also counted on all documents, since a lesson could reach the
-wrong issuer.
+wrong issuer. With --unlabelled the types lose all their labels, as if the documents were in an unknown language.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from reservo_site.core.reading import read
 from review.extraction import gold, lessons
-from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.doctypes import BUILT_IN, DocType, built_in
 from review.extraction.engines.local import LocalEngine
 from review.extraction.evaluation import Outcome, Summary, scores_of
 from review.extraction.folding import bare
@@ -23,6 +23,15 @@ from review.extraction.source import Source
 from review.extraction.values import stored
 
 SETS = ("invoice2data", "einvoice-printed", "gobl", "cfdi-es", "idsem-es", "sroie-text", "sroie-scans")
+
+
+def unlabelled(doc_type):
+    def stripped(field):
+        columns = tuple(map(stripped, field.columns))
+        return field.model_copy(update={"labels": (), "weak_labels": (), "title": "", "columns": columns})
+
+    fields = [stripped(field) for field in doc_type.fields]
+    return DocType.model_validate(doc_type.to_json() | {"fields": fields, "other_labels": []})
 
 
 def as_stored(field, value):
@@ -92,7 +101,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--changes", action="store_true", help="list the values that learning changed")
-    options, doc_types = parser.parse_args(), {name: built_in(name) for name in BUILT_IN}
+    parser.add_argument("--unlabelled", action="store_true")
+    options = parser.parse_args()
+    doc_types = {name: unlabelled(built_in(name)) if options.unlabelled else built_in(name) for name in BUILT_IN}
     golds = {name: options.data / "extraction" / name / gold.GOLD_FILE for name in options.sets}
     runs = {name: list(replay(gold.load(path, doc_types))) for name, path in golds.items()}
     runs["all"] = [run for found in runs.values() for run in found]

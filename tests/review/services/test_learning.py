@@ -2,14 +2,17 @@ import json
 
 import pytest
 
-from review.extraction.doctypes import DocType
+from review.extraction.checks import blank
+from review.extraction.doctypes import DocType, built_in
+from review.extraction.engines.local import LocalEngine
+from review.extraction.lessons import Review, Taught
 from review.models import Lesson
 from review.services import doctypes, editing, gate, learning
 from review.services.editing import Typed, TypedRow
 from tests.support.claude_server import message
 from tests.support.documents import add, fresh
 from tests.support.files import pdf_of
-from tests.support.scripted import answers, codes
+from tests.support.scripted import answers, codes, source_of
 
 VENDOR = "Kestrel Tools Ltd"
 
@@ -120,14 +123,20 @@ def test_a_lesson_that_was_wrong_is_replaced_and_must_be_confirmed(correct, conf
     assert seen(marked(3)) == ("K-3", "needs_review")
 
 
-def test_a_learned_total_must_still_add_up(correct):
-    def summed(number, total):
-        return add(invoice(f"Invoice number: {number}", total=f"Subtotal  £50.00\nVAT  £10.00\nDamage  £{total}"))
+def test_a_learned_total_must_still_add_up():
+    def summed(total):
+        return source_of(invoice("Invoice number: 1", total=f"Subtotal  £50.00\nVAT  £10.00\nDamage  £{total}"))
 
-    first = add(invoice("Invoice number: 1", total="Damage  £50.00"))
-    correct(first, stated_total="50.00", line_items=Typed(rows=[TypedRow(origin=0)]))
-    assert seen(summed(2, "60.00"), "stated_total") == ("60.00", "approved")
-    assert seen(summed(3, "65.00"), "stated_total") == ("65.00", "needs_review")
+    doc_type, first = built_in("invoice"), summed("60.00")
+    nothing = blank(first, doc_type)
+    review = Review(first, doc_type, nothing, nothing.values | {"stated_total": "60.00"}, {"stated_total": None})
+    lesson = review.revise(doc_type.by_name["stated_total"], None)
+    assert [anchor.label for anchor in lesson.anchors] == ["Damage"]
+    runs = [Taught(summed(total), doc_type, [lesson]).run(LocalEngine()) for total in ("60.00", "65.00")]
+    assert [(run.result.values["stated_total"], run.outcome) for run in runs] == [
+        ("60.00", "approved"),
+        ("65.00", "needs_review"),
+    ]
 
 
 def test_a_value_that_is_not_printed_or_is_another_fields_teaches_nothing(correct):
