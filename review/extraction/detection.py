@@ -25,13 +25,17 @@ STRONG_LABEL = 0.8
 WEAK_LABEL = 0.3
 # In a sentence, "invoice" may be mere mention.
 IN_A_SENTENCE = 0.6
+# Against a type that needs an amount: the document has none, or it is nearly all sentences.
 LACKS_AMOUNTS = 4.0
+ALL_SENTENCES = 2.0
+SHARE_OF_SENTENCES = 0.8
 LEAST_SURE_SCORE = 2.0
 CLEAR_LEAD = 1.0
 # What comes off a till's roll is a receipt, even where it calls itself a tax invoice.
 RECEIPT = ("receipt",)
 FROM_A_TILL = 2.5
 ROLL_COLUMNS = 60
+LONG_STRIP_LINES = 25
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d(?!\d)")
 
 
@@ -68,11 +72,9 @@ def scores(source: Source, doc_types: Sequence[DocType]) -> list[float]:
     marks = [_marks(doc_type) for doc_type in doc_types]
     sharing = Counter(phrase for mark in marks for phrase in mark.phrases)
     printed = _printed(source, set(sharing))
-    has_amounts = any(
-        number.has_cents or number.currency for number in within(source.numbers, Span(0, CHARACTERS_READ))
-    )
+    against = _against_amounts(source)
     return [
-        _score(mark, printed, sharing) - LACKS_AMOUNTS * (_needs_amounts(doc_type) and not has_amounts)
+        _score(mark, printed, sharing) - against * _needs_amounts(doc_type)
         for doc_type, mark in zip(doc_types, marks, strict=True)
     ]
 
@@ -104,6 +106,14 @@ def _needs_amounts(doc_type: DocType) -> bool:
     return any(field.required and field.kind is Kind.MONEY for field in doc_type.fields)
 
 
+def _against_amounts(source: Source) -> float:
+    start = Span(0, CHARACTERS_READ)
+    if not any(number.has_cents or number.currency for number in within(source.numbers, start)):
+        return LACKS_AMOUNTS
+    sizes = [source[cell].count(" ") + 1 for line in within(source.lines, start) for cell in line.cells]
+    return ALL_SENTENCES * (sum(n for n in sizes if n >= WORDS_IN_A_SENTENCE) > SHARE_OF_SENTENCES * sum(sizes))
+
+
 def _printed(source: Source, known: set[Phrase]) -> _Printed:
     printed = _Printed({}, set())
     beginnings = {phrase[:length] for phrase in known for length in range(1, len(phrase) + 1)}
@@ -121,14 +131,15 @@ def _printed(source: Source, known: set[Phrase]) -> _Printed:
                 is_short = len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING
                 if line.index < HEADING_LINES and is_short and ":" not in source[cell]:
                     printed.headings.add(phrase)
-    if _is_from_a_till(source):
+    if _is_a_strip(source) and TIME_OF_DAY.search(source.text):
         return _Printed(printed.weights | {RECEIPT: FROM_A_TILL}, printed.headings | {RECEIPT})
+    if _is_a_strip(source) and len(source.lines) >= LONG_STRIP_LINES:
+        printed.weights[RECEIPT] = 1.0
     return printed
 
 
-def _is_from_a_till(source: Source) -> bool:
-    """One narrow strip, with the time of day."""
-    if len(source.readings[0].pages) != 1 or not TIME_OF_DAY.search(source.text):
+def _is_a_strip(source: Source) -> bool:
+    if len(source.readings[0].pages) != 1:
         return False
     lines = source.readings[0].pages[0].lines
     words = [word for line in lines for word in line.words]
