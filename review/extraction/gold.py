@@ -106,7 +106,12 @@ def comparable(field: Field, value: Any) -> object:
     try:
         return _comparable(field, value)
     except (TypeError, ValueError, InvalidOperation):
-        raise ValueError(f"{json.dumps(value)[:80]} is no {field.kind} value for {field.name}.") from None
+        form = (
+            " Write it as YYYY-MM-DD."
+            if field.kind is Kind.DATE
+            else " Write it like 1250.00." * (field.kind in NUMERIC)
+        )
+        raise ValueError(f"{json.dumps(value)[:80]} is no {field.kind} value for {field.name}.{form}") from None
 
 
 def _comparable(field: Field, value: Any) -> object:
