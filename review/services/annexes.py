@@ -110,8 +110,10 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
 def _leave_queue(digest: str, parent: Document, user: User) -> None:
     """The same file, uploaded by itself, needs no review of its own. A decision already made on it stands."""
     waiting = Document.objects.filter(digest=digest, status__in=[*OPEN, *BUSY, Status.FAILED])
-    if other_id := waiting.values_list("pk", flat=True).first():
-        other = claims.lock(other_id, user)
+    if other := waiting.select_for_update().first():
+        if other.holder_id not in {None, user.pk}:
+            template = N_("%(name)s is working on %(file)s, so it cannot be attached yet.")
+            raise Refused("annex_held", template, name=str(other.claimed_by), file=other.name)
         other.move_to(Status.REJECTED)
         other.attached_to, other.decided_by, other.claimed_by, other.claimed_until = parent, user, None, None
         other.save()

@@ -2,7 +2,7 @@
 import { morph } from "./morph.js";
 
 export const form = document.getElementById("sheet");
-const CHECK_AFTER = 200, SAVE_AFTER = 2500, CLAIM_EVERY = 30_000, POLL_EVERY = 700;
+const CHECK_AFTER = 200, SAVE_AFTER = 2500, CLAIM_EVERY = 30_000, POLL_EVERY = 700, AHEAD_AFTER = 600;
 const BACKGROUND = new Set(["check", "draft"]);
 const texts = document.getElementById("toasts").dataset;
 // The form has a control named "action", which hides that property.
@@ -18,7 +18,7 @@ const say = (text) => document.getElementById("saved")?.replaceChildren(text);
 function contents(action, extra = {}) {
   const data = new FormData(form);
   if (action !== "attach") data.delete("annex");
-  for (const [name, value] of Object.entries({ action, ...extra })) data.set(name, value);
+  for (const [name, value] of Object.entries({ action, ...token(), ...extra })) data.set(name, value);
   return action === "attach" ? data : new URLSearchParams(data);
 }
 
@@ -84,15 +84,22 @@ function go(destination) {
   return false;
 }
 
+// From the cookie, since logging in again in another tab makes the form's own worthless.
 function token() {
-  return new URLSearchParams({ csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value });
+  return { csrfmiddlewaretoken: document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? form.elements.csrfmiddlewaretoken.value };
+}
+
+// The first page of the document that is likely to come next, so that it is there when that one opens.
+async function fetchAhead() {
+  const { image } = await fetch(form.dataset.upcoming).then((response) => response.json()).catch(() => ({}));
+  if (image) Object.assign(new Image(), { fetchPriority: "low", src: image });
 }
 
 async function claim() {
   if (!form.dataset.claim || leaving || waiting || !(active || "held" in form.dataset)) return;
   active = false;
   const stamp = form.elements.stamp.value;
-  const state = await fetch(form.dataset.claim, { method: "POST", body: token() }).then((r) => r.json()).catch(() => null);
+  const state = await fetch(form.dataset.claim, { method: "POST", body: new URLSearchParams(token()) }).then((r) => r.json()).catch(() => null);
   if (!state || waiting || stamp !== form.elements.stamp.value) return;
   if (String(state.stamp) !== stamp || state.held !== "held" in form.dataset) send("check");
 }
@@ -139,10 +146,11 @@ addEventListener("beforeunload", (event) => {
 addEventListener("pagehide", () => {
   if (leaving || !form.dataset.claim) return;
   if (hasUnsaved()) navigator.sendBeacon(address(), contents("draft", { leaving: "1" }));
-  else navigator.sendBeacon(form.dataset.claim, new URLSearchParams([...token(), ["leaving", "1"]]));
+  else navigator.sendBeacon(form.dataset.claim, new URLSearchParams({ ...token(), leaving: "1" }));
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 claim();
 setInterval(claim, CLAIM_EVERY);
+if (form.dataset.upcoming) setTimeout(fetchAhead, AHEAD_AFTER);
 watch();

@@ -1,10 +1,13 @@
 """A document's originals, page images and words."""
 
+from django.db.models import Q
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reservo_site.accounts.models import Ability
@@ -12,7 +15,7 @@ from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from reservo_site.core.reading import Page
 from review.models import DocumentFile
-from review.services import files, pages
+from review.services import claims, files, pages, selection
 
 # Their addresses name the file's digest, so a browser's copy is never out of date.
 CACHE_SECONDS = 8 * 3600
@@ -49,6 +52,19 @@ def image(request: UserRequest, document_id: int, position: int, number: int) ->
 def words(request: UserRequest, document_id: int, position: int, number: int) -> HttpResponse:
     page = _page(_file(document_id, position), number)
     return _cached(JsonResponse({"boxes": [word.box for line in page.lines for word in line.words]}))
+
+
+@requires(Ability.REVIEW)
+@require_safe
+@never_cache
+def upcoming(request: UserRequest, document_id: int) -> HttpResponse:
+    """The address of the next free document's first image, for the browser to fetch ahead. It claims nothing."""
+    free = selection.in_queue(request.user, request.GET).filter(claims.free_for(request.user))
+    following = free.filter(Q(assignee=None) | Q(assignee=request.user)).exclude(pk=document_id).first()
+    file = following.files.defer("reading").first() if following else None
+    if not (file and (page := pages.page_of(file, 1)) and page.has_image):
+        return JsonResponse({"image": None})
+    return JsonResponse({"image": f"{reverse('document_page', args=[file.document_id, 0, 1])}?v={file.digest[:12]}"})
 
 
 def _file(document_id: int, position: int) -> DocumentFile:

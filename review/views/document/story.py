@@ -121,4 +121,4 @@ def _event(event: AuditEvent, wording: Wording) -> Event:
         changes = list(_changes(event.field, event.before, event.after, wording))
     elif event.action == "waived":
         note = f"{note} ({event.before})"
-    return Event(event.at, event.user.username if event.user else gettext("Automatic"), what, changes, note)
+    return Event(event.at, event.user.username if event.user else gettext("System"), what, changes, note)

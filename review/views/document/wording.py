@@ -37,7 +37,7 @@ class Wording:
 
     def typed(self, field: Field, value: object) -> str:
         """For an input."""
-        return to_person(field, value, self.conventions)
+        return self.said(field, value) if isinstance(value, bool) else to_person(field, value, self.conventions)
 
     def amount(self, amount: str) -> str:
         return amount_shown(amount, self.conventions)

@@ -79,6 +79,15 @@ def test_only_the_first_page_loads_at_once(pdf, reviewer, client_for):
     assert [image.get("loading") for image in images] == [None, "lazy"]
 
 
+def test_the_next_documents_image_is_named_as_its_own_page_will_name_it(pdf, reviewer, client_for):
+    current, client = add_case("sin-numero"), client_for(reviewer)
+    image = client.get(f"{current.get_absolute_url()}upcoming/").json()["image"]
+
+    assert image == Screen(client, pdf).page.xpath("//*[@id='pages']//img/@src")[0]
+    assert fresh(pdf).holder_id is None
+    assert client.get(f"{pdf.get_absolute_url()}upcoming/").json() == {"image": None}
+
+
 def pointing_at(document, text):
     words = (word for line in files.stored_source(document).readings[0].pages[0].lines for word in line.words)
     return json.dumps({"file": 0, "page": 1, "boxes": [next(word.box for word in words if word.text == text)]})

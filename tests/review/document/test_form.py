@@ -2,8 +2,9 @@
 
 import pytest
 
+from review.extraction.doctypes import DocType
 from review.models import Correction, Document
-from review.services import processing, records
+from review.services import doctypes, processing, records
 from tests.support.documents import add, add_case, fresh
 from tests.support.screen import Screen, scripted
 from tests.support.scripted import CORRECT, MISMATCHED, NORTE, answers, case, row
@@ -305,6 +306,21 @@ def test_confirming_the_type_waives_nothing_else(open_):
     screen = open_(document := add_case("total-no-cuadra"))
     screen.send(f"confirm_type:{document.sheet.open_errors[0].key}")
     assert fresh(document).open_errors == 1
+
+
+def test_choices_booleans_and_lists_of_an_admins_own_type(open_):
+    fields = [
+        {"name": "insured", "kind": "boolean", "required": True},
+        {"name": "risk", "kind": "choice", "choices": ["Low", "High"]},
+        {"name": "names", "kind": "text_list"},
+    ]
+    claim = doctypes.publish(DocType.from_json({"name": "claim", "fields": fields}), None).doc_type
+    screen = open_(document := scripted("A claim", answers(claim), doc_type="claim"))
+    screen["insured"], screen["risk"], screen["names"] = "no", "high", "Ana\n\n Luis "
+    screen.press("save")
+
+    assert values(document) == {"insured": False, "risk": "High", "names": ["Ana", "Luis"]}
+    assert (screen["insured"], screen.errors) == ("No", [])
 
 
 def test_markup_in_a_document_stays_text(open_):
