@@ -244,7 +244,7 @@ def test_clicking_and_dragging_fill_the_focused_field(desk, page, form):
 def test_rows_are_edited_with_live_totals_and_drafts_save_themselves(desk, page):
     desk.open(page, number := desk.add(case("total-no-cuadra")))
     keys(page, "Alt+l")
-    page.keyboard.type("Limpieza\t\t\t\t50", delay=60)
+    keys(page, "'Limpieza'", "Tab", "Tab", "Tab", "Tab", "'50'")
     expect(page.locator("#totals .passed")).to_contain_text("0,00")
     expect(page.locator("#saved")).to_have_text("Saved")
     expect(entry(page, "line_items.n0.amount")).to_be_focused()

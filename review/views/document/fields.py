@@ -1,9 +1,10 @@
 """The fields on the right, each with its errors, its evidence and what would settle it."""
 
+import dataclasses
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -75,8 +76,8 @@ class Slot:
     unknown: bool = False
     # How its text was read, where that is worth saying.
     reading: str = ""
-    issues: list[Issue] = field(default_factory=list)
-    parts: list["Slot"] = field(default_factory=list)
+    issues: list[Issue] = dataclasses.field(default_factory=list)
+    parts: list["Slot"] = dataclasses.field(default_factory=list)
     spare: bool = False
 
     @property
@@ -123,13 +124,16 @@ class Form:
             slot.parts = list(self._rows(target, entry, errors))
             errors = [error for error in errors if error.row is None or error.row >= len(entry.value or ())]
         else:
-            slot.text, slot.marks = self.unsaved.get(name, self.texts[name]), marks(entry.places)
+            slot.text, slot.marks = self._text(name), marks(entry.places)
             slot.reading = self._reading(target, slot.text, entry.value)
         slot.issues = self._issues(slot, errors, (name, None, None))
         return slot
 
+    def _text(self, name: str) -> Any:
+        return self.unsaved[name] if name in self.unsaved else self.texts[name]
+
     def _rows(self, table: Field, entry: Entry, errors: Sequence[Error]) -> Iterator[Slot]:
-        rows: Rows = dict(self.unsaved.get(table.name, self.texts[table.name]))
+        rows: Rows = dict(self._text(table.name))
         if not rows or not is_spare(*next(reversed(rows.items()))):
             spare = next(key for number in count() if (key := f"n{number}") not in rows)
             rows[spare] = dict.fromkeys((column.name for column in table.columns), "")

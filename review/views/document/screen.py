@@ -6,6 +6,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 
 from reservo_site.accounts.models import Ability, User
+from reservo_site.core.messages import Problem
 from review.extraction.conventions import Conventions
 from review.extraction.edits import apply
 from review.extraction.results import Result
@@ -80,7 +81,7 @@ def _values(document: Document, wording: Wording, draft: Draft) -> Context:
     sheet, doc_type = document.sheet, wording.doc_type
     assert sheet.result and sheet.engine_result and doc_type
     result, edits, texts = sheet.result, sheet.edits, stored_texts(document)
-    causes = {}
+    causes: dict[editing.Where, Problem] = {}
     if draft.changes:
         edits, causes = editing.read(document, draft.typed(sheet))
         result = apply(sheet.engine_result, edits, doc_type)

@@ -72,7 +72,7 @@ class Wording:
     def where(self, error: Error) -> str:
         column = self.field(error.field, error.column) if error.column else None
         row = "" if error.row is None else gettext("row %(number)s") % {"number": error.row + 1}
-        return ", ".join(filter(None, [self.name(error.field), row, column and heading(column)]))
+        return ", ".join(filter(None, [self.name(error.field), row, heading(column) if column else ""]))
 
     def _operands(self, values: str) -> str:
         """From `due_date = 2026-03-04, …`."""
