@@ -96,6 +96,8 @@ def test_a_value_that_is_about_something_else_is_not_taken(clause, field):
     [
         ("This Agreement commences on 1 May 2026. This Agreement takes effect on 1 June 2026.", "effective_date"),
         ("This Agreement expires on 1 May 2027. This Agreement terminates on 1 May 2028.", "expiration_date"),
+        ("The Term of the Agreement is hereby extended to January 20, 2028.", "expiration_date"),
+        ("The engagement commences upon signing and concludes on 1 May 2028.", "expiration_date"),
         ("This Agreement shall last for two years. This Agreement shall continue for five years.", "term"),
         ("This Agreement is governed by Swiss law. This Agreement is governed by the laws of Japan.", "governing_law"),
         ("Governing Law. This Agreement is governed by the laws of the place where the goods are.", "governing_law"),

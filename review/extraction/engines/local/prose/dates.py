@@ -40,6 +40,8 @@ def ends(text: Text) -> Iterator[Candidate]:
             score = 1.5 * text.is_under("term_headings", span)
             if text.search("<this_contract>", lead):
                 score += CONVINCING if not closes_range or text.search("<lasts>|<starts>", lead) else 0
+            elif text.search("<starts>", lead):  # Some period ends here, and it may be the contract's.
+                score = max(score, PLAUSIBLE)
             yield Candidate(span, day, score - 2 * bool(text.search("<side_matters>|<renewal>", lead)))
         elif _may_end(span, text):
             yield Candidate(span, day, PLAUSIBLE)
