@@ -1,13 +1,17 @@
 """The site's Claude client, from its settings."""
 
+import time
 from decimal import Decimal
+from functools import partial
 
 from django.conf import settings
 
+from reservo_site import claude_caps
 from reservo_site.core.claude import Claude, Usage
 
 CACHE_READ_PRICE = Decimal("0.1")
 CACHE_WRITE_PRICE = Decimal("1.25")
+TEST_TIMEOUT_SECONDS = 20
 
 
 def is_on() -> bool:
@@ -16,14 +20,24 @@ def is_on() -> bool:
 
 
 def client() -> Claude:
-    """Raises ClaudeUnavailable if there is no key."""
+    """Its calls obey the admins' caps. Raises ClaudeUnavailable if there is no key."""
     config = settings.RESERVO
     return Claude(
         api_key=config.anthropic_api_key.get_secret_value() if config.anthropic_api_key else None,
         model=config.model,
         base_url=config.anthropic_base_url,
         timeout=config.claude_timeout_seconds,
+        guard=claude_caps.Caps(partial(cost, config.model)),
     )
+
+
+def try_connection() -> float:
+    """Send one short request without any document, and give the seconds it took. Raises ClaudeUnavailable."""
+    claude_caps.resume()
+    connected, started = client(), time.monotonic()
+    greeting = [{"role": "user", "content": "Answer with the word OK."}]
+    connected.send(tries=1, max_tokens=64, messages=greeting, timeout=TEST_TIMEOUT_SECONDS)
+    return time.monotonic() - started
 
 
 def cost(model: str, usage: Usage) -> Decimal | None:

@@ -1,8 +1,7 @@
-import secrets
-
 from django.conf import settings
 
 from reservo_site.accounts.models import Role, User
+from reservo_site.accounts.people import generated_password
 
 
 def create_first_admin() -> str | None:
@@ -10,6 +9,6 @@ def create_first_admin() -> str | None:
     if User.objects.exists():
         return None
     chosen = settings.RESERVO.admin_password
-    password = chosen.get_secret_value() if chosen else secrets.token_urlsafe(12)
+    password = chosen.get_secret_value() if chosen else generated_password()
     User.objects.create_user("admin", password=password, role=Role.ADMIN)
     return None if chosen else password

@@ -26,6 +26,11 @@ def free_for(user: User) -> Q:
     return Q(claimed_until__isnull=True) | Q(claimed_until__lte=timezone.now()) | Q(claimed_by=user)
 
 
+def assigned_away_from(user: User) -> Q:
+    """An assignment to someone who can no longer review holds nothing back."""
+    return Q(assignee__in=User.objects.able_to(Ability.REVIEW).exclude(pk=user.pk))
+
+
 def lock(document_id: int, user: User, seen: int | None = None) -> Document:
     """Lock the row for this transaction, unless another person holds it or its stamp is no longer `seen`."""
     if not user.can(Ability.REVIEW):
@@ -51,7 +56,7 @@ def claim(document_id: int, user: User) -> Document:
 
 def claim_next(documents: QuerySet[Document], user: User) -> int | None:
     """Claim the first of them that is free and is not someone else's to do. Of two people, one gets it."""
-    free = documents.filter(free_for(user), Q(assignee=None) | Q(assignee=user))
+    free = documents.filter(free_for(user), ~assigned_away_from(user))
     while candidates := list(free.values_list("pk", "stamp")[:CANDIDATES]):
         for pk, stamp in candidates:
             # Conditions on the row itself, which PostgreSQL tests again after waiting for a rival's update.

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from reservo_site import clock
+from reservo_site import claude_caps, clock
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import N_
@@ -80,6 +80,8 @@ def rerun(document_id: int, user: User, document_type: DocumentType | None = Non
         document.chosen_type = document_type
     document.chosen_engine = ""
     audit.record(user, "rerun", document)
+    if document.failure_code in claude_caps.LASTING:
+        claude_caps.resume()
     processing.queue(document, Trigger.RERUN)
     return document
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import N_, Message
@@ -46,7 +46,7 @@ def next_for(user: User, params: Params) -> int | None:
 
 def standing(user: User, params: Params) -> Standing:
     free = claims.free_for(user)
-    theirs = Q(assignee__isnull=False) & ~Q(assignee=user)
+    theirs = claims.assigned_away_from(user)
     counts = selection.in_queue(user, params).aggregate(
         all=Count("pk"), held=Count("pk", filter=~free), assigned=Count("pk", filter=free & theirs)
     )

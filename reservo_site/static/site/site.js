@@ -39,6 +39,12 @@
     for (const menu of document.querySelectorAll("details.menu[open]")) if (!menu.contains(event.target)) menu.open = false;
     const opener = event.target.closest("[data-opens]");
     if (opener) document.getElementById(opener.dataset.opens).showModal();
+    const copier = event.target.closest("[data-copies]");
+    if (copier) {
+      const field = document.getElementById(copier.dataset.copies);
+      field.select(); // Without HTTPS there is no clipboard, and the selection has to do.
+      navigator.clipboard?.writeText(field.value).then(() => toast(copier.dataset.copied, "success"), () => {});
+    }
   });
   document.addEventListener("submit", (event) => {
     const question = event.submitter?.dataset.confirm || event.target.dataset.confirm;

@@ -1,0 +1,66 @@
+"""Changes to users and their tokens. Each is audited, and none leaves the site without an admin."""
+
+import secrets
+
+from axes.utils import reset as forget_failed_logins
+from django.db import transaction
+from django.utils import timezone
+
+from reservo_site.accounts import audit, tokens
+from reservo_site.accounts.models import ApiToken, Role, User
+from reservo_site.core.messages import N_, Problem
+
+
+class LastAdmin(Problem):
+    pass
+
+
+def generated_password() -> str:
+    return secrets.token_urlsafe(12)
+
+
+@transaction.atomic
+def add(by: User | None, username: str, role: str, password: str) -> User:
+    user = User.objects.create_user(username, password=password, role=role)
+    audit.record(by, "user_added", user, after=role)
+    return user
+
+
+@transaction.atomic
+def change(by: User | None, user_id: int, *, role: str | None = None, active: bool | None = None) -> User:
+    # With all admins locked, two of them cannot each remove the other.
+    admins = list(User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True).order_by("pk"))
+    user = User.objects.select_for_update().get(pk=user_id)
+    role, active = role or user.role, user.is_active if active is None else active
+    if admins == [user] and not (active and role == Role.ADMIN):
+        template = N_("%(name)s is the only admin. Make someone else an admin first.")
+        raise LastAdmin("last_admin", template, name=user.username)
+    if role != user.role:
+        audit.record(by, "role_changed", user, before=user.role, after=role)
+    if active != user.is_active:
+        audit.record(by, "user_activated" if active else "user_deactivated", user)
+    user.role, user.is_active = role, active
+    user.save(update_fields=["role", "is_active"])
+    return user
+
+
+@transaction.atomic
+def set_password(by: User | None, user: User, password: str) -> None:
+    """It ends the user's logins, and lifts a lockout after failed ones."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    forget_failed_logins(username=user.username)
+    audit.record(by, "password_changed" if by == user else "password_reset", user)
+
+
+@transaction.atomic
+def issue_token(by: User, user: User, name: str) -> str:
+    token, secret = tokens.issue(user, name)
+    audit.record(by, "token_issued", token, after=user.username, note=name)
+    return secret
+
+
+@transaction.atomic
+def revoke_token(by: User, token: ApiToken) -> None:
+    if ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        audit.record(by, "token_revoked", token, note=token.name)

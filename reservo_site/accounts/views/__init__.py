@@ -1,0 +1,1 @@
+"""The settings pages, and a user's own password."""
