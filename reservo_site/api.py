@@ -17,3 +17,4 @@ api = NinjaAPI(
 )
 api.add_router("", "review.api.documents.router")
 api.add_router("/findings", "review.findings.api.router")
+api.add_router("/metrics", "review.metrics.api.router")

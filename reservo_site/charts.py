@@ -8,19 +8,27 @@ import html
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, time, timedelta
+from functools import cache
 from math import ceil
 from typing import Any
 
+from django.utils.html import conditional_escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from plotly import graph_objects as go
 
 from reservo_site.core.rates import Rate
+from reservo_site.templatetags.site import with_count
 
 SERIES_COLOURS = [f"var(--series-{number})" for number in range(1, 9)]
 # Colour never stands alone.
 SERIES_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down", "cross"]
 DATE_TICKS = 5
+# Markers closer than this share of the axis have one label, so that they do not overprint.
+CLOSE_MARKERS = 0.2
+NAMES_A_MARKER = 2
+MOST_DOTS = 100
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,14 @@ class Chart:
         return spec
 
     @property
-    def linked_rows(self) -> list[tuple[str, Sequence[object]]]:
-        return list(zip(self.links or [""] * len(self.rows), self.rows, strict=True))
+    def table_body(self) -> SafeString:
+        """Written here because a template takes longer for a year of days than the rest of its page."""
+        shown = cache(lambda cell: f'<td class="number">{conditional_escape(with_count(cell))}</td>')
+        lines = []
+        for link, (name, *cells) in zip(self.links or [""] * len(self.rows), self.rows, strict=True):
+            heading = format_html('<a href="{}">{}</a>', link, name) if link else conditional_escape(str(name))
+            lines.append(f'<tr><th scope="row">{heading}</th>{"".join(map(shown, cells))}</tr>')
+        return mark_safe("\n".join(lines))
 
 
 def label(text: str) -> str:
@@ -51,8 +65,19 @@ def label(text: str) -> str:
 
 
 def figure(traces: Sequence[Any] = (), *, height: int = 300, **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), _layout(height)).update_layout(**layout)
+
+
+def plain_figure(traces: Sequence[Mapping[str, Any]], *, height: int = 300, **layout: Any) -> go.Figure:
+    """From dictionaries in Plotly's JSON form. It skips Plotly's slow validation, so a test should do that."""
+    base = _layout(height)
+    merged = {name: base[name] | value if name in base else value for name, value in layout.items()}
+    return go.Figure({"data": list(traces), "layout": base | merged}, _validate=False)
+
+
+def _layout(height: int) -> dict[str, Any]:
     axis = {"gridcolor": "var(--border)", "linecolor": "var(--border)", "zeroline": False, "automargin": True}
-    base = {
+    return {
         "template": {},
         "height": height,
         "margin": {"l": 8, "r": 16, "t": 24, "b": 8},
@@ -64,7 +89,6 @@ def figure(traces: Sequence[Any] = (), *, height: int = 300, **layout: Any) -> g
         "legend": {"orientation": "h", "y": -0.15, "yanchor": "top"},
         "dragmode": False,
     }
-    return go.Figure(list(traces), base).update_layout(**layout)
 
 
 def date_axis(days: Sequence[str]) -> dict[str, Any]:
@@ -74,14 +98,36 @@ def date_axis(days: Sequence[str]) -> dict[str, Any]:
 
 
 def mark(result: go.Figure, markers: Sequence[tuple[date, str]]) -> None:
-    """A dashed line at each day. Markers of one day share a label, so that they do not overprint."""
-    texts: dict[str, list[str]] = {}
-    for day, text in markers:
-        texts.setdefault(day.isoformat(), []).append(label(text))
-    line = {"color": "var(--muted)", "width": 1, "dash": "dash"}
-    for x, names in texts.items():
-        result.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=line)
-        result.add_annotation(x=x, y=1, yref="paper", yanchor="bottom", text=", ".join(names), showarrow=False)
+    """A dashed line at each day."""
+    result.update_layout(**_marks(markers, [day for day, _text in markers]))
+
+
+def _marks(markers: Sequence[tuple[date, str]], days: Sequence[date]) -> dict[str, Any]:
+    """`days` are all that the axis shows."""
+    if not markers:
+        return {}
+    first, span = min(days), max(days) - min(days)
+    texts: dict[date, list[str]] = {}
+    latest = None
+    for day, text in sorted(markers, key=lambda marker: marker[0])[::-1]:
+        latest = latest if latest and latest - day <= span * CLOSE_MARKERS else day
+        texts.setdefault(latest, []).insert(0, label(text))
+    line = {"type": "line", "y0": 0, "y1": 1, "yref": "paper"}
+    line |= {"line": {"color": "var(--muted)", "width": 1, "dash": "dash"}}
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+    annotations = []
+    for day, names in sorted(texts.items()):
+        text = ", ".join(["…"] * (len(names) > NAMES_A_MARKER) + names[-NAMES_A_MARKER:])
+        side = "right" if day - first > span * 0.9 else "left" if day - first < span * 0.1 else "center"
+        annotations.append(above | {"x": day.isoformat(), "text": text, "xanchor": side, "hovertext": ", ".join(names)})
+    lines = sorted({day.isoformat() for day, _text in markers})
+    return {"shapes": [line | {"x0": x, "x1": x} for x in lines], "annotations": annotations}
+
+
+def _padded(days: Sequence[date]) -> list[str]:
+    margin = max((max(days) - min(days)) * 0.04, timedelta(hours=12))
+    ends = datetime.combine(min(days), time.min) - margin, datetime.combine(max(days), time.min) + margin
+    return [end.isoformat(" ", "minutes") for end in ends]
 
 
 def rates_over_time(
@@ -92,27 +138,35 @@ def rates_over_time(
     *,
     markers: Sequence[tuple[date, str]] = (),
     link: Callable[[str, date], str] | None = None,
+    row_link: Callable[[date], str] | None = None,
     note: str = "",
+    floor: float = 0,
 ) -> Chart:
     """A line for each series, with a gap where a period has no total, and a dashed line at each marker."""
-    days = [period.isoformat() for period in periods]
+    days, of = [period.isoformat() for period in periods], _("%(count)s of %(total)s")
     traces = [
-        go.Scatter(
-            name=label(name),
-            x=days,
-            y=[rate.value for rate in rates],
-            text=[_("%(count)s of %(total)s") % {"count": rate.count, "total": rate.total} for rate in rates],
-            customdata=[link(name, period) for period in periods] if link else None,
-            hovertemplate="%{x|%Y-%m-%d}: %{y:.0%} (%{text})",
-            mode="lines+markers",
-            connectgaps=False,
-            cliponaxis=False,
-            line={"color": SERIES_COLOURS[index % len(SERIES_COLOURS)], "width": 2},
-            marker={"symbol": SERIES_SYMBOLS[index % len(SERIES_SYMBOLS)], "size": 7},
-        )
+        _line(index, len(days))
+        | {"name": label(name), "x": days, "y": [rate.value for rate in rates]}
+        | {"text": [of % {"count": rate.count, "total": rate.total} for rate in rates]}
+        | ({"customdata": [link(name, period) for period in periods]} if link else {})
         for index, (name, rates) in enumerate(series.items())
     ]
-    result = figure(traces, showlegend=True, xaxis=date_axis(days), yaxis={"range": [-0.03, 1.05], "tickformat": ".0%"})
-    mark(result, markers)
+    shown = [*periods, *(day for day, _text in markers)]
+    xaxis = date_axis(days) | ({"range": _padded(shown)} if shown else {})
+    yaxis = {"range": [floor - 0.03 * (1 - floor), 1 + 0.05 * (1 - floor)], "tickformat": ".0%"}
+    result = plain_figure(traces, showlegend=True, xaxis=xaxis, yaxis=yaxis, **_marks(markers, shown))
     rows = [[day, *(rates[index] for rates in series.values())] for index, day in enumerate(days)]
-    return Chart(id, title, result, [_("Period"), *series], rows, note)
+    links = [row_link(period) for period in periods] if row_link else []
+    return Chart(id, title, result, [_("Period"), *series], rows, note, links)
+
+
+def _line(index: int, points: int) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "hovertemplate": "%{x|%Y-%m-%d}: %{y:.0%} (%{text})",
+        "mode": "lines+markers",
+        "connectgaps": False,
+        "cliponaxis": False,
+        "line": {"color": SERIES_COLOURS[index % len(SERIES_COLOURS)], "width": 2},
+        "marker": {"symbol": SERIES_SYMBOLS[index % len(SERIES_SYMBOLS)], "size": 7 if points <= MOST_DOTS else 3},
+    }

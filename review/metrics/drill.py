@@ -15,6 +15,7 @@ from review.models import AttemptError, Document, Run, SpotCheck, Status
 # What `show` can be. `on_field` and `error_type` narrow those that are about errors.
 SHOWN = {
     "": N_("Documents with a finished run"),
+    "passed": N_("Passed, at once or after retries"),
     "first": N_("Failed at the first attempt"),
     "last": N_("Still failing after retries"),
     "retried": N_("Retried"),
@@ -24,7 +25,8 @@ SHOWN = {
     "wrong": N_("Found wrong by a spot check"),
     "api_failure": N_("With a run that failed"),
 }
-STAGES = {
+OUTCOMES = {
+    "passed": Q(passed_last=True),
     "at_once": Q(passed_first=True),
     "rescued": Q(passed_first=False, passed_last=True),
     "review": Q(passed_last=False, outcome=Status.NEEDS_REVIEW),
@@ -49,7 +51,7 @@ def documents_for(params: Mapping[str, Any]) -> tuple[QuerySet[Document], str]:
     )
     try:
         selection = Selection.parse(params)
-        for name, known in (show, [*SHOWN, *STAGES]), (error_type, ["", *names.ERROR_TYPES]):
+        for name, known in (show, [*SHOWN, *OUTCOMES]), (error_type, ["", *names.ERROR_TYPES]):
             if name not in known:
                 raise BadSelection("bad_link", N_("The metrics count nothing called “%(name)s”."), name=name)
     except Problem as problem:
@@ -75,11 +77,11 @@ def _runs(selection: Selection, show: str, field: str, error_type: str) -> Query
     if show in ATTEMPTS:
         about = {name: value for name, value in [("field", field), ("type", error_type)] if value}
         return selection.runs().filter(pk__in=AttemptError.objects.filter(ATTEMPTS[show], **about).values("run"))
-    return selection.runs().filter(STAGES.get(show, Q()))
+    return selection.runs().filter(OUTCOMES.get(show, Q()))
 
 
 def _description(selection: Selection, show: str, field: str, error_type: str) -> Iterator[str]:
-    yield str(names.STAGES[show]) if show in STAGES else _(SHOWN[show])
+    yield str(names.STAGES[show]) if show in names.STAGES else _(SHOWN[show])
     if field:
         yield _("field %(name)s") % {"name": field}
     if error_type:

@@ -62,9 +62,8 @@ def by_version(selection: Selection) -> list[VersionRates]:
     absences, reviews = counting.absences(selection, types), people.reviews(selection, types)
     found = []
     for version in versions:
-        key = version.doc_type.name, version.pk
-        tally = whole.of(*key)
-        fields = rates_of(version.doc_type.by_name, tally, absences, reviews.of(*key))
+        tally = whole.only({version.pk})
+        fields = rates_of(version.doc_type.by_name, tally, absences, reviews.only({version.pk}))
         found.append(VersionRates(version, tally.runs, tally.passed("first"), tally.passed("last"), fields))
     return found
 

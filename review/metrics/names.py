@@ -20,3 +20,11 @@ STAGES = {
 }
 WHENS = {"first": _("First attempt"), "last": _("After retries")}
 PERIODS = {"day": _("Day"), "week": _("Week"), "month": _("Month")}
+FAILURES = {
+    "outage": _("No answer after several tries"),
+    "bad_key": _("API key rejected"),
+    "spend_limit": _("Spend limit reached"),
+    "refusal": _("Refused to answer"),
+    "too_long": _("Too long for the model"),
+    "bad_request": _("Request rejected"),
+}

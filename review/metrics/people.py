@@ -1,6 +1,7 @@
 """What reviewers found, and what waits for them. A decision counts on its own day, not on that of the run."""
 
 from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
@@ -25,8 +26,11 @@ class Reviews:
     corrected: dict[int, Counter[str]]
     types: Types
 
-    def of(self, name: str, version: int | None = None) -> "Reviews":
-        kept = [pk for pk in self.approved if self.types[pk].name == name and version in {None, pk}]
+    def of(self, name: str) -> "Reviews":
+        return self.only({pk for pk, doc_type in self.types.items() if doc_type.name == name})
+
+    def only(self, versions: Set[int]) -> "Reviews":
+        kept = [pk for pk in self.approved if pk in versions]
         return Reviews({pk: self.approved[pk] for pk in kept}, {pk: self.corrected[pk] for pk in kept}, self.types)
 
     def rate(self, field: str) -> Rate:
@@ -107,7 +111,9 @@ def queue(selection: Selection) -> Queue:
     oldest = arrivals.aggregate(at=Min("uploaded_at"))["at"]
     waits = _waits(selection)
     return Queue(
-        *(sizes[status] for status in (*OPEN, Status.FAILED)),  # type: ignore[arg-type]
+        needs_review=sizes[Status.NEEDS_REVIEW],
+        needs_input=sizes[Status.NEEDS_INPUT],
+        failed=sizes[Status.FAILED],
         oldest=now - oldest if oldest else None,
         median_age=_median(middle),
         time_to_resolve=_median(waits),

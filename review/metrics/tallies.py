@@ -1,7 +1,7 @@
 """The definition of every rate, over a set of runs."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -31,10 +31,14 @@ class Tally:
         self.groups, self.types = groups, types
         self.runs = sum(groups.values())
 
-    def of(self, name: str, version: int | None = None) -> "Tally":
-        """One document type's runs, or those of the version with this id."""
-        wanted = {pk for pk, doc_type in self.types.items() if doc_type.name == name and version in {None, pk}}
-        return Tally({alike: runs for alike, runs in self.groups.items() if alike.version in wanted}, self.types)
+    def of(self, name: str) -> "Tally":
+        """One document type's runs."""
+        return self.only({pk for pk, doc_type in self.types.items() if doc_type.name == name})
+
+    def only(self, versions: Set[int]) -> "Tally":
+        if versions >= set(self.versions):
+            return self
+        return Tally({alike: runs for alike, runs in self.groups.items() if alike.version in versions}, self.types)
 
     @cached_property
     def versions(self) -> list[int]:

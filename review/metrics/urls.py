@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from review.metrics import views
+
+urlpatterns = [
+    path("metrics/", views.page, name="metrics"),
+    path("metrics/metrics.csv", views.download, name="metrics_csv"),
+]

@@ -1,0 +1,136 @@
+"""Hotspots in words: which field, how much of the trouble, what it looks like, and whether a change has helped."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from reservo_site.core.messages import N_
+from reservo_site.templatetags.site import percent
+from review.metrics import drill, fields, hotspots
+from review.metrics.fields import CommonError, FieldRates
+from review.metrics.hotspots import FEWEST, Hotspot
+from review.metrics.report import Report
+from review.metrics.selection import Selection
+from review.metrics.tallies import Tally
+from review.models import TypeVersion
+
+HEADLINES = {
+    "retries": N_("{field} is behind {share} of retries"),
+    "failures": N_("{field} is behind {share} of first-attempt failures"),
+    "corrections": N_("{field} is behind {share} of reviewers' corrections"),
+}
+COUNTS = {
+    "retries": N_("%(count)s of %(total)s retries"),
+    "failures": N_("%(count)s of %(total)s first-attempt failures"),
+    "corrections": N_("%(count)s of %(total)s corrections"),
+}
+DOCUMENTS = {"retries": "retried", "failures": "first", "corrections": "corrected"}
+# A value is the usual one if it is in at least this share of the commonest error.
+USUAL = 1 / 3
+
+
+@dataclass(frozen=True)
+class Change:
+    """The field under the latest version, and under those before it."""
+
+    version: TypeVersion
+    before: FieldRates
+    after: FieldRates
+    still_hot: bool
+
+    @property
+    def helped(self) -> bool:
+        """Beyond chance, and not by answering "absent" more often."""
+        before, after = self.before.first.interval, self.after.first.interval
+        if self.still_hot or self.after.first.total < FEWEST or not (before and after):
+            return False
+        return after[0] > before[1] and not self.more_absent
+
+    @property
+    def more_absent(self) -> bool:
+        before, after = self.before.absent.interval, self.after.absent.interval
+        return bool(before and after and after[0] > before[1])
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One field's hotspots, the largest first. `selection` is what they were counted in."""
+
+    spots: list[Hotspot]
+    selection: Selection
+    error: CommonError | None
+    change: Change | None
+    editable: bool
+
+    @property
+    def field(self) -> str:
+        return self.spots[0].field
+
+    @property
+    def solved(self) -> bool:
+        return bool(self.change and self.change.helped)
+
+    @property
+    def usual_value(self) -> str:
+        value, count = self.error.received[0] if self.error and self.error.received else ("", 0)
+        return value if self.error and count > 1 and count >= self.error.count * USUAL else ""
+
+    @property
+    def usual_error(self) -> str:
+        return self.error.example.render(_) if self.error else ""
+
+    @property
+    def headline(self) -> SafeString:
+        spot, code = self.spots[0], "<code>{}</code>"
+        words = format_html(
+            _(HEADLINES[spot.cause]), field=format_html(code, spot.field), share=percent(spot.share.value)
+        )
+        if not self.usual_value:
+            return words
+        value = format_html(code, self.usual_value)
+        return format_html(_("{headline}; the usual value is {value}"), headline=words, value=value)
+
+    @property
+    def counts(self) -> list[tuple[str, str]]:
+        """Each cause in numbers, and where its documents are."""
+        return [
+            (
+                _(COUNTS[spot.cause]) % {"count": spot.share.count, "total": spot.share.total},
+                drill.link(self.selection, DOCUMENTS[spot.cause], spot.field),
+            )
+            for spot in self.spots
+        ]
+
+
+def diagnose(report: Report) -> list[Diagnosis]:
+    """Those that are still to fix come first."""
+    found = [each for name, tally in report.by_type.items() for each in _of_type(report, name, tally)]
+    order = hotspots.ranked(each.spots[0] for each in found)
+    return sorted(found, key=lambda each: (each.solved, order.index(each.spots[0])))
+
+
+def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
+    latest = [version for version in report.versions if version.doc_type.name == name][-1]
+    current = tally.only({latest.pk})
+    has_history = current.runs < tally.runs
+    overall = [spot for spot in report.hotspots if spot.doc_type == name]
+    # A long history must not hide what is wrong with the version in use.
+    recent = hotspots.find(current, report.reviews.only({latest.pk})) if has_history else []
+    for field in dict.fromkeys(spot.field for spot in [*overall, *recent]):
+        selection, change = replace(report.selection, type=name), None
+        spots, now = ([spot for spot in among if spot.field == field] for among in (overall, recent))
+        if not spots:
+            spots, selection = now, replace(selection, version=latest.number)
+        elif has_history:
+            before = _rates(report, tally, set(tally.versions) - {latest.pk}, field)
+            change = Change(latest, before, _rates(report, current, {latest.pk}, field), still_hot=bool(now))
+        causes = [spot.cause for spot in spots if spot.cause != "corrections"]
+        errors = fields.common_errors(selection, field, 1, fixable=causes[0] == "retries") if causes else []
+        yield Diagnosis(spots, selection, errors[0] if errors else None, change, field in latest.doc_type.by_name)
+
+
+def _rates(report: Report, tally: Tally, versions: set[int], field: str) -> FieldRates:
+    return fields.rates_of([field], tally.only(versions), report.absences, report.reviews.only(versions))[field]

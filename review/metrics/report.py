@@ -1,0 +1,82 @@
+"""Everything that is measured for one selection. Each part is queried when it is first asked for."""
+
+from datetime import date, timedelta
+from functools import cached_property
+
+from reservo_site.core import periods
+from reservo_site.core.messages import N_
+from reservo_site.core.periods import Period
+from reservo_site.core.rates import Rate
+from review.metrics import counting, fields, hotspots, people
+from review.metrics.selection import BadSelection, Selection, day_of
+from review.metrics.tallies import Tally
+from review.models import TypeVersion
+
+LONGEST_BY = {"day": timedelta(days=31), "week": timedelta(weeks=60)}
+
+
+class Report:
+    """Without `by`, the periods are the shortest that a chart of these dates has room for."""
+
+    def __init__(self, selection: Selection, by: str = "") -> None:
+        if by and by not in periods.PERIODS:
+            raise BadSelection("bad_period", N_("“%(text)s” is none of day, week and month."), text=by[:60])
+        self.selection = selection
+        self.versions = list(selection.versions())
+        self.types = {version.pk: version.doc_type for version in self.versions}
+        finished = selection.runs().order_by("finished_at").values_list("finished_at", flat=True)
+        days = [day_of(moment) for moment in (finished.first(), finished.last()) if moment]
+        span = days[-1] - days[0] if days else timedelta()
+        fitting = (each for each in periods.PERIODS if each == by or (not by and span <= LONGEST_BY.get(each, span)))
+        self.by: Period = next(fitting)
+        self.periods = periods.between(days[0], days[-1], self.by) if days else []
+        self.whole, self.series = counting.tallies(selection, self.types, self.periods)
+
+    @cached_property
+    def by_type(self) -> dict[str, Tally]:
+        return {name: self.whole.of(name) for name in dict.fromkeys(each.name for each in self.types.values())}
+
+    @cached_property
+    def absences(self) -> dict[int, dict[str, Rate]]:
+        return counting.absences(self.selection, self.types)
+
+    @cached_property
+    def reviews(self) -> people.Reviews:
+        return people.reviews(self.selection, self.types)
+
+    @cached_property
+    def wrong_approvals(self) -> Rate:
+        return people.wrong_approvals(self.selection)
+
+    @cached_property
+    def queue(self) -> people.Queue:
+        return people.queue(self.selection)
+
+    @cached_property
+    def usage(self) -> counting.Usage:
+        return counting.usage(self.selection)
+
+    @cached_property
+    def hotspots(self) -> list[hotspots.Hotspot]:
+        found = (hotspots.find(tally, self.reviews.of(name)) for name, tally in self.by_type.items())
+        return hotspots.ranked(spot for spots in found for spot in spots)
+
+    @cached_property
+    def fields(self) -> dict[str, fields.FieldRates]:
+        """Fields of the same name count together, whatever their type."""
+        return fields.rates_of(self.whole.fields, self.whole, self.absences, self.reviews)
+
+    @cached_property
+    def published(self) -> list[TypeVersion]:
+        """The changes to mark. A built-in type's arrival is none."""
+        if not self.periods:
+            return []
+        first, last = self.selection.since or self.periods[0], self.selection.until or date.max
+        changes = (version for version in self.versions if version.number > 1 or not version.shipped)
+        found = (version for version in changes if first <= day_of(version.published_at) <= last)
+        return sorted(found, key=lambda version: version.published_at)
+
+    def days_of(self, period: date) -> tuple[date, date]:
+        """The first and last selected day of a period."""
+        last = periods.following(period, self.by) - timedelta(days=1)
+        return max(period, self.selection.since or period), min(last, self.selection.until or last)

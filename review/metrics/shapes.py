@@ -1,0 +1,138 @@
+"""The report in its public forms: JSON and CSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from reservo_site.core.rates import Rate
+from review.extraction.errors import ErrorType
+from review.metrics.counting import Spending
+from review.metrics.people import Queue
+from review.metrics.report import Report
+from review.metrics.selection import day_of
+from review.metrics.tallies import STAGES, WHENS, Tally
+
+Json = dict[str, Any]
+CSV_COLUMNS = (
+    *("period", "scope", "name"),
+    *("first_attempt_passed", "first_attempt_runs", "first_attempt_pass_rate"),
+    *("post_retry_passed", "post_retry_runs", "post_retry_pass_rate"),
+    *("absent", "absent_of", "corrected", "corrected_of"),
+)
+
+
+def to_json(report: Report) -> Json:
+    whole = _rates(report.whole)
+    for name, rates in report.fields.items():
+        failed = {kind.value: report.whole.field_failed_with(name, kind).count for kind in ErrorType}
+        whole["by_field"][name] |= {
+            "absent": _rate(rates.absent),
+            "corrected": _rate(rates.corrected),
+            "first_attempt_errors": {kind: count for kind, count in failed.items() if count},
+        }
+    for kind in ErrorType:
+        whole["by_error_type"][kind]["fixed_by_retry"] = _rate(report.whole.fixed_by_retry(kind))
+    periods = zip(report.periods, report.series, strict=True)
+    return whole | {
+        "first_attempt_interval": _interval(report.whole.passed("first")),
+        "post_retry_interval": _interval(report.whole.passed("last")),
+        "by": report.by,
+        "series": [{"period": period.isoformat()} | _rates(tally) for period, tally in periods],
+        "hotspots": [
+            {"doc_type": spot.doc_type, "field": spot.field, "cause": spot.cause, "share": spot.share.rounded}
+            | {"count": spot.share.count, "total": spot.share.total}
+            for spot in report.hotspots
+        ],
+        "published": [
+            {"doc_type": each.doc_type.name, "version": each.number, "date": day_of(each.published_at).isoformat()}
+            for each in report.published
+        ],
+        "funnel": {stage: report.whole.stage(stage).count for stage in STAGES},
+        "invented_values_caught": report.whole.invented,
+        "wrong_approvals": _rate(report.wrong_approvals),
+        "queue": _queue(report.queue),
+        "api_failures": _rate(report.usage.failed) | {"by_cause": dict(report.usage.failures.most_common())},
+        "usage": [_spending(*names, spent) for names, spent in sorted(report.usage.spending.items())],
+    }
+
+
+def to_csv(report: Report) -> str:
+    """Every name in it is an identifier, so a spreadsheet finds no formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(CSV_COLUMNS)
+    periods = [("all", report.whole), *zip(map(str, report.periods), report.series, strict=True)]
+    for period, tally in periods:
+        for scope, name, *rates in _breakdowns(tally):
+            field = report.fields[name] if (period, scope) == ("all", "field") else None
+            more = [n for rate in (field.absent, field.corrected) for n in (rate.count, rate.total)] if field else []
+            passed = [each for rate in rates for each in (rate.count, rate.total, rate.rounded)]
+            writer.writerow([period, scope, name, *passed, *(more or [None] * 4)])
+    return text.getvalue()
+
+
+def _breakdowns(tally: Tally) -> Iterator[tuple[str, str, Rate, Rate]]:
+    first, last = WHENS
+    yield "overall", "", tally.passed(first), tally.passed(last)
+    for name in tally.fields:
+        yield "field", name, tally.field_passed(first, name), tally.field_passed(last, name)
+    for kind in ErrorType:
+        yield "error_type", kind.value, tally.passed(first, kind), tally.passed(last, kind)
+
+
+def _rates(tally: Tally) -> Json:
+    found: Json = {"overall": {}, "field": {}, "error_type": {}}
+    for scope, name, first, last in _breakdowns(tally):
+        found[scope][name] = {
+            "first_attempt_pass_rate": first.rounded,
+            "post_retry_pass_rate": last.rounded,
+            "first_attempt_counts": [first.count, first.total],
+            "post_retry_counts": [last.count, last.total],
+        }
+    return {
+        "runs": tally.runs,
+        **found["overall"][""],
+        "by_field": found["field"],
+        "by_error_type": found["error_type"],
+    }
+
+
+def _rate(rate: Rate) -> Json:
+    return {"rate": rate.rounded, "count": rate.count, "total": rate.total}
+
+
+def _interval(rate: Rate) -> list[float] | None:
+    return [round(end, 4) for end in rate.interval] if rate.interval else None
+
+
+def _queue(queue: Queue) -> Json:
+    def seconds(span: timedelta | None) -> int | None:
+        return None if span is None else round(span.total_seconds())
+
+    return {
+        "needs_review": queue.needs_review,
+        "needs_input": queue.needs_input,
+        "failed": queue.failed,
+        "oldest_seconds": seconds(queue.oldest),
+        "median_age_seconds": seconds(queue.median_age),
+        "median_seconds_to_resolve": seconds(queue.time_to_resolve),
+        "resolved": queue.resolved,
+    }
+
+
+def _spending(engine: str, model: str, spent: Spending) -> Json:
+    def dollars(amount: Decimal | None) -> str | None:
+        return None if amount is None else f"{amount:.6f}"
+
+    return {
+        "engine": engine,
+        "model": model,
+        "documents": spent.documents,
+        "input_tokens": spent.input_tokens,
+        "output_tokens": spent.output_tokens,
+        "cost": dollars(spent.known_cost),
+        "cost_per_document": dollars(spent.cost_each),
+    }
