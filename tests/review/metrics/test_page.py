@@ -1,0 +1,172 @@
+import csv
+import io
+import json
+from datetime import UTC, datetime
+from html import unescape
+from urllib.parse import urlsplit
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.http import QueryDict
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from plotly import graph_objects as go
+
+from reservo_site import clock, home
+from reservo_site.accounts import tokens
+from review.metrics import documents_for
+from review.services import doctypes
+from tests.review.metrics.script import CLAIM, OK, PERCENT, reply
+
+BAD = [
+    ("type=nope", "no document type “nope”"),
+    ("since=yesterday", "“yesterday” is no date"),
+    ("until=9999-12-31", "is no date"),
+    ("since=2026-03-02&until=2026-03-01", "before they start"),
+    ("version=1", "Choose a document type"),
+    ("type=invoice&version=7", "versions 1 to 1"),
+    ("type=invoice&version=" + "9" * 30, "no version number"),
+]
+
+
+@pytest.fixture
+def get(client_for, analyst):
+    client = client_for(analyst)
+    return lambda query="", path="/metrics/": client.get(f"{path}?{query}")
+
+
+@pytest.fixture
+def command(monkeypatch, prepared):
+    def run(*args):
+        call_command("metrics", *args, stdout=(out := io.StringIO()))
+        return out.getvalue()
+
+    monkeypatch.setattr(home, "prepare", lambda: None)
+    return run
+
+
+def charts_of(response):
+    context = response.context
+    found = [context["overall"], context["funnel"], *context["causes"], *context["trends"]]
+    return {chart.id: chart for chart in found + ([context["focus"]["chart"]] if "focus" in context else [])}
+
+
+def letters(ten, link):
+    documents, _description = documents_for(QueryDict(urlsplit(link).query))
+    return "".join(letter for letter, document in ten.items() if document in documents)
+
+
+def test_every_figure_is_valid_and_has_a_table(ten, get):
+    response = get("field=rate&by=week")
+    found = charts_of(response)
+    assert len(found) == response.text.count("Show as a table") == 9
+    assert all(go.Figure(chart.spec).data and chart.rows for chart in found.values())
+    assert found["overall"].spec["data"][0]["y"] == [0.4, None, 0.2]
+    assert "3 of 10</a> · 95% interval 11%–60%" in response.text
+
+
+def test_points_bars_and_cells_lead_to_their_documents(ten, get):
+    found = {id: chart.spec["data"] for id, chart in charts_of(get("field=rate&by=week")).items()}
+
+    def behind(links):
+        return [letters(ten, link) for link in links]
+
+    assert behind(found["overall"][0]["customdata"]) == ["abcde", "", "fghij"]
+    assert behind(found["funnel"][0]["customdata"]) == ["abj", "cdh", "efi", "g"]
+    assert behind(found["retries"][0]["customdata"]) == ["cd", "h", "i", "e"]
+    assert behind(found["fields-last"][0]["customdata"]) == ["e", "", "fi"]
+    assert [behind(line["customdata"])[0] for line in found["field"]] == ["cd", "", "b"]
+    (cells,) = found["heat-map"]
+    assert (cells["y"], behind(cells["customdata"][0])) == (["amount", "rate", "limit"], ["", "i", "e", "f", ""])
+    assert [[len(each) for each in behind(row)] for row in cells["customdata"]] == cells["z"]
+
+
+def test_a_points_link_keeps_the_filters(ten, get):
+    link = charts_of(get("type=claim&since=2026-03-17&by=week"))["overall"].links[0]
+    assert letters(ten, link) == "hi"
+    assert documents_for(QueryDict(urlsplit(link).query))[1].endswith("claim · 2026-03-17 to 2026-03-22")
+
+
+def test_absence_stands_beside_the_pass_rate(read, get):
+    read(2, PERCENT, OK)
+    read(3, reply(rate=None))
+    response = get("field=rate")
+    lines = {line["name"]: line["y"] for line in charts_of(response)["field"].spec["data"]}
+    assert lines == {"First attempt": [0, 1], "After retries": [1, 1], "Absent": [0, 1]}
+    row = response.context["rows"][0]
+    assert (row.name, [rate.value for rate, _link in row.cells]) == ("rate", [0.5, 1, 0.5, None])
+
+
+def test_a_version_published_after_the_last_run_is_marked_on_the_axis(ten, get):
+    with clock.at(datetime(2026, 4, 20, tzinfo=UTC)):
+        doctypes.publish(CLAIM, None, "<b>Say fraction</b>")
+    response = get()
+    layout = charts_of(response)["overall"].spec["layout"]
+    assert [(each["x"], each["text"]) for each in layout["annotations"]] == [("2026-04-20", "claim v2")]
+    assert layout["xaxis"]["range"][1] > "2026-04-20"
+    assert "&lt;b&gt;Say fraction" in response.text
+
+
+def test_a_hotspot_quotes_the_value_as_text_and_links_admins_to_the_editor(read, get, client_for, admin):
+    for _ in range(5):
+        read(2, reply(rate=("Rate: 21%", "<i>{21}</i>")), OK)
+    assert "the usual value is <code>&lt;i&gt;{21}&lt;/i&gt;</code>" in get().text
+    assert "/doctypes/claim/fields/rate/" not in get().text
+    assert "/doctypes/claim/fields/rate/" in client_for(admin).get("/metrics/").text
+
+
+def test_queries_do_not_grow_with_the_runs(ten, read, get):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            get()
+        return len(captured)
+
+    before = queries()
+    for day in range(19, 29):
+        read(day, OK)
+    assert queries() == before
+
+
+def test_empty_states_and_roles(get, client_for, reviewer):
+    assert "Nothing to measure yet" in get().text
+    assert "No finished run matches" in get("engine=%00").text
+    assert [client_for(reviewer).get(path).status_code for path in ("/metrics/", "/metrics/metrics.csv")] == [403, 403]
+
+
+def test_choosing_another_type_drops_the_old_ones_version(get):
+    assert get("was=invoice&type=receipt&version=3&field=x&by=").url == "/metrics/?type=receipt"
+    assert get("was=invoice&type=invoice&version=1").url == "/metrics/?type=invoice&version=1"
+
+
+@pytest.mark.parametrize(("query", "cause"), BAD)
+def test_bad_filters_name_their_cause(get, query, cause):
+    for response in get(query), get(query, "/metrics/metrics.csv"):
+        assert response.status_code == 400
+        assert cause in unescape(response.text)
+    documents, description = documents_for(QueryDict(query))
+    assert (list(documents), cause in description) == ([], True)
+
+
+def test_the_command_the_api_and_the_csv_agree(ten, command, get, analyst, reviewer):
+    def api(user, query=""):
+        return Client().get(
+            f"/api/v1/metrics?{query}", headers={"Authorization": f"Bearer {tokens.issue(user, 't')[1]}"}
+        )
+
+    printed, served = json.loads(command("--json", "--type", "claim")), api(analyst, "type=claim").json()
+    assert printed["runs"] == 9
+    assert printed | {"queue": None} == served | {"queue": None}
+    text = get("by=week", "/metrics/metrics.csv").text
+    assert text == command("--csv") == api(analyst, "format=csv").text
+    rows = {tuple(row[:3]): row[3:] for row in csv.reader(io.StringIO(text))}
+    assert rows["all", "field", "rate"] == ["6", "8", "0.75", "9", "9", "1.0", "1", "9", "0", "0"]
+    assert rows["2026-03-09", "overall", ""][:3] == ["0", "0", ""]
+    assert (api(reviewer).status_code, api(analyst, "since=x").status_code) == (403, 422)
+
+
+def test_the_command_for_people(ten, command):
+    assert "First attempt: 30% (3 of 10) pass" in command()
+    assert command("--since", "2027-01-01") == "No finished run matches.\n"
+    with pytest.raises(CommandError, match="no document type"):
+        command("--type", "nope")
