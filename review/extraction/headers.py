@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from reservo_site.core.reading.model import CHAR_WIDTH
@@ -101,10 +102,9 @@ def by_count(table: Field, header: Header, line: SourceLine, source: Source) -> 
 
 def nearest_heading(span: Span, header: Header, source: Source) -> tuple[Span, float]:
     """With the width that the two share, which is negative if they stand apart."""
-    key = ("heading boxes", *header.cells)
-    if key not in source.cache:
-        source.cache[key] = {heading: source.boxes(heading)[0] for heading in header.cells}
-    box = source.boxes(span)[0]
-    shared = {heading: shared_width(box, over) for heading, over in source.cache[key].items()}
-    nearest = max(shared, key=shared.__getitem__)
-    return nearest, shared[nearest]
+    if (key := ("heading", id(header), span)) not in source.cache:
+        box = source.boxes(span)[0]
+        shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in header.cells)
+        source.cache[key] = max(shared, key=itemgetter(1))
+    nearest: tuple[Span, float] = source.cache[key]
+    return nearest

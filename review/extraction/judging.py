@@ -100,7 +100,8 @@ def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Map
         return True
     is_summed = any(check in checks and checks[check].outcome == "passed" for check in SUMS_TO_TOTAL)
     is_balance = rival.rank < Rank.STRONG and sums.leaves_due(Decimal(rival.value))
-    return field.name == TOTAL and is_summed and (is_balance or sums.counts(Decimal(rival.value)))
+    is_count = rival.quote.split()[-1].isdigit() and sums.counts(Decimal(rival.value))
+    return field.name == TOTAL and is_summed and (is_balance or is_count or not Decimal(rival.value))
 
 
 def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:

@@ -131,7 +131,7 @@ class Labels:
         for owner, strong in owners:
             sharing = [other for other, _ in owners if other.kind is owner.kind]
             values, tight, below = self._beside(index, owner) or self._below(span, owner) or ([], False, False)
-            if not values:
+            if not values or (below and not strong and owner.kind is Kind.MONEY and self._is_in_a_row(values[0])):
                 continue
             tight = tight and self._starts_phrase(label.start) and len(sharing) in {1, len(values)}
             if 1 < len(sharing) <= len(values):
@@ -144,6 +144,11 @@ class Labels:
                 value = values[0]
             rank = Rank((Rank.STRONG if strong else Rank.WEAK) + tight)
             yield Labelled(owner.name if label.meaning.fields else None, span, value, rank, below)
+
+    def _is_in_a_row(self, value: Printed) -> bool:
+        """A vague label over a line with words heads a table's column."""
+        line = self.source.line_at(value.span.start)
+        return any(len(word) > 3 for word in _strangers(self.source.folded[line.start : value.span.start]))
 
     def _qualifies(self, index: int) -> bool:
         """In "Sum (excl. VAT) 100" the amount is not the VAT."""
@@ -261,6 +266,13 @@ class Labels:
             return None
         if owner.kind in TEXTUAL and owner.shape is not Shape.DURATION:
             text = self._text_in(under, owner)
+            # Under the title "Invoice", the 12 of "12 Pier Street" is no number.
+            if (
+                text
+                and owner.shape is Shape.IDENTIFIER
+                and re.match(r",? [^\W\d]{3}", source.text[text.span.end : under.end])
+            ):
+                text = text if within(source.dates, under) else None
             return ([text], True, True) if text else None
         values = self._values_in(under, owner)
         if not values or _strangers(source.folded[under.start : values[0].span.start]):

@@ -75,6 +75,7 @@ class Source:
         self.text = "\n".join(line.line.text for line in self.lines)
         self.folded = fold(self.text)
         self._starts = [line.start for line in self.lines]
+        self._boxes: dict[tuple[int, int], Box] = {}
         # What other modules work out about this source, kept for as long as it lives.
         self.cache: dict[Any, Any] = {}
 
@@ -93,7 +94,12 @@ class Source:
 
     def boxes(self, span: Spanned) -> list[Box]:
         """One for each line that the span touches on its first page."""
-        lines = self.lines[self.line_at(span.start).index : self.line_at(max(span.start, span.end - 1)).index + 1]
+        first = self.line_at(span.start)
+        if span.end <= first.end:
+            if (key := (span.start, span.end)) not in self._boxes:
+                self._boxes[key] = first.line.box_of(span.start - first.start, span.end - first.start)
+            return [self._boxes[key]]
+        lines = self.lines[first.index : self.line_at(span.end - 1).index + 1]
         on_page = (line for line in lines if line.page is lines[0].page)
         return [line.line.box_of(span.start - line.start, span.end - line.start) for line in on_page]
 
@@ -109,6 +115,8 @@ class Source:
 
     def is_doubtful(self, span: Spanned) -> bool:
         line = self.line_at(span.start)
+        if not any(word.doubtful for word in line.line.words):
+            return False
         words = zip(line.line.words, line.line.offsets, strict=True)
         return any(
             word.doubtful and Span(line.start + at, line.start + at + len(word.text)).overlaps(span)
@@ -181,6 +189,10 @@ class Source:
             else:
                 offsets += (word.start() + at for at, char in enumerate(word[0]) for _ in squeeze(char))
         return squeeze(self.text), offsets
+
+    def squeezed_offsets(self, span: Spanned) -> list[int]:
+        offsets = self.squeezed[1]
+        return offsets[bisect_left(offsets, span.start) : bisect_left(offsets, span.end)]
 
 
 def shared_width(one: Box, other: Box) -> float:

@@ -88,7 +88,10 @@ class Sums:
         rates = [self["vat_rate"]] if self["vat_rate"] else [Decimal(rate) for rate in self.facts.printed_rates]
         if any(self.close(gross * rate / (1 + rate), tax) for rate in rates):
             return True
-        return self.facts.says_tax_included and not any(rate and self.close(gross * rate, tax) for rate in rates)
+        # Part of the total may be exempt, but none of it is taxed at more than the highest rate.
+        is_possible = not rates or any(abs(tax) <= abs(gross) * rate / (1 + rate) for rate in rates)
+        is_on_top = any(rate and self.close(gross * rate, tax) for rate in rates)
+        return self.facts.says_tax_included and is_possible and not is_on_top
 
     def _mismatches(self, layout: Layout) -> int:
         pairs = (
@@ -157,9 +160,9 @@ class Sums:
         return any(self.close(due - part, other) for due in payable for part in (ZERO, *paid, sum(paid, ZERO)))
 
     def counts(self, other: Decimal) -> bool:
-        """Tills print "Total" before the number of items too, and before a nought for what does not apply."""
+        """Tills print "Total" before the number of items too."""
         rows = self.values.get("line_items") or ()
-        return other in {ZERO, len(rows), sum(row.get("quantity") or ZERO for row in rows)}
+        return other in {len(rows), sum(row.get("quantity") or ZERO for row in rows)}
 
 
 def to_cents(amount: Decimal) -> Decimal:

@@ -66,6 +66,13 @@ def says(field: Field, printed: Printed, value: object) -> bool:
 
 
 def as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
+    if (key := (field.kind, number)) not in source.cache:
+        source.cache[key] = _as_kind(field, number, source)
+    printed: Printed | None = source.cache[key]
+    return printed
+
+
+def _as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
     values = number.readings(source.conventions_at(number.start).decimal)
     if field.kind is Kind.RATE:
         values = _rates(number, values, source)
@@ -148,7 +155,7 @@ def _significant_indexes(field: Field, squeezed: str) -> list[int]:
 
 
 def _text_spans(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
-    offsets = [at for piece in pieces for at in range(*piece) for _ in squeeze(source.text[at])]
+    offsets = [at for piece in pieces for at in source.squeezed_offsets(piece)]
     squeezed = "".join(squeeze(source[piece]) for piece in pieces)
     kept = _significant_indexes(field, squeezed)
     printed, wanted = "".join(squeezed[index] for index in kept), significant(field, value)

@@ -32,6 +32,15 @@ class _Reading:
 
 
 def table_entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:
+    """A retry about another field repeats the rows, and a long table takes a while."""
+    cache, key, given = labels.source.cache, ("table", id(labels), table.name), (list(answers), list(rows))
+    if key not in cache or cache[key][0] != given:
+        cache[key] = given, _entry(table, answers, rows, labels)
+    entry: Entry = cache[key][1]
+    return entry
+
+
+def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:
     statuses = {answer.status for answer in answers}
     errors = [elsewhere(table, answer, labels.source) for answer in answers if answer.status == "elsewhere"]
     if "uncertain" in statuses:

@@ -3,7 +3,8 @@
 python -m tests.benchmarks.extraction_checks DATA [SET...]
 
 Each value is quoted as the page prints it. Gold files have no discounts, charges or withholding, without which a
-right answer would not add up, so a field that the gold does not cover gets the local engine's answer if it is sure.
+right answer would not add up. So a field that the gold does not cover gets the local engine's answer, if that is
+sure and adds up, and is otherwise absent, which for such a field counts as no error.
 """
 
 import sys
@@ -18,6 +19,7 @@ from review.extraction.checks import check
 from review.extraction.doctypes import BUILT_IN, built_in
 from review.extraction.engines.local import LocalEngine
 from review.extraction.kinds import NUMERIC, TEXTUAL
+from review.extraction.loop import run
 from review.extraction.source import Source, Span
 from review.extraction.support import supports
 from review.extraction.values import stored
@@ -40,32 +42,45 @@ def answer(field, value, source):
 
 
 def rows(table, expected, source):
+    """From the printed pages or from an e-invoice's XML, whichever has more of the cells."""
+    sides = ([line for line in source.lines if (line.page.origin == "xml") == is_xml] for is_xml in (True, False))
+    found = (list(rows_among(lines, table, expected, source)) for lines in sides if lines)
+    return max(found, key=lambda rows: sum(len(row.cells) - row.quote.count("\n") / 2 for row in rows))
+
+
+def rows_among(lines, table, expected, source):
     """Each row is the fewest lines, after the last row, that print the most of its cells and its amount."""
-    lines = [line for line in source.lines if line.page.origin == source.lines[-1].page.origin]
     after = 0
     for cells in expected:
         wanted = {table.column(name): plain(table.column(name), value) for name, value in cells.items() if value}
-        windows = ((first, last) for first in range(after, len(lines)) for last in range(first, first + LINES_IN_ROW))
-        best = None
-        for first, last in (window for window in windows if window[1] < len(lines)):
-            span = Span(lines[first].start, lines[last].end)
-            found = {column.name: value for column, value in wanted.items() if supports(column, value, [span], source)}
-            merit = "amount" in found, len(found), first - last
-            if not best or merit > best[0]:
-                best = merit, last, span, found
-        if best:
-            _, last, span, found = best
-            after = last + 1
-            shown = tuple(Cell(column=name, value=value) for name, value in found.items())
-            yield Row(field=table.name, quote=source[span], cells=shown)
+        order = [*range(after, len(lines)), *range(after)]
+        windows = [(first, last) for first in order for last in range(first, min(first + LINES_IN_ROW, len(lines)))]
+        spans = {window: Span(lines[window[0]].start, lines[window[1]].end) for window in windows}
+        found = {window: cells_in(span, wanted, source) for window, span in spans.items()}
+        best = max(windows, key=lambda w: ("amount" in found[w], len(found[w]), w[0] >= after, w[0] - w[1]))
+        after = best[1] + 1
+        shown = tuple(Cell(column=name, value=value) for name, value in found[best].items())
+        yield Row(field=table.name, quote=source[spans[best]], cells=shown)
+
+
+def cells_in(span, wanted, source):
+    """One printed figure is one cell."""
+    found, used = {}, set()
+    for column in sorted(wanted, key=lambda column: column.name != "amount"):
+        places = [printed.span for printed in supports(column, wanted[column], [span], source)]
+        if free := [place for place in places if place not in used]:
+            found[column.name] = wanted[column]
+            used.add(free[-1])
+    return found
 
 
 def answers_from(example, source):
-    local = LocalEngine().read(source, example.doc_type, None).answers
+    done = run(source, example.doc_type, LocalEngine())
+    local, adds_up = done.attempts[-1].reply.answers, all(error.type != "rule" for error in done.result.errors)
     answers, table_rows = [], []
     for field in example.doc_type.answered_fields:
         if field.name not in example.fields:
-            sure = [found for found in local.about(field.name) if found.status == "found"]
+            sure = [found for found in local.about(field.name) if found.status == "found" and adds_up]
             answers += sure or [Answer(field=field.name, status="absent")]
             table_rows += local.rows if field.columns and sure else ()
         elif field.columns:
@@ -82,6 +97,7 @@ def main(data, sets, show_held_out=True):
         for example in gold.load(data / name / gold.GOLD_FILE, {name: built_in(name) for name in BUILT_IN}):
             source = Source([read(example.path.read_bytes(), example.path.name)])
             errors = check(answers_from(example, source), source, example.doc_type).errors
+            errors = [error for error in errors if error.code != "required" or error.field in example.fields]
             part = "held out" if example.is_held_out else "development"
             counts[name, part, "all"] += 1
             counts[name, part, "clean"] += not errors

@@ -1,8 +1,9 @@
 """Whole numbers, with their signs, as a page prints them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from review.extraction.printed.currencies import SIGN
@@ -46,7 +47,8 @@ class PrintedNumber(NamedTuple):
         return not self.percent and (self.currency or self.has_cents or not self.counts_something)
 
 
-def readings_of(digits: str) -> dict[str, Decimal]:
+@lru_cache(maxsize=8192)
+def readings_of(digits: str) -> Mapping[str, Decimal]:
     """The value under each decimal mark that makes it a well-formed number."""
     found = {}
     for mark in ",.":

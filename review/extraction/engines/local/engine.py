@@ -5,7 +5,6 @@ from review.extraction.doctypes import DocType, Field
 from review.extraction.engines.local import einvoice, identity, labelled, prose, vendor
 from review.extraction.engines.local.currency import currencies
 from review.extraction.engines.local.finds import Find
-from review.extraction.engines.local.item_rows import rows_from
 from review.extraction.engines.local.rows import rows_of
 from review.extraction.engines.local.tax_ids import tax_ids
 from review.extraction.engines.local.totals import Totals, has_totals, item_table, totals_of
@@ -71,14 +70,14 @@ class _Reading:
 
     def table(self, table: Field) -> list[Answer]:
         if self.totals and table is item_table(self.labels.doc_type):
-            rows, sure = rows_from(table, self.totals.items, self.labels), self.totals.items.sure
+            rows, sure = self.totals.rows, self.totals.rows_are_sure
         else:
             rows, sure = rows_of(table, self.labels)
         if self.xml and self.xml.rows and einvoice.covers(table):
             self.conflict = sure and einvoice.rows_disagree(rows, self.xml)
             rows, sure = einvoice.rows_of(table, self.xml), True
         refused = {(error.row, error.column) for error in self.errors if error.field == table.name}
-        self.rows += (_without(row, index, refused) for index, row in enumerate(rows))
+        self.rows += (_without(row, index, refused) for index, row in enumerate(rows)) if refused else rows
         return [Answer(field=table.name, status="found" if sure else "uncertain")] if rows or not sure else []
 
 

@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
 from review.extraction.engines.local.finds import Find, printed_lines, printed_under
 from review.extraction.folding import fold
-from review.extraction.labels import IDENTIFIER, Labels
+from review.extraction.labels import IDENTIFIER, Labelled, Labels
 from review.extraction.languages import any_of, pattern, words
+from review.extraction.results import Rank
 from review.extraction.source import Source, SourceLine, Span, within
 from review.extraction.support import Printed, printed_values
 
 HEAD_LINES = 30
+LONG_NUMBER = 20
+GOES_ON = re.compile(r"[ /-]*[^\s(]*\d| [/-] \w|-$| [A-Z]{1,2}$")
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
 PLACE_OR_NOTHING = re.compile(r"[^:]*, (?:\w{1,3} )?|(?:(?![^\W\d]{4}).)*")
 LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
@@ -21,10 +24,11 @@ LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
 
 def numbers(field: Field, labels: Labels) -> list[Find]:
     source = labels.source
-    finds = [_with_series(find, field, labels) for find in labelled.candidates(field, labels)]
-    titled = list({source[each]: each for each in _titled(labels)}.values())
-    in_titles = [Find.at(source, each).sure_if(len(titled) == 1) for each in titled]
-    if any(found.rank.tight for found in printed_under(labels, field.name)):
+    found = list(printed_under(labels, field.name))
+    finds = [_checked(find, found, source) for find in labelled.candidates(field, labels)]
+    titled = list({source[number]: number for number in _titled(labels)}.values())
+    in_titles = [Find.at(source, number).sure_if(len(titled) == 1 and _is_whole(number, source)) for number in titled]
+    if any(each.rank.tight for each in found):
         return finds + in_titles
     return in_titles + finds or list(_over_the_date(labels))
 
@@ -43,17 +47,27 @@ def _titled(labels: Labels) -> list[Span]:
     return numbers
 
 
-def _with_series(find: Find, field: Field, labels: Labels) -> Find:
-    """ "Serie A" beside "Folio 12" makes the number A 12."""
-    source = labels.source
-    for found in printed_under(labels, field.name):
-        value = found.value.span
-        if found.below and source[value] == find.value and (heading := _cell_before(found.label, source)):
-            series = _cell_before(value, source)
-            is_series = pattern("series").fullmatch(source.folded, *heading)
-            if is_series and series and series == source.cell_below(heading):
-                return Find.at(source, Span(series.start, value.end)).sure_if(find.sure)
-    return find
+def _checked(find: Find, found: Sequence[Labelled], source: Source) -> Find:
+    """A series in the column before it is part of the number: A 12."""
+    place = next((each for each in found if source[each.value.span] == find.value), None)
+    if not place:
+        return find
+    number = place.value.span
+    heading, series = _cell_before(place.label, source), _cell_before(number, source)
+    if place.below and heading and series and pattern("series").fullmatch(source.folded, *heading):
+        find = Find.at(source, Span(series.start, number.end)).sure_if(find.sure)
+    return find.sure_if(_is_whole(number, source))
+
+
+def _is_whole(number: Span, source: Source) -> bool:
+    """Another group of digits after it, or under it, may be part of it."""
+    cell = source.cell_at(number.start)
+    dates = within(source.dates, Span(number.end, cell.end))
+    if GOES_ON.match(source.text, number.end, dates[0].start if dates else cell.end):
+        return False
+    under = source.cell_below(number, labelled.PARAGRAPH_REACH) if number.end == cell.end else None
+    is_long = number.end - number.start >= LONG_NUMBER
+    return not (under and is_long and re.fullmatch(r"\S*\d\S*", source[under]) and not within(source.dates, under))
 
 
 def _cell_before(span: Span, source: Source) -> Span | None:
@@ -116,9 +130,18 @@ def _over_the_date(labels: Labels) -> Iterator[Find]:
 def issue_dates(field: Field, labels: Labels) -> list[Find]:
     finds = labelled.candidates(field, labels)
     beside_number = [_find(printed, labels) for printed in _beside_number(field, labels)][:1]
-    if any(found.rank.tight for found in printed_under(labels, field.name)):
+    ranks = {found.rank for found in printed_under(labels, field.name)}
+    if Rank.STRONG_TIGHT in ranks:
         return finds + beside_number
     loose = _unlabelled(field, labels)
+    if Rank.WEAK_TIGHT in ranks:
+        # A bare "Date" does not outweigh another day in the title, or beside the time of day.
+        others = {
+            find.value
+            for find in beside_number + loose
+            if find.sure and (find in beside_number or TIME_OF_DAY.search(find.quote))
+        }
+        return [find.sure_if(others <= {find.value}) for find in finds] + beside_number
     if len({find.value for find in finds + loose}) == 1 and loose:
         return beside_number + loose
     return beside_number + finds + loose

@@ -86,7 +86,11 @@ class LineReader:
         source = self.source
         beside = [found for found in self.labels.on(line.index) if amounts_in(found.value.span, source)]
         leading = (f for f in beside if not source.text[line.start : f.label.start].strip(" 0123456789"))
-        if item and item.is_full and not any(found.field in SUMS and found.rank.tight for found in leading):
+        # "Total care plan  2  40.00" is a row. "VAT (S)  850.00  19  161.50" only seems to have a quantity.
+        is_sum = any(
+            f.rank.tight if f.field in SUMS else f.field == "tax_amount" and self._is_alone(f) for f in leading
+        )
+        if item and item.is_full and not is_sum:
             return set()
         names = {found.field for found in beside if found.field and found.field in CLOSING and self._opens(found)}
         if any(found.field is None and found.rank.tight for found in beside):
@@ -97,6 +101,9 @@ class LineReader:
             heads = {f.name for label in within(self.labels.printed, line) for f, _ in label.meaning.fields} & CLOSING
             names |= {OTHER_TABLE} if len(heads) > 1 or (heads and len(line.cells) > 3) else set()
         return names
+
+    def _is_alone(self, found: Labelled) -> bool:
+        return self.source.cell_at(found.label.start) == found.label
 
     def _is_tender(self, item: Item) -> bool:
         """All its words are about paying, as in "Credit card". "Birthday card" is a row."""

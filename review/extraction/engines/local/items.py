@@ -5,12 +5,12 @@ column holds the amounts and where the table ends. One that leaves out a row for
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
 from review.extraction.doctypes import Field
-from review.extraction.engines.local.figures import figure_of
+from review.extraction.engines.local.figures import amounts_in, figure_of
 from review.extraction.engines.local.finds import printed_lines
 from review.extraction.engines.local.item_lines import OTHER_TABLE, PAYMENT, SUMS, Item, LineReader
 from review.extraction.engines.local.rows import is_carried
@@ -54,15 +54,25 @@ def readings_of(table: Field, labels: Labels) -> list[Items]:
     firsts = sorted({header.names: header for header in reversed(headers)}.values(), key=lambda header: header.line)
     found: list[Items] = []
     for order, header in enumerate(firsts[:MAX_TABLES]):
-        columns = [index for index, names in enumerate(header.cells.values()) if "amount" in names]
-        for turn, column in enumerate([*reversed(columns), None]):
-            found += _Scan(LineReader(table, labels, column), headers, header.line).readings(order + 0.4 * turn)
+        found += _under(header, headers, table, labels, order)
     if not found or headers[0].line > min(labels.sum_lines, default=headers[0].line):
         found += _Scan(LineReader(table, labels, None), [], 0).readings(0.2)
     distinct: dict[object, Items] = {}
     for items in sorted(found, key=lambda items: items.cost):
         distinct.setdefault((items.with_adjustments, *(item.amount.span for item in items.all)), items)
     return list(distinct.values()) or [Items()]
+
+
+def _under(header: Header, headers: Sequence[Header], table: Field, labels: Labels, cost: float) -> Iterator[Items]:
+    """By each column of amounts, the last first. That another column adds up does not make this one right."""
+    columns = [index for index, names in enumerate(header.cells.values()) if "amount" in names]
+    first: dict[int, Decimal] = {}
+    for turn, column in enumerate([*reversed(columns), None]):
+        scan = _Scan(LineReader(table, labels, column), headers, header.line)
+        for items in scan.readings(cost + 0.4 * turn):
+            agrees = all(first.get(item.line.index, item.amount.value) == item.amount.value for item in items.rows)
+            yield items if agrees else replace(items, sure=False)
+        first = first or {item.line.index: item.amount.value for item in scan.items}
 
 
 def _heads_items(header: Header, source: Source) -> bool:
@@ -144,7 +154,7 @@ class _Scan:
         sure = sure and not self._ends_in_a_tax(items)
         if any(not item.adjusts for item in items):
             yield Items(items, cost, sure)
-        if any(item.adjusts for item in items):
+        if any(item.adjusts for item in items) and all(map(self._may_be_a_row, items)):
             yield Items(items, cost + 0.6, sure, with_adjustments=True)
         groups = self._grouped(items)
         if len(groups) < len(items):
@@ -153,6 +163,12 @@ class _Scan:
         full = tuple(item for item in items if item.is_full or item.adjusts)
         if len(items) / 2 <= len(full) < len(items):
             yield Items(full, cost + 1.4, sure=False)
+
+    def _may_be_a_row(self, item: Item) -> bool:
+        """A discount is a row only with its minus, or where the line goes on to print what is left."""
+        return item.adjusts != "discount_amount" or any(
+            figure.value < 0 for figure in amounts_in(item.line, self.source)
+        )
 
     def _ends_in_a_tax(self, items: Sequence[Item]) -> bool:
         """A last row that is a percentage of the others may be a tax under a label that the type lacks."""

@@ -1,7 +1,7 @@
 """The figures that each amount under the lines could be. An amount that is plainly printed is never left out."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
@@ -15,7 +15,7 @@ from review.extraction.folding import bare
 from review.extraction.labels import Labels
 from review.extraction.results import Rank
 from review.extraction.source import within
-from review.extraction.sums import ZERO
+from review.extraction.sums import CENT, ZERO
 
 COST = {Rank.STRONG_TIGHT: 0, Rank.WEAK_TIGHT: 0.6, Rank.STRONG: 1.0, Rank.WEAK: 1.6, Rank.NONE: 1.2}
 MAX_OPTIONS = 6
@@ -131,9 +131,11 @@ class Options:
         options = list(_singles(figures))
         bases = tuple(row.base for row in self.tax_rows)
         options += _singles(bases[:1] if len(bases) == 1 else (), -0.2)
-        return cheapest(
-            [*options, *([] if any(figure.rank is Rank.STRONG_TIGHT for figure in figures) else [Option(cost=0.8)])]
-        )
+        is_printed = any(f.rank is Rank.STRONG_TIGHT or (f.rank.tight and self._is_beside(f)) for f in figures)
+        return cheapest(options if is_printed else [*options, Option(cost=0.8)])
+
+    def _is_beside(self, figure: Figure) -> bool:
+        return bool(figure.label and self.source.line_at(figure.label.start).index == figure.line)
 
     def base_for(self, wanted: Decimal, total: Figure) -> Option | None:
         """Under another label or none, an amount is the tax base if it is just what the total and the tax leave."""
@@ -159,11 +161,44 @@ class Options:
             options.append(Option(tuple(row.tax for row in self.tax_rows), 0.1))
         whole = options[-1].value if self.tax_rows else None
         options = [o._replace(cost=o.cost + 1.5 * (not o.value) - 0.3 * (o.value == whole)) for o in options]
-        # Over the subtotal stand only the rows' own taxes.
-        first = min((figure.line for figure in self.under("subtotal") if figure.rank is Rank.STRONG_TIGHT), default=0)
-        tight = [*(row.tax for row in self.tax_rows), *(figure for figure in figures if figure.rank.tight)]
-        is_printed = any(figure.line >= first or not self.labels.in_rows(figure.span.start) for figure in tight)
-        return cheapest([*options, *([] if is_printed else [Option(cost=1.3)])])
+        return cheapest(options if self._plain_taxes else [*options, Option(cost=1.3)])
+
+    @cached_property
+    def _plain_taxes(self) -> list[Figure]:
+        """Over the subtotal stand only the rows' own taxes."""
+        first = self._subtotal_line
+        bases = {row.base.span for row in self.tax_rows}
+        tight = [figure for figure in self.under("tax_amount") if figure.rank.tight and figure.span not in bases]
+        every = (*(row.tax for row in self.tax_rows), *tight)
+        return [figure for figure in every if figure.line >= first or not self.labels.in_rows(figure.span.start)]
+
+    @cached_property
+    def _subtotal_line(self) -> int:
+        return min((figure.line for figure in self.under("subtotal") if figure.rank is Rank.STRONG_TIGHT), default=0)
+
+    def contradicts(self, tax: Option, sums: Collection[Decimal | None]) -> bool:
+        """Whether the page prints a tax that is neither this one, nor a part of it, nor one of the other `sums`."""
+        known = {ZERO, tax.value, *sums, *(figure.value for figure in tax.figures)}
+        others = {figure.value for figure in self._plain_taxes} - known
+        parts = others | {figure.value for figure in tax.figures if len(tax.figures) > 1}
+        is_split = len(parts) > 1 and abs(sum(parts, ZERO) - (tax.value or ZERO)) <= CENT
+        # A surcharge may stand under the tax with no words of its own.
+        rest = (tax.value or ZERO) - sum(others, ZERO)
+        return bool(others) and not is_split and not any(figure.value == rest for figure in self.loose)
+
+    def prints_a_tax(self, total: Decimal | None) -> bool:
+        """Under the rows, an amount by the tax's label, or a line with a rate and two amounts."""
+        source = self.source
+        first = max(self._subtotal_line, *self.items.lines, 0)
+        labelled = (f for f in self.under("tax_amount") if f.line > first and f.rank >= Rank.STRONG)
+        if any(0 < 2 * abs(figure.value) < abs(total or ZERO) for figure in labelled):
+            return True
+        for line in printed_lines(source)[first + 1 :]:
+            has_rate = any(n.percent and n.digits.strip("0.,") for n in within(source.numbers, line))
+            is_other = any(found.field not in {"tax_amount", "vat_rate"} for found in self.labels.on(line.index))
+            if has_rate and not is_other and sum(bool(figure.value) for figure in amounts_in(line, source)) > 1:
+                return True
+        return False
 
     def _groups(self, figures: Sequence[Figure]) -> Iterator[Option]:
         """An amount in parts: all of them, or those under the same words."""

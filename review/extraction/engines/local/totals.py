@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import product
 
+from review.extraction.answers import Row
 from review.extraction.checks import facts_of
 from review.extraction.doctypes import DocType, Field
 from review.extraction.engines.local.finds import UNREAD, Find
+from review.extraction.engines.local.item_rows import rows_from
 from review.extraction.engines.local.items import Items, readings_of
 from review.extraction.engines.local.options import Option, Options
 from review.extraction.engines.local.taxes import is_tax_charged, single_rate
@@ -16,17 +18,19 @@ from review.extraction.labels import Labels
 from review.extraction.sums import ADJUSTMENTS, ZERO, Sums, to_cents
 from review.extraction.values import stored
 
-TOTAL = "stated_total"
+TOTAL, TAX = "stated_total", "tax_amount"
 MONEY = (TOTAL, "subtotal", *ADJUSTMENTS)
 # What a failed sum costs, what one costs that only nearly holds, and what is gained where base and tax make the total.
 FAILED_SUM, NEAR_MISS, EXACT = 2.0, 0.7, 1.0
+USED_TWICE, ABSURD_TAX = 8.0, 3.0
 MAX_READINGS, MAX_TRIED, MAX_COMBINED = 8, 60, 60
 Chosen = dict[str, Option]
 
 
 @dataclass(frozen=True)
 class Totals:
-    items: Items
+    rows: list[Row]
+    rows_are_sure: bool
     finds: Mapping[str, list[Find]]
 
 
@@ -74,7 +78,8 @@ class _Search:
         _, options, chosen, sums = best
         # Stray amounts that add up to nothing are no rows. A person is told that the table could not be read.
         is_stray = sums.mismatches and options.items.is_stray()
-        return Totals(Items(sure=False) if is_stray else options.items, self._finds(options, chosen, sums))
+        rows = rows_from(table, options.items, self.labels) if table and not is_stray else []
+        return Totals(rows, options.items.sure and not is_stray, self._finds(options, chosen, sums))
 
     def _allowed(self, name: str, options: list[Option]) -> list[Option]:
         if name not in self.fields:
@@ -85,22 +90,22 @@ class _Search:
         return kept or whole or [Option()]
 
     def _combinations(self, options: Options) -> Iterator[tuple[float, Chosen]]:
-        adjusting = [name for name in ADJUSTMENTS if name != "tax_amount"]
+        adjusting = [name for name in ADJUSTMENTS if name != TAX]
         each = [
-            self._allowed("tax_amount", options.taxes()),
+            self._allowed(TAX, options.taxes()),
             *(self._allowed(n, options.adjustments(n)) for n in adjusting),
         ]
         adjustments = nsmallest(MAX_COMBINED, product(*each), key=lambda chosen: sum(option.cost for option in chosen))
         subtotals = self._allowed("subtotal", options.subtotals())
         for total in self._allowed(TOTAL, options.totals()):
             for combination in adjustments:
-                chosen = dict(zip(["tax_amount", *adjusting], combination, strict=True)) | {TOTAL: total}
+                chosen = dict(zip([TAX, *adjusting], combination, strict=True)) | {TOTAL: total}
                 yield from self._with_subtotals(_signed(chosen), subtotals, options)
 
     def _with_subtotals(
         self, chosen: Chosen, subtotals: list[Option], options: Options
     ) -> Iterator[tuple[float, Chosen]]:
-        total, tax, rounding = (chosen[name].value or ZERO for name in (TOTAL, "tax_amount", "rounding_amount"))
+        total, tax, rounding = (chosen[name].value or ZERO for name in (TOTAL, TAX, "rounding_amount"))
         base = total - tax - rounding
         other = (
             options.base_for(base, chosen[TOTAL].figures[0]) if tax and total and "subtotal" in self.fields else None
@@ -108,10 +113,9 @@ class _Search:
         for subtotal in [*subtotals, *(self._allowed("subtotal", [other, *subtotals])[:1] if other else ())]:
             every = chosen | {"subtotal": subtotal}
             spans = [figure.span for option in every.values() for figure in option.figures]
-            if len(set(spans)) == len(spans) or len(subtotals) == 1:
-                cost = sum(option.cost for option in every.values()) + 5 * (len(spans) - len(set(spans)))
-                cost += 3 * (abs(tax) * 2 > abs(total) > 0)
-                yield cost - EXACT * (subtotal.value == base) * (1 if tax else 0.5), every
+            cost = sum(option.cost for option in every.values()) + USED_TWICE * (len(spans) - len(set(spans)))
+            cost += ABSURD_TAX * (abs(tax) * 2 > abs(total) > 0)
+            yield cost - EXACT * (subtotal.value == base) * (1 if tax else 0.5), every
 
     def _finds(self, options: Options, chosen: Chosen, sums: Sums) -> dict[str, list[Find]]:
         finds = {
@@ -122,8 +126,13 @@ class _Search:
         rate = self.labels.doc_type.by_name.get("vat_rate")
         if rate and rate.kind is Kind.RATE:
             finds[rate.name] = single_rate(rate, self.labels, options.items, options.tax_rows, sums)
-            if finds.get("tax_amount") == [] and is_tax_charged(rate, self.labels):
-                finds["tax_amount"] = [UNREAD]
+        if finds.get(TAX):
+            is_clear = not options.contradicts(chosen[TAX], [option.value for option in chosen.values()])
+            finds[TAX] = [find.sure_if(is_clear) for find in finds[TAX]]
+        elif TAX in finds and (
+            options.prints_a_tax(chosen[TOTAL].value) or (rate and is_tax_charged(rate, self.labels))
+        ):
+            finds[TAX] = [UNREAD]
         return finds
 
     def _is_confirmed(self, total: Option, options: Options, sums: Sums) -> bool:

@@ -102,3 +102,35 @@ def test_an_e_invoice_is_read_from_its_xml():
 )
 def test_a_print_that_disagrees_with_the_xml_is_a_conflict(field, printed):
     assert faults(e_invoice(**printed)) == {(field, "xml_disagrees")}
+
+
+@pytest.mark.parametrize(
+    ("printed", "value", "sure"),
+    [
+        ("Invoice no: FA 2026-17", "FA 2026-17", True),
+        ("Invoice no: 17 of 14 May 2026", "17", True),
+        ("Invoice no: 17 14/05/2026", "17", True),
+        ("Invoice no: 2026 0017", "2026", False),
+        ("Invoice no: 17 / B", "17", False),
+        ("Invoice no: A1B2C3D4E5F6A7B8C9D0E1\n            F2A3", "A1B2C3D4E5F6A7B8C9D0E1", False),
+        ("Serie   Folio\nB       17", "B 17", True),
+        ("INVOICE\n# 17", "17", True),
+        ("INVOICE\n12 Pier Street", None, True),
+    ],
+)
+def test_a_number_that_may_go_on_is_a_close_call(printed, value, sure):
+    done = extract(f"Harbor Desks Inc.\n{printed}" + SUMS)
+    assert done.result.values["invoice_number"] == value
+    assert (("invoice_number", "close_call") not in faults(done)) == sure
+
+
+def test_a_bare_date_label_against_another_day_on_the_tills_stamp_is_a_close_call():
+    assert ("issue_date", "close_call") in faults(
+        extract("Bar Sol\nFecha: 14/05/2026\n20/05/2026 10:30" + SUMS, "receipt")
+    )
+
+
+@pytest.mark.parametrize("more", ["Invoice number: 900", "Invoice number: 900\nDesk 555"])
+def test_a_number_is_no_row(more):
+    done = extract(f"Kestrel Tools Ltd\nINVOICE\nInvoice date: 14 March 2026\n{more}\nTotal  £50.00")
+    assert (done.outcome, done.result.values["line_items"]) == ("approved", None)

@@ -63,6 +63,11 @@ def test_the_parts_of_a_row_are_no_rows(form):
         NORTE + line("Subtotal", "700,00") + SUR + line("Total", "700,00"),
         NORTE + line("IVA 21%", "147,00") + line("Total", "700,00"),
         NORTE + line("Descuento", "-70,00") + line("Total", "700,00"),
+        NORTE + line("Descuento", "70,00") + line("Total", "770,00"),
+        NORTE + line("Suma", "800,00") + line("Total", "700,00"),
+        NORTE + line("IVA 21%", "147,00") + line("Total IVA", "247,00") + line("Total", "847,00"),
+        NORTE + line("Total", "700,00") + line("IVA incluido 21%", "221,49"),
+        NORTE + line("Total", "700,00") + "A   21%     578,51     221,49\n",
         NORTE + line("Portes", "9,00") + line("Total", "700,00"),
         NORTE + line("Base imponible", "690,00") + line("Total", "700,00"),
         NORTE + line("Base imponible", "700,00") + line("IVA 21%", "140,00") + line("Total", "840,00"),
@@ -106,3 +111,8 @@ def test_amounts_without_cents():
 def test_a_row_without_gaps():
     done = extract(HEAD + "Concepto Cantidad Precio Importe\nSala Norte 2 35,00 70,00\nTotal 70,00\n")
     assert (rows(done), done.outcome) == ([["Sala Norte", "2", "35.00", "70.00"]], "approved")
+
+
+def test_a_wrong_amount_is_not_read_from_another_column_that_adds_up():
+    table = "Concepto       Cantidad     Valor     Importe\nSala Sur              1    500,00      600,00\n"
+    assert extract(HEAD + table + line("Total", "500,00")).outcome == "needs_review"
