@@ -51,7 +51,7 @@ class Chart:
     @property
     def table_body(self) -> SafeString:
         """Written here because a template takes longer for a year of days than the rest of its page."""
-        shown = cache(lambda cell: f'<td class="number">{conditional_escape(with_count(cell))}</td>')
+        shown = cache(lambda cell: f'<td class="number">{conditional_escape(str(with_count(cell)))}</td>')
         lines = []
         for link, (name, *cells) in zip(self.links or [""] * len(self.rows), self.rows, strict=True):
             heading = format_html('<a href="{}">{}</a>', link, name) if link else conditional_escape(str(name))

@@ -247,7 +247,8 @@ def _conditions(node: ast.AST) -> list[ast.expr]:
 def _kind_of(node: ast.expr, samples: Mapping[str, object]) -> type:
     try:
         # The samples are all equal, so they may well divide by zero. That says nothing about real values.
-        with localcontext(traps=[]):
+        with localcontext() as context:
+            context.clear_traps()
             return type(_evaluate(node, samples))
     except KeyError as error:
         raise ExpressionError("unknown_column", N_("The table has no column %(name)s."), name=error.args[0]) from None

@@ -28,7 +28,7 @@ class PeriodIndex(Func):
         super().__init__(F("finished_at"))
         self.periods = tuple(periods)
 
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **more: Any) -> tuple[str, tuple[Any, ...]]:  # type: ignore[override]
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **more: Any) -> tuple[str, tuple[Any, ...]]:
         column, _ = compiler.compile(self.get_source_expressions()[0])
         params = []
 

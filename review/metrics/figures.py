@@ -37,7 +37,9 @@ class Figures:
         return drill.link(replace(self.selection, since=since, until=until))
 
     def overall(self) -> Chart:
-        lines = {str(names.WHENS[when]): ([t.passed(when) for t in self.report.series], {}) for when in WHENS}
+        lines: dict[str, Line] = {
+            str(names.WHENS[when]): ([t.passed(when) for t in self.report.series], {}) for when in WHENS
+        }
         return self._over_time(
             "overall", _("Pass rate"), lines, _("The space between the lines is what retries rescue.")
         )

@@ -70,7 +70,7 @@ def to_csv(report: Report) -> str:
             field = report.fields[name] if (period, scope) == ("all", "field") else None
             more = [n for rate in (field.absent, field.corrected) for n in (rate.count, rate.total)] if field else []
             passed = [each for rate in rates for each in (rate.count, rate.total, rate.rounded)]
-            writer.writerow([period, scope, name, *passed, *(more or [None] * 4)])
+            writer.writerow([period, scope, name, *passed, *more, *[""] * (4 - len(more))])
     return text.getvalue()
 
 

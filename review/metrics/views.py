@@ -75,7 +75,7 @@ def _after_a_change_of_type(sent: QueryDict) -> QueryDict | None:
         return None
     dropped = {"was"} if sent["was"] == sent.get("type", "") else {"was", "version", "field"}
     params = QueryDict(mutable=True)
-    params.update({name: value for name, value in sent.dict().items() if value and name not in dropped})
+    params.update({name: str(value) for name, value in sent.items() if value and name not in dropped})
     return params
 
 

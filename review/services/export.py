@@ -52,7 +52,9 @@ class Export:
         # What is approved while the file is written waits for the next one, since its columns may differ.
         self.revisions = self.revisions.filter(pk__lte=Revision.objects.aggregate(last=Max("pk", default=0))["last"])
         used = TypeVersion.objects.filter(pk__in=self.revisions.values("document__type_version"))
-        self.types = {(v.doc_type.name, v.number): v.doc_type for v in used.order_by("document_type", "-number")}
+        self.types: dict[tuple[str, int], DocType] = {
+            (v.doc_type.name, v.number): v.doc_type for v in used.order_by("document_type", "-number")
+        }
 
     def type_of(self, record: Record) -> DocType:
         return self.types[record["doc_type"], record["type_version"]]

@@ -67,9 +67,8 @@ def main():
         for name, env in set_ups.items():
             one, two = (documents_a_second(processes, rounds, env()) for processes in (1, 2))
             ideal = THREADS / CALL_SECONDS
-            print(
-                f"{name}: {one:.1f} a second, {one / ideal:.0%} of the ideal; two processes {two:.1f}, {two / one:.2f} times one"
-            )
+            print(f"{name}: {one:.1f} a second, {one / ideal:.0%} of the ideal")
+            print(f"  two processes: {two:.1f} a second, {two / one:.2f} times one")
 
 
 if __name__ == "__main__":

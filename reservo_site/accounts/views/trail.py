@@ -39,10 +39,8 @@ class TrailForm(forms.Form):
         names = User.objects.order_by("username").values_list("username", "username")
         actions = AuditEvent.objects.order_by("action").values_list("action", flat=True).distinct()
         labelled = sorted(((action, action_label(action)) for action in actions), key=lambda choice: choice[1])
-        for name, choices in {
-            "user": [(PEOPLE, _("Any person")), (SYSTEM, _("The system")), *names],
-            "action": labelled,
-        }.items():
+        people = [(PEOPLE, _("Any person")), (SYSTEM, _("The system")), *names]
+        for name, choices in (("user", people), ("action", labelled)):
             self.fields[name].choices = [("", _("Any")), *choices]  # type: ignore[attr-defined]
 
     def events(self) -> QuerySet[AuditEvent]:
@@ -62,7 +60,9 @@ class TrailForm(forms.Form):
 
 def _at(day: date | None, moment: time) -> datetime | None:
     """Years at the calendar's very ends would overflow on their way to UTC."""
-    return day and timezone.make_aware(datetime.combine(min(max(day, date(1970, 1, 2)), date(9000, 1, 1)), moment))
+    if not day:
+        return None
+    return timezone.make_aware(datetime.combine(min(max(day, date(1970, 1, 2)), date(9000, 1, 1)), moment))
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class PrintedNumber(NamedTuple):
     def readings(self, decimal: str | None) -> tuple[Decimal, ...]:
         """One value, or two where neither the number nor the convention tells what `1.250` means."""
         found = readings_of(self.digits)
-        values = [found[decimal]] if decimal in found else dict.fromkeys(found.values())
+        values = [found[decimal]] if decimal and decimal in found else dict.fromkeys(found.values())
         return tuple(-value if self.negative and value else value for value in values)
 
     @property

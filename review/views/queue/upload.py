@@ -67,7 +67,7 @@ def _refuse(request: UserRequest, error: str) -> HttpResponse:
     return HttpResponse(error, "text/plain; charset=utf-8", 400) if request.htmx else _page(request, [], error)
 
 
-def _receive(file: "UploadedFile[bytes]", how: intake.Options) -> list[Outcome]:
+def _receive(file: UploadedFile, how: intake.Options) -> list[Outcome]:
     name = files.shown_name(file.name or "")
     try:
         try:
@@ -79,12 +79,12 @@ def _receive(file: "UploadedFile[bytes]", how: intake.Options) -> list[Outcome]:
     return [Outcome(name=one.name, id=one.document.pk, duplicate=one.duplicate, refusal="") for one in received]
 
 
-def _contents(file: "UploadedFile[bytes]") -> bytes:
+def _contents(file: UploadedFile) -> bytes:
     """A file past the limit is refused by its size, before it is read into memory. An archive may be larger."""
     check = limits().check_unpacked if file.read(2) == b"PK" else limits().check_file
     check(file.size or 0)
     file.seek(0)
-    return file.read()
+    return bytes(file.read())
 
 
 def _results(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:

@@ -78,8 +78,8 @@ class _Search:
         _, options, chosen, sums = best
         # Stray amounts that add up to nothing are no rows. A person is told that the table could not be read.
         is_stray = sums.mismatches and options.items.is_stray()
-        rows = rows_from(table, options.items, self.labels) if table and not is_stray else []
-        return Totals(rows, options.items.sure and not is_stray, self._finds(options, chosen, sums))
+        read = rows_from(table, options.items, self.labels) if table and not is_stray else []
+        return Totals(read, options.items.sure and not is_stray, self._finds(options, chosen, sums))
 
     def _allowed(self, name: str, options: list[Option]) -> list[Option]:
         if name not in self.fields:
