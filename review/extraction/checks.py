@@ -35,6 +35,8 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
             entries[field.name] = entry_for(field, answers.about(field.name), labels)
     entries |= dict(_used_twice(doc_type, entries, source))
     standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
+    if any(reading.damaged_xml for reading in source.readings):
+        standing.append(Error.of("damaged_xml"))
     if source.unread_pages:
         standing.append(Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages))))
         for name in [name for name, entry in entries.items() if entry.status == "absent"]:

@@ -94,6 +94,7 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "unconfirmed_total": N_("No sum confirms %(received)s, and it does not stand by a label for the total."),
         "hard_to_read": N_("The scan is hard to read here, and no sum confirms %(received)s."),
         "unread_pages": N_("These pages could not be read: %(pages)s. Check them by eye."),
+        "damaged_xml": N_("The e-invoice data in this PDF is damaged, so only the printed pages were read."),
         "on_unread_page": N_("This may be on a page that could not be read."),
         "unsure_type": N_("The document type is a guess. Confirm it or choose another."),
     },

@@ -94,6 +94,13 @@ def parse_invoice_xml(xml: str) -> EInvoice:
     return EInvoice(values, tuple(Row(cells, _row_quote(cells)) for cells in rows), is_credit_note)
 
 
+def is_meant_as_invoice(name: str, content: bytes) -> bool:
+    """By its file name or its first element, for XML that cannot be parsed."""
+    roots = "|".join(root for syntax in _syntaxes().values() for root in syntax["roots"])
+    first = re.search(rb"<(?:[\w.-]+:)?(\w+)[\s>]", content[:4000])
+    return name in FILE_NAMES or bool(first and re.fullmatch(roots, first[1].decode()))
+
+
 def without_attachments(xml: str) -> str:
     """An invoice may carry whole files, which would count against the limit on text and be stored twice."""
     return ATTACHED_FILE.sub(r"\1", xml)

@@ -61,6 +61,8 @@ class Sheet:
     invoice_xml: str | None = None
     # The page's words look scrambled, though they may be codes. OCR tells which.
     in_doubt: bool = False
+    # The file has an e-invoice attached that cannot be read.
+    damaged_xml: bool = False
 
 
 Row = list[Piece]

@@ -116,6 +116,8 @@ class Reading:
     invoice_xml: str | None = None
     # The file itself, for page images. It is not stored with the reading.
     data: bytes | None = field(default=None, repr=False, compare=False)
+    # An e-invoice is attached, but cannot be read, so nothing was compared with it.
+    damaged_xml: bool = False
 
     @property
     def text(self) -> str:
@@ -131,7 +133,8 @@ class Reading:
             }
             for page in self.pages
         ]
-        return {"media_type": self.media_type, "pages": pages, "invoice_xml": self.invoice_xml}
+        xml = {"invoice_xml": self.invoice_xml, "damaged_xml": self.damaged_xml}
+        return {"media_type": self.media_type, "pages": pages, **xml}
 
     @classmethod
     def from_json(cls, name: str, stored: dict[str, Any], data: bytes | None = None) -> Reading:
@@ -142,4 +145,5 @@ class Reading:
             )
             width, height = page["size"]
             pages.append(Page(number, width, height, lines, page["origin"], page["rotation"]))
-        return cls(name, stored["media_type"], tuple(pages), stored["invoice_xml"], data)
+        damaged_xml = stored.get("damaged_xml", False)
+        return cls(name, stored["media_type"], tuple(pages), stored["invoice_xml"], data, damaged_xml)

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pypdfium2
@@ -56,12 +56,13 @@ def sheets(document: Any, limits: Limits, *, styled: bool = False) -> Iterator[S
 
 def xml_attachments(document: Any) -> Iterator[tuple[str, bytes]]:
     for index in range(document.count_attachments()):
-        try:
+        name, content = "", b""
+        with suppress(pypdfium2.PdfiumError, UnicodeError):
             attachment = document.get_attachment(index)
             if (name := attachment.get_name().lower()).endswith(".xml"):
-                yield name, bytes(attachment.get_data())
-        except (pypdfium2.PdfiumError, UnicodeError):
-            continue
+                content = bytes(attachment.get_data())
+        if name.endswith(".xml"):
+            yield name, content
 
 
 def render(document: Any, number: int, long_edge: float) -> Image:

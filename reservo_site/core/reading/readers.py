@@ -20,7 +20,8 @@ def read(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Reading:
     """Raises Unreadable, with the cause."""
     found = _format(data, name, limits)
     sheets = _sheets(data, found, limits)
-    return Reading(name, found.value, tuple(sheet.page for sheet in sheets), sheets[-1].invoice_xml, data)
+    pages, last = tuple(sheet.page for sheet in sheets), sheets[-1]
+    return Reading(name, found.value, pages, last.invoice_xml, data, last.damaged_xml)
 
 
 def read_markdown(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> str:

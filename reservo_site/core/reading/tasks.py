@@ -31,8 +31,10 @@ def sheets(data: bytes, found: Format, limits: Limits, styled: bool = False) -> 
         from reservo_site.core.reading import pdf
 
         with pdf.opened(data) as document:
-            yield from pdf.sheets(document, limits, styled=styled)
-            yield from _attached_invoice(document, limits)
+            attached, is_damaged = _attached_invoice(document, limits)
+            for sheet in pdf.sheets(document, limits, styled=styled):
+                yield replace(sheet, damaged_xml=is_damaged)
+            yield from [attached] if attached else ()
     elif found.is_image:
         from reservo_site.core.reading import images
 
@@ -124,16 +126,16 @@ def _invoice_sheet(data: bytes, number: int, limits: Limits) -> Sheet:
     return Sheet(einvoice.parse_invoice_xml(xml).page(number), invoice_xml=xml)
 
 
-def _attached_invoice(document: Any, limits: Limits) -> Iterator[Sheet]:
-    """Other XML may be attached too. Without a sound invoice among it, the printed pages stand alone."""
+def _attached_invoice(document: Any, limits: Limits) -> tuple[Sheet | None, bool]:
+    """The first sound invoice among the attached XML files or, without one, whether a damaged one is there."""
     from reservo_site.core.reading import pdf
 
     attached = sorted(pdf.xml_attachments(document), key=lambda pair: pair[0] not in einvoice.FILE_NAMES)
     for _, content in attached:
         try:
-            yield _invoice_sheet(content, len(document) + 1, limits)
-            return
+            return _invoice_sheet(content, len(document) + 1, limits), False
         except OverLimit:
             raise
         except Unreadable:
             continue
+    return None, any(einvoice.is_meant_as_invoice(name, content) for name, content in attached)

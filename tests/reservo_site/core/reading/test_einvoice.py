@@ -69,9 +69,20 @@ def test_attached_xml_becomes_the_last_page(name):
     assert parse_invoice_xml(reading.invoice_xml).values == VALUES
 
 
-def test_with_damaged_xml_the_printed_pages_stand_alone():
-    reading = read(pdf_of("One", attachments={"factur-x.xml": cii_of()[:400]}), "a.pdf")
-    assert (reading.text, reading.invoice_xml) == ("One", None)
+@pytest.mark.parametrize(
+    ("name", "content", "damaged"),
+    [
+        ("factur-x.xml", cii_of()[:400], True),
+        ("factur-x.xml", b"", True),
+        ("factur-x.xml", b"<order/>", True),
+        ("17.xml", ubl_of()[:400], True),
+        ("timesheet.xml", b"<hours><Invoice>17</Invoice></hours>", False),
+    ],
+)
+def test_with_damaged_xml_the_printed_pages_stand_alone_and_the_reading_says_so(name, content, damaged):
+    reading = read(pdf_of("One", attachments={name: content}), "a.pdf")
+    assert (reading.text, reading.invoice_xml, reading.damaged_xml) == ("One", None, damaged)
+    assert type(reading).from_json("a.pdf", reading.to_json()) == reading
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

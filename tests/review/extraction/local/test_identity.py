@@ -86,6 +86,12 @@ def e_invoice(**printed):
     return extract(pdf_of(text, attachments={"factur-x.xml": cii_of()}), form="pdf")
 
 
+def test_a_pdf_with_damaged_xml_goes_to_a_person_who_may_waive_that():
+    done = extract(pdf_of(GOOD, size=8, attachments={"factur-x.xml": cii_of()[:400]}), form="pdf")
+    assert [(error.code, error.waivable) for error in done.result.errors] == [("damaged_xml", True)]
+    assert done.result.values["stated_total"] == "1452.00"
+
+
 def test_an_e_invoice_is_read_from_its_xml():
     for done in (e_invoice(), extract(cii_of(), form="xml")):
         assert (done.outcome, done.result.values["tax_amount"]) == ("approved", E_INVOICE["tax"])

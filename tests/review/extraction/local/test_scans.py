@@ -14,9 +14,12 @@ from tests.support.local import faults
 HEAD = "Corner Pantry Inc.\n410 Maple Ave, Dayton, OH 45402\nInvoice no: 17\nDate: 03/24/26\n\n"
 
 
-def scanned(text, doc_type="receipt"):
+def scanned(text, doc_type="receipt", doubted=""):
+    def seen(line):
+        return replace(line, words=tuple(word._replace(doubtful=word.text == doubted) for word in line.words))
+
     reading = read(text.encode(), "scan.txt")
-    pages = tuple(replace(page, origin="ocr") for page in reading.pages)
+    pages = tuple(replace(page, origin="ocr", lines=tuple(map(seen, page.lines))) for page in reading.pages)
     return run(Source([replace(reading, pages=pages)]), built_in(doc_type), LocalEngine())
 
 
@@ -37,3 +40,11 @@ def test_a_total_needs_a_sum_or_a_second_printing(more, errors):
 def test_a_tax_id_that_fails_its_checksum_is_doubted(code, doubted):
     done = scanned(HEAD.replace("Invoice no", f"VAT ID: {code}\nInvoice no") + "Tea   2.25\nTotal   2.25", "invoice")
     assert (("vendor_tax_id", "close_call") in faults(done)) == doubted
+
+
+@pytest.mark.parametrize(
+    ("word", "errors"),
+    [("03/24/26", {("issue_date", "hard_to_read")}), ("17", {("invoice_number", "hard_to_read")}), ("3.75", set())],
+)
+def test_a_word_that_ocr_doubts_goes_to_a_person_unless_a_sum_confirms_it(word, errors):
+    assert faults(scanned(HEAD + "Coffee   2.25\nBun      1.50\nTotal    3.75", "invoice", doubted=word)) == errors
