@@ -32,6 +32,8 @@ def extract(template: Path):
         options = ["--language=Python", "--from-code=UTF-8", "--no-location", "--sort-output", "--no-wrap"]
         keywords = [f"--keyword={keyword}" for keyword in (*KEYWORDS, "pgettext:1c,2")]
         subprocess.run(["xgettext", *options, *keywords, "-o", template, *files], check=True)
+    # xgettext leaves these for a translator, and no parser takes them as they are.
+    template.write_text(template.read_text("utf-8").replace("INTEGER; plural=EXPRESSION", "2; plural=n != 1"), "utf-8")
 
 
 def read(path: Path):
