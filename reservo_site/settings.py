@@ -42,9 +42,17 @@ PREPARED_ROWS: dict[str, dict[str, Any]] = {
     "findings.Context": {"name": "test"},
 }
 DEMO_LOADERS: list[str] = [
+    "review.samples.load",
     "review.findings.samples.load",
     "retrieval.samples.load",
 ]
+# Each of these takes the admin who asks. The models are those whose samples are counted.
+DEMO_REMOVERS: list[str] = [
+    "review.services.samples.remove",
+    "review.findings.samples.remove",
+    "retrieval.samples.remove",
+]
+DEMO_ROWS: list[str] = ["review.Document", "findings.Finding", "retrieval.Collection"]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -5,6 +5,7 @@ urlpatterns = [
     path("documents/<int:document_id>/", include("review.views.document.urls")),
     path("", include("review.views.export")),
     path("", include("review.views.lessons")),
+    path("", include("review.views.samples")),
     path("", include("review.views.webhooks")),
     path("doctypes/", include("review.views.doctypes.urls")),
 ]

@@ -22,6 +22,11 @@ def live_versions() -> list[TypeVersion]:
     return [found.live for found in DocumentType.objects.select_related("live") if found.live]
 
 
+def detectable_versions() -> list[TypeVersion]:
+    """The demo's type would compete with the one that it copies, so it is used only when it is chosen."""
+    return [found.live for found in DocumentType.objects.filter(is_sample=False).select_related("live") if found.live]
+
+
 def live_version(name: str) -> TypeVersion:
     versions = {version.doc_type.name: version for version in live_versions()}
     if name not in versions:

@@ -32,7 +32,8 @@ def approved(since: date | None = None, doc_type: str = "") -> QuerySet[Revision
 
 
 def not_yet_exported(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
-    return revisions.filter(number__gt=F("document__exported_revision"))
+    """The demo's samples are never booked."""
+    return revisions.filter(number__gt=F("document__exported_revision"), document__is_sample=False)
 
 
 def of_batch(batch: ExportBatch) -> QuerySet[Revision]:

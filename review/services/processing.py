@@ -66,7 +66,7 @@ def _work(document: Document) -> _Work:
     if document.chosen_type:
         version, sure = doctypes.live_version(document.chosen_type.name), True
     else:
-        versions = {version.doc_type.name: version for version in doctypes.live_versions()}
+        versions = {version.doc_type.name: version for version in doctypes.detectable_versions()}
         detected = detect(source, [version.doc_type for version in versions.values()])
         version, sure = versions[detected.doc_type.name], detected.sure
     taught = learning.taught(source, version)

@@ -51,7 +51,7 @@ def _tried(source: Source, doc_type: DocType, engine: Engine, detected: bool) ->
         raise run.failure
     if not detected:
         return Tried(doc_type, run)
-    types = {version.doc_type.name: version.doc_type for version in doctypes.live_versions()}
+    types = {version.doc_type.name: version.doc_type for version in doctypes.detectable_versions()}
     found = detect(source, list((types | {doc_type.name: doc_type}).values()))
     return Tried(doc_type, run, found.sure and found.doc_type.name == doc_type.name)
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django import template
 from django.utils.translation import gettext as _
 
-from review.models import DocumentType
+from review.services import samples
 
 register = template.Library()
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -22,5 +22,4 @@ def duration(span: timedelta | None) -> str:
 
 @register.simple_tag
 def has_sample_documents() -> bool:
-    """The sample type comes and goes with them, and is quicker to find."""
-    return DocumentType.objects.filter(is_sample=True).exists()
+    return samples.are_loaded()

@@ -44,7 +44,7 @@ class Command(ReservoCommand):
         parser.add_argument("--json", action="store_true", help="a line for each set, and a last one for all together")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        doc_types = {version.doc_type.name: version.doc_type for version in doctypes.live_versions()}
+        doc_types = {version.doc_type.name: version.doc_type for version in doctypes.detectable_versions()}
         for name in options["skip_unprinted"]:
             if not any(name in doc_type.by_name for doc_type in doc_types.values()):
                 raise CommandError(f"No document type has a field {name!r}.")

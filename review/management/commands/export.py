@@ -45,3 +45,5 @@ class Command(ReservoCommand):
             file.flush()
         batch = f" as batch {records.batch.pk}" if records.batch else ""
         self.err.print(f"Approved documents exported{batch}: {len(records.given)}")
+        if count := revisions.filter(document__is_sample=True).count():
+            self.err.print(f"The demo's samples {'left out' if new else 'among them'}: {count}")

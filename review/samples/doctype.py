@@ -1,0 +1,59 @@
+"""The samples' invoices have a type of their own, so that the demo never changes how real invoices are read."""
+
+from itertools import count
+
+from review.extraction.doctypes import DocType, built_in
+from review.extraction.typeedits import Part
+from review.models import DocumentType, TypeVersion
+from review.samples.suppliers import words_of
+from review.services import doctypes, drafts
+
+NAME = "sample_invoice"
+ORDER_NUMBER = {
+    "name": "order_number",
+    "kind": "text",
+    "title": "Order number",
+    "description": "The number of our purchase order, which the supplier must quote.",
+    "labels": ["Purchase order", "Order number", "PO number", "Número de pedido"],
+    "required": True,
+    "shape": "identifier",
+}
+CARRIER = {
+    "name": "carrier",
+    "kind": "text",
+    "title": "Carrier",
+    "description": "The company that delivered the goods, where one is named.",
+    "labels": ["Carrier", "Transportista"],
+}
+
+
+def first_version(name: str = NAME) -> DocType:
+    """The built-in invoice, with two more fields."""
+    definition = built_in("invoice").to_json()
+    number, *others = definition["fields"]
+    definition |= {
+        "name": name,
+        "description": "The demo's invoices, which quote a purchase order.",
+        "other_labels": [label for label in definition["other_labels"] if label not in ORDER_NUMBER["labels"]],
+        "fields": [number, ORDER_NUMBER, *others[:6], CARRIER, *others[6:]],
+    }
+    return DocType.from_json(definition)
+
+
+def install() -> TypeVersion:
+    """Under a name that nobody uses."""
+    names = (f"{NAME}_{number}" if number > 1 else NAME for number in count(1))
+    name = next(name for name in names if not drafts.find(name))
+    DocumentType.objects.create(name=name, is_sample=True)
+    return doctypes.publish(
+        first_version(name), None, "Sample: the built-in invoice, with an order number and a carrier."
+    )
+
+
+def add_number_label(version: TypeVersion) -> TypeVersion:
+    """The label for the order number is left for the user to add."""
+    field, label = "invoice_number", words_of("es")["unusual"]["invoice_number"]
+    known = version.doc_type.by_name[field]
+    changed = known.model_dump(mode="json") | {"labels": [*known.labels, label]}
+    note = f"Sample: some suppliers print “{label}” for {field}, so it is now a label."
+    return doctypes.publish(Part("fields", field).replaced(version.doc_type, changed), None, note)
