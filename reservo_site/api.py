@@ -1,10 +1,14 @@
 """The root of `/api/v1/`. Each operation names what its caller must be able to do: `auth=TokenAuth(ability)`."""
 
+from django.http import Http404, HttpRequest, JsonResponse
 from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import requires
 from reservo_site.accounts.tokens import TokenAuth
+
+CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found", 413: "too_large"}
 
 api = NinjaAPI(
     title="Reservo Review",
@@ -18,3 +22,29 @@ api = NinjaAPI(
 api.add_router("", "review.api.documents.router")
 api.add_router("/findings", "review.findings.api.router")
 api.add_router("/metrics", "review.metrics.api.router")
+
+
+@api.exception_handler(HttpError)
+def refused(request: HttpRequest, error: HttpError) -> JsonResponse:
+    return _refusal(error.status_code, str(error))
+
+
+@api.exception_handler(AuthenticationError)
+def unauthorized(request: HttpRequest, error: AuthenticationError) -> JsonResponse:
+    response = _refusal(401, "Send a token that has not been revoked, in the header `Authorization: Bearer TOKEN`.")
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Http404) -> JsonResponse:
+    return _refusal(404, "There is nothing at this address, or it has been deleted.")
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> JsonResponse:
+    return _refusal(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors))
+
+
+def _refusal(status: int, detail: str) -> JsonResponse:
+    return JsonResponse({"code": CODES.get(status, "invalid"), "detail": detail}, status=status)

@@ -11,10 +11,12 @@ POLICY = (
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
-def content_security_policy(get_response: Handler) -> Handler:
+def safe_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        # No proxy may keep a page or an export.
+        response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
     return middleware

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django_htmx.http import HttpResponseClientRedirect
@@ -50,7 +51,8 @@ class RoleMiddleware(LoginRequiredMiddleware):
         if not isinstance(request.user, User):
             if request.headers.get("HX-Request"):
                 # A redirect would put the login page inside the fragment.
-                return HttpResponseClientRedirect(self.get_login_url(view_func))
+                page = HtmxDetails(request).current_url_abs_path or "/"
+                return HttpResponseClientRedirect(redirect_to_login(page)["Location"])
             return self.handle_no_permission(request, view_func)
         if ability is None or not request.user.can(ability):
             raise PermissionDenied

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -77,6 +78,10 @@ class _PassingFault(Exception):
         self.cause, self.asked_wait = cause, asked_wait
 
 
+# Without it, each thread that arrives during the first call's import would make a client of its own.
+_making_client = threading.Lock()
+
+
 @lru_cache(maxsize=8)
 def _sdk_client(api_key: str, base_url: str | None, timeout: float) -> Anthropic:
     """Shared by all threads, so that documents reuse its connections and its TLS set-up."""
@@ -102,7 +107,8 @@ class Claude:
         self.model = model
         self._sleep = sleep
         self._guard = guard or Unguarded()
-        self._client = _sdk_client(api_key, base_url, timeout)
+        with _making_client:
+            self._client = _sdk_client(api_key, base_url, timeout)
 
     def send(self, *, tries: int = MAX_TRIES, **request: Any) -> Message:
         """`messages.create`, sending the same request again while the fault is a passing one."""
@@ -135,7 +141,7 @@ class Claude:
         try:
             reply = self._client.messages.create(model=self.model, **request)
         except anthropic.APIStatusError as error:
-            _raise_if_lasting(error)
+            _raise_if_lasting(error, self._client.api_key or "")
             raise _PassingFault(f"HTTP {error.status_code}", _retry_after(error)) from None
         except anthropic.APITimeoutError:
             raise _PassingFault("timeout") from None
@@ -154,7 +160,7 @@ def _answered(reply: Message) -> Message:
     return reply
 
 
-def _raise_if_lasting(error: APIStatusError) -> None:
+def _raise_if_lasting(error: APIStatusError, key: str) -> None:
     status = error.status_code
     if "enforced_spend_limit_reached" in str(error.body) or status == 402:
         raise ClaudeUnavailable("spend_limit", N_("The Claude account has reached its spend limit."))
@@ -166,7 +172,8 @@ def _raise_if_lasting(error: APIStatusError) -> None:
         detail = error.body.get("error") if isinstance(error.body, dict) else None
         reason = str(detail.get("message", "")) if isinstance(detail, dict) else error.response.reason_phrase
         template = N_("Claude rejected the request (HTTP %(status)s): %(reason)s")
-        raise ClaudeUnavailable("bad_request", template, status=status, reason=reason[:300])
+        # A gateway may quote the request, and every user can read a failure.
+        raise ClaudeUnavailable("bad_request", template, status=status, reason=reason.replace(key, "…")[:300])
 
 
 def _retry_after(error: APIStatusError) -> float | None:

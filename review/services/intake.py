@@ -42,9 +42,9 @@ def receive(data: bytes, name: str, options: Options) -> list[Received]:
 def receive_file(file: IO[bytes], name: str, size: int, options: Options) -> list[Received]:
     """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
     start = file.read(2)
+    check = limits().check_unpacked if start == b"PK" else limits().check_file
     try:
-        if start != b"PK" or size > limits().unpacked_mb * 2**20:
-            limits().check_file(size)
+        check(size)
     except OverLimit as problem:
         return [receive_one(Upload(name, b"", problem), options)]
     return receive(start + file.read(), name, options)

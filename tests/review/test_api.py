@@ -111,3 +111,20 @@ def test_the_reference_is_served_from_local_files(reviewer, client_for):
     client = client_for(reviewer)
     assert DOCUMENTS in client.get("/api/v1/openapi.json").json()["paths"]
     assert 'src="http' not in client.get("/api/v1/docs").text
+
+
+def test_every_refusal_has_a_code_and_a_sentence(api):
+    refusals = [
+        Client().get(DOCUMENTS),
+        api.get("/api/v1/metrics"),
+        api.get(f"{DOCUMENTS}/7"),
+        api.get(f"{DOCUMENTS}/{10**30}"),
+        api.patch(f"{DOCUMENTS}/7", "{", "application/json"),
+        api.post(DOCUMENTS),
+        api.get(f"{DOCUMENTS}?limit=0"),
+    ]
+    assert [(each.status_code, each.json()["code"]) for each in refusals] == [
+        *((401, "unauthorized"), (403, "forbidden"), (404, "not_found"), (404, "not_found")),
+        *((400, "invalid"), (422, "invalid"), (422, "invalid")),
+    ]
+    assert "limit: Input should be greater than or equal to 1" in refusals[-1].json()["detail"]

@@ -13,8 +13,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
-from reservo_site.core.reading import OverLimit, Upload
-from reservo_site.limits import limits
 from review.models import Sheet, Status
 from review.services import doctypes, files, intake
 from review.views.queue import rows
@@ -26,6 +24,7 @@ MAX_POLLED = 200
 class Outcome(TypedDict):
     """What became of one file. Without an id it was not stored, and `refusal` says why."""
 
+    # Empty where it is the document's own, so that a session does not keep the name of a deleted one.
     name: str
     id: int | None
     duplicate: bool
@@ -67,29 +66,29 @@ def _refuse(request: UserRequest, error: str) -> HttpResponse:
     return HttpResponse(error, "text/plain; charset=utf-8", 400) if request.htmx else _page(request, [], error)
 
 
-def _receive(file: UploadedFile, how: intake.Options) -> list[Outcome]:
+def _receive(file: "UploadedFile[bytes]", how: intake.Options) -> list[Outcome]:
     name = files.shown_name(file.name or "")
     try:
-        try:
-            received = intake.receive(_contents(file), name, how)
-        except OverLimit as problem:
-            received = [intake.receive_one(Upload(name, b"", problem), how)]
+        received = intake.receive_file(file, name, file.size or 0, how)
     except Problem as problem:
         return [Outcome(name=name, id=None, duplicate=False, refusal=problem.message.render(gettext))]
-    return [Outcome(name=one.name, id=one.document.pk, duplicate=one.duplicate, refusal="") for one in received]
-
-
-def _contents(file: UploadedFile) -> bytes:
-    """A file past the limit is refused by its size, before it is read into memory. An archive may be larger."""
-    check = limits().check_unpacked if file.read(2) == b"PK" else limits().check_file
-    check(file.size or 0)
-    file.seek(0)
-    return bytes(file.read())
+    return [
+        Outcome(
+            name="" if one.name == one.document.name else one.name,
+            id=one.document.pk,
+            duplicate=one.duplicate,
+            refusal="",
+        )
+        for one in received
+    ]
 
 
 def _results(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     states = _states([outcome["id"] for outcome in outcomes if outcome["id"]])
-    return [{**outcome, **states.get(outcome["id"] or 0, {})} for outcome in outcomes]
+    results = [{**outcome, **states.get(outcome["id"] or 0, {})} for outcome in outcomes]
+    for result in results:
+        result["name"] = result["name"] or (result["row"].document.name if "row" in result else f"#{result['id']}")
+    return results
 
 
 def _states(ids: Sequence[int]) -> dict[int, dict[str, Any]]:

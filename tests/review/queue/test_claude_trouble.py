@@ -1,7 +1,11 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import anthropic
 import pytest
 from pydantic import SecretStr
 
-from reservo_site import claude_caps
+from reservo_site import claude, claude_caps
 from review.models import Document
 from tests.support.claude_server import error, message
 from tests.support.documents import add
@@ -44,3 +48,20 @@ def test_a_missing_key_has_the_banner_and_an_analyst_no_button(configure, analys
     add("Invoice 1")
     page = client_for(analyst).get("/documents/").text
     assert "there is no API key" in page and "Run it again" not in page
+
+
+def test_a_process_makes_one_sdk_client_for_all_its_threads_and_documents(claude_on, configure, prepared, monkeypatch):
+    made, make = [], anthropic.Anthropic
+
+    def slowly(**options):
+        made.append(options)
+        time.sleep(0.2)
+        return make(**options)
+
+    monkeypatch.setattr(anthropic, "Anthropic", slowly)
+    configure(claude_timeout_seconds=123)  # No other test has left a client with this one.
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: claude.client(), range(4)))
+    claude_on.script(ANSWER)
+    assert {add(f"Invoice {number}").status for number in range(3)} == {"needs_review"}
+    assert len(made) == 1

@@ -1,0 +1,24 @@
+"""Keeps documents' text out of the log: an exception's message may quote whatever was being worked on."""
+
+import logging
+import traceback
+from typing import Any
+
+# By class name, so that a driver need not be installed. These speak of the machine, and an operator needs to read them.
+MACHINE_FAULTS = frozenset({"OSError", "OperationalError", "InterfaceError", "RedisError", "ImportError"})
+
+
+class Formatter(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        error: BaseException | None = ei[1]
+        chain: list[BaseException] = []
+        while error is not None and error not in chain:
+            chain.append(error)
+            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        return "\nIt led to:\n".join(map(_described, reversed(chain)))
+
+
+def _described(error: BaseException) -> str:
+    is_safe = any(kind.__name__ in MACHINE_FAULTS for kind in type(error).__mro__)
+    place = "".join(traceback.format_tb(error.__traceback__))
+    return f"Traceback (most recent call last):\n{place}{type(error).__name__}" + (f": {error}" if is_safe else "")
