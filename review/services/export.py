@@ -53,18 +53,18 @@ class Export:
         # What is approved while the file is written waits for the next one, since its columns may differ.
         self.revisions = self.revisions.filter(pk__lte=Revision.objects.aggregate(last=Max("pk", default=0))["last"])
         used = TypeVersion.objects.filter(pk__in=self.revisions.values("document__type_version"))
-        self.types: dict[tuple[str, int], DocType] = {
-            (v.doc_type.name, v.number): v.doc_type for v in used.order_by("document_type", "-number")
-        }
+        self.types: dict[int, DocType] = {v.pk: v.doc_type for v in used.order_by("document_type", "-number")}
 
-    def type_of(self, record: Record) -> DocType:
-        return self.types[record["doc_type"], record["type_version"]]
+    def with_types(self) -> Iterator[tuple[Record, DocType]]:
+        """A record may name an older version than its document has, if a rerun read the same values."""
+        rows = self.revisions.order_by("pk").values_list("pk", "record", "document__type_version")
+        for pk, record, version_id in rows.iterator(CHUNK):
+            if doc_type := self.types.get(version_id):
+                self.given.append(pk)
+                yield record | {"fields": {name: record["fields"][name] for name in doc_type.by_name}}, doc_type
 
     def __iter__(self) -> Iterator[Record]:
-        for pk, record in self.revisions.order_by("pk").values_list("pk", "record").iterator(CHUNK):
-            if (record["doc_type"], record["type_version"]) in self.types:
-                self.given.append(pk)
-                yield record | {"fields": {name: record["fields"][name] for name in self.type_of(record).by_name}}
+        return (record for record, _ in self.with_types())
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import IO, Any, NamedTuple
 
-from review.extraction.doctypes import Field
+from review.extraction.doctypes import DocType, Field
 from review.extraction.kinds import NUMERIC, Kind
 from review.extraction.values import as_text, for_rules
 from review.services.export import Export
@@ -21,6 +21,7 @@ FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
 MAX_DIGITS = 15
 MAX_SHEET_NAME = 31
 MAX_CELL_LENGTH = 32_767
+MAX_SHEET_ROWS = 1_048_576
 Cells = dict[str, object]
 
 
@@ -42,8 +43,8 @@ def _cell(field: Field, value: object) -> object:
     return for_rules(field, value) if field.kind in {*NUMERIC, Kind.DATE, Kind.BOOLEAN} else as_text(value) or None
 
 
-def _own_cells(record: Record, export: Export) -> Cells:
-    fields = (field for field in export.type_of(record).fields if not field.columns)
+def _own_cells(record: Record, doc_type: DocType) -> Cells:
+    fields = (field for field in doc_type.fields if not field.columns)
     return {
         **{name: record[name] for name in ABOUT},
         **{_heading(field): _cell(field, record["fields"][field.name]) for field in fields},
@@ -52,8 +53,8 @@ def _own_cells(record: Record, export: Export) -> Cells:
     }
 
 
-def _rows(record: Record, export: Export) -> Iterator[tuple[str, int, Cells]]:
-    for table in (field for field in export.type_of(record).fields if field.columns):
+def _rows(record: Record, doc_type: DocType) -> Iterator[tuple[str, int, Cells]]:
+    for table in (field for field in doc_type.fields if field.columns):
         for number, row in enumerate(record["fields"][table.name] or (), start=1):
             yield table.name, number, {_heading(column): _cell(column, row[column.name]) for column in table.columns}
 
@@ -76,16 +77,16 @@ def write_csv(export: Export, output: IO[bytes]) -> None:
 
     writer.writeheader()
     flush()
-    for record in export:
-        cells = _own_cells(record, export)
-        rows = [{"row": n, **{f"{table}.{k}": v for k, v in row.items()}} for table, n, row in _rows(record, export)]
+    for record, doc_type in export.with_types():
+        cells = _own_cells(record, doc_type)
+        rows = [{"row": n, **{f"{table}.{k}": v for k, v in row.items()}} for table, n, row in _rows(record, doc_type)]
         writer.writerows({name: _csv_text(value) for name, value in (cells | row).items()} for row in rows or [{}])
         flush()
 
 
 def _csv_text(value: object) -> str:
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip(" ").startswith(FORMULA_STARTS) else value
+        return f"'{value}" if value.lstrip(" \n").startswith(FORMULA_STARTS) else value
     return f"{value:f}" if isinstance(value, Decimal) else as_text(value)
 
 
@@ -97,9 +98,9 @@ def write_xlsx(export: Export, output: IO[bytes]) -> None:
     book = Workbook(write_only=True)
     documents = _sheet(book, "documents", own)
     sheets = {table: _sheet(book, table, ["id", "revision", "row", *columns]) for table, columns in tables.items()}
-    for record in export:
-        documents(_own_cells(record, export))
-        for table, number, row in _rows(record, export):
+    for record, doc_type in export.with_types():
+        documents(_own_cells(record, doc_type))
+        for table, number, row in _rows(record, doc_type):
             sheets[table]({"id": record["id"], "revision": record["revision"], "row": number} | row)
     book.save(output)
 
@@ -107,13 +108,8 @@ def write_xlsx(export: Export, output: IO[bytes]) -> None:
 def _sheet(book: Any, name: str, columns: list[str]) -> Callable[[Cells], None]:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.utils import get_column_letter
 
-    sheet = book.create_sheet(name[: MAX_SHEET_NAME - 2])  # A name that is taken gets a number.
-    sheet.freeze_panes = "A2"
-    for index, column in enumerate(columns, start=1):
-        sheet.column_dimensions[get_column_letter(index)].width = max(12, len(column) + 2)
-    sheet.append(columns)
+    sheet, rows = _headed_sheet(book, name, columns), 1
 
     def cell(value: Any) -> object:
         too_long = isinstance(value, Decimal) and len(value.as_tuple().digits) > MAX_DIGITS
@@ -128,7 +124,25 @@ def _sheet(book: Any, name: str, columns: list[str]) -> Callable[[Cells], None]:
             return number
         return value
 
-    return lambda cells: sheet.append([cell(cells.get(column)) for column in columns])
+    def append(cells: Cells) -> None:
+        nonlocal sheet, rows
+        if rows == MAX_SHEET_ROWS:
+            sheet, rows = _headed_sheet(book, name, columns), 1
+        sheet.append([cell(cells.get(column)) for column in columns])
+        rows += 1
+
+    return append
+
+
+def _headed_sheet(book: Any, name: str, columns: list[str]) -> Any:
+    from openpyxl.utils import get_column_letter
+
+    sheet = book.create_sheet(name[: MAX_SHEET_NAME - 2])  # A name that is taken gets a number.
+    sheet.freeze_panes = "A2"
+    for index, column in enumerate(columns, start=1):
+        sheet.column_dimensions[get_column_letter(index)].width = max(12, len(column) + 2)
+    sheet.append(columns)
+    return sheet
 
 
 class Format(NamedTuple):

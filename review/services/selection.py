@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from reservo_site.accounts.models import User
@@ -21,7 +21,14 @@ TABS = {
     "spot": Q(spot_check=SpotCheck.PENDING, status=Status.APPROVED),
 }
 QUEUE_FILTERS = ("q", "type", "error", "field", "cause", "assignee", "age")
-LIST_FILTERS = ("q", "type", "status", "spot_check")
+LIST_FILTERS = ("q", "type", "status", "spot_check", "export")
+_NEW = Q(status=Status.APPROVED, revision__gt=F("exported_revision"), is_sample=False)
+EXPORT_STATES = {
+    "new": _NEW,
+    "twin": _NEW & Q(twin__isnull=False) & ~Q(twin__status=Status.REJECTED),
+    "done": Q(status=Status.APPROVED, revision=F("exported_revision")),
+    "withdrawn": Q(exported_revision__gt=0) & ~Q(status=Status.APPROVED),
+}
 # No user name can be one of these, since it has no colon.
 ME, NOBODY = ":me", ":none"
 # The failures that are no fault of the document, and that `cause=claude` stands for.
@@ -82,5 +89,6 @@ _CONDITIONS: dict[str, Callable[[str], Q]] = {
     "age": _age,
     "status": lambda status: Q(status=status),
     "spot_check": lambda state: ~Q(spot_check=SpotCheck.NONE) if state == "any" else Q(spot_check=state),
+    "export": lambda state: EXPORT_STATES.get(state, NOTHING),
     "cause": lambda code: Q(failure_code__in=CLAUDE_FAULTS) if code == "claude" else Q(failure_code=code),
 }

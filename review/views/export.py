@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -11,13 +12,14 @@ from django.views.decorators.http import require_POST
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
-from review.models import DocumentType, ExportBatch
+from review.models import Document, DocumentType, ExportBatch
 from review.services import export
 from review.services.downloads import download
 from review.services.export import Export
 from review.services.export_formats import FORMATS
+from review.services.selection import EXPORT_STATES
 
-BATCHES_SHOWN = 20
+BATCHES_A_PAGE = 10
 FORMAT_NAMES = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
 
 
@@ -42,11 +44,14 @@ def page(request: UserRequest) -> HttpResponseBase:
         chosen: dict[str, Any] = form.cleaned_data
         revisions = export.approved(chosen["since"], chosen["type"].name if chosen["type"] else "")
         return download(Export(revisions), chosen["format"], for_excel=True)
+    batches = ExportBatch.objects.select_related("exported_by").order_by("-pk")
     context = {
         "form": form,
         "approved": export.approved().count(),
         "new": export.not_yet_exported(export.approved()).count(),
-        "batches": ExportBatch.objects.select_related("exported_by").order_by("-pk")[:BATCHES_SHOWN],
+        "twins": Document.objects.filter(EXPORT_STATES["twin"]).count(),
+        "withdrawn": Document.objects.filter(EXPORT_STATES["withdrawn"]).count(),
+        "page": Paginator(batches, BATCHES_A_PAGE).get_page(request.GET.get("page")),
         "formats": FORMAT_NAMES,
     }
     return render(request, "export/page.html", context)

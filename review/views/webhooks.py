@@ -35,6 +35,7 @@ def page(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         try:
             webhooks.add(form.cleaned_data["url"], request.user)
+            messages.success(request, _("The webhook is added. Documents approved from now on are sent to it."))
             return redirect("webhooks")
         except Problem as problem:
             form.add_error("url", problem.message.render(_))

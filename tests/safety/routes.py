@@ -95,6 +95,7 @@ ADMINS = """
     POST /settings/tokens/<token_id>/revoke/
     GET,POST /settings/webhooks/
     POST /settings/webhooks/<webhook_id>/
+    GET,POST /settings/samples/
     GET /settings/audit/
     GET /lessons/
     POST /lessons/<pk>/forget/

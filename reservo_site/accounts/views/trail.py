@@ -26,6 +26,14 @@ from reservo_site.accounts.roles import UserRequest, requires
 PAGE_SIZE = 50
 MAX_SHOWN = 160
 SYSTEM, PEOPLE = ":system", ":people"
+# What the number that an action records stands for.
+NUMBERS = {
+    "approved": _("Revision %(number)s"),
+    "published": _("Version %(number)s"),
+    "attached": _("Document %(number)s"),
+    "exported": _("Documents: %(number)s"),
+    "replay_started": _("Documents: %(number)s"),
+}
 
 
 class TrailForm(forms.Form):
@@ -87,7 +95,8 @@ class Line:
 
     @property
     def after(self) -> str:
-        return _shown(self.event.after)
+        after, counted = self.event.after, NUMBERS.get(self.event.action)
+        return counted % {"number": after} if counted and after is not None else _shown(after)
 
 
 def _shown(value: object) -> str:

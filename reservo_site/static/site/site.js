@@ -60,5 +60,8 @@
     if (event.key === "Escape") for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = false;
     if (event.key === "?" && !isTyping(event)) document.querySelector("dialog#keys")?.showModal();
   });
+  // Reloading must not send the form again, which would make another token or password.
+  const secret = document.querySelector("[data-secret]");
+  if (secret) history.replaceState(null, "", secret.dataset.secret || location.href);
   document.documentElement.classList.add("js");
 })();

@@ -81,6 +81,8 @@
       bulk().elements.reason.required = rejects;
       if (rejects) target.dataset.confirm = bulk().dataset.ask.replace("{count}", selected());
     } else if (target.matches("[data-unfold]")) target.setAttribute("aria-expanded", filters.classList.toggle("unfolded"));
+    else if (target.matches("#listing td.pick")) target.querySelector("input").click();
+    else if (!target.closest("a") && !String(getSelection())) target.closest("#listing tbody tr")?.querySelector("[data-open]").click();
   });
   // The browser restores ticks on the way back to the page.
   addEventListener("pageshow", showSelection);

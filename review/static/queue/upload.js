@@ -6,6 +6,7 @@
   const dialog = document.getElementById("upload-dialog");
   const AT_ONCE = 3, POLL_MS = 1000, MAX_POLLED = 200;
   const LITTER = /^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)/i;
+  const TROUBLE = ["[data-status^=needs]", "[data-twin]", "[data-status=failed]", "[data-status=unsent]"];
   const waiting = [];
   let unsent = [], sending = 0, polling = false, tallying = false;
 
@@ -35,10 +36,19 @@
     panel.querySelector("[data-review]").hidden = !count("[data-status=needs_review]") || sending > 0;
     panel.querySelector("[data-retry]").hidden = !unsent.length;
     panel.hidden = !total;
+    if (counts.done === total) putTroubleFirst();
     if (!polling && count("[data-busy]")) {
       polling = true;
       setTimeout(poll, POLL_MS);
     }
+  }
+
+  // Among hundreds of files, the few that need a look must not have to be searched for.
+  function putTroubleFirst() {
+    const rank = (row) => TROUBLE.findLastIndex((selector) => row.querySelector(selector));
+    const focused = document.activeElement;
+    list.append(...[...list.children].sort((a, b) => rank(b) - rank(a)));
+    focused.focus({ preventScroll: true });
   }
 
   function changed() {

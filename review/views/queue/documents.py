@@ -10,7 +10,7 @@ from reservo_site.accounts.roles import UserRequest, requires
 from review import metrics
 from review.models import Document, SpotCheck, Status
 from review.services import selection
-from review.views.queue import rows
+from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
 
 
@@ -35,6 +35,7 @@ def document_list(request: UserRequest) -> HttpResponse:
             Choice("status", _("Status"), dict(Status.choices), filters.get("status", "")),
             Choice("type", _("Type"), context["types"], filters.get("type", "")),
             Choice("spot_check", _("Spot check"), checks, filters.get("spot_check", "")),
+            Choice("export", _("Export"), labels.EXPORT_STATES, filters.get("export", "")),
         ],
     }
     return render(request, "documents/list.html", context)

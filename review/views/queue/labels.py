@@ -32,6 +32,12 @@ AGES = {
     "7d": _("A week or more"),
     "30d": _("30 days or more"),
 }
+EXPORT_STATES = {
+    "new": _("In the next batch"),
+    "twin": _("In the next batch, and may be a duplicate"),
+    "done": _("In a batch"),
+    "withdrawn": _("In a batch, but no longer approved"),
+}
 # The full sentence is on the sheet, which lists do not load.
 FAILURES = {
     "no_key": _("No API key"),

@@ -1,17 +1,20 @@
 import csv
+import html
 import io
 import json
+import re
 from datetime import date, datetime, timedelta
 
 import openpyxl
 import pytest
 
 from review.extraction.doctypes import DocType
-from review.services import decisions, doctypes, editing, export, gate
+from review.services import decisions, doctypes, editing, export, export_formats, gate, processing
 from review.services.editing import Typed
 from review.services.export import Export
 from review.services.export_formats import FORMATS
-from tests.support.documents import add, add_case
+from tests.support.documents import add, add_case, fresh
+from tests.support.scripted import case
 
 
 def written(format, chosen=None):
@@ -101,8 +104,45 @@ def test_since_counts_from_the_day_of_approval(credit_note):
 def test_the_page_makes_a_batch_that_can_be_fetched_again(credit_note, reviewer, client_for):
     client = client_for(reviewer)
     page = client.post("/export/batches/", follow=True)
-    (batch,) = page.context["batches"]
+    (batch,) = page.context["page"]
     assert page.context["new"] == 0
     for path in (f"/export/batches/{batch.pk}.csv", f"/export/batches/{batch.pk}.csv", "/export/?format=csv"):
         assert b"-80.00" in client.get(path).getvalue()
     assert b"-80.00" not in client.get("/export/?format=csv&type=contract").getvalue()
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_a_revision_is_exported_after_a_newer_type_has_read_the_same_values(admin, format):
+    document = add_case("factura-correcta")
+    doctypes.publish(DocType.from_json(document.type_version.doc_type.to_json() | {"max_attempts": 2}), admin)
+    decisions.reopen(document.pk, admin)
+    decisions.rerun(document.pk, admin)
+    processing.process(document.pk)
+    assert (fresh(document).status, fresh(document).revision, fresh(document).type_version.number) == ("approved", 1, 2)
+    assert b"F-2026-031" in written(format)
+    assert new() == [("factura-correcta.txt", 1)]
+
+
+def test_rows_beyond_what_a_sheet_holds_go_on_in_another(prepared, monkeypatch):
+    monkeypatch.setattr(export_formats, "MAX_SHEET_ROWS", 4)
+    add_case("factura-correcta"), add_case("credit-note")
+    book = openpyxl.load_workbook(io.BytesIO(written("xlsx")))
+    amounts = [[row[-1] for row in book[name].values] for name in book.sheetnames[1:]]
+    assert amounts == [["amount", 700, 500, -100], ["amount", 20]]
+
+
+def test_the_page_warns_of_what_could_be_booked_wrongly(reviewer, client_for):
+    def warned():
+        page = client.get("/export/")
+        links = re.findall(r'href="(/documents/\?[^"]+)"', page.text)
+        return [row.document for link in links for row in client.get(html.unescape(link)).context["page"]]
+
+    client = client_for(reviewer)
+    first, second = add_case("factura-correcta"), add(case("factura-correcta") + "Gracias")
+    assert warned() == [second]
+    client.post("/export/batches/")
+    assert warned() == []
+    decisions.reopen(first.pk, reviewer)
+    assert warned() == [first]
+    gate.approve(first.pk, reviewer)
+    assert warned() == []
