@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from babel.numbers import get_territory_currencies
 
-from review.extraction.languages import language_of, languages, pattern
+from review.extraction.languages import any_of, language_of, languages, meanings, pattern
 from review.extraction.printed.currencies import PrintedCurrency
 from review.extraction.printed.dates import PrintedDate
 from review.extraction.printed.numbers import PrintedNumber, readings_of
@@ -50,6 +50,13 @@ def conventions_of(
     return Conventions(decimal, orders.pop() if len(orders) == 1 else None, language)
 
 
+def local_dollar(text: str, folded: str) -> str | None:
+    """The dollar or peso of the one country that the document names, unless it has an address in the US too."""
+    lands = meanings("dollar_places")
+    named = {lands[" ".join(land.split())] for land in re.findall(rf"\b(?:{any_of(lands)})\b", folded)}
+    return named.pop() if len(named) == 1 and not US_ADDRESS.search(text) else None
+
+
 def _decimal_shown(numbers: Sequence[PrintedNumber]) -> str | None:
     """Amounts count for more than section numbers such as 2.1."""
     votes = {",": 0, ".": 0}
@@ -76,6 +83,9 @@ def _orders_shown(dates: Sequence[PrintedDate]) -> set[str]:
     forced = {order for orders in figures if len(orders) == 1 for order in orders}
     # The same day may also be printed in a form that cannot be misread.
     echoed = {o for orders in figures if len(set(orders.values())) > 1 for o, day in orders.items() if day in plain}
+    year_first = (printed.by_order for printed in dates if printed.by_order.get("ymd") in plain)
+    if any(sum(day in plain for day in orders.values()) == 1 for orders in year_first):
+        return {"ymd"}
     return forced or echoed
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes import DocType, Field, Shape
 from review.extraction.folding import tokens
 from review.extraction.kinds import Kind
 from review.extraction.source import Source, Span, within
@@ -18,9 +18,11 @@ HEADING_LINES = 15
 WORDS_BESIDE_A_HEADING = 4
 WORDS_IN_A_SENTENCE = 9
 SHORTEST_COMPOUND_TAIL = 7
+NUMBER_SIGNS = {"nr", "no", "nummer"}
 # What a phrase adds to a type's score, before it is shared among the types that have it.
 HEADING = 2.0
 TITLE = 1.5
+NUMBER_LABEL = 1.2
 STRONG_LABEL = 0.8
 WEAK_LABEL = 0.3
 # In a sentence, "invoice" may be mere mention.
@@ -96,10 +98,15 @@ def _marks(doc_type: DocType) -> _Marks:
     return _Marks(
         frozenset(filter(None, map(tokens, (doc_type.name, *doc_type.titles)))),
         tuple(
-            {label: STRONG_LABEL if strong else WEAK_LABEL for label, strong in field.ranked_labels().items()}
+            {label: _worth(field) if strong else WEAK_LABEL for label, strong in field.ranked_labels().items()}
             for field in fields
         ),
     )
+
+
+def _worth(field: Field) -> float:
+    """ "Invoice number" says more about a document than another label does."""
+    return NUMBER_LABEL if field.required and field.shape is Shape.IDENTIFIER else STRONG_LABEL
 
 
 def _needs_amounts(doc_type: DocType) -> bool:
@@ -122,7 +129,8 @@ def _printed(source: Source, known: set[Phrase]) -> _Printed:
             break
         for cell in line.cells:
             words = tokens(source.text[cell.start : min(cell.end, CHARACTERS_READ)])
-            if len(words) == 1 and words not in known:  # A "Mietvertrag" is a "Vertrag".
+            is_title = len(words) == 1 or (len(words) > 1 and words[1] in NUMBER_SIGNS)
+            if is_title and words[:1] not in beginnings:  # A "Mietvertrag" is a "Vertrag".
                 tails = (words[0][start:] for start in range(3, len(words[0]) - SHORTEST_COMPOUND_TAIL + 1))
                 words = next(((tail,) for tail in tails if (tail,) in known), words)
             for phrase in _phrases_in(words, known, beginnings):

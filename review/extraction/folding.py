@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 LOOKALIKES = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | {"°": "o"}
-TOKEN = re.compile(r"[^\W\d_]+|\d+|#")
+# Three or more initials are one word, so that "I.V.A." is "IVA". Of two, only the French "H.T." is.
+TOKEN = re.compile(r"(?:[a-z](?:\.[a-z]){2,}|h\.t)(?![^\W\d_])|[^\W\d_]+|\d+|#")
 
 
 def _spelled_out(char: str) -> str:
@@ -46,4 +47,8 @@ def bare(text: str) -> str:
 
 
 def tokens(text: str) -> tuple[str, ...]:
-    return tuple(squeeze(token) for token in TOKEN.findall(fold(text)))
+    return tuple(map(word_of, TOKEN.findall(fold(text))))
+
+
+def word_of(token: str) -> str:
+    return token.replace(".", "") if token.isascii() else squeeze(token)

@@ -8,15 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from babel.dates import get_day_names
+
 from review.extraction.doctypes import DocType, Field, Shape
-from review.extraction.folding import tokens
+from review.extraction.folding import fold, tokens
 from review.extraction.headers import Header, headers_of
 from review.extraction.kinds import TEXTUAL, Kind
-from review.extraction.languages import words
+from review.extraction.languages import any_of, languages, pattern, words
 from review.extraction.printed.currencies import SIGN_PATTERN
+from review.extraction.printed.dates import dates_in
 from review.extraction.printed.durations import durations_in
 from review.extraction.results import Rank
 from review.extraction.source import COLUMN_REACH, Source, Span, within
@@ -27,9 +30,12 @@ MAX_WORDS_BETWEEN = 3
 PROSE_REACH = 80
 # How far under its label a figure may stand, in heights of the text.
 FIGURE_REACH = 4.5
-IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
+IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:[+#]\w[\w./-]*)*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
 # Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
 GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
+SLASH = re.compile(r"\.? ?/ ?")
+# The values by a label, whether nothing stands between, and whether they stand below it.
+Found = tuple[list[Printed], bool, bool]
 # A label that is no field's can stand by a value of any kind.
 ANY_KIND = tuple(Field(name="other", kind=kind) for kind in (Kind.DATE, Kind.MONEY, Kind.TEXT))
 
@@ -66,21 +72,37 @@ def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
     return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
 
 
+@cache
+def _reference() -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d])(?:{any_of(words('references'))})\.?:?(?: [^\W\d]{{1,3}}){{0,2}} $")
+
+
+@cache
+def _other_document() -> re.Pattern[str]:
+    """Its name and its number, up to the end."""
+    names = any_of(words("other_documents") | words("references"))
+    return re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])[^\d\n]{{1,25}}\d\S*(?: [^\W\d]{{1,3}})? $")
+
+
 class Labels:
     """Get one with `Labels.of`."""
 
     def __init__(self, source: Source, doc_type: DocType) -> None:
         self.source, self.doc_type = source, doc_type
         vocabulary = _vocabulary(doc_type)
-        self.headers = {t.name: list(headers_of(t, source, vocabulary.known)) for t in doc_type.fields if t.columns}
-        self._header_lines = {header.line for headers in self.headers.values() for header in headers}
         self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find(source)]
+        self.headers = {
+            table.name: [h for h in headers_of(table, source, vocabulary.known) if not self._heads_fields(table, h)]
+            for table in doc_type.fields
+            if table.columns
+        }
+        self._header_lines = {header.line for headers in self.headers.values() for header in headers}
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
-        for index in range(len(self.printed)):
-            for labelled in self._values_of(index):
-                self.by_field[labelled.field].append(labelled)
-                self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
+        found = [labelled for index in range(len(self.printed)) for labelled in self._values_of(index)]
+        for labelled in self._without_corrected(found):
+            self.by_field[labelled.field].append(labelled)
+            self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
 
     @staticmethod
     def of(source: Source, doc_type: DocType) -> Labels:
@@ -122,18 +144,44 @@ class Labels:
         index = bisect_right(headers, line, key=lambda header: header.line)
         return headers[index - 1] if index else None
 
+    def _heads_fields(self, table: Field, header: Header) -> bool:
+        """ "Invoice number  Due date  Amount due" stands over the document's own values, and over no rows."""
+        if any(column.kind not in {Kind.DATE, Kind.MONEY} for column in table.columns if column.name in header.names):
+            return False
+        meanings = (label.meaning for label in within(self.printed, self.source.lines[header.line]))
+        return any(
+            strong and owner.required and owner.kind is not Kind.MONEY for m in meanings for owner, strong in m.fields
+        )
+
+    def _without_corrected(self, found: list[Labelled]) -> list[Labelled]:
+        """Under "Credit note 5", an invoice's number is that of the invoice which it corrects."""
+        source = self.source
+        numbers = [each for each in found if each.field == "invoice_number"]
+        own = next((each for each in numbers if each.rank.tight), None)
+        if not own or own.below or not pattern("corrections").search(source.folded, *own.label):
+            return found
+        corrected = {
+            each.label
+            for each in numbers
+            if each.value.readings != own.value.readings
+            and not pattern("corrections").search(source.folded, *each.label)
+            if source.line_at(each.label.start).page is source.line_at(own.label.start).page
+        }
+        return [each._replace(field=None) if each.label in corrected else each for each in found]
+
     def _values_of(self, index: int) -> Iterator[Labelled]:
         label = self.printed[index]
         span, line = Span(label.start, label.end), self.source.line_at(label.start)
         if line.index in self._header_lines or self._qualifies(index):
             return
-        owners = label.meaning.fields or [(any_kind, True) for any_kind in ANY_KIND]
+        fields = [] if self._is_about_another(label) else label.meaning.fields
+        owners = fields or [(any_kind, True) for any_kind in ANY_KIND]
         for owner, strong in owners:
             sharing = [other for other, _ in owners if other.kind is owner.kind]
-            values, tight, below = self._beside(index, owner) or self._below(span, owner) or ([], False, False)
+            start, (values, tight, below) = self._by(index, owner)
             if not values or (below and not strong and owner.kind is Kind.MONEY and self._is_in_a_row(values[0])):
                 continue
-            tight = tight and self._starts_phrase(label.start) and len(sharing) in {1, len(values)}
+            tight = tight and self._starts_phrase(start) and len(sharing) in {1, len(values)}
             if 1 < len(sharing) <= len(values):
                 # Fields of one kind that share a label take its values in turn, as in "Period: 1/4/26 to 30/4/26".
                 value = values[sharing.index(owner)]
@@ -143,7 +191,48 @@ class Labels:
             else:
                 value = values[0]
             rank = Rank((Rank.STRONG if strong else Rank.WEAK) + tight)
-            yield Labelled(owner.name if label.meaning.fields else None, span, value, rank, below)
+            yield Labelled(owner.name if fields else None, span, value, rank, below)
+
+    def _is_about_another(self, label: Label) -> bool:
+        """As in "Against invoice no. 17", "Previous total" and "Your order 4711 dated 3 May"."""
+        source, cell = self.source, self.source.cell_at(label.start)
+        if any(owner.name == "due_date" for owner, _ in label.meaning.fields) and self._is_for_discount(label):
+            return True
+        if label.start == cell.start or not label.meaning.fields:
+            return False
+        if _reference().search(source.folded, max(cell.start, label.start - PROSE_REACH), label.start):
+            return True
+        is_vague_date = all(owner.kind is Kind.DATE and not strong for owner, strong in label.meaning.fields)
+        start = max(source.line_at(label.start).start, label.start - PROSE_REACH)
+        is_run_on = is_vague_date and ":" not in source.text[label.end : label.end + 2]
+        return is_run_on and bool(_other_document().search(source.folded, start, label.start))
+
+    def _is_for_discount(self, label: Label) -> bool:
+        """The last day for an early-payment discount is not the due date."""
+        rest = self.source.folded[label.end : self.source.line_at(label.end - 1).end]
+        clause = re.split(r"[,;.] (?!\d{4})", rest)[0]
+        return "%" in clause and bool(pattern("early_payment").search(clause)) and len(dates_in(clause)) == 1
+
+    def _by(self, index: int, owner: Field) -> tuple[int, Found]:
+        """The values by a label, with where its phrase starts. "Invoice date / Delivery date" is one phrase."""
+        first, last = (index - self._is_slashed(index - 1), index + self._is_slashed(index))
+        if first < last:
+            pair = Span(self.printed[first].start, self.printed[last].end)
+            found = self._beside(last, owner) or self._below(pair, owner)
+            is_translated = owner in dict(self.printed[first].meaning.fields).keys() & dict(
+                self.printed[last].meaning.fields
+            )
+            is_own = is_translated or owner.kind is Kind.DATE or (owner.kind in TEXTUAL and index == first)
+            if found and len(found[0]) == 1 and is_own:
+                return pair.start, found
+        span = Span(self.printed[index].start, self.printed[index].end)
+        return span.start, self._beside(index, owner) or self._below(span, owner) or ([], False, False)
+
+    def _is_slashed(self, index: int) -> bool:
+        """Whether only a slash parts this label from the next."""
+        if not 0 <= index < len(self.printed) - 1:
+            return False
+        return bool(SLASH.fullmatch(self.source.text, self.printed[index].end, self.printed[index + 1].start))
 
     def _is_in_a_row(self, value: Printed) -> bool:
         """A vague label over a line with words heads a table's column."""
@@ -176,7 +265,7 @@ class Labels:
             before = source.text[start - 2] + " "  # Running text goes on from the line above.
         return not re.search(r"[^\W\d](?:\.? ?[(\"“]?|[-/'])$", before) or bool(re.search(r"(?:\d\S*|€) $", before))
 
-    def _beside(self, index: int, owner: Field) -> tuple[list[Printed], bool, bool] | None:
+    def _beside(self, index: int, owner: Field) -> Found | None:
         label, source = self.printed[index], self.source
         end = source.line_at(label.end - 1).end
         if owner.kind not in TEXTUAL and is_prose(source, label.start) and not self._closes_with_figure(label, end):
@@ -255,7 +344,7 @@ class Labels:
         is_label = text.endswith(":") or self.source.text.startswith("  :", cell.end)
         return Printed(Span(cell.start, cell.start + len(text)), (text,)) if text and not is_label else None
 
-    def _below(self, label: Span, owner: Field) -> tuple[list[Printed], bool, bool] | None:
+    def _below(self, label: Span, owner: Field) -> Found | None:
         source = self.source
         cell = source.cell_at(label.start)
         if _strangers(source.folded[cell.start : label.start] + " " + source.folded[label.end : cell.end]):
@@ -309,4 +398,10 @@ class Labels:
 def _strangers(folded: str) -> list[str]:
     """Words that are neither a currency, nor a connector such as "of", nor padding such as "amount"."""
     found = re.findall(r"[^\W\d_]+", SIGN_PATTERN.sub(" ", folded))
-    return [word for word in found if word not in words("connectors") and word not in words("label_padding")]
+    return [word for word in found if word not in _fillers()]
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    weekdays = (fold(day) for language in languages() for day in get_day_names("wide", locale=language).values())
+    return words("connectors") | words("label_padding") | frozenset(weekdays)

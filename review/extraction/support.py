@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from review.extraction.conventions import local_dollar
 from review.extraction.doctypes import Field, Shape
 from review.extraction.folding import bare, fold, squeeze
 from review.extraction.kinds import NUMERIC, TEXTUAL, Kind
@@ -98,11 +99,12 @@ def _rates(number: PrintedNumber, values: tuple[Decimal, ...], source: Source) -
 
 
 def _meant(codes: tuple[str, ...], source: Source) -> tuple[str, ...]:
-    """A sign that several currencies share means the one that the document names."""
+    """A sign that several currencies share means the one that the document names, or else its country's."""
     if len(codes) == 1:
         return codes
     if "named currencies" not in source.cache:
-        source.cache["named currencies"] = {c.codes[0] for c in source.currencies if len(c.codes) == 1}
+        named = {c.codes[0] for c in source.currencies if len(c.codes) == 1}
+        source.cache["named currencies"] = named or {local_dollar(source.text, source.folded)}
     return tuple(code for code in codes if code in source.cache["named currencies"]) or codes
 
 

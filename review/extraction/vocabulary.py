@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extractOne
 
-from review.extraction.folding import TOKEN, squeeze
+from review.extraction.folding import TOKEN, word_of
 from review.extraction.languages import meanings, words
 from review.extraction.source import Source, Span
 
@@ -36,7 +36,7 @@ def key_of(label: Sequence[str]) -> Key:
 def tokens_of(source: Source) -> list[Token]:
     if "tokens" not in source.cache:
         found = TOKEN.finditer(source.folded)
-        source.cache["tokens"] = [Token(*m.span(), m[0] if m[0].isascii() else squeeze(m[0])) for m in found]
+        source.cache["tokens"] = [Token(*m.span(), word_of(m[0])) for m in found]
     tokens: list[Token] = source.cache["tokens"]
     return tokens
 

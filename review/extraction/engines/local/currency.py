@@ -39,9 +39,10 @@ def _weight(sign: Printed, source: Source, totals: set[int]) -> int:
     line = source.line_at(sign.span.start)
     near = Span(max(line.start, sign.span.start - REACH), min(line.end, sign.span.end + REACH))
     if any(number.has_cents or number.currency for number in within(source.numbers, near)):
-        is_amount = any(number.has_cents for number in within(source.numbers, near)) or len(source[sign.span]) != 2
+        has_cents = any(number.has_cents for number in within(source.numbers, near))
+        is_amount = has_cents or len(source[sign.span]) != 2 or line.index in totals
         return (BY_TOTAL if line.index in totals else BY_AMOUNT) * is_amount
-    return ALONE * (len(sign.readings) == 1 and source[sign.span].isupper())
+    return ALONE * (len(sign.readings) == 1 and source[sign.span] == source[sign.span].upper())
 
 
 def _code(sign: Printed, source: Source) -> str | None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
-from review.extraction.engines.local.finds import Find, printed_lines, printed_under
-from review.extraction.folding import fold
+from review.extraction.engines.local.finds import Find, printed_lines, printed_under, says
+from review.extraction.engines.local.parties import Parties
+from review.extraction.folding import bare, fold
 from review.extraction.labels import IDENTIFIER, Labelled, Labels
 from review.extraction.languages import any_of, pattern, words
 from review.extraction.results import Rank
@@ -15,8 +16,10 @@ from review.extraction.source import Source, SourceLine, Span, within
 from review.extraction.support import Printed, printed_values
 
 HEAD_LINES = 30
+LINES_NEAR_TITLE = 2
 LONG_NUMBER = 20
-GOES_ON = re.compile(r"[ /-]*[^\s(]*\d| [/-] \w|-$| [A-Z]{1,2}$")
+GOES_ON = re.compile(r"[ /-]*[^\s(]*\d| [/-] \w|-$| [A-Z]{1,2}$| [a-z]{2,3} \d\d?$")
+GROUPS = re.compile(r"(?: (?:\d[\w./-]*|[A-Z]{1,2})){1,3}")
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
 PLACE_OR_NOTHING = re.compile(r"[^:]*, (?:\w{1,3} )?|(?:(?![^\W\d]{4}).)*")
 LEADS_TO_DATE = re.compile(r" {1,2}(?:[^\W\d]+ {1,2}){1,2}")
@@ -29,8 +32,21 @@ def numbers(field: Field, labels: Labels) -> list[Find]:
     titled = list({source[number]: number for number in _titled(labels)}.values())
     in_titles = [Find.at(source, number).sure_if(len(titled) == 1 and _is_whole(number, source)) for number in titled]
     if any(each.rank.tight for each in found):
-        return finds + in_titles
-    return in_titles + finds or list(_over_the_date(labels))
+        return _unless_corrected(finds + in_titles, found, source, *(source[number] for number in titled))
+    if in_titles + finds:
+        return in_titles + finds
+    near = _near_the_title(labels)
+    return [Find.at(source, number).sure_if(len(near) == 1) for number in near] or list(_over_the_date(labels))
+
+
+def _unless_corrected(finds: list[Find], found: Sequence[Labelled], source: Source, *more: str) -> list[Find]:
+    """A credit note prints the number and date of the invoice that it corrects, under the clearest labels."""
+    values = {*more, *(each.value.readings[0] for each in found if each.rank.tight)}
+    best = max(found, key=lambda each: each.rank)
+    cells = (cell for line in source.lines[:HEAD_LINES] for cell in line.cells)
+    titles = (pattern("corrections").match(source.folded, *cell) for cell in cells)
+    is_open = len(values) > 1 and not says("corrections", best.label, source) and any(titles)
+    return [find.sure_if(not is_open) for find in finds]
 
 
 def one_for_each_title(labels: Labels) -> list[Find]:
@@ -48,20 +64,34 @@ def _titled(labels: Labels) -> list[Span]:
 
 
 def _checked(find: Find, found: Sequence[Labelled], source: Source) -> Find:
-    """A series in the column before it is part of the number: A 12."""
+    """The whole number, and in doubt if it may go on, or may be the year of "Invoice 2026"."""
     place = next((each for each in found if source[each.value.span] == find.value), None)
     if not place:
         return find
     number = place.value.span
-    heading, series = _cell_before(place.label, source), _cell_before(number, source)
-    if place.below and heading and series and pattern("series").fullmatch(source.folded, *heading):
-        find = Find.at(source, Span(series.start, number.end)).sure_if(find.sure)
-    return find.sure_if(_is_whole(number, source))
+    cell = source.cell_at(number.start)
+    is_own_cell = cell.start == number.start and place.rank is Rank.STRONG_TIGHT and not within(source.dates, cell)
+    if is_own_cell and GROUPS.fullmatch(source.text, number.end, cell.end):
+        number = cell
+    if place.below:
+        number = _with_series(place.label, number, source)
+    is_year = place.rank < Rank.STRONG and any(
+        str(day.year) == find.value for date in source.dates for day in date.by_order.values()
+    )
+    whole = find if number == place.value.span else Find.at(source, number)
+    return whole.sure_if(find.sure and not is_year and _is_whole(number, source))
+
+
+def _with_series(label: Span, number: Span, source: Source) -> Span:
+    """A series in the column before it is part of the number: A 12."""
+    heading, series = _cell_before(label, source), _cell_before(number, source)
+    has_series = heading and series and pattern("series").fullmatch(source.folded, *heading)
+    return Span(series.start, number.end) if series and has_series else number
 
 
 def _is_whole(number: Span, source: Source) -> bool:
     """Another group of digits after it, or under it, may be part of it."""
-    cell = source.cell_at(number.start)
+    cell = source.cell_at(number.end - 1)
     dates = within(source.dates, Span(number.end, cell.end))
     if GOES_ON.match(source.text, number.end, dates[0].start if dates else cell.end):
         return False
@@ -115,6 +145,33 @@ def _code_at(start: int, source: Source, whole: bool) -> Span | None:
     return None if is_date else span
 
 
+def _near_the_title(labels: Labels) -> list[Span]:
+    """Beside or below a bare "Number", within a few lines of the title. In a party's block it is another number."""
+    source, field = labels.source, labels.doc_type.by_name.get("invoice_number")
+    titles = {bare(title) for title in field.weak_labels} if field else set()
+    head = printed_lines(source)[:HEAD_LINES]
+    at = [line.index for line in head if any(bare(source[cell]) in titles for cell in line.cells)]
+    near = (line for line in head if any(abs(line.index - index) <= LINES_NEAR_TITLE for index in at))
+    cells = (cell for line in near if not labels.is_header(line.index) for cell in line.cells)
+    found = (_by_number_word(cell, source) for cell in cells if not Parties.of(labels).side(cell.start))
+    return [number for number in found if number and all(f.field == "invoice_number" for f in labels.at(number))]
+
+
+def _by_number_word(cell: Span, source: Source) -> Span | None:
+    """The "No. 8" of an address has neither a colon nor a cell of its own."""
+    sign = re.compile(rf"(?:{any_of(words('number_words'))})(?![^\W\d])\.?(?P<pair>/[^\W\d]+)?(?: ?: ?|$)")
+    if not (label := sign.match(source.folded, *cell)):
+        return None
+    if label.end() < cell.end:
+        return _code_at(label.end(), source, whole=not label["pair"])
+    beside = next((other for other in source.line_at(cell.start).cells if other > cell), None)
+    if beside and (number := _code_at(beside.start, source, whole=not label["pair"])):
+        return number
+    under = source.cell_below(cell)
+    number = under and _code_at(under.start, source, whole=not label["pair"])
+    return _with_series(cell, number, source) if number else None
+
+
 def _over_the_date(labels: Labels) -> Iterator[Find]:
     """Under a title that the type does not know, a code that stands alone over the date's label."""
     source = labels.source
@@ -130,9 +187,10 @@ def _over_the_date(labels: Labels) -> Iterator[Find]:
 def issue_dates(field: Field, labels: Labels) -> list[Find]:
     finds = labelled.candidates(field, labels)
     beside_number = [_find(printed, labels) for printed in _beside_number(field, labels)][:1]
-    ranks = {found.rank for found in printed_under(labels, field.name)}
+    found = list(printed_under(labels, field.name))
+    ranks = {each.rank for each in found}
     if Rank.STRONG_TIGHT in ranks:
-        return finds + beside_number
+        return _unless_corrected(finds + beside_number, found, labels.source)
     loose = _unlabelled(field, labels)
     if Rank.WEAK_TIGHT in ranks:
         # A bare "Date" does not outweigh another day in the title, or beside the time of day.
@@ -143,7 +201,7 @@ def issue_dates(field: Field, labels: Labels) -> list[Find]:
         }
         return [find.sure_if(others <= {find.value}) for find in finds] + beside_number
     if len({find.value for find in finds + loose}) == 1 and loose:
-        return beside_number + loose
+        return beside_number + [find for find in finds if find.sure] + loose
     return beside_number + finds + loose
 
 
@@ -155,11 +213,11 @@ def _beside_number(field: Field, labels: Labels) -> Iterator[Printed]:
     """As in "Facture n° 17 du 2 juillet 2026"."""
     source = labels.source
     spans = [found.value.span for found in printed_under(labels, "invoice_number") if found.rank.tight]
-    for number in (*spans, *_titled(labels)):
+    for number in [*spans, *_titled(labels)] or _near_the_title(labels):
         for date in printed_values(field, Span(number.end, source.line_at(number.start).end), source)[:1]:
             between = source.folded[number.end : date.span.start]
             is_led = LEADS_TO_DATE.fullmatch(between) and between.split()[-1] in words("connectors")
-            if is_led and _is_free(date, field, labels):
+            if (is_led or between.strip() == "/") and _is_free(date, field, labels):
                 yield date
 
 

@@ -26,6 +26,7 @@ OTHER_TABLE, PAYMENT = "other table", "payment"
 # A tax code or a rate may follow a row's amount.
 AFTER_AMOUNT = re.compile(rf" *(?:{SIGN})?(?: *(?:[(\[]?[a-z*#]{{1,3}}\d?[)\]]?|[\d.,]+ ?%|\d\d?|-)){{0,2}} *")
 BEFORE_PRICE = re.compile(r"(?:@|\d ?[x*]) *$")
+MASKED_CARD = re.compile(r"x{3,}")
 HALF_CENT = Decimal("0.005")
 MAX_NUMBERS_IN_ROW = 8
 
@@ -88,7 +89,8 @@ class LineReader:
         leading = (f for f in beside if not source.text[line.start : f.label.start].strip(" 0123456789"))
         # "Total care plan  2  40.00" is a row. "VAT (S)  850.00  19  161.50" only seems to have a quantity.
         is_sum = any(
-            f.rank.tight if f.field in SUMS else f.field == "tax_amount" and self._is_alone(f) for f in leading
+            (f.rank.tight and f.field in SUMS) or (f.field in {*SUMS, "tax_amount"} and self._is_alone(f))
+            for f in leading
         )
         if item and item.is_full and not is_sum:
             return set()
@@ -108,7 +110,7 @@ class LineReader:
     def _is_tender(self, item: Item) -> bool:
         """All its words are about paying, as in "Credit card". "Birthday card" is a row."""
         words = SIGN_PATTERN.sub("", self.source.folded[item.line.start : item.amount.span.start])
-        rest, found = pattern("tendered").subn("", words)
+        rest, found = pattern("tendered").subn("", MASKED_CARD.sub("", words))
         return bool(found) and not re.search(r"[^\W\d]", rest)
 
     def _opens(self, found: Labelled) -> bool:

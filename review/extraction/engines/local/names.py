@@ -22,6 +22,16 @@ def legal_form() -> re.Pattern[str]:
     return re.compile(rf"(?:(?<=[\s,.)])|^)(?:{'|'.join(spelled)})(?![\w/'-])\.?")
 
 
+def starts_with_legal_form(folded: str) -> bool:
+    """As in France: "SARL Dubois"."""
+    form = pattern("leading_legal_forms").match(folded)
+    return bool(
+        form
+        and re.fullmatch(r"(?: [^\W\d][^\s\d]*| &){1,4}", folded[form.end() :])
+        and not pattern("imprint").search(folded)
+    )
+
+
 @cache
 def _street_ending() -> re.Pattern[str]:
     return re.compile(rf"[a-z]{{3}}(?:{any_of(words('street_endings'))})\.? \d")
@@ -55,9 +65,8 @@ def name_in(text: str, folded: str) -> tuple[int, int] | None:
     lead = re.match(rf"(?:\W*(?:{any_of(words('operators'))})|#\d+)?[\W_]*", folded)
     start = lead.end() if lead else 0
     end = len(text)
-    if (form := legal_form().search(folded, start)) and not re.fullmatch(
-        r"(?: [A-ZÀ-Þ&][^\W\d]*){1,2}", text[form.end() :]
-    ):
+    form = None if starts_with_legal_form(folded[start:]) else legal_form().search(folded, start)
+    if form and not re.fullmatch(r"(?: [A-ZÀ-Þ&][^\W\d]*){1,2}", text[form.end() :]):
         end = form.end()
     elif number := re.search(rf" ?{REGISTRATION_NUMBER.pattern}$", folded):
         end = number.start()

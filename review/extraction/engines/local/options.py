@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from review.extraction.engines.local.figures import Figure, amounts_in, figure_of, figures_under
@@ -21,6 +21,8 @@ COST = {Rank.STRONG_TIGHT: 0, Rank.WEAK_TIGHT: 0.6, Rank.STRONG: 1.0, Rank.WEAK:
 MAX_OPTIONS = 6
 # How far under a total another may follow it.
 LINES_NEAR_TOTAL = 6
+# Tills round to it.
+SMALLEST_COIN = Decimal("0.05")
 
 
 class Option(NamedTuple):
@@ -93,6 +95,7 @@ class Options:
         later = (figure for figure in self.loose if figure.line > after and not self._is_payment(figure))
         rounded = [figure for figure in later if any(figure.value - step in values for step in rounding)]
         options = [*_singles(figures), *(Option((figure,), 1.5, sure=False) for figure in rounded)]
+        options += (Option((figure,), 1.5) for figure in self._with_tax(figures))
         if not any(figure.rank.tight and figure.value for figure in figures):
             largest = sorted(
                 self.loose, key=lambda f: (f.value not in self.payments, self._is_payment(f), -abs(f.value))
@@ -102,6 +105,13 @@ class Options:
                 for order, figure in enumerate(largest[:3])
             ]
         return cheapest(self._weighed(option, values, rounding) for option in options)
+
+    def _with_tax(self, totals: Sequence[Figure]) -> Iterator[Figure]:
+        """Where the amount before tax is called the total, the real one follows the tax under any words."""
+        for base, tax in product(totals[-MAX_OPTIONS:], self.under("tax_amount")[-MAX_OPTIONS:]):
+            if tax.value and base.line < tax.line:
+                sums = (f for f in self.loose if f.value == base.value + tax.value and not self._is_payment(f))
+                yield from (figure for figure in sums if 0 < figure.line - tax.line <= LINES_NEAR_TOTAL)
 
     def _is_plain(self, total: Figure) -> bool:
         """Where the total's label is unknown, a row without a quantity may be a tax whose label is unknown too."""
@@ -117,11 +127,16 @@ class Options:
         return option._replace(cost=cost, sure=option.sure and not (is_rounded and figure.rank < Rank.STRONG))
 
     def is_outdone(self, total: Figure) -> bool:
-        """Whether words that the type does not know add something to this figure, and print the sum."""
+        """Whether words that the type does not know change this figure, and print what comes of it."""
         following = [f for f in self.loose if 0 < f.line - total.line <= LINES_NEAR_TOTAL and not self._is_payment(f)]
         added = {figure.value for figure in following if figure.value}
         is_summed = any(f.value > total.value > 0 and f.value - total.value in added for f in following)
-        return is_summed and total.value not in self.payments
+        is_rounded = any(
+            0 < abs(f.value - total.value) < SMALLEST_COIN and not f.value % SMALLEST_COIN for f in following
+        )
+        later = (*following, *(f for f in self.under("stated_total") if f.line > total.line))
+        is_lowered = any(f.value in self.payments and total.value - f.value in map(abs, added) for f in later)
+        return (is_summed or is_rounded or is_lowered) and total.value not in self.payments
 
     def _is_payment(self, figure: Figure) -> bool:
         return says("tendered", self.source.lines[figure.line], self.source)

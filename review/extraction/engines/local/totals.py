@@ -21,8 +21,8 @@ from review.extraction.values import stored
 TOTAL, TAX = "stated_total", "tax_amount"
 MONEY = (TOTAL, "subtotal", *ADJUSTMENTS)
 # What a failed sum costs, what one costs that only nearly holds, and what is gained where base and tax make the total.
-FAILED_SUM, NEAR_MISS, EXACT = 2.0, 0.7, 1.0
-USED_TWICE, ABSURD_TAX = 8.0, 3.0
+FAILED_SUM, NEAR_MISS, EXACT = 2.0, 1.1, 1.0
+USED_TWICE, ABSURD_TAX, NO_TOTAL = 8.0, 3.0, 4.0
 MAX_READINGS, MAX_TRIED, MAX_COMBINED = 8, 60, 60
 Chosen = dict[str, Option]
 
@@ -87,7 +87,7 @@ class _Search:
         whole = [option for option in options if len(option.figures) <= 1 or self.fields[name].additive]
         refused = {value.lstrip("-") for value in self.refused.get(name, ())}
         kept = [o for o in whole if not any(stored(Kind.MONEY, abs(figure.value)) in refused for figure in o.figures)]
-        return kept or whole or [Option()]
+        return kept or whole or [Option(cost=NO_TOTAL * (name == TOTAL))]
 
     def _combinations(self, options: Options) -> Iterator[tuple[float, Chosen]]:
         adjusting = [name for name in ADJUSTMENTS if name != TAX]

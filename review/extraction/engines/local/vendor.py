@@ -8,6 +8,7 @@ from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
 from review.extraction.engines.local.finds import Find, printed_lines, printed_under
 from review.extraction.engines.local.names import (
+    HOUSE_NUMBER,
     POSTCODE,
     is_address,
     is_boilerplate,
@@ -15,6 +16,7 @@ from review.extraction.engines.local.names import (
     is_registration,
     legal_form,
     name_in,
+    starts_with_legal_form,
 )
 from review.extraction.engines.local.parties import Parties, folded
 from review.extraction.engines.local.rows import WRAP_GAP, gap_between
@@ -31,6 +33,7 @@ MAX_ADDRESS_LINES = 7
 TEXT_SEARCHED = 30_000
 # What each sign is worth.
 UNDER_OWN_LABEL, UNDER_HEADING, LEGAL_FORM, TRADE, OVER_DETAILS, IN_DOMAIN, MENTION = 20, 8, 3.5, 1.5, 2, 1.5, 0.5
+OVER_IMPRINT, OVER_ATTENTION, LINES_IN_BLOCK = 1.5, -5, 6
 BY_ORDER = (3, 2, 1.5, 1, 0.5)
 ENOUGH, CLEAR_LEAD = 3, 1
 
@@ -129,19 +132,38 @@ class _Names:
             return None
         span = Span(cell.start + found[0], cell.start + found[1])
         plain = folded(span, source)
-        is_legal = bool((form := legal_form().search(plain)) and form.start())
-        if source.text.startswith("  :", cell.end) or not (is_legal or self._may_be_name(plain)):
+        is_legal = bool((form := legal_form().search(plain)) and (form.start() or starts_with_legal_form(plain)))
+        if source.text.startswith("  :", cell.end) or not (is_legal or self._may_be_name(plain, cell)):
             return None
         key = bare(plain)
         score = LEGAL_FORM if is_legal else TRADE * bool(pattern("trades").search(plain))
         score += MENTION * min(self.text.count(key) - 1, 4) * (len(key) > 5)
         score += IN_DOMAIN * any(domain in key or (len(key) > 5 and key in domain) for domain in self.domains)
-        return Name(score + OVER_DETAILS * self._is_over_details(cell, span), (span,), source[span])
+        score += OVER_DETAILS * self._is_over_details(cell, span) + self._by_block(cell)
+        return Name(score, (span,), source[span])
 
-    def _may_be_name(self, plain: str) -> bool:
+    def _by_block(self, cell: Span) -> float:
+        """Under the customer stands a contact person. Under the vendor, how to reach it and where it is registered."""
+        source = self.source
+        line = source.line_at(cell.start)
+        if not is_aligned(line, source) or line.page.origin == "ocr":
+            return 0
+        block: list[str] = []
+        under: Span | None = cell
+        while len(block) < LINES_IN_BLOCK and under and (under := source.cell_below(under, labelled.PARAGRAPH_REACH)):
+            block.append(folded(under, source))
+        if block and pattern("attention").match(block[0]):
+            return OVER_ATTENTION
+        is_address_first = bool(block) and is_address(block[0])
+        return OVER_IMPRINT * (is_address_first and any(is_contact(t) or pattern("imprint").match(t) for t in block))
+
+    def _may_be_name(self, plain: str, cell: Span) -> bool:
         """Not a place, nor a trade alone, such as "Bistro & Cafe"."""
         own_words = pattern("trades").sub("", plain)
         is_place = is_address(plain) and (own_words == plain or re.search(r"\d", plain))
+        if HOUSE_NUMBER.match(plain) and own_words == plain and self.source.line_at(cell.start).index:
+            under = _next_in_column(cell, self.source)
+            is_place = is_place or bool(under and POSTCODE.search(folded(under, self.source)))
         is_detail = is_contact(plain) or pattern("registrations").search(plain) or is_registration(plain)
         return not (is_place or is_detail) and bool(re.search(r"[^\W\d]", own_words))
 
@@ -152,6 +174,8 @@ class _Names:
             return None
         if source.text[: cell.start].endswith(":  ") or (form and pattern("no_names").match(plain)):
             return None
+        if starts_with_legal_form(plain):
+            return self._named(cell)
         above = self._beginning(cell, plain[: form.start()]) if form else None
         if above and (found := name_in(f"x {source[cell]}", f"x {plain}")):
             cells = above, Span(cell.start, cell.start + found[1] - 2)
@@ -186,7 +210,8 @@ class _Names:
         rest = self.source.folded[name.end : cell.end].strip(" .")
         under = _next_in_column(cell, self.source)
         plain = folded(under, self.source) if under else ""
-        return is_registration(rest) or is_registration(plain) or is_address(plain)
+        is_sender_line = is_address(rest) and bool(POSTCODE.search(rest))
+        return is_sender_line or is_registration(rest) or is_registration(plain) or is_address(plain)
 
 
 def _next_in_column(cell: Span, source: Source) -> Span | None:

@@ -1,0 +1,112 @@
+"""Numbers, dates and amounts that stand where the document's own would, and labels in unusual dress."""
+
+import pytest
+
+from tests.support.local import extract, faults, rows
+
+VENDOR = "Thorn Packaging Ltd\nMill Lane, Derby DE1 2AB, England\n\n"
+HEAD = "Invoice number: 17\nInvoice date: 24/03/2026"
+ROWS = "Description      Qty     Price     Amount\nCartons            5     20.00     100.00\n"
+TILL = "MAJU TRADING\n4, JALAN BESAR, 43000 KAJANG\n20/03/2026 10:11\nNAILS    9.02\nBRUSH    9.00\nTOTAL    18.02\n"
+
+
+def invoice(head=HEAD, sums="Total    £100.00", top=VENDOR, form="txt"):
+    return extract(f"{top}{head}\n\n{ROWS}\n{sums}", form=form)
+
+
+@pytest.mark.parametrize(
+    ("head", "number"),
+    [
+        ("Credit No: CN-4\nDate: 24/03/2026\nAgainst invoice no: INV-9", "CN-4"),
+        ("Credit note CN-4\nDate: 24/03/2026\nInvoice number: INV-9", "CN-4"),
+        ("Rechnungskorrektur Nr. K-4 vom 24.03.2026\nRechnung Nr. R-9 vom 15.02.2026", "K-4"),
+        ("AVOIR AV-4\nDate : 24/03/2026\nFacture n° FA-9 du 15/02/2026", "AV-4"),
+        ("Invoice 17\nYour order A-118 dated 15 Feb 2026\nTax point: 24 Mar 2026", "17"),
+        ("Factura Nº / Invoice No.    17\nFecha / Date    24/03/2026", "17"),
+        ("Rechnungsnummer 17\nRechnungsdatum/Lieferdatum 24.03.2026", "17"),
+        ("Rechnung\nNummer/Datum\n9001 / 24.03.2026\nLieferschein/Datum\n8001 / 20.03.2026", "9001"),
+        ("FACTURA\nNº: 12/2026\nFecha: 24/03/2026", "12/2026"),
+        ("Facture\nNuméro     Date\nFA231      24/03/2026", "FA231"),
+        ("Invoice number    Bill date     Amount due\n4100              24/03/2026    £100.00", "4100"),
+        ("Invoice number    2026 0412\nInvoice date      Tuesday, 24 March 2026", "2026 0412"),
+        ("Invoice number: AB#204+1\nInvoice date: 24/03/2026", "AB#204+1"),
+    ],
+)
+def test_the_documents_own_number_and_date_are_approved(head, number):
+    done = invoice(head)
+    assert (done.result.values["invoice_number"], done.result.values["issue_date"]) == (number, "2026-03-24")
+    assert faults(done) == set()
+
+
+@pytest.mark.parametrize(
+    ("head", "field"),
+    [
+        ("Invoice 2026\nDate: 24/03/2026", "invoice_number"),
+        ("Invoice 1 of 1\nDate: 24/03/2026", "invoice_number"),
+        ("Credit note\nCredit No: CN-4\nDate: 24/03/2026\nInvoice date: 15/02/2026", "issue_date"),
+    ],
+)
+def test_what_may_be_another_number_or_date_is_a_close_call(head, field):
+    assert faults(invoice(head)) == {(field, "close_call")}
+
+
+def test_a_credit_note_that_an_invoice_mentions_does_not_take_its_number():
+    assert invoice(f"{HEAD}\nCredit note CN-4").result.values["invoice_number"] == "17"
+
+
+def test_the_last_day_for_a_discount_is_not_the_due_date():
+    terms = "Zahlbar bis 03.04.2026 mit 2 % Skonto\nZahlbar bis 23.04.2026 ohne Abzug"
+    done = invoice(sums=f"Total    £100.00\n\n{terms}")
+    assert (done.result.values["due_date"], faults(done)) == ("2026-04-23", set())
+
+
+def test_a_date_that_is_also_printed_in_words_may_start_with_its_year():
+    done = extract(TILL.replace("20/03/2026", "18/03/20") + "PRINTED 20 MAR 2018", "receipt")
+    assert done.result.values["issue_date"] == "2018-03-20"
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        "Total H.T.    100.00\nT.V.A. 20%    20.00\nTotal T.T.C.    120.00",
+        "Total    100.00\nVAT 20%    20.00\nKindly remit    120.00",
+        "Subtotal    100.00\nCGST 10%    10.00\nSGST 10%    10.00\nTotal    5 boxes    120.00",
+    ],
+)
+def test_the_total_is_the_amount_with_tax(sums):
+    done = invoice(sums=sums)
+    assert [done.result.values[name] for name in ("subtotal", "tax_amount", "stated_total")] == [
+        "100.00",
+        "20.00",
+        "120.00",
+    ]
+    assert (len(rows(done)), faults(done)) == (1, set())
+
+
+@pytest.mark.parametrize("more", ["R/A    -0.02\nPAYABLE    18.00", "MEMBER    -2.00\nDUE    16.02\nCASH    16.02"])
+def test_a_total_that_unknown_words_go_on_to_lower_is_not_approved(more):
+    assert extract(TILL, "receipt").outcome == "approved"
+    assert ("stated_total", "close_call") in faults(extract(TILL + more, "receipt"))
+
+
+@pytest.mark.parametrize(
+    ("top", "vendor"),
+    [
+        ("SARL Dubois Fils       Boulangerie Martin\n4 rue des Lilas        8 place Carnot\nSiret : 73282932000074", 0),
+        (
+            "Bakkerij Smit B.V.     Studio Maan\nT.a.v. J. Smit         Gracht 22\nKerkstraat 1           KvK: 123456",
+            1,
+        ),
+    ],
+)
+def test_side_by_side_the_vendor_has_the_registration_and_the_customer_the_contact_person(top, vendor):
+    names = [name.strip() for name in top.splitlines()[0].split("  ") if name.strip()]
+    assert invoice(top=f"{top}\n\n", form="pdf").result.values["vendor_name"] == names[vendor]
+
+
+@pytest.mark.parametrize(
+    ("place", "currency"), [("ABN 51 824 753 556", "AUD"), ("Toronto, Ontario", "CAD"), ("Dayton, OH 45402", "USD")]
+)
+def test_a_bare_dollar_is_that_of_the_one_country_named(place, currency):
+    done = invoice(sums="Total    $100.00", top=f"Peak Tours Inc.\n{place}\n\n")
+    assert (done.result.values["currency"], faults(done)) == (currency, set())
