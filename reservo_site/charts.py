@@ -24,7 +24,7 @@ from reservo_site.templatetags.site import with_count
 SERIES_COLOURS = [f"var(--series-{number})" for number in range(1, 9)]
 # Colour never stands alone.
 SERIES_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down", "cross"]
-DATE_TICKS = 5
+DATE_TICKS = 4
 # Markers closer than this share of the axis have one label, so that they do not overprint.
 CLOSE_MARKERS = 0.2
 NAMES_A_MARKER = 2
@@ -161,12 +161,16 @@ def rates_over_time(
 
 
 def _line(index: int, points: int) -> dict[str, Any]:
+    """The second series often lies on the first, which then shows through it."""
+    symbol = SERIES_SYMBOLS[index % len(SERIES_SYMBOLS)]
+    size = 7 if points <= MOST_DOTS else 3
+    dash, marker = ("dot", {"symbol": f"{symbol}-open", "size": size + 2}) if index == 1 else ("solid", {})
     return {
         "type": "scatter",
         "hovertemplate": "%{x|%Y-%m-%d}: %{y:.0%} (%{text})",
         "mode": "lines+markers",
         "connectgaps": False,
         "cliponaxis": False,
-        "line": {"color": SERIES_COLOURS[index % len(SERIES_COLOURS)], "width": 2},
-        "marker": {"symbol": SERIES_SYMBOLS[index % len(SERIES_SYMBOLS)], "size": 7 if points <= MOST_DOTS else 3},
+        "line": {"color": SERIES_COLOURS[index % len(SERIES_COLOURS)], "width": 2, "dash": dash},
+        "marker": {"symbol": symbol, "size": size} | marker,
     }

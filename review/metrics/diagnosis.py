@@ -40,6 +40,14 @@ class Change:
     before: FieldRates
     after: FieldRates
     still_hot: bool
+    # Whether the latest version defines the field otherwise than one that made these runs.
+    edited: bool
+
+    @property
+    def is_news(self) -> bool:
+        before, after = self.before.first.interval, self.after.first.interval
+        moved = bool(before and after and (after[0] > before[1] or after[1] < before[0]))
+        return self.edited or moved or self.more_absent
 
     @property
     def helped(self) -> bool:
@@ -125,8 +133,10 @@ def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
         if not spots:
             spots, selection = now, replace(selection, version=latest.number)
         elif has_history:
-            before = _rates(report, tally, set(tally.versions) - {latest.pk}, field)
-            change = Change(latest, before, _rates(report, current, {latest.pk}, field), still_hot=bool(now))
+            earlier = set(tally.versions) - {latest.pk}
+            before, after = _rates(report, tally, earlier, field), _rates(report, current, {latest.pk}, field)
+            edited = any(report.types[pk].by_name.get(field) != latest.doc_type.by_name.get(field) for pk in earlier)
+            change = Change(latest, before, after, still_hot=bool(now), edited=edited)
         causes = [spot.cause for spot in spots if spot.cause != "corrections"]
         errors = fields.common_errors(selection, field, 1, fixable=causes[0] == "retries") if causes else []
         yield Diagnosis(spots, selection, errors[0] if errors else None, change, field in latest.doc_type.by_name)

@@ -11,6 +11,7 @@ from review.metrics import counting, fields, hotspots, people
 from review.metrics.selection import BadSelection, Selection, day_of
 from review.metrics.tallies import Tally
 from review.models import TypeVersion
+from review.services import samples
 
 LONGEST_BY = {"day": timedelta(days=31), "week": timedelta(weeks=60)}
 
@@ -75,6 +76,16 @@ class Report:
         changes = (version for version in self.versions if version.number > 1 or not version.shipped)
         found = (version for version in changes if first <= day_of(version.published_at) <= last)
         return sorted(found, key=lambda version: version.published_at)
+
+    @cached_property
+    def has_samples(self) -> bool:
+        return samples.are_loaded() and self.selection.runs().filter(document__is_sample=True).exists()
+
+    def around(self, version: TypeVersion) -> tuple[Rate, Rate]:
+        """First-attempt pass rates under the last earlier version that has runs, and under this one."""
+        tally = self.by_type[version.doc_type.name]
+        earlier = [pk for pk in tally.versions if pk < version.pk]
+        return tally.only(set(earlier[-1:])).passed("first"), tally.only({version.pk}).passed("first")
 
     def days_of(self, period: date) -> tuple[date, date]:
         """The first and last selected day of a period."""

@@ -40,6 +40,7 @@ def to_json(report: Report) -> Json:
         "first_attempt_interval": _interval(report.whole.passed("first")),
         "post_retry_interval": _interval(report.whole.passed("last")),
         "by": report.by,
+        "includes_samples": report.has_samples,
         "series": [{"period": period.isoformat()} | _rates(tally) for period, tally in periods],
         "hotspots": [
             {"doc_type": spot.doc_type, "field": spot.field, "cause": spot.cause, "share": spot.share.rounded}

@@ -20,6 +20,7 @@ from review.metrics.selection import Selection
 from review.metrics.tallies import WHENS
 
 FIELDS_SHOWN = 10
+VERSIONS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ class FieldRow:
             yield rate, drill.link(self.selection, show, self.name) if documents else ""
 
     @property
-    def trouble(self) -> tuple[int, float]:
+    def trouble(self) -> tuple[int, int]:
         return (
             self.rates.first.total - self.rates.first.count + self.rates.corrected.count,
-            self.rates.absent.value or 0,
+            self.rates.absent.count,
         )
 
 
@@ -86,6 +87,7 @@ def _results(report: Report, field: str) -> dict[str, Any]:
         "last": report.whole.passed("last"),
         "diagnoses": diagnose(report),
         "overall": figures.overall(),
+        "published": [(version, *report.around(version)) for version in report.published[::-1][:VERSIONS_SHOWN]],
         "funnel": figures.funnel(),
         "causes": [chart for chart in (figures.heat_map(), figures.retries()) if chart],
         "trends": [*figures.by_field(), *figures.by_error_type()],

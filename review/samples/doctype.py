@@ -1,6 +1,7 @@
 """The samples' invoices have a type of their own, so that the demo never changes how real invoices are read."""
 
 from itertools import count
+from typing import Any
 
 from review.extraction.doctypes import DocType, built_in
 from review.extraction.typeedits import Part
@@ -9,7 +10,7 @@ from review.samples.suppliers import words_of
 from review.services import doctypes, drafts
 
 NAME = "sample_invoice"
-ORDER_NUMBER = {
+ORDER_NUMBER: dict[str, Any] = {
     "name": "order_number",
     "kind": "text",
     "title": "Order number",

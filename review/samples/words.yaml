@@ -43,7 +43,7 @@ en:
   unusual:
     order_number: Your reference
     due_date: Settle before
-  file: invoice
+  file: sample-invoice
   receipt: |
     {vendor}
     {street}
@@ -57,8 +57,8 @@ en:
     {total}
 
     Sample document. Thank you!
-  receipt_file: receipt
-  contract_file: agreement
+  receipt_file: sample-receipt
+  contract_file: sample-agreement
   contract: |
     SERVICES AGREEMENT
 
@@ -119,7 +119,7 @@ es:
   unusual:
     invoice_number: Comprobante
     due_date: Abonar antes del
-  file: factura
+  file: muestra-factura
   receipt: |
     {vendor}
     {street}
@@ -133,8 +133,8 @@ es:
     {total}
 
     Documento de muestra. ¡Gracias!
-  receipt_file: tique
-  contract_file: contrato
+  receipt_file: muestra-tique
+  contract_file: muestra-contrato
   contract: |
     CONTRATO DE SERVICIOS
 

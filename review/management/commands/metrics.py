@@ -56,6 +56,8 @@ class Command(ReservoCommand):
 
     def summarise(self, report: Report) -> None:
         out = self.out
+        if report.has_samples:
+            out.print("This includes the demo's sample documents.")
         for heading, when in zip(PASSED, WHENS, strict=True):
             rate = report.whole.passed(when)
             low, high = map(percent, rate.interval or (None, None))
