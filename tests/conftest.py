@@ -9,6 +9,7 @@ from pydantic import SecretStr
 from reservo_site import home, jobs
 from reservo_site.accounts.models import Role, User
 from tests.support.claude_server import ClaudeServer
+from tests.support.receiver import receiving
 from tests.support.site import PASSWORD, Site
 
 hypothesis_settings.register_profile(
@@ -84,6 +85,12 @@ def client_for():
 @pytest.fixture
 def claude_server():
     with ClaudeServer() as server:
+        yield server
+
+
+@pytest.fixture
+def receiver():
+    with receiving() as server:
         yield server
 
 

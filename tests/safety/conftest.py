@@ -70,10 +70,10 @@ class World:
 
 
 @pytest.fixture
-def world(reviewer, analyst, admin, claude_server, client_for):
+def world(reviewer, analyst, admin, receiver, client_for):
     world = World({"reviewer": reviewer, "analyst": analyst, "admin": admin})
     claude_caps.control()
-    webhook = webhooks.add(f"{claude_server.url}/?{MARKUP.replace(' ', '')}", admin)
+    webhook = webhooks.add(f"{receiver.url}?{MARKUP.replace(' ', '')}", admin)
     webhooks.pause(webhook, admin, True)
     colleague = people.add(admin, MARKUP, "reviewer", "")
     world.values["/"] |= {"webhook_id": webhook.pk, "user_id": colleague.pk, "token_id": ApiToken.objects.first().pk}

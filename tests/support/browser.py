@@ -26,3 +26,10 @@ def serious_violations(page):
     found = Axe().run(page).response["violations"]
     serious = [violation for violation in found if violation["impact"] in {"serious", "critical"}]
     return [(violation["id"], [node["html"] for node in violation["nodes"]][:3]) for violation in serious]
+
+
+def assert_accessible(page):
+    for scheme in "dark", "light":
+        page.emulate_media(color_scheme=scheme)
+        found = serious_violations(page)
+        assert found == [], f"{page.url} in {scheme}: {found}"

@@ -2,8 +2,6 @@ import base64
 import hashlib
 import hmac
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from django.utils import timezone
@@ -13,25 +11,10 @@ from review.services import decisions, gate, webhooks
 from tests.support.documents import add_case
 
 
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(self.server.status)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture
-def receiver(admin):
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.received, server.status = [], 200
-        server.webhook = webhooks.add(f"http://127.0.0.1:{server.server_port}/hook", admin)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+def receiver(receiver, admin):
+    receiver.webhook = webhooks.add(receiver.url, admin)
+    return receiver
 
 
 def try_now():
