@@ -1,5 +1,6 @@
 """Tags and filters that every template has."""
 
+from functools import cache
 from importlib.metadata import version
 
 from django import template
@@ -9,7 +10,7 @@ from django.urls import reverse
 from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from reservo_site.core.messages import Message
 from reservo_site.core.rates import Rate
@@ -24,7 +25,13 @@ def percent(share: float | None) -> str:
     # Rounding must not turn "nearly all" into 100%, or "a few" into 0%.
     digits = 1 if 0 < share < 0.1 or 0.99 < share < 1 else 0
     shown = min(max(share * 100, 0.1), 99.9) if 0 < share < 1 else share * 100
-    return f"{number_format(round(shown, digits), digits)}%"
+    return _percent(round(shown, digits), digits, get_language())
+
+
+@cache
+def _percent(shown: float, digits: int, language: str | None) -> str:
+    """A table of rates has thousands, and formatting one is slow."""
+    return f"{number_format(shown, digits)}%"
 
 
 @register.filter

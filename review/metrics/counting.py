@@ -7,13 +7,14 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Case, Count, Expression, F, Func, IntegerField, QuerySet, Sum, Value, When
+import numpy
+from django.db.models import Aggregate, Case, Count, F, Func, IntegerField, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Substr
 
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes import DocType
 from review.metrics.selection import Selection, midnight
-from review.metrics.tallies import Alike, Tally
+from review.metrics.tallies import Counts, Tally
 from review.models import Run, Status
 
 Types = Mapping[int, DocType]
@@ -40,6 +41,16 @@ class PeriodIndex(Func):
             return f"CASE WHEN {column} < %s THEN {among(low, middle)} ELSE {among(middle, high)} END"
 
         return f"CAST({among(0, max(len(self.periods), 1))} AS integer)", tuple(params)
+
+
+class Listed(Aggregate):
+    """A group's numbers, joined by commas. Grouping by period too would need a sort that no index can spare."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **more: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')", **more)
 
 
 @dataclass
@@ -85,15 +96,13 @@ class Usage:
 
 def tallies(selection: Selection, types: Types, periods: Sequence[date] = ()) -> tuple[Tally, list[Tally]]:
     """Of the whole, and of each period."""
-    runs = selection.runs().annotate(period=PeriodIndex(periods))
-    rows = runs.values_list("period", "type_version", "outcome", "trace").annotate(runs=Count("*"))
-    whole: dict[Alike, int] = {}
-    parts: list[dict[Alike, int]] = [{} for _ in range(len(periods) or 1)]
-    for period, version, outcome, trace, count in rows:
+    counts = Counts(types)
+    groups = selection.runs().values_list("type_version", "outcome", "trace")
+    for version, outcome, trace, listed in groups.annotate(periods=Listed(PeriodIndex(periods))):
         if version in types:  # Otherwise it was published a moment ago.
-            alike = Alike(version, outcome, trace)
-            parts[period][alike], whole[alike] = count, whole.get(alike, 0) + count
-    return Tally(whole, types), [Tally(part, types) for part in parts[: len(periods)]]
+            counts.add(version, outcome, trace, listed.split(","))
+    every = frozenset(types)
+    return Tally(counts, every), [Tally(counts, every, str(index)) for index in range(len(periods))]
 
 
 def absences(selection: Selection, types: Types) -> dict[int, dict[str, Rate]]:
@@ -104,23 +113,25 @@ def absences(selection: Selection, types: Types) -> dict[int, dict[str, Rate]]:
     rates = {}
     for version in found.keys() & types.keys():
         total = sum(runs for _, runs in found[version])
-        rates[version] = {
-            name: Rate(sum(runs for flags, runs in found[version] if flags[at] == "1"), total)
-            for at, name in enumerate(types[version].by_name)
-        }
+        flags, sizes = zip(*found[version], strict=True)
+        absent = numpy.array(sizes) @ (numpy.frombuffer("".join(flags).encode(), "S1").reshape(len(flags), -1) == b"1")
+        rates[version] = {name: Rate(int(absent[at]), total) for at, name in enumerate(types[version].by_name)}
     return rates
 
 
 def absences_over_time(selection: Selection, types: Types, periods: Sequence[date], name: str) -> list[Rate]:
-    runs = with_absence(selection, types, name).annotate(period=PeriodIndex(periods))
-    counts = Counter({(at, flag): n for at, flag, n in runs.values_list("period", "flag").annotate(Count("pk"))})
-    return [Rate(counts[at, "1"], counts[at, "0"] + counts[at, "1"]) for at in range(len(periods))]
+    places = {pk: list(doc_type.by_name).index(name) for pk, doc_type in types.items() if name in doc_type.by_name}
+    groups = _answered(selection).filter(type_version__in=places).values_list("type_version", "absent_flags")
+    counts = {"0": Counter[str](), "1": Counter[str]()}
+    for version, flags, listed in groups.annotate(periods=Listed(PeriodIndex(periods))):
+        counts[flags[places[version]]].update(listed.split(","))
+    return [Rate(counts["1"][at], counts["0"][at] + counts["1"][at]) for at in map(str, range(len(periods)))]
 
 
 def with_absence(selection: Selection, types: Types, name: str) -> QuerySet[Any]:
     """The runs whose type has the field, each with its `flag`."""
     places = {pk: list(doc_type.by_name).index(name) for pk, doc_type in types.items() if name in doc_type.by_name}
-    place: Expression = Case(*(When(type_version=pk, then=at + 1) for pk, at in places.items()), default=Value(1))
+    place = Case(*(When(type_version=pk, then=at + 1) for pk, at in places.items()), default=Value(1))
     return _answered(selection).filter(type_version__in=places).annotate(flag=Substr("absent_flags", place, 1))
 
 
@@ -130,9 +141,9 @@ def _answered(selection: Selection) -> QuerySet[Run]:
 
 def usage(selection: Selection) -> Usage:
     sums = Count("*"), Count("cost"), Sum("input_tokens"), Sum("output_tokens"), Sum("cost")
-    groups = selection.all_runs().values_list("engine", "model", "is_first", "failure_code")
+    groups = selection.all_runs().values_list("type_version", "engine", "model", "failure_code", "is_first")
     found = Usage()
-    for engine, model, is_first, code, runs, priced, read, written, cost in groups.annotate(
+    for _version, engine, model, code, is_first, runs, priced, read, written, cost in groups.annotate(
         **{f"sum_{index}": each for index, each in enumerate(sums)}
     ):
         spent = found.spending[engine, model]

@@ -138,8 +138,8 @@ def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
             edited = any(report.types[pk].by_name.get(field) != latest.doc_type.by_name.get(field) for pk in earlier)
             change = Change(latest, before, after, still_hot=bool(now), edited=edited)
         causes = [spot.cause for spot in spots if spot.cause != "corrections"]
-        errors = fields.common_errors(selection, field, 1, fixable=causes[0] == "retries") if causes else []
-        yield Diagnosis(spots, selection, errors[0] if errors else None, change, field in latest.doc_type.by_name)
+        error = fields.usual_error(selection, field, fixable=causes[0] == "retries") if causes else None
+        yield Diagnosis(spots, selection, error, change, field in latest.doc_type.by_name)
 
 
 def _rates(report: Report, tally: Tally, versions: set[int], field: str) -> FieldRates:

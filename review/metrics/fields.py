@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Max
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from reservo_site.core.rates import Rate
 from review.extraction.errors import FIXABLE, Error
@@ -16,6 +16,7 @@ from review.models import AttemptError, Correction, TypeVersion
 
 Absences = Mapping[int, Mapping[str, Rate]]
 VALUES_SHOWN = 3
+LATEST_ERRORS = 1000
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,23 @@ def rates_of(names: Iterable[str], tally: Tally, absences: Absences, reviews: Re
     }
 
 
-def common_errors(selection: Selection, field: str, limit: int = 5, *, fixable: bool = False) -> list[CommonError]:
-    """Of first attempts, which are what a field's description decides. With `fixable`, only causes of retries."""
-    errors = AttemptError.objects.filter(field=field, attempt=1, run__in=selection.runs())
-    errors = errors.filter(type__in=sorted(FIXABLE)) if fixable else errors
+def common_errors(selection: Selection, field: str, limit: int = 5) -> list[CommonError]:
+    """Of first attempts, which are what a field's description decides."""
+    return _commonest(_first_errors(selection, field), limit)
+
+
+def usual_error(selection: Selection, field: str, *, fixable: bool) -> CommonError | None:
+    """The commonest of the latest errors. With `fixable`, only causes of retries count."""
+    errors = _first_errors(selection, field).filter(Q(type__in=sorted(FIXABLE)) if fixable else Q())
+    latest = AttemptError.objects.filter(pk__in=errors.order_by("-pk").values("pk")[:LATEST_ERRORS])
+    return next(iter(_commonest(latest, 1)), None)
+
+
+def _first_errors(selection: Selection, field: str) -> QuerySet[AttemptError]:
+    return AttemptError.objects.filter(Exists(selection.runs().filter(pk=OuterRef("run"))), field=field, attempt=1)
+
+
+def _commonest(errors: QuerySet[AttemptError], limit: int) -> list[CommonError]:
     groups = errors.values_list("code", "rule", "received").annotate(times=Count("pk"), latest=Max("pk"))
     counts: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], int] = {}

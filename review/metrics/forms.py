@@ -41,4 +41,5 @@ class Filters(forms.Form):
 
 
 def _engines() -> list[tuple[str, str]]:
-    return list(Run.objects.values_list("engine", "model").distinct())
+    """By version too, since that is the order of the index."""
+    return [found[1:] for found in Run.objects.values_list("type_version", "engine", "model").distinct()]

@@ -82,8 +82,8 @@ def corrections(selection: Selection) -> QuerySet[Correction]:
 
 
 def reviews(selection: Selection, types: Types) -> Reviews:
-    decided = _decided(selection).values_list("type_version", "status").annotate(Count("pk"))
-    approved = {pk: count for pk, status, count in decided if status == Status.APPROVED and pk in types}
+    decided = _decided(selection).filter(status=Status.APPROVED).values_list("type_version").annotate(Count("pk"))
+    approved = {pk: count for pk, count in decided if pk in types}
     corrected: dict[int, Counter[str]] = defaultdict(Counter)
     for version, field, count in corrections(selection).values_list("type_version", "field").annotate(Count("pk")):
         corrected[version][field] = count

@@ -1,7 +1,7 @@
 """Which runs to count. The page, the command, the API and the document list all name them in the same way."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 from urllib.parse import urlencode
@@ -36,7 +36,7 @@ class Selection:
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> "Selection":
         """Raises a Problem that names what cannot be used."""
-        text = {name: str(params.get(name) or "").strip().replace("\0", "�") for name in asdict(cls())}
+        text = {name: str(params.get(name) or "").strip().replace("\0", "�") for name in vars(cls())}
         if text["reruns"].lower() not in YES | NO:
             raise BadSelection("bad_reruns", N_("“%(text)s” is neither true nor false."), text=text["reruns"])
         since, until = _day(text["since"]), _day(text["until"])
@@ -47,7 +47,7 @@ class Selection:
         return cls(text["type"], version, since, until, text["engine"], text["model"], text["reruns"].lower() in YES)
 
     def query(self, **more: object) -> str:
-        params = asdict(self) | {"reruns": int(self.reruns)} | more
+        params = vars(self) | {"reruns": int(self.reruns)} | more
         return urlencode({name: value for name, value in params.items() if value})
 
     def versions(self) -> QuerySet[TypeVersion]:

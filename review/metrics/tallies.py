@@ -1,9 +1,10 @@
 """The definition of every rate, over a set of runs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from itertools import chain
+from typing import Literal
 
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes import DocType
@@ -13,131 +14,119 @@ from review.models import Status, traces
 When = Literal["first", "last"]
 WHENS: tuple[When, ...] = ("first", "last")
 STAGES = ("at_once", "rescued", "review", "input")
+# Something that is true of a run.
 Key = tuple[str, ...]
+RUN: Key = ("run",)
 
 
-class Alike(NamedTuple):
-    """Runs that agree in these count the same everywhere."""
+class Counts:
+    """For each version and key, the period of every such run. `types` has each version's definition, by its id."""
 
-    version: int
-    outcome: str
-    trace: str
+    def __init__(self, types: Mapping[int, DocType]) -> None:
+        self.types = types
+        self.periods: dict[int, dict[Key, list[str]]] = {version: defaultdict(list) for version in types}
+        self.having: dict[str, frozenset[int]] = {}
+        for version, doc_type in types.items():
+            for name in doc_type.by_name:
+                self.having[name] = self.having.get(name, frozenset()) | {version}
+        self._by_period: dict[tuple[frozenset[int], Key], Counter[str]] = {}
+
+    def add(self, version: int, outcome: str, trace: str, periods: list[str]) -> None:
+        """Runs that agree in the first three count the same everywhere."""
+        found = self.periods[version]
+        for key in _keys(outcome, trace):
+            found[key] += periods
+
+    def count(self, versions: frozenset[int], key: Key, period: str | None) -> int:
+        if period is None:
+            return sum(len(self.periods[version].get(key, ())) for version in versions)
+        if (versions, key) not in self._by_period:
+            every = chain.from_iterable(self.periods[version].get(key, ()) for version in versions)
+            self._by_period[versions, key] = Counter(every)
+        return self._by_period[versions, key].get(period, 0)
 
 
 class Tally:
-    """`types` has the definition of each version, by its id."""
+    """Some versions' runs, in one period or in all."""
 
-    def __init__(self, groups: Mapping[Alike, int], types: Mapping[int, DocType]) -> None:
-        self.groups, self.types = groups, types
-        self.runs = sum(groups.values())
+    def __init__(self, counts: Counts, chosen: frozenset[int], period: str | None = None) -> None:
+        self.counts, self.chosen, self.period, self.types = counts, chosen, period, counts.types
+        self.runs = self._count(*RUN)
 
     def of(self, name: str) -> "Tally":
         """One document type's runs."""
         return self.only({pk for pk, doc_type in self.types.items() if doc_type.name == name})
 
     def only(self, versions: Set[int]) -> "Tally":
-        if versions >= set(self.versions):
-            return self
-        return Tally({alike: runs for alike, runs in self.groups.items() if alike.version in versions}, self.types)
+        return Tally(self.counts, self.chosen & frozenset(versions), self.period)
 
     @cached_property
     def versions(self) -> list[int]:
-        return sorted({alike.version for alike in self.groups})
+        """Those that have runs."""
+        return [pk for pk in sorted(self.chosen) if self.counts.count(frozenset([pk]), RUN, self.period)]
 
     @property
     def fields(self) -> list[str]:
-        return list(self._answered["first"])
+        return list(dict.fromkeys(name for pk in self.versions for name in self.types[pk].by_name))
 
     def passed(self, when: When, error_type: str = "") -> Rate:
-        return Rate(self.runs - self._ends.get((when, "", error_type), 0), self.runs)
+        return Rate(self.runs - self._count(when, "", error_type), self.runs)
 
     def field_passed(self, when: When, field: str) -> Rate:
-        total = self._answered[when].get(field, 0)
-        return Rate(total - self._ends.get((when, field, ""), 0), total)
+        total = self._answered(when, field)
+        return Rate(total - self._count(when, field, ""), total)
 
     def field_failed_with(self, field: str, error_type: str) -> Rate:
         """At the first attempt."""
-        return Rate(self._ends.get(("first", field, error_type), 0), self._answered["first"].get(field, 0))
+        return Rate(self._count("first", field, error_type), self._answered("first", field))
 
     def stage(self, name: str) -> Rate:
-        return Rate(self._courses["stage", name], self.runs)
+        return Rate(self._count("stage", name), self.runs)
 
     def fixed_by_retry(self, error_type: str) -> Rate:
         """Of the runs that were retried with such an error, those that ended without one."""
-        return Rate(self._courses["fixed", error_type], self._courses["retried", error_type])
+        return Rate(self._count("fixed", error_type), self._count("retried", error_type))
 
     def behind_retries(self, field: str) -> Rate:
-        return Rate(self._courses["behind", field], self._courses["retries",])
+        return Rate(self._count("behind", field), self._count("retries"))
 
     def behind_failures(self, field: str) -> Rate:
-        return Rate(self._ends.get(("first", field, ""), 0), self._ends.get(("first", "", ""), 0))
+        return Rate(self._count("first", field, ""), self._count("first", "", ""))
 
     @property
     def invented(self) -> int:
         """Fields that any attempt gave a value which the page does not support, once for each run."""
-        return self._courses["invented",]
+        return self._count("invented")
 
     @property
     def with_invented(self) -> Rate:
-        return Rate(self._courses["with_invented",], self.runs)
+        return Rate(self._count("with_invented"), self.runs)
 
-    @cached_property
-    def _ends(self) -> dict[Key, int]:
-        counts: dict[Key, int] = {}
-        for alike, runs in self.groups.items():
-            for key in _end_keys(alike.trace):
-                counts[key] = counts.get(key, 0) + runs
-        return counts
+    def _count(self, *key: str) -> int:
+        return self.counts.count(self.chosen, key, self.period)
 
-    @cached_property
-    def _courses(self) -> Counter[Key]:
-        counts: Counter[Key] = Counter()
-        for alike, runs in self.groups.items():
-            for key in _course_keys(alike.outcome, alike.trace):
-                counts[key] += runs
-        return counts
-
-    @cached_property
-    def _answered(self) -> dict[When, dict[str, int]]:
-        """For each field, the runs whose type has it and whose reply was usable."""
-        usable: dict[When, dict[int, int]] = {when: dict.fromkeys(self.versions, 0) for when in WHENS}
-        for alike, runs in self.groups.items():
-            for when in _usable(alike.trace):
-                usable[when][alike.version] += runs
-        answered: dict[When, dict[str, int]] = {when: {} for when in WHENS}
-        for when, totals in answered.items():
-            for version, runs in usable[when].items():
-                for name in self.types[version].by_name:
-                    totals[name] = totals.get(name, 0) + runs
-        return answered
-
-
-def _end_steps(trace: str) -> list[tuple[When, traces.Step]]:
-    steps = traces.read(trace)
-    return [("first", steps[0]), ("last", steps[-1])]
+    def _answered(self, when: When, field: str) -> int:
+        """The runs whose type has the field and whose reply was usable."""
+        versions, count = self.chosen.intersection(self.counts.having.get(field, ())), self.counts.count
+        return count(versions, RUN, self.period) - count(versions, ("unusable", when), self.period)
 
 
 @lru_cache(maxsize=32768)
-def _usable(trace: str) -> tuple[When, ...]:
-    return tuple(when for when, step in _end_steps(trace) if step.usable)
-
-
-@lru_cache(maxsize=32768)
-def _end_keys(trace: str) -> tuple[Key, ...]:
-    """(when, field, error type) for each way in which the run failed. An empty name stands for any."""
-    keys = set()
-    for when, step in _end_steps(trace):
-        for field, kind in step.errors:
-            keys |= {(when, "", ""), (when, field, ""), (when, "", kind), (when, field, kind)}
-    return tuple(keys)
-
-
-@lru_cache(maxsize=32768)
-def _course_keys(outcome: str, trace: str) -> tuple[Key, ...]:
+def _keys(outcome: str, trace: str) -> tuple[Key, ...]:
     steps = traces.read(trace)
     invented = {field for step in steps for field, kind in step.errors if kind == ErrorType.UNGROUNDED}
     caught: list[Key] = [("with_invented",), *[("invented",)] * len(invented)] if invented else []
-    return (("stage", _stage(outcome, steps)), *caught, *_retry_keys(steps))
+    ends = *_end_keys("first", steps[0]), *_end_keys("last", steps[-1])
+    return (RUN, ("stage", _stage(outcome, steps)), *ends, *caught, *_retry_keys(steps))
+
+
+@lru_cache(maxsize=8192)
+def _end_keys(when: When, step: traces.Step) -> frozenset[Key]:
+    """(when, field, error type) for each way in which the attempt failed. An empty name stands for any."""
+    keys: set[Key] = set() if step.usable else {("unusable", when)}
+    for field, kind in step.errors:
+        keys |= {(when, "", ""), (when, field, ""), (when, "", kind), (when, field, kind)}
+    return frozenset(keys)
 
 
 def _stage(outcome: str, steps: list[traces.Step]) -> str:

@@ -43,6 +43,7 @@ class SpotCheck(models.TextChoices):
 SEARCH_KEY_LENGTH = 700
 BUSY = (Status.QUEUED, Status.PROCESSING)
 OPEN = (Status.NEEDS_REVIEW, Status.NEEDS_INPUT)
+DECIDED = Q(decided_by__isnull=False)
 
 
 class Document(models.Model):
@@ -98,6 +99,13 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["status", "queued_at"]),
             models.Index(fields=["spot_check", "queued_at"]),
+            # For the metrics of people's decisions.
+            models.Index(name="document_decided_when", fields=["spot_check", "status_since"], condition=DECIDED),
+            models.Index(
+                name="document_decided_how",
+                fields=["status", "type_version", "status_since", "decided_by"],
+                condition=DECIDED,
+            ),
         ]
         constraints = [
             models.CheckConstraint(

@@ -1,8 +1,20 @@
+from typing import Any
+
 from django.db import models
 
 from review.extraction.errors import Error
 from review.models.doctypes import TypeVersion
 from review.models.documents import Document, Trigger
+
+FILTERED = ("is_first", "finished_at", "trigger")
+
+
+class TraceIndex(models.Index):
+    """PostgreSQL refuses an index row over 2.7 kB, which a trace can be. It groups by hashing, so it does without."""
+
+    def create_sql(self, model: Any, schema_editor: Any, *args: Any, **more: Any) -> Any:
+        fields = [name for name in self.fields if name != "trace" or schema_editor.connection.vendor == "sqlite"]
+        return models.Index(name=self.name, fields=fields).create_sql(model, schema_editor, *args, **more)
 
 
 class Run(models.Model):
@@ -33,9 +45,19 @@ class Run(models.Model):
     cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
 
     class Meta:
-        # It holds all that absence rates need, in the order in which they are counted.
+        # Each holds all that one query of the metrics needs, in the order in which it counts.
         indexes = [
-            models.Index(fields=["type_version", "absent_flags", "is_first", "finished_at", "trigger", "outcome"])
+            TraceIndex(name="run_rates", fields=["type_version", "outcome", "trace", *FILTERED, "engine", "model"]),
+            models.Index(
+                name="run_absences", fields=["type_version", "absent_flags", "outcome", *FILTERED, "engine", "model"]
+            ),
+            models.Index(
+                name="run_usage",
+                fields=[
+                    *("type_version", "engine", "model", "failure_code", *FILTERED),
+                    *("input_tokens", "output_tokens", "cost"),
+                ],
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["document"], condition=models.Q(is_first=True), name="one_first_run")

@@ -15,6 +15,8 @@ from plotly import graph_objects as go
 
 from reservo_site import clock, home
 from reservo_site.accounts import tokens
+from reservo_site.core.rates import Rate
+from review.extraction.typeedits import Part
 from review.metrics import documents_for
 from review.services import doctypes
 from tests.review.metrics.script import CLAIM, OK, PERCENT, reply
@@ -106,6 +108,25 @@ def test_a_version_published_after_the_last_run_is_marked_on_the_axis(ten, get):
     assert [(each["x"], each["text"]) for each in layout["annotations"]] == [("2026-04-20", "claim v2")]
     assert layout["xaxis"]["range"][1] > "2026-04-20"
     assert "&lt;b&gt;Say fraction" in response.text
+
+
+def test_a_published_version_stands_beside_the_one_before_it(ten, read, get):
+    with clock.at(datetime(2026, 3, 19, tzinfo=UTC)):
+        for _ in range(2):
+            doctypes.publish(CLAIM, None)
+    read(20, OK)
+    found = [(str(version), before, after) for version, before, after in get().context["published"]]
+    assert sorted(found) == [("claim v2", Rate(2, 9), Rate(0, 0)), ("claim v3", Rate(2, 9), Rate(1, 1))]
+
+
+@pytest.mark.parametrize(("description", "told"), [("", False), ("As a fraction", True)])
+def test_a_hotspot_mentions_a_new_version_only_if_it_concerns_the_field(read, get, description, told):
+    for _ in range(5):
+        read(2, PERCENT, OK)
+    rate = CLAIM.by_name["rate"].model_dump(mode="json") | {"description": description}
+    doctypes.publish(Part("fields", "rate").replaced(CLAIM, rate), None)
+    read(3, PERCENT, OK)
+    assert ("Under claim v2 it passes at once in 0%" in get().text) == told
 
 
 def test_a_hotspot_quotes_the_value_as_text_and_links_admins_to_the_editor(read, get, client_for, admin):

@@ -1,5 +1,6 @@
 """Each expected figure was counted from the `ten` fixture, without the code under test."""
 
+import secrets
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from reservo_site import clock
 from reservo_site.core.claude import ClaudeUnavailable, Usage
 from reservo_site.core.rates import Rate
 from review.extraction.answers import Reply
+from review.extraction.doctypes import DocType
 from review.metrics import fields, shapes
 from review.metrics.diagnosis import diagnose
 from review.metrics.report import Report
@@ -16,7 +18,7 @@ from review.metrics.selection import Selection
 from review.models import Run, Trigger
 from review.services import decisions, doctypes, editing, gate, processing
 from tests.review.metrics.script import CLAIM, OK, PERCENT, UNUSABLE, reply
-from tests.support.scripted import Scripted
+from tests.support.scripted import Scripted, answers
 
 
 def measured(by="week", **selection):
@@ -218,3 +220,12 @@ def test_history_does_not_hide_a_hotspot_of_the_live_version(read):
 def test_common_errors_are_those_of_first_attempts(ten):
     (error,) = fields.common_errors(Selection("claim"), "rate")
     assert (error.example.code, error.count, error.received) == ("rate_format", 2, [("21%", 2)])
+
+
+def test_a_run_with_hundreds_of_errors_is_stored_and_counted(read):
+    names = [f"f{secrets.token_hex(20)}" for _ in range(200)]
+    wide = DocType.from_json({"name": "wide", "fields": [{"name": n, "kind": "date", "required": True} for n in names]})
+    doctypes.publish(wide, None)
+    read(2, answers(wide), doc_type="wide")
+    assert len(Run.objects.get().trace) > 8000
+    assert {counts(rates) for rates in measured()["by_field"].values()} == {(0, 1, 0, 1)}

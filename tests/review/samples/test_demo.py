@@ -131,6 +131,7 @@ def test_one_action_removes_every_sample_and_nothing_else(
     web, kinds = client_for(admin), (Lesson, Correction, Finding, Collection)
     assert all(model.objects.exists() for model in kinds)
     assert PAGE in web.get("/metrics/").text
+    assert PAGE not in web.get("/metrics/?type=invoice").text
     assert client_for(analyst).post(PAGE).status_code == 403
     assert "Remove the samples" in web.get(PAGE).text
     with django_capture_on_commit_callbacks(execute=True):
