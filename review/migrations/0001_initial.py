@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import reservo_site.clock
+import review.models.runs
 
 
 class Migration(migrations.Migration):
@@ -632,9 +633,43 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="run",
+            index=review.models.runs.TraceIndex(
+                fields=["type_version", "outcome", "trace", "is_first", "finished_at", "trigger", "engine", "model"],
+                name="run_rates",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
             index=models.Index(
-                fields=["type_version", "absent_flags", "is_first", "finished_at", "trigger", "outcome"],
-                name="review_run_type_ve_d14283_idx",
+                fields=[
+                    "type_version",
+                    "absent_flags",
+                    "outcome",
+                    "is_first",
+                    "finished_at",
+                    "trigger",
+                    "engine",
+                    "model",
+                ],
+                name="run_absences",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=[
+                    "type_version",
+                    "engine",
+                    "model",
+                    "failure_code",
+                    "is_first",
+                    "finished_at",
+                    "trigger",
+                    "input_tokens",
+                    "output_tokens",
+                    "cost",
+                ],
+                name="run_usage",
             ),
         ),
         migrations.AddConstraint(
@@ -650,6 +685,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="document",
             index=models.Index(fields=["spot_check", "queued_at"], name="review_docu_spot_ch_47363c_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("decided_by__isnull", False)),
+                fields=["spot_check", "status_since"],
+                name="document_decided_when",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("decided_by__isnull", False)),
+                fields=["status", "type_version", "status_since", "decided_by"],
+                name="document_decided_how",
+            ),
         ),
         migrations.AddConstraint(
             model_name="document",

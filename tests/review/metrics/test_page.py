@@ -11,6 +11,7 @@ from django.db import connection
 from django.http import QueryDict
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
 from plotly import graph_objects as go
 
 from reservo_site import clock, home
@@ -65,7 +66,7 @@ def test_every_figure_is_valid_and_has_a_table(ten, get):
     assert len(found) == response.text.count("Show as a table") == 9
     assert all(go.Figure(chart.spec).data and chart.rows for chart in found.values())
     assert found["overall"].spec["data"][0]["y"] == [0.4, None, 0.2]
-    assert "3 of 10</a> · 95% interval 11%–60%" in response.text
+    assert "3 of 10 · 95% interval 11%–60%" in strip_tags(response.text)
 
 
 def test_points_bars_and_cells_lead_to_their_documents(ten, get):
