@@ -13,10 +13,11 @@ CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found", 413: "too_larg
 api = NinjaAPI(
     title="Reservo Review",
     version="1",
+    description="Every request needs `Authorization: Bearer TOKEN`. An admin creates tokens under Settings.",
     urls_namespace="api",
     auth=TokenAuth(Ability.ADMINISTER),
     # Its default would have the browser ask a public service to validate the schema.
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=Swagger(settings={"validatorUrl": None, "deepLinking": False, "defaultModelsExpandDepth": -1}),
     docs_decorator=requires(Ability.READ),
 )
 api.add_router("", "review.api.documents.router")

@@ -137,6 +137,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
+FORMAT_MODULE_PATH = "reservo_site.formats"
 TIME_ZONE = RESERVO.time_zone
 USE_TZ = True
 

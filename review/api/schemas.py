@@ -75,7 +75,8 @@ class _Request(Schema):
 
 class Corrections(_Request):
     fields: dict[str, Value | list[str] | list[dict[str, Value]]] = Field(
-        description="Values in the form that a document gives them. Null means absent. A table is replaced whole."
+        description="Values in the form that a document gives them. Null means absent. A table is replaced whole.",
+        examples=[{"stated_total": "1200.00", "issue_date": "2026-03-04", "due_date": None}],
     )
 
 

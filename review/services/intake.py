@@ -47,7 +47,10 @@ def receive_file(file: IO[bytes], name: str, size: int, options: Options) -> lis
         check(size)
     except OverLimit as problem:
         return [receive_one(Upload(name, b"", problem), options)]
-    return receive(start + file.read(), name, options)
+    if not file.seekable():
+        return receive(start + file.read(), name, options)
+    file.seek(0)  # Joining the two parts would hold a large archive twice.
+    return receive(file.read(), name, options)
 
 
 def receive_one(upload: Upload, options: Options) -> Received:

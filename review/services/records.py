@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet
 
-from review.models import Attempt, Document, Revision, Run, Sheet, Status
+from review.models import Attempt, Document, Run, Sheet, Status
 
 BATCH = 200
 Record = dict[str, Any]
@@ -18,15 +18,16 @@ def record_of(document_id: int) -> Record:
 def records(documents: QuerySet[Document]) -> Iterator[Record]:
     """In the queryset's order, in constant memory. An approved document gives its revision."""
     attempts = Attempt.objects.only("run", "number", "seconds", "input_tokens", "output_tokens")
-    revisions = Revision.objects.filter(document__status=Status.APPROVED, number=F("document__revision"))
     loaded = documents.select_related("sheet__run").prefetch_related(
         "type_version",
         "sheet__run__errors",
         Prefetch("sheet__run__attempts", attempts),
-        Prefetch("revisions", revisions, to_attr="current"),
+        "revisions",
     )
     for document in loaded.iterator(BATCH):
-        current = getattr(document, "current")  # noqa: B009 - set by the prefetch
+        # By the row as it was read: a worker or a person may have changed it before its revisions were.
+        number = document.revision if document.status == Status.APPROVED else None
+        current = [revision for revision in document.revisions.all() if revision.number == number]
         yield in_field_order(current[0].record, document) if current else current_record(document)
 
 

@@ -66,6 +66,7 @@ def test_an_admin_adds_a_user_and_a_token_and_takes_them_back(site, page, browse
     assert_accessible(page)
     page.goto(f"{site.url}/api/v1/docs")
     expect(page.get_by_text("List Documents")).to_be_visible()
+    assert_accessible(page)
 
 
 def test_a_cap_shows_as_one_banner_and_is_recovered_from_in_one_action(site, page, claude_server):

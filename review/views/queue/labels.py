@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from review.models import Status
 
 TABS = {"review": _("To review"), "input": _("Waiting for input"), "failed": _("Failed"), "spot": _("Spot checks")}
+TYPES = {"invoice": _("Invoice"), "receipt": _("Receipt"), "contract": _("Contract")}
 TONES: dict[str, str] = {
     Status.QUEUED: "",
     Status.PROCESSING: "info",

@@ -31,8 +31,12 @@ HEADINGS = {field.name: field.heading for name in BUILT_IN for field in built_in
 
 
 def heading(name: str) -> str:
-    """Of a field or a type. A type's own titles are in its definition, which lists do not load."""
+    """A type's own titles are in its definition, which lists do not load."""
     return gettext(HEADINGS.get(name) or name.replace("_", " ").capitalize())
+
+
+def type_heading(name: str) -> str:
+    return str(labels.TYPES.get(name) or name.replace("_", " ").capitalize())
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Row:
     def type(self) -> str:
         version = self.document.type_version
         known = version.document_type if version else self.document.chosen_type
-        return heading(known.name) if known else ""
+        return type_heading(known.name) if known else ""
 
     @property
     def tone(self) -> str:
@@ -123,7 +127,8 @@ class Choice:
 
 
 def type_options() -> dict[str, str]:
-    return {name: heading(name) for name in DocumentType.objects.exclude(live=None).values_list("name", flat=True)}
+    names = DocumentType.objects.exclude(live=None).values_list("name", flat=True)
+    return {name: type_heading(name) for name in names}
 
 
 def claude_trouble() -> dict[str, object] | None:

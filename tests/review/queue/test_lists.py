@@ -6,6 +6,7 @@ from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from reservo_site.config import Config
 from review.extraction.errors import ErrorType
 from review.services import claims, doctypes, selection
 from review.views.queue import labels
@@ -123,3 +124,17 @@ def test_names_stay_text(get):
 def test_every_code_has_its_words():
     assert labels.ERROR_TYPES.keys() == set(ErrorType)
     assert set(selection.CLAUDE_FAULTS) == labels.CLAUDE_ADVICE.keys() <= labels.FAILURES.keys()
+
+
+def test_totals_are_written_as_the_readers_language_writes_them(reviewer, client_for):
+    add_case("total-no-cuadra")
+    for language, total in {"en": "1,250.00", "es": "1.250,00"}.items():
+        assert total in client_for(reviewer).get("/queue/", headers={"Accept-Language": language}).text
+
+
+def test_one_automatic_approval_in_twenty_is_a_spot_check_by_default(prepared, configure, monkeypatch):
+    configure(spot_check_share=Config.model_fields["spot_check_share"].default)
+    for name, drawn in {"factura-correcta": 0.049, "retencion": 0.051, "total-no-cuadra": 0}.items():
+        monkeypatch.setattr("random.random", lambda drawn=drawn: drawn)
+        add_case(name)
+    assert [each.name for each in Document.objects.filter(selection.TABS["spot"])] == ["factura-correcta.txt"]
