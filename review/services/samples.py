@@ -32,6 +32,9 @@ def remove(user: User) -> None:
     """A sample type that other documents have been read as stays for them."""
     documents = Document.objects.filter(is_sample=True)
     Lesson.objects.filter(document__in=documents).delete()
+    # What the system did to them has invented dates. What people did to them stays on record.
+    about = {"subject_type": Document._meta.label_lower, "subject_id__in": documents.values("pk")}
+    QuerySet(AuditEvent).filter(user=None, **about).delete()
     deletion.delete_many(documents, user)
     for document_type in DocumentType.objects.filter(is_sample=True):
         with suppress(ProtectedError), transaction.atomic():

@@ -15,11 +15,12 @@ from reservo_site.accounts.models import AuditEvent, User
 from retrieval.models import Collection
 from review import samples
 from review.extraction.doctypes import built_in
+from review.extraction.labelling import Target
 from review.findings.models import Finding
 from review.models import Correction, Delivery, Document, DocumentType, Lesson, Run, TypeVersion, Webhook
 from review.samples import arrivals, doctype
 from review.samples.invoices import Quirk
-from review.services import doctypes, export
+from review.services import doctypes, doctypes_upkeep, export, processing, suggestions
 from review.services.samples import ACCOUNT
 from tests.support.documents import add_case
 
@@ -41,7 +42,7 @@ def short(monkeypatch):
     monkeypatch.setattr("review.samples.loading.arrivals", lambda today: (found := every(today))[:11] + found[-4:])
 
 
-def test_the_twelve_weeks_tell_their_story(prepared, claude_on):
+def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
     Webhook.objects.create(url="http://127.0.0.1/unused", secret="s", paused=True)
     samples.load()
     documents = Document.objects.all()
@@ -78,7 +79,19 @@ def test_the_twelve_weeks_tell_their_story(prepared, claude_on):
 
     output = StringIO()
     call_command("metrics", "--json", stdout=output)
-    assert json.loads(output.getvalue())["hotspots"][0]["field"] == "order_number"
+    printed = json.loads(output.getvalue())
+    assert (printed["hotspots"][0]["field"], printed["includes_samples"]) == ("order_number", True)
+
+    configure(engine="local")
+    live = doctypes.live_version(doctype.NAME).doc_type
+    target = Target(live, live.by_name["order_number"])
+    waiting = list(documents.filter(errors__field="order_number").values_list("pk", flat=True))
+    label = suggestions.labels_for(target)[0].label
+    doctypes_upkeep.rerun_open(doctypes.publish(target.with_label(label), admin, "The fix"), admin)
+    for pk in waiting:
+        processing.process(pk)
+    assert label == "Your reference"
+    assert [document.status for document in documents.filter(pk__in=waiting)] == ["approved"] * 6
 
 
 @pytest.mark.parametrize("day", range(7))
@@ -139,6 +152,7 @@ def test_one_action_removes_every_sample_and_nothing_else(
     assert not any(model.objects.exists() for model in kinds)
     assert (list(Document.objects.all()), stored_files()) == ([real], {real.digest})
     assert [found.name for found in DocumentType.objects.all()] == ["invoice", "receipt", "contract"]
+    assert not AuditEvent.objects.filter(subject_type="review.document", at__lt=real.uploaded_at).exists()
     assert set(User.objects.all()) == {admin, analyst}
     assert PAGE not in web.get("/metrics/").text
     assert web.get("/settings/audit/").status_code == 200
