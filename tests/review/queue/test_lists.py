@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from reservo_site.config import Config
 from review.extraction.errors import ErrorType
+from review.models import Document
 from review.services import claims, doctypes, selection
 from review.views.queue import labels
 from tests.support.crowd import listed, waiting
