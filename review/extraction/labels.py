@@ -17,10 +17,10 @@ from review.extraction.doctypes import DocType, Field, Shape
 from review.extraction.folding import fold, tokens
 from review.extraction.headers import Header, headers_of
 from review.extraction.kinds import TEXTUAL, Kind
-from review.extraction.languages import any_of, languages, pattern, words
+from review.extraction.languages import languages, pattern, words
 from review.extraction.printed.currencies import SIGN_PATTERN
-from review.extraction.printed.dates import dates_in
 from review.extraction.printed.durations import durations_in
+from review.extraction.references import is_about_another
 from review.extraction.results import Rank
 from review.extraction.source import COLUMN_REACH, Source, Span, within
 from review.extraction.support import Printed, printed_values
@@ -70,18 +70,6 @@ def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
             strengths[owner.name] = strong or strengths.get(owner.name, False)
     fields = doc_type.by_name
     return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
-
-
-@cache
-def _reference() -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d])(?:{any_of(words('references'))})\.?:?(?: [^\W\d]{{1,3}}){{0,2}} $")
-
-
-@cache
-def _other_document() -> re.Pattern[str]:
-    """Its name and its number, up to the end."""
-    names = any_of(words("other_documents") | words("references"))
-    return re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])[^\d\n]{{1,25}}\d\S*(?: [^\W\d]{{1,3}})? $")
 
 
 class Labels:
@@ -174,7 +162,7 @@ class Labels:
         span, line = Span(label.start, label.end), self.source.line_at(label.start)
         if line.index in self._header_lines or self._qualifies(index):
             return
-        fields = [] if self._is_about_another(label) else label.meaning.fields
+        fields = [] if is_about_another(span, label.meaning.fields, self.source) else label.meaning.fields
         owners = fields or [(any_kind, True) for any_kind in ANY_KIND]
         for owner, strong in owners:
             sharing = [other for other, _ in owners if other.kind is owner.kind]
@@ -193,35 +181,13 @@ class Labels:
             rank = Rank((Rank.STRONG if strong else Rank.WEAK) + tight)
             yield Labelled(owner.name if fields else None, span, value, rank, below)
 
-    def _is_about_another(self, label: Label) -> bool:
-        """As in "Against invoice no. 17", "Previous total" and "Your order 4711 dated 3 May"."""
-        source, cell = self.source, self.source.cell_at(label.start)
-        if any(owner.name == "due_date" for owner, _ in label.meaning.fields) and self._is_for_discount(label):
-            return True
-        if label.start == cell.start or not label.meaning.fields:
-            return False
-        if _reference().search(source.folded, max(cell.start, label.start - PROSE_REACH), label.start):
-            return True
-        is_vague_date = all(owner.kind is Kind.DATE and not strong for owner, strong in label.meaning.fields)
-        start = max(source.line_at(label.start).start, label.start - PROSE_REACH)
-        is_run_on = is_vague_date and ":" not in source.text[label.end : label.end + 2]
-        return is_run_on and bool(_other_document().search(source.folded, start, label.start))
-
-    def _is_for_discount(self, label: Label) -> bool:
-        """The last day for an early-payment discount is not the due date."""
-        rest = self.source.folded[label.end : self.source.line_at(label.end - 1).end]
-        clause = re.split(r"[,;.] (?!\d{4})", rest)[0]
-        return "%" in clause and bool(pattern("early_payment").search(clause)) and len(dates_in(clause)) == 1
-
     def _by(self, index: int, owner: Field) -> tuple[int, Found]:
         """The values by a label, with where its phrase starts. "Invoice date / Delivery date" is one phrase."""
         first, last = (index - self._is_slashed(index - 1), index + self._is_slashed(index))
         if first < last:
             pair = Span(self.printed[first].start, self.printed[last].end)
             found = self._beside(last, owner) or self._below(pair, owner)
-            is_translated = owner in dict(self.printed[first].meaning.fields).keys() & dict(
-                self.printed[last].meaning.fields
-            )
+            is_translated = all(owner in dict(self.printed[at].meaning.fields) for at in (first, last))
             is_own = is_translated or owner.kind is Kind.DATE or (owner.kind in TEXTUAL and index == first)
             if found and len(found[0]) == 1 and is_own:
                 return pair.start, found

@@ -136,6 +136,8 @@ class Options:
         )
         later = (*following, *(f for f in self.under("stated_total") if f.line > total.line))
         is_lowered = any(f.value in self.payments and total.value - f.value in map(abs, added) for f in later)
+        paid = (f.value for f in self.loose if f.value in self.payments and not self._is_payment(f))
+        is_rounded = is_rounded or any(abs(value - total.value) < SMALLEST_COIN for value in paid)
         return (is_summed or is_rounded or is_lowered) and total.value not in self.payments
 
     def _is_payment(self, figure: Figure) -> bool:
