@@ -146,11 +146,13 @@ def _code_at(start: int, source: Source, whole: bool) -> Span | None:
 
 
 def _near_the_title(labels: Labels) -> list[Span]:
-    """Beside or below a bare "Number", within a few lines of the title. In a party's block it is another number."""
+    """Beside or below a bare "Number", near the title or the date. In a party's block it is another number."""
     source, field = labels.source, labels.doc_type.by_name.get("invoice_number")
     titles = {bare(title) for title in field.weak_labels} if field else set()
     head = printed_lines(source)[:HEAD_LINES]
     at = [line.index for line in head if any(bare(source[cell]) in titles for cell in line.cells)]
+    dated = (found for found in printed_under(labels, "issue_date") if found.rank.tight)
+    at += [source.line_at(found.label.start).index for found in dated] if at else []
     near = (line for line in head if any(abs(line.index - index) <= LINES_NEAR_TITLE for index in at))
     cells = (cell for line in near if not labels.is_header(line.index) for cell in line.cells)
     found = (_by_number_word(cell, source) for cell in cells if not Parties.of(labels).side(cell.start))

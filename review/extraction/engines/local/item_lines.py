@@ -13,7 +13,7 @@ from review.extraction.engines.local.finds import says
 from review.extraction.engines.local.rows import cells_by_column
 from review.extraction.headers import Header, is_aligned, nearest_heading
 from review.extraction.labels import Labelled, Labels
-from review.extraction.languages import pattern
+from review.extraction.languages import pattern, words
 from review.extraction.printed.currencies import SIGN, SIGN_PATTERN
 from review.extraction.printed.numbers import PrintedNumber
 from review.extraction.source import Source, SourceLine, Span, within
@@ -109,8 +109,8 @@ class LineReader:
 
     def _is_tender(self, item: Item) -> bool:
         """All its words are about paying, as in "Credit card". "Birthday card" is a row."""
-        words = SIGN_PATTERN.sub("", self.source.folded[item.line.start : item.amount.span.start])
-        rest, found = pattern("tendered").subn("", MASKED_CARD.sub("", words))
+        text = SIGN_PATTERN.sub("", self.source.folded[item.line.start : item.amount.span.start])
+        rest, found = pattern("tendered").subn("", MASKED_CARD.sub("", text))
         return bool(found) and not re.search(r"[^\W\d]", rest)
 
     def _opens(self, found: Labelled) -> bool:
@@ -146,6 +146,8 @@ class LineReader:
         source = self.source
         number = next((number for number in reversed(numbers) if looks_like_money(number, source)), None)
         if not number or not AFTER_AMOUNT.fullmatch(source.folded, number.end, line.end):
+            return None
+        if source.folded[number.end : line.end].strip() in words("measures"):
             return None
         cell = source.cell_at(number.start)
         before = SIGN_PATTERN.sub("", source.folded[cell.start : number.start])

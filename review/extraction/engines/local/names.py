@@ -11,6 +11,7 @@ POSTCODE = re.compile(
     r"(?<![\d-])(?:\d{5}(?![\d-])|\d{4}(?:-\d{3}| ?[a-z]{2}\b| [a-z]{4}))|\b[a-z]{1,2}\d\w? \d[a-z]{2}\b"
 )
 HOUSE_NUMBER = re.compile(r"(?:no\b\W*|no(?=\d))?(?:[a-z]{1,2}-?){0,2}\d{1,4}[a-z]?(?:[-/&, .]|$)")
+SENDER = re.compile(r"([^\W\d][^\d:]{3,60}?) ([·•|-]) [^\W\d][^·•|:]{2,40}\d ?[a-z]? \2 (?:[a-z]{1,2}-)?")
 PHONE_NUMBER = re.compile(r"\+\d|(?<!\d)0\d{1,2} ?- ?\d{3,4} ?\d{3,4}|\d{9,}|\d{3}\)?[ -]\d{3}[ -]\d{4}|\w@\w|\.com\b")
 
 
@@ -60,11 +61,19 @@ def is_registration(folded: str) -> bool:
     return bool(pattern("registrations").search(folded) and re.search(r"\d{4}|\d{3} \d{3}|:", folded))
 
 
+def sender_in(folded: str) -> int:
+    """The length of the name in the line over a letter's window: "Tim Roth · Lindenweg 2 · 01067 Dresden"."""
+    line = SENDER.match(folded)
+    return line.end(1) if line and POSTCODE.match(folded, line.end()) and not is_address(line[1]) else 0
+
+
 def name_in(text: str, folded: str) -> tuple[int, int] | None:
     """Where a name stands in a cell that starts with one: without "Owned by" before it or a number after it."""
     lead = re.match(rf"(?:\W*(?:{any_of(words('operators'))})|#\d+)?[\W_]*", folded)
     start = lead.end() if lead else 0
     end = len(text)
+    if sender := sender_in(folded[start:]):
+        return start, start + sender
     form = None if starts_with_legal_form(folded[start:]) else legal_form().search(folded, start)
     if form and not re.fullmatch(r"(?: [A-ZÀ-Þ&][^\W\d]*){1,2}", text[form.end() :]):
         end = form.end()

@@ -1,6 +1,7 @@
 """Which parts of a page are about the vendor, and which about somebody else."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from review.extraction.engines.local.finds import printed_lines
 from review.extraction.headers import is_aligned
 from review.extraction.labels import Labels
 from review.extraction.languages import any_of, words
-from review.extraction.source import Source, SourceLine, Span, shared_width
+from review.extraction.source import Source, SourceLine, Span, shared_width, within
 
 MAX_BLOCK_LINES = 12
+HEAD_LINES = 15
 # In points.
 SLACK = 12
 # The widest gap inside a block, in heights of its text.
@@ -20,7 +22,8 @@ BLOCK_GAP = 2.6
 
 class Heading(NamedTuple):
     span: Span
-    is_vendor: bool
+    # 1 for the vendor's, -1 for another party's, 0 for a "From", which may also head a journey.
+    side: int
 
 
 @cache
@@ -38,9 +41,9 @@ class Parties:
         self.vendor_blocks: list[list[Span]] = []
         self._others: set[Span] = set()
         for heading in (heading for on_line in self._headings.values() for heading in on_line):
-            if heading.is_vendor:
+            if heading.side > 0:
                 self.vendor_blocks.append(self._block(heading))
-            else:
+            elif heading.side < 0:
                 self._others.update(self._block(heading))
         self._vendors = {cell for block in self.vendor_blocks for cell in block}
 
@@ -60,13 +63,26 @@ class Parties:
     def _find_headings(self) -> list[Heading]:
         source = self.source
         cells = (cell for line in printed_lines(source) for cell in line.cells)
-        headings = [Heading(cell, False) for cell in cells if _buyer().match(source.folded[cell.start : cell.end])]
+        headings = [Heading(cell, -1) for cell in cells if _buyer().match(source.folded[cell.start : cell.end])]
+        headings += (Heading(cell, -1) for cell in self._bare("addressed"))
+        headings += (Heading(cell, 0) for cell in self._bare("senders"))
         for label in self.labels.printed:
             if any(field.name == "vendor_name" for field, _ in label.meaning.fields):
                 cell = source.cell_at(label.start)
                 alone = cell.start == label.start and re.match(r" ?:|$", source.text[label.end : cell.end])
-                headings += [Heading(cell, True)] if alone and source.line_at(cell.start).page.origin != "xml" else []
+                headings += [Heading(cell, 1)] if alone and source.line_at(cell.start).page.origin != "xml" else []
         return headings
+
+    def _bare(self, topic: str) -> Iterator[Span]:
+        """A "To" or a "From" at the top of the page, with a name after it or under it, and not a date."""
+        source = self.source
+        word = re.compile(rf"(?:{any_of(words(topic))})(?: ?: ?|$)")
+        for line in printed_lines(source)[:HEAD_LINES]:
+            for cell in line.cells if not self.labels.is_header(line.index) else ():
+                if match := word.match(source.folded, *cell):
+                    after = Span(match.end(), cell.end) if match.end() < cell.end else source.cell_below(cell)
+                    if after and source[after][0].isupper() and not within(source.dates, after):
+                        yield cell
 
     def _block(self, heading: Heading) -> list[Span]:
         """The cells beside and under the heading, down to the next heading, table or wide gap."""

@@ -16,6 +16,7 @@ from review.extraction.engines.local.names import (
     is_registration,
     legal_form,
     name_in,
+    sender_in,
     starts_with_legal_form,
 )
 from review.extraction.engines.local.parties import Parties, folded
@@ -30,10 +31,11 @@ from review.extraction.source import Source, SourceLine, Span, within
 LETTERHEAD_LINES = 14
 MAX_NAMES = 40
 MAX_ADDRESS_LINES = 7
+LINES_IN_BLOCK = 6
 TEXT_SEARCHED = 30_000
 # What each sign is worth.
 UNDER_OWN_LABEL, UNDER_HEADING, LEGAL_FORM, TRADE, OVER_DETAILS, IN_DOMAIN, MENTION = 20, 8, 3.5, 1.5, 2, 1.5, 0.5
-OVER_IMPRINT, OVER_ATTENTION, LINES_IN_BLOCK = 1.5, -5, 6
+OVER_IMPRINT, OVER_ATTENTION, SENDER_LINE = 1.5, -5, 4
 BY_ORDER = (3, 2, 1.5, 1, 0.5)
 ENOUGH, CLEAR_LEAD = 3, 1
 
@@ -43,6 +45,8 @@ class Name(NamedTuple):
     # More than one where the name runs over two lines.
     cells: tuple[Span, ...]
     text: str
+    # An address of its own stands right under it.
+    has_address: bool = False
 
 
 def names(field: Field, labels: Labels) -> list[Find]:
@@ -50,13 +54,20 @@ def names(field: Field, labels: Labels) -> list[Find]:
     finds = []
     for name in ranked[:5]:
         others = (other for other in ranked if not _is_same_business(name, other, labels.source))
-        sure = name.score >= ENOUGH and all(name.score - other.score >= _lead_over(other) for other in others)
+        sure = name.score >= ENOUGH and all(name.score - other.score >= _lead_needed(name, other) for other in others)
         finds.append(Find(name.text, " ".join(labels.source[cell] for cell in name.cells), sure))
     return finds
 
 
-def _lead_over(other: Name) -> float:
-    """Standing one line higher does not decide between two companies."""
+def _lead_needed(name: Name, other: Name) -> float:
+    """One line higher does not decide between two companies, nor a legal form between a freelancer and a customer."""
+    if (
+        name.has_address
+        and other.has_address
+        and other.cells < name.cells
+        and not legal_form().search(fold(other.text))
+    ):
+        return LEGAL_FORM + CLEAR_LEAD
     return CLEAR_LEAD * (1.5 if legal_form().search(fold(other.text)) else 1)
 
 
@@ -64,6 +75,8 @@ def _is_same_business(one: Name, other: Name, source: Source) -> bool:
     """A shop's sign stands right over its legal name."""
     shorter, longer = sorted((bare(one.text), bare(other.text)), key=len)
     apart = abs(source.line_at(one.cells[0].start).index - source.line_at(other.cells[0].start).index)
+    if one.has_address and other.has_address:
+        return shorter in longer
     only_one_is_legal = bool(legal_form().search(fold(one.text))) and not legal_form().search(fold(other.text))
     return shorter in longer or (only_one_is_legal and apart <= 3)
 
@@ -140,7 +153,9 @@ class _Names:
         score += MENTION * min(self.text.count(key) - 1, 4) * (len(key) > 5)
         score += IN_DOMAIN * any(domain in key or (len(key) > 5 and key in domain) for domain in self.domains)
         score += OVER_DETAILS * self._is_over_details(cell, span) + self._by_block(cell)
-        return Name(score, (span,), source[span])
+        under = _next_in_column(cell, source)
+        has_address = bool(under and is_address(folded(under, source)))
+        return Name(score + SENDER_LINE * bool(sender_in(folded(cell, source))), (span,), source[span], has_address)
 
     def _by_block(self, cell: Span) -> float:
         """Under the customer stands a contact person. Under the vendor, how to reach it and where it is registered."""
@@ -169,6 +184,9 @@ class _Names:
 
     def _unlabelled(self, cell: Span, in_head: bool) -> Name | None:
         source, plain = self.source, folded(cell, self.source)
+        if in_head and (label := re.match(rf"(?:{any_of(words('name_labels'))}) ?: (?=\S)", plain)):
+            is_legal = legal_form().search(plain, label.end())
+            return self._named(Span(cell.start + label.end(), cell.end)) if is_legal else None
         form = legal_form().search(plain)
         if not form and (not in_head or self._is_no_name(cell)):
             return None
@@ -201,7 +219,7 @@ class _Names:
         has_label = any(
             label.start - cell.start < 2 and cell.end - label.end < 3 for label in within(self.labels.printed, cell)
         )
-        is_title = bare(plain) in self.titles
+        is_title = bare(plain) in self.titles or bare(plain) in words("senders")
         is_taken = self.labels.is_header(line.index) or any(f.field != "vendor_name" for f in self.labels.at(cell))
         return has_label or is_title or is_taken or is_boilerplate(plain)
 

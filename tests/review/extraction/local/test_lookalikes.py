@@ -105,6 +105,29 @@ def test_side_by_side_the_vendor_has_the_registration_and_the_customer_the_conta
 
 
 @pytest.mark.parametrize(
+    ("top", "vendor"),
+    [
+        ("To                From\nRedwood Inc.      Jane Porter\n90 Bay Street     7 Hill Road", "Jane Porter"),
+        ("Tim Roth · Lindenweg 2 · 01067 Dresden\n\nElbufer GmbH\nParkstr. 5\n01069 Dresden", "Tim Roth"),
+        ("Razón social: Pampa S.R.L.\nCalle Mayor 3", "Pampa S.R.L."),
+    ],
+)
+def test_a_vendor_without_a_heading(top, vendor):
+    done = invoice(top=f"{top}\n\n", form="pdf")
+    assert (done.result.values["vendor_name"], faults(done)) == (vendor, set())
+
+
+def test_a_legal_form_alone_does_not_make_the_second_address_the_vendors():
+    top = "Jane Porter\n7 Hill Road, Oakland\n\nRedwood Events Inc.\n90 Bay Street, San Jose\n\n"
+    assert faults(invoice(top=top, form="pdf")) == {("vendor_name", "close_call")}
+
+
+def test_a_distance_is_no_row():
+    done = extract(TILL.replace("NAILS", "DISTANCE    4.20 km\nNAILS"), "receipt")
+    assert (len(rows(done)), faults(done)) == (2, set())
+
+
+@pytest.mark.parametrize(
     ("place", "currency"), [("ABN 51 824 753 556", "AUD"), ("Toronto, Ontario", "CAD"), ("Dayton, OH 45402", "USD")]
 )
 def test_a_bare_dollar_is_that_of_the_one_country_named(place, currency):
