@@ -1,9 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import query
 from django.test import Client
 
 from reservo_site.accounts import tokens
-from review.services import claims
+from review.services import claims, decisions, editing, processing
 from tests.support.documents import add_case, fresh
 from tests.support.files import zip_of
 from tests.support.scripted import case
@@ -128,3 +129,27 @@ def test_every_refusal_has_a_code_and_a_sentence(api):
         *((400, "invalid"), (422, "invalid"), (422, "invalid")),
     ]
     assert "limit: Input should be greater than or equal to 1" in refusals[-1].json()["detail"]
+
+
+def poll_during(change, api, document, monkeypatch):
+    """The change comes between reading the document's row and reading what belongs to it."""
+    prefetch = query.prefetch_related_objects
+
+    def late(*args):
+        monkeypatch.undo()
+        change()
+        prefetch(*args)
+
+    monkeypatch.setattr(query, "prefetch_related_objects", late)
+    polled = api.get(f"{DOCUMENTS}/{document.pk}").json()
+    assert query.prefetch_related_objects is prefetch
+    return polled["status"], polled["fields"].get("invoice_number")
+
+
+def test_a_poll_gives_one_state_of_a_document_that_is_changing(api, reviewer, configure, monkeypatch):
+    configure(spot_check_share=1)
+    document = add_case("factura-correcta", process=False)
+    assert poll_during(lambda: processing.process(document.pk), api, document, monkeypatch) == ("queued", None)
+    editing.enter(document.pk, reviewer, {"invoice_number": editing.Typed("a draft")})
+    polled = poll_during(lambda: decisions.reopen(document.pk, reviewer), api, document, monkeypatch)
+    assert polled == ("approved", "F-2026-031")

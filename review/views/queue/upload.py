@@ -66,7 +66,7 @@ def _refuse(request: UserRequest, error: str) -> HttpResponse:
     return HttpResponse(error, "text/plain; charset=utf-8", 400) if request.htmx else _page(request, [], error)
 
 
-def _receive(file: "UploadedFile[bytes]", how: intake.Options) -> list[Outcome]:
+def _receive(file: UploadedFile, how: intake.Options) -> list[Outcome]:
     name = files.shown_name(file.name or "")
     try:
         received = intake.receive_file(file, name, file.size or 0, how)
