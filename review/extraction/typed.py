@@ -17,6 +17,7 @@ from review.extraction.printed.numbers import numbers_in
 from review.extraction.values import PLAIN_NUMBER, Scalar, stored
 
 MAX_TEXT = 2000
+TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 
 
 class CannotRead(Problem):
@@ -112,12 +113,23 @@ def _without_sign(text: str) -> tuple[str, bool]:
 
 
 def _date(text: str, conventions: Conventions) -> str:
-    found = dates_in(fold(text))
+    folded = _with_separators(fold(text))
+    found = dates_in(folded)
+    # In “1 5/6/26” or “30 days after 4/3/26” the date that can be read is not the one meant.
+    rest = TIME.sub("", folded[: found[0].start] + " " + folded[found[0].end :]) if found else ""
     # 31/2/26 is a slip of the finger far more often than it is a day in 2031.
     year_first = found and found[0].by_order.keys() == {"ymd"} and not re.search(r"\d{4}", text)
-    if len(found) != 1 or (year_first and conventions.date_order != "ymd"):
+    if len(found) != 1 or re.search(r"\d", rest) or (year_first and conventions.date_order != "ymd"):
         raise CannotRead("date", N_("“%(text)s” is no date. Give the day, month and year."), text=text)
     return _only(found[0].readings(conventions.date_order), Kind.DATE, text)
+
+
+def _with_separators(text: str) -> str:
+    """As typed on a keypad: `040326`, `04032026`, `20260304` or `4 3 26`."""
+    for form in (r"((?:19|20)\d\d)(0\d|1[0-2])(\d\d)", r"(\d\d)(\d\d)(\d\d|\d{4})", r"(\d+) (\d+) (\d+)"):
+        if parts := re.fullmatch(form, text):
+            return "/".join(parts.groups())
+    return text
 
 
 def _currency(text: str) -> str:

@@ -4,6 +4,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import QUIET, chromium_path
+from tests.support.claude_server import ClaudeServer
+from tests.support.desk import Desk
+from tests.support.site import Site
 
 expect.set_options(timeout=30_000)
 
@@ -29,3 +32,13 @@ def page(browser):
     yield page
     context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site, ClaudeServer() as claude:
+        site.env |= {"ANTHROPIC_API_KEY": claude.key, "ANTHROPIC_BASE_URL": claude.url}
+        site.start()
+        desk = Desk(site, claude, tmp_path_factory.mktemp("documents"))
+        with desk.api:
+            yield desk

@@ -8,66 +8,10 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
 from tests.support.browser import log_in, serious_violations
-from tests.support.claude_server import ClaudeServer, message
+from tests.support.desk import approve, centre_of, entry, keys, settle
 from tests.support.files import pdf_of
-from tests.support.scripted import CASES, CORRECT, answers, case
-from tests.support.site import Site
-
-
-class Desk:
-    """One running site for the module. Each document is made distinct, so that no test meets another's."""
-
-    def __init__(self, site, claude, folder):
-        self.site, self.claude, self.folder, self.count = site, claude, folder, 0
-
-    def add(self, content, *options, suffix="txt", doc_type="invoice"):
-        self.count += 1
-        path = self.folder / f"{self.count}.{suffix}"
-        path.write_bytes(content if isinstance(content, bytes) else (content + "\n" * self.count).encode())
-        (record,) = self.site.json("extract", path, "--type", doc_type, "--json", *options, check=False)
-        return record["id"]
-
-    def answered(self, **changes):
-        """The correct invoice, with these answers from the engine."""
-        self.claude.script(message(answers(**CORRECT | changes).model_dump()))
-        return self.add(case("factura-correcta"), "--engine", "claude")
-
-    def open(self, page, number):
-        if not page.url.startswith(self.site.url):
-            log_in(page, self.site.url)
-        page.goto(f"{self.site.url}/documents/{number}/")
-
-    def record(self, number):
-        return next(record for record in self.site.json("documents", "--json") if record["id"] == number)
-
-
-@pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site")) as site, ClaudeServer() as claude:
-        site.env |= {"ANTHROPIC_API_KEY": claude.key, "ANTHROPIC_BASE_URL": claude.url}
-        site.start()
-        yield Desk(site, claude, tmp_path_factory.mktemp("documents"))
-
-
-def entry(page, key):
-    return page.locator(f"[id='f.{key}']")
-
-
-def settle(page):
-    expect(page.locator("#sheet")).not_to_have_attribute("aria-busy", "true")
-
-
-def keys(page, *presses):
-    """Text in quotes is typed. As a person would, it waits for what each key does."""
-    for press in presses:
-        page.keyboard.type(press[1:-1]) if press.startswith("'") else page.keyboard.press(press)
-        settle(page)
-
-
-def approve(page):
-    with page.expect_navigation():
-        page.keyboard.press("Control+Enter")
-    expect(page.locator("#toasts")).to_contain_text("Approved")
+from tests.support.scripted import CASES, case
+from tests.support.site import wait_until
 
 
 def test_a_document_is_uploaded_fixed_in_the_queue_and_exported(site, page):
@@ -211,12 +155,6 @@ def test_the_highlight_covers_the_value_on_a_turned_or_cropped_page(desk, page, 
         page.keyboard.press("Alt+.")
 
 
-def centre_of(page, key):
-    entry(page, key).focus()
-    box = page.locator(".current").first.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, box
-
-
 @pytest.mark.parametrize("form", ["text", "pdf", "turned pdf"])
 def test_clicking_and_dragging_fill_the_focused_field(desk, page, form):
     text = case("sin-numero") + f"\n{form}"
@@ -252,52 +190,11 @@ def test_rows_are_edited_with_live_totals_and_drafts_save_themselves(desk, page)
 
     keys(page, "Alt+k")
     expect(page.locator("#totals .failed")).to_contain_text("+50,00")
-    expect(entry(page, "line_items.n0.description")).to_have_value("")
+    expect(page.locator("#grid\\.line_items .entry[name$=description]")).to_have_count(3)
 
     entry(page, "vendor_name").fill("Turia")
     page.goto(f"{desk.site.url}/healthz")
-    assert desk.record(number)["fields"]["vendor_name"] == "Turia"
-
-
-def test_typing_goes_on_while_a_save_is_under_way(desk, page):
-    desk.open(page, number := desk.add(case("sin-numero")))
-    held = []
-    page.route(f"**/documents/{number}/", lambda route: held.append(route) if not held else route.continue_())
-    with page.expect_request(f"**/documents/{number}/"):
-        page.keyboard.type("C-1\t")
-    entry(page, "vendor_name").fill("Olmo")
-    entry(page, "due_date").fill("1/7/26")
-    held[0].continue_()
-    approve(page)
-
-    fields = desk.record(number)["fields"]
-    assert (fields["invoice_number"], fields["vendor_name"], fields["due_date"]) == ("C-1", "Olmo", "2026-07-01")
-
-
-def test_edits_survive_a_lost_connection(desk, page):
-    desk.open(page, number := desk.add(case("sin-numero")))
-    page.context.set_offline(True)
-    keys(page, "'C-2'", "Control+Enter")
-    expect(page.locator("#toasts")).to_contain_text("did not answer")
-    expect(page.locator("#saved")).to_have_text("Not saved yet")
-
-    page.context.set_offline(False)
-    approve(page)
-    assert desk.record(number)["fields"]["invoice_number"] == "C-2"
-
-
-def test_a_change_from_another_window_is_shown_before_anything_is_approved(desk, page):
-    desk.open(page, number := desk.add(case("sin-numero")))
-    other = page.context.new_page()
-    other.goto(page.url)
-    entry(other, "vendor_name").fill("Olmo")
-    keys(other, "Enter")
-
-    keys(page, "'C-3'", "Control+Enter")
-    expect(page.locator("#alerts")).to_contain_text("has changed since you opened it")
-    expect(entry(page, "vendor_name")).to_have_value("Olmo")
-    expect(entry(page, "invoice_number")).to_have_value("C-3")
-    assert desk.record(number)["status"] == "needs_review"
+    wait_until(lambda: desk.record(number)["fields"]["vendor_name"] == "Turia")
 
 
 def test_rejecting_reopening_and_changing_the_type_by_keyboard(desk, page):

@@ -3,10 +3,12 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import closing
 from pathlib import Path
 
 PASSWORD = "a password for tests"
@@ -51,6 +53,11 @@ class Site:
 
     def json(self, *args, check=True):
         return [json.loads(line) for line in self.run(*args, check=check).stdout.splitlines()]
+
+    def sql(self, statement):
+        """On the embedded database. Much cheaper than a command, for what is asked again and again."""
+        with closing(sqlite3.connect(self.home / "reservo.sqlite3", timeout=120)) as database, database:
+            return database.execute(statement).fetchall()
 
     def spawn(self, *args, quiet=False):
         output = subprocess.DEVNULL if quiet else None

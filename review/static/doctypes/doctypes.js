@@ -30,7 +30,8 @@
   });
 
   const form = document.querySelector("form[data-guarded]");
-  let unsaved = false;
+  // A refused edit is still only in the form.
+  let unsaved = Boolean(form?.querySelector("[role=alert], [aria-invalid=true]"));
   form?.addEventListener("input", () => (unsaved = true));
   form?.addEventListener("submit", () => (unsaved = false));
   window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

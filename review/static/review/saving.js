@@ -11,8 +11,10 @@ const address = () => form.getAttribute("action");
 let line = Promise.resolve();
 let waiting = 0, refusals = 0, checkTimer, saveTimer;
 let dirty = false, leaving = false, active = true, typingIn = null;
+// The request under way, if it carries edits.
+let carrying = null;
 
-const hasUnsaved = () => dirty || "unsaved" in form.dataset;
+const hasUnsaved = () => dirty || Boolean(carrying) || "unsaved" in form.dataset;
 const say = (text) => document.getElementById("saved")?.replaceChildren(text);
 
 function contents(action, extra = {}) {
@@ -22,15 +24,19 @@ function contents(action, extra = {}) {
   return action === "attach" ? data : new URLSearchParams(data);
 }
 
-// Resolves to whether it was done. What was asked for before a refusal is dropped: the person has not seen why.
-export function send(action, extra) {
+// Resolves to whether it was done. What the person asked for before a refusal is dropped: they have not seen why.
+// `extra` may be a promise, which keeps its turn. Without a result, nothing is sent.
+export function send(action, extra = {}) {
   const before = refusals;
+  // The list of edits that came too late would go with the next answer.
+  const isWanted = () => !leaving && (BACKGROUND.has(action) ? "editable" in form.dataset : refusals === before);
   clearTimeout(checkTimer);
   if (action !== "check") clearTimeout(saveTimer);
   waiting++;
   form.setAttribute("aria-busy", "true");
   line = line
-    .then(() => !leaving && refusals === before && exchange(action, extra))
+    .then(() => extra)
+    .then((more) => Boolean(more) && isWanted() && exchange(action, more))
     .finally(() => form.setAttribute("aria-busy", String(--waiting > 0)));
   return line;
 }
@@ -40,6 +46,7 @@ async function exchange(action, extra) {
   const body = contents(action, extra), changing = hasUnsaved() || !["check", "save"].includes(action);
   if (!BACKGROUND.has(action)) typingIn = null;
   if (action !== "check" && changing) say(form.dataset.saving);
+  carrying = hasUnsaved() ? action : null;
   dirty = false;
   let response, html;
   try {
@@ -47,6 +54,8 @@ async function exchange(action, extra) {
     html = await response.text();
   } catch {
     return failed(texts.offline);
+  } finally {
+    carrying = null;
   }
   const destination = response.headers.get("HX-Redirect");
   // Going to the login page would lose the edits. They can be saved after logging in from another tab.
@@ -54,8 +63,9 @@ async function exchange(action, extra) {
   if (destination) return go(destination);
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("sheet");
   if (!fresh) return failed(texts.failed);
-  if (response.status === 409) refusals++;
+  if (!response.ok) refusals++;
   show(fresh, body);
+  if (response.status === 409 && !BACKGROUND.has(action) && "editable" in form.dataset) window.reservo.toast(form.dataset.notDone);
   if (hasUnsaved() || (changing && response.ok)) say(hasUnsaved() ? form.dataset.notSaved : form.dataset.saved);
   else say("");
   return response.ok;
@@ -137,9 +147,14 @@ form.addEventListener("focusout", ({ target, relatedTarget }) => {
 });
 for (const type of ["keydown", "pointerdown", "wheel"]) addEventListener(type, () => (active = true), { passive: true });
 
-// A beacon carries 64 kB at most, and its answer is never seen.
-const canSaveOnLeaving = () =>
-  !waiting && !("held" in form.dataset) && !form.querySelector(".issue[data-open]:not([id])") && String(contents("draft")).length < 60_000;
+addEventListener("online", () => hasUnsaved() && send("draft"));
+
+// A beacon carries 64 kB at most, and its answer is never seen. A save that gets there first must hold the same edits.
+function canSaveOnLeaving() {
+  const hasNoRival = !waiting || (waiting === 1 && (carrying === "check" || (carrying === "draft" && !dirty)));
+  const isRefused = form.matches("[data-held], [data-overtaken], :has(.issue[data-open]:not([id]))");
+  return hasNoRival && !isRefused && String(contents("draft")).length < 60_000;
+}
 addEventListener("beforeunload", (event) => {
   if (!leaving && form.dataset.claim && hasUnsaved() && !canSaveOnLeaving()) event.preventDefault();
 });

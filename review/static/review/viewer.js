@@ -83,11 +83,10 @@ function wordsIn(leaf, [left, top, right, bottom]) {
   );
 }
 
-// Calls `onPointed(pointed, append)` for the words that are clicked or dragged over, while `isOn()`.
+// Calls `onPointed(pointed, append)` on a click or drag, while `isOn()`. `pointed` is a promise of the words, or of null.
 export function listen(isOn, onPointed) {
   let drag = null;
-  const under = (leaf, event) => {
-    const [x, y] = shareAt(leaf, event);
+  const under = (leaf, [x, y], drag) => {
     if (!drag?.moved) return { words: wordAt(leaf, [x, y]) };
     const band = [Math.min(x, drag.x), Math.min(y, drag.y), Math.max(x, drag.x), Math.max(y, drag.y)];
     return { words: wordsIn(leaf, band), band };
@@ -105,21 +104,20 @@ export function listen(isOn, onPointed) {
     if (!leaf || !isOn()) return;
     loadWords(leaf);
     if (drag) drag.moved ||= Math.hypot(event.clientX - drag.from.clientX, event.clientY - drag.from.clientY) > DRAG_FROM;
-    const { words, band } = under(leaf, event);
+    const { words, band } = under(leaf, shareAt(leaf, event), drag);
     for (const { share } of words) draw(leaf, share, "pointed");
     if (band) draw(leaf, band, "band");
   });
-  addEventListener("mouseup", async (event) => {
+  addEventListener("mouseup", (event) => {
     if (!drag) return;
-    const ended = drag, { leaf } = drag;
-    drag = null;
-    await loadWords(leaf);
-    drag = ended;
-    const boxes = under(leaf, event).words.map((word) => word.box);
+    const ended = drag, { leaf } = drag, at = shareAt(leaf, event);
     drag = null;
     erase(".band");
-    const pointed = { file: Number(leaf.dataset.file), page: Number(leaf.dataset.page), boxes, cell: event.detail > 1 };
-    if (boxes.length) onPointed(pointed, event.shiftKey);
+    const pointed = loadWords(leaf).then(() => {
+      const boxes = under(leaf, at, ended).words.map((word) => word.box);
+      return boxes.length ? { file: Number(leaf.dataset.file), page: Number(leaf.dataset.page), boxes, cell: event.detail > 1 } : null;
+    });
+    onPointed(pointed, event.shiftKey);
   });
 }
 

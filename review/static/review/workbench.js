@@ -5,15 +5,17 @@ import { listen, pages, view } from "./viewer.js";
 
 const isEditable = () => "editable" in form.dataset;
 const SETTLING = /^(use|confirm|confirm_type|waive|save|approve)\b/;
+let keystrokes = 0;
+form.addEventListener("input", () => keystrokes++);
 
 async function act(action, extra) {
   const entry = currentEntry(), from = document.activeElement;
   const row = entry?.closest("tbody > tr")?.sectionRowIndex, table = entry?.closest("tbody");
-  const done = await send(action, extra);
+  const typedBefore = keystrokes, done = await send(action, extra);
   const refusal = document.getElementById("refusal");
   if (refusal && form.querySelector(":popover-open")) return window.reservo.toast(refusal.textContent, "error");
-  // Someone who has moved on meanwhile is left where they are.
-  if (document.activeElement !== from && document.activeElement !== document.body) return;
+  // Someone who has moved on meanwhile is left where they are, and so is someone who has typed on.
+  if (document.activeElement !== document.body && (document.activeElement !== from || keystrokes !== typedBefore)) return;
   if (action === "approve" ? refusal : done && SETTLING.test(action)) onwardFrom(entry);
   else if (entry?.isConnected && (done || !from.isConnected)) focus(entry);
   else if (!from.isConnected) focus([...(table?.rows ?? [])].slice(row).map((r) => r.querySelector(".entry")).find(Boolean) ?? form.querySelector(".entry"));
@@ -101,6 +103,8 @@ document.addEventListener("keydown", (event) => {
   handle();
 });
 
+// The second half of a double click would land on whatever the first has put there: the next row, or the next document.
+form.addEventListener("click", (event) => event.detail > 1 && event.target.closest("[name=action]") && event.preventDefault());
 form.addEventListener("submit", (event) => {
   if (event.submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
@@ -115,6 +119,6 @@ form.addEventListener("toggle", ({ target }) => {
 }, true);
 
 listen(isEditable, (pointed, append) => {
-  if (!currentEntry()) return window.reservo.toast(form.dataset.noField);
-  act(`pick:${keyOf(currentEntry())}`, { pointed: JSON.stringify(pointed), ...(append && { append: "1" }) });
+  if (!currentEntry()) return pointed.then((words) => words && window.reservo.toast(form.dataset.noField));
+  act(`pick:${keyOf(currentEntry())}`, pointed.then((words) => words && { pointed: JSON.stringify(words), ...(append && { append: "1" }) }));
 });

@@ -22,6 +22,10 @@ from review.views.document.draft import Draft, Key
 
 POINTED = TypeAdapter(Pointed)
 REASON = "reason."
+# The page sends these by itself.
+BACKGROUND = frozenset({"check", "draft"})
+# The form is left after these, and text that could not be saved would go with it.
+NEEDS_ALL_SAVED = frozenset({"approve", "skip", "rerun", "change_type", "attach", "detach"})
 
 
 @dataclass
@@ -46,6 +50,8 @@ class Submission:
         elif name in DECIDING:
             if self.draft.changes and name != "delete":
                 self.save()
+            if self.draft.changes and name in NEEDS_ALL_SAVED:
+                raise Refused("unreadable_value", N_("A value cannot be read. Correct it first."))
             DECIDING[name](self)
         elif name == "check":
             self.hold()
@@ -134,8 +140,6 @@ class Submission:
         self._changed(editing.withdraw_waiver(self.document.pk, self.request.user, self.argument, self.seen))
 
     def approve(self) -> None:
-        if self.draft.changes:
-            raise Refused("unreadable_value", N_("A value cannot be read. Correct it first."))
         self.waive()
         gate.approve(self.document.pk, self.request.user, self.seen)
         self._go_on(gettext("Approved %(name)s."))

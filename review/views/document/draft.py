@@ -1,11 +1,11 @@
 """What the form holds, and how that differs from what the page was sent with."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.http import QueryDict
+from pydantic import TypeAdapter, ValidationError
 
 from review.extraction.doctypes import Field
 from review.extraction.edits import Edit, RowEdit
@@ -33,6 +33,7 @@ class Key(NamedTuple):
 # A field's text, or a table's texts by row and column.
 Rows = dict[str, dict[str, str]]
 Texts = dict[str, Any]
+TEXTS = TypeAdapter(dict[str, str | Rows])
 
 
 def origin_of(row: str) -> int | None:
@@ -62,6 +63,14 @@ def texts_of(result: Result, edits: Mapping[str, Edit], wording: Wording) -> Tex
     return texts
 
 
+def texts_in(carried: str) -> Texts:
+    """From a hidden input."""
+    try:
+        return TEXTS.validate_json(carried)
+    except ValidationError:
+        return {}
+
+
 def _cells(table: Field, row: Mapping[str, object], wording: Wording) -> dict[str, str]:
     return {column.name: wording.typed(column, row.get(column.name)) for column in table.columns}
 
@@ -80,17 +89,24 @@ class Draft:
     @classmethod
     def posted(cls, form: QueryDict, wording: Wording, stored: Texts) -> "Draft":
         """`was` is what the page was sent with. Without it, someone else's newer values would look like edits."""
-        try:
-            was = stored | json.loads(form.get("was", "{}"))
-        except (ValueError, TypeError):
-            was = stored
+        was = stored | texts_in(form.get("was", ""))
         draft = cls(wording, dict(stored))
         for target in wording.doc_type.answered_fields if wording.doc_type else ():
             if (text := _posted(target, form)) is not None:
                 draft.shown[target.name] = text
-                if (_filled(text) if isinstance(text, dict) else text) != was[target.name]:
+                if without_spares(text) != was[target.name]:
                     draft.changes[target.name] = text
         return draft
+
+    def keeping_rows(self, stored: Texts) -> Texts:
+        """The stored texts under the form's own row keys. Renumbering would move rows under someone who is typing."""
+        texts = dict(stored)
+        for name, rows in self.shown.items():
+            if isinstance(rows, dict) and isinstance(stored.get(name), dict):
+                filled = without_spares(rows)
+                if list(map(origin_of, filled)) == list(map(origin_of, stored[name])):
+                    texts[name] = rows | dict(zip(filled, stored[name].values(), strict=True))
+        return texts
 
     def text(self, key: Key) -> str:
         shown = self.shown[key.field]
@@ -170,5 +186,6 @@ def is_spare(row: str, cells: Mapping[str, str]) -> bool:
     return origin_of(row) is None and not any(text.strip() for text in cells.values())
 
 
-def _filled(rows: Rows) -> Rows:
-    return {row: cells for row, cells in rows.items() if not is_spare(row, cells)}
+def without_spares(text: Any) -> Any:
+    """A field's text as it is, or a table's without its empty new rows."""
+    return {row: cells for row, cells in text.items() if not is_spare(row, cells)} if isinstance(text, dict) else text

@@ -20,7 +20,7 @@ from review.extraction.results import Entry, Place, Result
 from review.extraction.typed import CannotRead, from_person
 from review.extraction.values import as_text
 from review.services.editing import Where
-from review.views.document.draft import Key, Rows, Texts, is_spare, row_edits
+from review.views.document.draft import Key, Rows, Texts, is_spare, row_edits, without_spares
 from review.views.document.wording import SEPARATOR, Wording, heading
 
 MAX_OFFERS = 9
@@ -161,7 +161,7 @@ class Form:
     def _indexes(self, name: str, rows: Rows) -> dict[str, int]:
         """Where the form's rows stand in the result. With an unreadable cell, that is still the stored table."""
         applied = name in self.unsaved and all(where[0] != name for where in self.causes)
-        keys = [row for row, cells in rows.items() if not is_spare(row, cells)] if applied else self.texts[name]
+        keys = without_spares(rows if applied else self.texts[name])
         return dict(zip(keys, range(len(self.result.entries[name].value or ())), strict=False))
 
     def _reading(self, target: Field, text: str, value: object) -> str:

@@ -1,5 +1,6 @@
 """One form serves the browser with and without JavaScript. With it, only the panel is sent back."""
 
+import json
 from contextlib import suppress
 
 from django.http import HttpResponse, JsonResponse
@@ -16,8 +17,8 @@ from review.models import Document
 from review.models.documents import BUSY
 from review.services import claims
 from review.views.document import screen
-from review.views.document.actions import REASON, Submission
-from review.views.document.draft import Draft
+from review.views.document.actions import BACKGROUND, REASON, Submission
+from review.views.document.draft import Draft, texts_in
 
 # Someone else got there first. The notice stays in view, where other refusals only need a moment's attention.
 OVERTAKEN = frozenset({"held", "stale", "not_open", "gone"})
@@ -38,8 +39,9 @@ def document(request: UserRequest, document_id: int) -> HttpResponse:
         submission.perform(request.POST.get("action", "save"))
     except Problem as problem:
         return _form(submission, problem)
-    if "leaving" in request.POST:
-        claims.release(document_id, request.user)
+    finally:
+        if "leaving" in request.POST:
+            claims.release(document_id, request.user)
     if submission.destination:
         return (HttpResponseClientRedirect if request.htmx else redirect)(submission.destination)
     return _form(submission) if request.htmx or draft.changes else redirect(request.get_full_path())
@@ -54,8 +56,14 @@ def _form(submission: Submission, problem: Problem | None = None) -> HttpRespons
         "refusal": problem.message.render(gettext) if problem else "",
         "overtaken": overtaken,
         "posted": request.POST,
-        "reasons": [(name.removeprefix(REASON), text) for name, text in request.POST.items() if REASON in name],
+        "reasons": {name.removeprefix(REASON): text for name, text in request.POST.items() if REASON in name and text},
     }
+    if overtaken:
+        known = texts_in(request.POST.get("known") or request.POST.get("was", ""))
+        context["meanwhile"] = screen.changed_since(known, found)
+        if context["editable"] and request.POST.get("action") in BACKGROUND:
+            # Someone who is typing may not look up. The old stamp refuses every save until a key of theirs is refused.
+            context |= {"stamp": submission.seen, "known": json.dumps(known, ensure_ascii=False)}
     status = 409 if overtaken else 422 if problem else 200
     if request.htmx:
         return render(request, "document/changing.html", context, status=status)

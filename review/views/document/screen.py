@@ -1,6 +1,7 @@
 """Everything that the screen shows."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -14,7 +15,7 @@ from review.models import Document, DocumentType, SpotCheck, Status
 from review.models.documents import BUSY, OPEN
 from review.services import annexes, editing
 from review.views.document import checks, story, viewer
-from review.views.document.draft import Draft, Texts, texts_of
+from review.views.document.draft import Draft, Rows, Texts, texts_of, without_spares
 from review.views.document.fields import Form, Slot
 from review.views.document.wording import Wording
 
@@ -48,6 +49,7 @@ def panel(document: Document, user: User, draft: Draft | None = None) -> Context
     editable = may_review and document.is_editable
     context = {
         "document": document,
+        "stamp": document.stamp,
         "sheet": document.sheet,
         "tone": TONES.get(status, ""),
         "busy": status in BUSY,
@@ -80,7 +82,7 @@ def surroundings(document: Document) -> Context:
 def _values(document: Document, wording: Wording, draft: Draft) -> Context:
     sheet, doc_type = document.sheet, wording.doc_type
     assert sheet.result and sheet.engine_result and doc_type
-    result, edits, texts = sheet.result, sheet.edits, stored_texts(document)
+    result, edits, texts = sheet.result, sheet.edits, draft.keeping_rows(stored_texts(document))
     causes: dict[editing.Where, Problem] = {}
     if draft.changes:
         edits, causes = editing.read(document, draft.typed(sheet))
@@ -91,7 +93,7 @@ def _values(document: Document, wording: Wording, draft: Draft) -> Context:
     issues = [*general, *(issue for slot in slots for issue in slot.all_issues)]
     ruled = checks.checks(result, doc_type, wording)
     return {
-        "was": json.dumps(texts, ensure_ascii=False),
+        "was": json.dumps({name: without_spares(text) for name, text in texts.items()}, ensure_ascii=False),
         "general": general,
         "slots": [slot for slot in slots if not _is_aside(slot, sheet.engine_result)],
         "absent": [slot for slot in slots if _is_aside(slot, sheet.engine_result)],
@@ -111,12 +113,23 @@ def _is_aside(slot: Slot, engine: Result) -> bool:
     return engine.entries[slot.key].status == "absent" and not troubled and not slot.field.columns
 
 
+def changed_since(known: Texts, document: Document) -> list[story.Change]:
+    """What others have made of the values that a person last saw."""
+    wording, changes = wording_of(document), []
+    for name, text in stored_texts(document).items():
+        before, after = _lines(known.get(name)), _lines(text)
+        gone, new = (Counter(one) - Counter(other) for one, other in ((before, after), (after, before)))
+        if gone or new:
+            changes.append(story.Change(wording.name(name), "; ".join(gone.elements()), "; ".join(new.elements())))
+    return changes if known else []
+
+
 def _left_over(draft: Draft) -> list[tuple[str, str]]:
     """Edits that came too late, as text that can be copied."""
+    return [(draft.wording.name(name), "\n".join(_lines(text))) for name, text in draft.changes.items()]
 
-    def flat(text: Any) -> str:
-        if not isinstance(text, dict):
-            return text or ""
-        return "\n".join(filter(None, (" · ".join(filter(None, cells.values())) for cells in text.values())))
 
-    return [(draft.wording.name(name), flat(text)) for name, text in draft.changes.items()]
+def _lines(text: str | Rows | None) -> list[str]:
+    if not isinstance(text, dict):
+        return (text or "").splitlines()
+    return list(filter(None, (" · ".join(filter(None, cells.values())) for cells in text.values())))

@@ -47,6 +47,8 @@ def field(kind):
         ("rate", "0,5%", SPAIN, "0.005"),
         ("date", "4/3/26", SPAIN, "2026-03-04"),
         ("date", "4/3/26", US, "2026-04-03"),
+        *(("date", text, SPAIN, "2026-03-04") for text in ("040326", "04032026", "20260304", "4 3 26", "4/3/26 9:30")),
+        ("date", "20121999", SPAIN, "1999-12-20"),
         ("date", "2026-03-04", US, "2026-03-04"),
         ("date", "4 de marzo de 2026", US, "2026-03-04"),
         ("currency", "€", OPEN, "EUR"),
@@ -65,6 +67,7 @@ def test_typing_is_read_generously(kind, text, conventions, value):
             for text in ("1.250", "12 5", "1e5", "NaN", "5%", "12O,00", "10+5", "--5", "(-5)", "-", "9" * 20)
         ),
         *(("date", text) for text in ("4/3/26", "31/2/2026", "31/2/26", "March", "2026-03-04 2026-03-05")),
+        *(("date", text) for text in ("040326", "1 5/06/2026", "14/03/202 6", "30 days after 14/3/26", "40326")),
         ("rate", "120%"),
         ("currency", "$"),
     ],

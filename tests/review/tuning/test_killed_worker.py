@@ -16,11 +16,6 @@ user = User.objects.create_user("tuner", role="admin")
 edit(user, "limit", title="Cover")
 replays.start("claim", user, working().stamp)
 """
-STATE = """
-from review.models import Replay
-replay = Replay.objects.get()
-print(replay.status, replay.items.exclude(comparison=None).count())
-"""
 
 
 def test_another_worker_finishes_the_replay(site, claude_server, tmp_path):
@@ -48,6 +43,7 @@ def test_another_worker_finishes_the_replay(site, claude_server, tmp_path):
     worker.wait()
     killed.set()
     site.spawn("worker")
-    wait_until(lambda: site.run("shell", "-v0", "-c", STATE).stdout.split() == ["done", "3"])
+    wait_until(lambda: site.sql("SELECT status FROM review_replay") == [("done",)])
+    assert site.sql("SELECT count(comparison) FROM review_replayitem") == [(3,)]
     # Two calls a document, and the one that was lost.
     assert len(claude_server.requests) == 7

@@ -43,9 +43,10 @@ def test_the_words_beside_a_value(text, label):
 
 
 def test_the_label_beside_corrected_values_comes_first(admin):
-    correct(claim(100, "Sum sought", "Excess: 50.00 EUR"), admin, amount="100")
-    correct(claim(200, "SUM SOUGHT", "Excess: 50.00 EUR"), admin, approve=False, amount="200")
+    first, second = claim(100, "Sum sought", "Excess: 50.00 EUR"), claim(200, "SUM SOUGHT", "Excess: 50.00 EUR")
     claim(300, "Importe reclamado")
+    correct(first, admin, amount="100")
+    correct(second, admin, approve=False, amount="200")
     found = suggested("amount")
     assert [(label.lower(), *counts) for label, *counts in found] == [
         ("sum sought", 2, 0, 2),

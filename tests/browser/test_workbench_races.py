@@ -1,0 +1,215 @@
+"""No wrong value is approved and no edit is lost, however keys, saves and other windows interleave."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.desk import approve, centre_of, entry, keys, settle
+from tests.support.files import pdf_of
+from tests.support.scripted import case
+from tests.support.site import wait_until
+
+PAUSE = 5000
+
+
+class Held:
+    """Keeps the next request with some text in its address or body from the server, until it is let go."""
+
+    def __init__(self, page):
+        self.page, self.text, self.route = page, None, None
+        page.route("**/documents/**", self._meet)
+
+    def next(self, text):
+        self.text = text
+
+    def _meet(self, route):
+        if self.text and self.route is None and self.text in route.request.url + (route.request.post_data or ""):
+            self.route = route
+        else:
+            route.fallback()
+
+    def wait(self):
+        # Playwright hands over requests only while it is being asked something.
+        wait_until(lambda: self.page.title() and self.route)
+
+    def let_go(self):
+        self.wait()
+        self.route.continue_()
+
+
+@pytest.fixture
+def held(page):
+    return Held(page)
+
+
+@pytest.fixture
+def pause(page):
+    """The page's timers stand still until the person pauses for long enough for every one of them."""
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+
+    def pause(milliseconds=PAUSE):
+        page.clock.run_for(milliseconds)
+        settle(page)
+
+    return pause
+
+
+def other_window(page):
+    other = page.context.new_page()
+    other.goto(page.url)
+    return other
+
+
+def test_a_pause_in_the_middle_of_a_value_leaves_the_focus_in_it(desk, page, pause):
+    desk.open(page, number := desk.add(case("total-no-cuadra")))
+    page.keyboard.type("12")
+    pause()
+    expect(page.locator(".issue")).to_contain_text("the total says 12,00")
+    expect(page.locator(".waive[open]")).to_have_count(0)
+    keys(page, "'00'")
+    approve(page)
+
+    record = desk.record(number)
+    assert (record["fields"]["stated_total"], record["waivers"]) == ("1200.00", [])
+
+
+def test_typing_goes_on_while_a_save_is_under_way(desk, page, held):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    held.next("action=draft")
+    page.keyboard.type("C-1\t")
+    held.wait()
+    entry(page, "vendor_name").fill("Olmo")
+    entry(page, "due_date").fill("1/7/26")
+    held.let_go()
+    approve(page)
+
+    fields = desk.record(number)["fields"]
+    assert (fields["invoice_number"], fields["vendor_name"], fields["due_date"]) == ("C-1", "Olmo", "2026-07-01")
+
+
+def test_what_is_typed_ahead_of_enter_is_not_left_behind_in_the_last_field(desk, page, held):
+    desk.open(page, desk.add(case("sin-numero").replace("66,00", "67,00")))
+    held.next("action=save")
+    page.keyboard.type("C-1\n")
+    held.wait()
+    page.keyboard.type("6")
+    held.let_go()
+    settle(page)
+
+    expect(entry(page, "invoice_number")).to_have_value("C-16")
+    expect(entry(page, "invoice_number")).to_be_focused()
+
+
+def test_an_approval_behind_a_refused_correction_is_dropped(desk, page, held):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    keys(page, "'C-1'", "Enter")
+    x, y, _ = centre_of(page, "stated_total")
+    entry(page, "issue_date").focus()
+    held.next("action=pick")
+    page.mouse.click(x, y)
+    page.keyboard.press("Control+Enter")
+    held.let_go()
+    settle(page)
+
+    expect(page.locator("#refusal")).to_contain_text("holds no value for this field")
+    assert desk.record(number)["status"] == "needs_review"
+
+
+def test_a_click_keeps_its_field_and_its_turn_while_the_words_load(desk, page, held):
+    desk.open(page, number := desk.add(pdf_of(case("sin-numero") + "\nslow"), suffix="pdf"))
+    keys(page, "'C-1'", "Enter")
+    x, y, _ = centre_of(page, "issue_date")
+    entry(page, "due_date").focus()
+    held.next("1.json")
+    page.mouse.click(x, y)
+    entry(page, "vendor_name").focus()
+    with page.expect_navigation():
+        page.keyboard.press("Control+Enter")
+        held.let_go()
+
+    fields = desk.record(number)["fields"]
+    assert (fields["due_date"], fields["vendor_name"]) == ("2026-06-15", "Catering Olmo S.A.")
+
+
+def test_the_second_half_of_a_double_click_does_not_approve_the_next_document(desk, page):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    keys(page, "'C-1'", "Enter")
+    page.locator("#approve").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    settle(page)
+    assert desk.record(number)["status"] == "needs_review"
+
+
+def test_emptying_a_new_row_does_not_copy_the_one_below(desk, page, held, pause):
+    desk.open(page, number := desk.add(case("total-no-cuadra")))
+    entry(page, "line_items.n0.description").fill("Wrong")
+    pause()
+    entry(page, "line_items.n1.amount").fill("4")
+    pause()
+    held.next("action=draft")
+    entry(page, "line_items.n0.description").fill("")
+    entry(page, "line_items.n1.amount").fill("50")
+    held.let_go()
+    pause()
+    keys(page, "Enter")
+
+    assert [row["amount"] for row in desk.record(number)["fields"]["line_items"]] == ["700.00", "500.00", "50.00"]
+
+
+def test_closing_the_page_during_a_check_saves_the_edit(desk, page, pause):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
+    page.keyboard.type("C-7")
+    page.clock.run_for(300)
+    page.goto(f"{desk.site.url}/healthz")
+    wait_until(lambda: desk.record(number)["fields"]["invoice_number"] == "C-7", 60)
+
+
+def test_edits_survive_a_lost_connection(desk, page):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    page.context.set_offline(True)
+    keys(page, "'C-2'", "Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text("did not answer")
+    expect(page.locator("#saved")).to_have_text("Not saved yet")
+
+    page.context.set_offline(False)
+    approve(page)
+    assert desk.record(number)["fields"]["invoice_number"] == "C-2"
+
+
+def test_a_change_from_another_window_is_shown_before_anything_is_saved_or_approved(desk, page, pause):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    other = other_window(page)
+    entry(other, "invoice_number").fill("C-2")
+    entry(other, "vendor_name").fill("Olmo")
+    keys(other, "Enter")
+
+    for text in ("C-", "3"):
+        page.keyboard.type(text)
+        pause(300)
+        pause()
+    expect(page.locator("#alerts")).to_contain_text("Invoice number: nothing → C-2")
+    expect(page.locator("#alerts")).to_contain_text("Catering Olmo S.A. → Olmo")
+    expect(entry(page, "invoice_number")).to_have_value("C-3")
+    keys(page, "Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text("Nothing was done")
+    record = desk.record(number)
+    assert (record["status"], record["fields"]["invoice_number"]) == ("needs_review", "C-2")
+
+    approve(page)
+    fields = desk.record(number)["fields"]
+    assert (fields["invoice_number"], fields["vendor_name"]) == ("C-3", "Olmo")
+
+
+def test_edits_that_came_after_a_decision_stay_listed(desk, page, pause):
+    desk.open(page, desk.add(case("sin-numero")))
+    other = other_window(page)
+    keys(other, "'C-2'")
+    approve(other)
+
+    page.keyboard.type("C-3")
+    pause(300)
+    pause()
+    keys(page, "Tab")
+    expect(page.locator("#notices")).to_contain_text("C-3")
