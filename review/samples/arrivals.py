@@ -26,7 +26,7 @@ QUIRKS = {
     Quirk.WITHHOLDING: (0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 1),
     Quirk.CREDIT_NOTE: (0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0),
 }
-ONLY_IN = {Quirk.NUMBER_LABEL: "es", Quirk.WITHHOLDING: "es", Quirk.ORDER_LABEL: "en"}
+ONLY_IN = {Quirk.NUMBER_LABEL: "es", Quirk.WITHHOLDING: "es", Quirk.ORDER_LABEL: "en", Quirk.WRONG_TOTAL: "en"}
 # A correction teaches a lesson about its supplier alone. Only a label helps with suppliers that are new.
 FROM_NEW_SUPPLIERS = {Quirk.NUMBER_LABEL, Quirk.ORDER_LABEL, Quirk.DUE_LABEL, Quirk.CARRIER}
 RECEIPT_WEEKS = (0, 2, 3, 5, 6, 8, 9, 11)
