@@ -117,6 +117,9 @@ def _build(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
     state = MigrationExecutor(connection).migrate([(app, name) for app, name in manifest["migrations"]])
     models = tables.models_in(state.apps)
     with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Tables refer to each other in circles, and migrations leave new constraints immediate.
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for label, expected in manifest["rows"].items():
             with archive.open(f"tables/{label}.jsonl") as lines:
                 if (count := tables.load(models[label], lines)) != expected:
