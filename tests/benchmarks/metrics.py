@@ -84,8 +84,14 @@ def _rows(pk, version, at, admin, chance):
     reviewed = outcome != "approved" and chance.random() < 0.9
     checked = chance.choices(["", "confirmed", "wrong"], [980, 19, 1])[0] if outcome == "approved" else ""
     yield Document(
-        pk=pk, name=f"invoice-{pk}.pdf", digest=f"{pk:064}", issuer="Supplier Ltd", revision=1,
-        uploaded_at=at, queued_at=at, status_since=at + timedelta(hours=3 * reviewed),
+        pk=pk,
+        name=f"invoice-{pk}.pdf",
+        digest=f"{pk:064}",
+        issuer="Supplier Ltd",
+        revision=1,
+        uploaded_at=at,
+        queued_at=at,
+        status_since=at + timedelta(hours=3 * reviewed),
         status="approved" if reviewed else outcome,
         type_version=version,
         decided_by=admin if reviewed or checked else None,
@@ -93,9 +99,19 @@ def _rows(pk, version, at, admin, chance):
     )
     yield Sheet(document_id=pk, run_id=pk, engine_json={"padding": "x" * 4000})
     yield Run(
-        pk=pk, document_id=pk, type_version=version, trigger="upload", is_first=True,
-        engine=engine, model=model, finished_at=at, outcome=outcome, attempt_count=len(attempts),
-        input_tokens=chance.randrange(9000), output_tokens=chance.randrange(2000), cost="0.012",
+        pk=pk,
+        document_id=pk,
+        type_version=version,
+        trigger="upload",
+        is_first=True,
+        engine=engine,
+        model=model,
+        finished_at=at,
+        outcome=outcome,
+        attempt_count=len(attempts),
+        input_tokens=chance.randrange(9000),
+        output_tokens=chance.randrange(2000),
+        cost="0.012",
         passed_first=not attempts[0],
         passed_last=not attempts[-1],
         trace=traces.write(traces.Step(frozenset((e.field, e.type.value) for e in errors)) for errors in attempts),

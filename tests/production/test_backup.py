@@ -1,20 +1,10 @@
-import json
 import zipfile
 
 import pytest
 
+from tests.support.backups import contents
 from tests.support.scripted import CASES
 from tests.support.site import Site
-
-
-def contents(backup):
-    with zipfile.ZipFile(backup) as archive:
-        names = (name for name in archive.namelist() if name != "manifest.json")
-        read = {name: archive.read(name) for name in names}
-    return {
-        name: list(map(json.loads, data.splitlines())) if name.endswith(".jsonl") else data
-        for name, data in read.items()
-    }
 
 
 @pytest.fixture(scope="module")
