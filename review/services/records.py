@@ -34,7 +34,8 @@ def records(documents: QuerySet[Document]) -> Iterator[Record]:
 def in_field_order(record: Record, document: Document) -> Record:
     """PostgreSQL does not keep the order of JSON keys."""
     names = document.type_version.doc_type.by_name if document.type_version else {}
-    return record | {"fields": {name: record["fields"][name] for name in names if name in record["fields"]}}
+    fields = {name: record["fields"][name] for name in names if name in record["fields"]}
+    return record | {"fields": fields, "absent": [name for name in names if name in record["absent"]]}
 
 
 def current_record(document: Document) -> Record:
