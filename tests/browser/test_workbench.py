@@ -197,6 +197,14 @@ def test_rows_are_edited_with_live_totals_and_drafts_save_themselves(desk, page)
     wait_until(lambda: desk.record(number)["fields"]["vendor_name"] == "Turia")
 
 
+def test_a_long_text_is_shown_whole(desk, page):
+    long = "Sala Norte, jornada completa con proyector, pizarra, agua y servicio de café por la mañana y por la tarde"
+    desk.open(page, desk.add(case("total-no-cuadra")))
+    for key in ("vendor_name", "line_items.o0.description"):
+        entry(page, key).fill(long)
+        assert entry(page, key).evaluate("e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight")
+
+
 def test_rejecting_reopening_and_changing_the_type_by_keyboard(desk, page):
     desk.open(page, number := desk.add(case("sin-numero")))
     page.keyboard.press("Alt+r")

@@ -141,6 +141,20 @@ def test_the_second_half_of_a_double_click_does_not_approve_the_next_document(de
     assert desk.record(number)["status"] == "needs_review"
 
 
+def test_one_enter_too_many_accepts_nothing_on_the_next_document(desk, page, pause):
+    doubted = desk.answered(invoice_number=("F-2026-031", "F-2026-031", "uncertain"))
+    desk.open(page, desk.add(case("sin-numero")))
+    keys(page, "'C-1'")
+    approve(page)
+    desk.open(page, doubted)
+    keys(page, "Enter")
+    expect(page.locator("#open-count")).to_have_text("1 error open")
+
+    pause()
+    keys(page, "Enter")
+    expect(page.locator("#open-count")).to_have_text("No errors")
+
+
 def test_emptying_a_new_row_does_not_copy_the_one_below(desk, page, held, pause):
     desk.open(page, number := desk.add(case("total-no-cuadra")))
     entry(page, "line_items.n0.description").fill("Wrong")

@@ -33,7 +33,7 @@ export function highlight(element, scroll) {
 }
 
 function leafInView() {
-  const frame = pages.getBoundingClientRect(), middle = frame.top + frame.height * 0.4;
+  const frame = pages.getBoundingClientRect(), middle = frame.top + Math.min(frame.height * 0.4, pages.scrollTop);
   return leaves.find((leaf) => leaf.getBoundingClientRect().bottom > middle) ?? leaves.at(-1);
 }
 

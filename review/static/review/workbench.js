@@ -92,10 +92,18 @@ function closeWaiver(box) {
   focus(currentEntry() ?? box.querySelector("summary"));
 }
 
+// One Enter too many on the last document would accept a value on this one, which nobody can have read yet.
+const STUTTER = 500, arrivedAt = Number(sessionStorage.enteredAt ?? -Infinity);
+function isStutter() {
+  sessionStorage.enteredAt = Date.now();
+  return !keystrokes && Math.abs(Date.now() - arrivedAt) < STUTTER;
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || !event.key || document.querySelector("dialog[open]")) return;
   // A key that is held down must not accept or approve what comes next, unseen.
   if (event.repeat && (event.key === "Enter" || (event.altKey && !event.key.startsWith("Arrow")))) return event.preventDefault();
+  if (event.key === "Enter" && isStutter()) return event.preventDefault();
   const combined = event.ctrlKey || event.metaKey;
   const handle = event.key === "Enter" ? onEnter(event) : !combined && (event.altKey ? withAlt(event) : plain(event));
   if (!handle) return;

@@ -24,6 +24,9 @@ DAYS = 90
 # A field that no edit touched is listed once its pass rate has moved by this many points.
 NOTABLE_POINTS = 10
 CORRECTIONS_SHOWN = 6
+# A field is pointed out from this many faults on, if they are this share of its documents.
+OFTEN = 5
+OFTEN_SHARE = 0.1
 
 
 def recent(name: str = "") -> Selection:
@@ -39,6 +42,22 @@ def rule_failures(name: str) -> dict[str, int]:
     """On how many documents' first attempts each rule failed."""
     errors = AttemptError.objects.filter(attempt=1, run__in=recent(name).runs()).exclude(rule="")
     return dict(errors.order_by().values_list("rule").annotate(runs=Count("run", distinct=True)))
+
+
+def troubles(working: Working) -> dict[str, str]:
+    """The fields that often fail or are corrected, as they are live. Faults from before a fix do not count."""
+    found, versions = {}, fields.by_version(recent(working.name))
+    for field in working.live.doc_type.answered_fields if working.live else ():
+        same = [one.fields[field.name] for one in versions if one.version.doc_type.by_name.get(field.name) == field]
+        if _is_often([Rate(rates.first.total - rates.first.count, rates.first.total) for rates in same]):
+            found[field.name] = "fails"
+        elif _is_often([rates.corrected for rates in same]):
+            found[field.name] = "corrected"
+    return found
+
+
+def _is_often(faults: Sequence[Rate]) -> bool:
+    return sum(rate.count for rate in faults) >= max(OFTEN, sum(rate.total for rate in faults) * OFTEN_SHARE)
 
 
 def of_field(working: Working, target: Target) -> dict[str, Any]:

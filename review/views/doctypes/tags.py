@@ -10,27 +10,9 @@ from django.utils.translation import gettext
 from review.extraction.comparison import REASONS
 from review.extraction.errors import Error
 from review.extraction.values import as_text
-from review.metrics.fields import FieldRates
 from review.views.doctypes.words import WORDS
 
 register = template.Library()
-# A field is pointed out from this many faults on, if they are this share of its documents.
-OFTEN = 5
-OFTEN_SHARE = 0.1
-
-
-def _is_often(count: int, total: int) -> bool:
-    return count >= max(OFTEN, total * OFTEN_SHARE)
-
-
-@register.filter
-def often_fails(rates: FieldRates | None) -> bool:
-    return rates is not None and _is_often(rates.first.total - rates.first.count, rates.first.total)
-
-
-@register.filter
-def often_corrected(rates: FieldRates | None) -> bool:
-    return rates is not None and _is_often(rates.corrected.count, rates.corrected.total)
 
 
 @register.filter

@@ -84,9 +84,9 @@ def _chosen(request: UserRequest, working: Working) -> DocType:
 
 @type_page
 def fields(request: UserRequest, working: Working) -> HttpResponse:
-    rates = field_rates(figures.recent(working.name))
+    rates, troubles = field_rates(figures.recent(working.name)), figures.troubles(working)
     edited = {c.name.split(".")[0] for c in working.changes if c.section != "rules"} if working.live else set()
-    rows = [(field, rates.get(field.name), field.name in edited) for field in working.doc_type.fields]
+    rows = [(f, rates.get(f.name), troubles.get(f.name), f.name in edited) for f in working.doc_type.fields]
     return page(request, working, "fields", rows=rows, days=figures.DAYS)
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 
 from reservo_site.core.messages import Problem
 from review.extraction.conventions import MACHINE
-from review.extraction.doctypes import Field
+from review.extraction.doctypes import Field, Shape
 from review.extraction.edits import Edit
 from review.extraction.errors import Error, ErrorType
 from review.extraction.kinds import Kind
@@ -84,6 +84,12 @@ class Slot:
     def state(self) -> str:
         states = {issue.state for issue in self.issues}
         return next((state for state in ("error", "doubt", "warning", "waived") if state in states), "")
+
+    @property
+    def wraps(self) -> bool:
+        """Nobody should vouch for a text whose end is cut off."""
+        is_code = self.field.shape in {Shape.IDENTIFIER, Shape.TAX_ID}
+        return self.field.kind is Kind.TEXT_LIST or (self.field.kind is Kind.TEXT and not is_code)
 
     @property
     def row(self) -> str:

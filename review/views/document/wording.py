@@ -59,6 +59,8 @@ class Wording:
 
     def sentence(self, error: Error) -> str:
         field, params, received = self.field(error.field, error.column), dict(error.params), error.received
+        if error.code == "hard_to_read" and field and field.kind not in NUMERIC:
+            return gettext("The scan is hard to read here. Check the value against the page.")
         for name in params.keys() & VALUE_PARAMS:
             params[name] = SEPARATOR.join(self.said(field, value) for value in params[name].split(SEPARATOR))
         if error.code == "rule":

@@ -79,6 +79,16 @@ def test_unreadable_text_stays_in_its_input_and_blocks_only_the_approval(open_):
     assert (fresh(document).status, values(document)["invoice_number"]) == ("needs_review", "C-900")
 
 
+@pytest.mark.parametrize("action", ["skip", "rerun", "change_type"])
+def test_the_form_is_not_left_with_text_that_could_not_be_saved(open_, action):
+    screen = open_(document := add_case("total-no-cuadra"))
+    screen["line_items.o0.description"], screen["line_items.o1.amount"] = "Sala Este", "5OO"
+
+    assert screen.press(action) is None
+    assert (screen.status, screen["line_items.o0.description"]) == (422, "Sala Este")
+    assert fresh(document).status == "needs_review"
+
+
 def test_text_with_two_meanings_offers_both(open_):
     document = add("INVOICE\nInvoice number: 7\nTotal: 10.00")
     screen = open_(document)

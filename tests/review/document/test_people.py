@@ -48,6 +48,21 @@ def test_kept_edits_are_saved_later_without_undoing_the_other_persons(overtaken)
     assert (fresh(document).status, values["invoice_number"], values["vendor_name"]) == ("approved", "C-1", "Olmo")
 
 
+def test_a_draft_that_saves_itself_never_goes_over_a_newer_value(overtaken):
+    document, first, second = overtaken
+    second["invoice_number"] = "C-2"
+    second.press("skip")
+    for _ in range(2):
+        first.send("draft")
+        assert "Invoice number: nothing → C-2" in first.text("alerts")
+        assert fresh(document).sheet.result.values["invoice_number"] == "C-2"
+
+    first.press("save")
+    assert first.status == 409
+    first.press("save")
+    assert fresh(document).sheet.result.values["invoice_number"] == "C-1"
+
+
 def test_edits_that_come_after_a_decision_are_listed_beside_the_approved_values(overtaken):
     _, first, second = overtaken
     second["invoice_number"] = "C-2"

@@ -167,6 +167,17 @@ def test_a_field_shows_its_record_and_takes_a_suggestion(web, admin):
     assert (amount.labels, amount.title) == (("Claimed", "Sum sought"), "Typed too")
 
 
+def test_a_field_is_pointed_out_until_it_is_fixed(web, admin):
+    for amount in range(200, 205):
+        claim(amount, "Sum sought")
+    edit(admin, "limit", title="Cover")
+    publish(admin)
+    assert web.get(AT).text.count("Often fails") == 1
+    edit(admin, "amount", labels=["Sum sought"])
+    publish(admin)
+    assert "Often fails" not in web.get(AT).text
+
+
 def test_the_prompt_shown_is_the_one_sent(web, claude_on):
     claude_on.script(message(answers(DOC_TYPE).model_dump()))
     claim(100)
