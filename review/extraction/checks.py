@@ -10,7 +10,7 @@ from review.extraction.errors import Error, ErrorType
 from review.extraction.evidence import entry_for, unknown
 from review.extraction.judging import judge
 from review.extraction.kinds import Kind
-from review.extraction.labels import Labels
+from review.extraction.labels import Labelled, Labels
 from review.extraction.languages import pattern
 from review.extraction.results import Entry, Facts, Place, Result
 from review.extraction.retries import still_standing
@@ -63,16 +63,23 @@ def facts_of(source: Source, doc_type: DocType) -> Facts:
     if key not in source.cache:
         percents = (value for number in source.numbers if number.percent for value in number.readings(None))
         rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
-        others = (str(found.value.readings[0]).lstrip("-") for found in labels.by_field[None])
+        others = labels.by_field[None]
+        earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
         source.cache[key] = Facts(
             conventions=source.conventions,
             says_tax_included=bool(pattern("tax_included").search(source.folded)),
             printed_rates=tuple(rates)[:MAX_FACTS],
-            other_amounts=tuple(dict.fromkeys(filter(AMOUNT.fullmatch, others)))[:MAX_FACTS],
+            other_amounts=_amounts(others),
+            earlier_balances=_amounts(earlier),
             is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
         )
     facts: Facts = source.cache[key]
     return facts
+
+
+def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:
+    printed = (str(found.value.readings[0]).lstrip("-") for found in labelled)
+    return tuple(dict.fromkeys(filter(AMOUNT.fullmatch, printed)))[:MAX_FACTS]
 
 
 def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:

@@ -6,7 +6,9 @@ from decimal import Decimal
 from review.extraction.doctypes import CALCULATED_TOTAL, DocType, Field
 from review.extraction.errors import Error, ErrorType
 from review.extraction.evidence import conflict
+from review.extraction.folding import fold
 from review.extraction.kinds import NUMERIC, Kind
+from review.extraction.printed.currencies import currencies_in
 from review.extraction.results import Entry, Facts, Place, Rank, Result, RuleOutcome
 from review.extraction.rules import run_rule, sums_of
 from review.extraction.sums import Sums
@@ -95,6 +97,8 @@ def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Map
         return "tax_matches_rate" in checks and checks["tax_matches_rate"].outcome != "skipped"
     if field.name not in {TOTAL, "subtotal"} or field.kind is not Kind.MONEY:
         return False
+    if _is_converted(rival, sums, checks):
+        return True
     bases_by_rate = field.name == "subtotal" and sum(Decimal(other.value) for other in entry.rivals) == sums[field.name]
     if bases_by_rate or sums.explains(field.name, Decimal(rival.value)):
         return True
@@ -102,6 +106,13 @@ def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Map
     is_balance = rival.rank < Rank.STRONG and sums.leaves_due(Decimal(rival.value))
     is_count = rival.quote.split()[-1].isdigit() and sums.counts(Decimal(rival.value))
     return field.name == TOTAL and is_summed and (is_balance or is_count or not Decimal(rival.value))
+
+
+def _is_converted(rival: Place, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> bool:
+    """The sums may be printed again in the currency of the seller's books. The lines show which are the invoice's."""
+    own, lines = sums.values.get("currency"), checks.get("lines_sum_to_total")
+    named = [printed.codes for printed in currencies_in(fold(rival.quote))]
+    return bool(own and named and lines and lines.outcome == "passed") and all(own not in codes for codes in named)
 
 
 def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:

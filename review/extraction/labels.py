@@ -15,7 +15,7 @@ from babel.dates import get_day_names
 
 from review.extraction.doctypes import DocType, Field, Shape
 from review.extraction.folding import fold, tokens
-from review.extraction.headers import Header, headers_of
+from review.extraction.headers import Header, headers_of, nearest_heading
 from review.extraction.kinds import TEXTUAL, Kind
 from review.extraction.languages import languages, pattern, words
 from review.extraction.printed.currencies import SIGN_PATTERN
@@ -118,6 +118,16 @@ class Labels:
         sums = self.sum_lines
         after = bisect_right(sums, max(headers, default=line))
         return bool(headers) and after < len(sums) and line < sums[after]
+
+    def is_in_tax_column(self, table: Field, found: Labelled) -> bool:
+        """Where a column names each row's tax, as in "Oil  VAT 20%  40.00", the amount after it is not the tax."""
+        line = self.source.line_at(found.label.start)
+        header = self.header_above(table, line.index)
+        if found.field != "tax_amount" or not header or found.label.start < line.cells[0].end:
+            return False
+        heading = nearest_heading(found.label, header, self.source)[0]
+        meanings = (label.meaning for label in within(self.printed, heading))
+        return any(owner.name == found.field for m in meanings for owner, _ in m.fields) and self.in_rows(line.start)
 
     @cached_property
     def sum_lines(self) -> list[int]:

@@ -68,6 +68,8 @@ class Facts(_Stored):
     printed_rates: tuple[str, ...] = ()
     # Amounts under labels that are no field's, such as a prepayment.
     other_amounts: tuple[str, ...] = ()
+    # Those of them that are left over from earlier invoices.
+    earlier_balances: tuple[str, ...] = ()
     is_credit_note: bool = False
 
 

@@ -154,9 +154,10 @@ class Sums:
         return other in known or is_part
 
     def leaves_due(self, other: Decimal) -> bool:
-        """Whether this is what is left of the total after the printed payments."""
+        """Whether this is what is left of the total, and of an earlier balance, after the printed payments."""
         paid = [Decimal(amount) for amount in self.facts.other_amounts]
         payable = {self["stated_total"], self["stated_total"] - self["withholding_amount"]}
+        payable |= {due + Decimal(balance) for due in payable for balance in self.facts.earlier_balances}
         return any(self.close(due - part, other) for due in payable for part in (ZERO, *paid, sum(paid, ZERO)))
 
     def counts(self, other: Decimal) -> bool:

@@ -188,6 +188,7 @@ class _Table:
         for labelled in self.labels.at(span):
             owner = self.labels.doc_type.by_name.get(labelled.field or "")
             is_sum = owner and owner.kind is Kind.MONEY and (not owner.additive or owner.name == "tax_amount")
+            is_sum = is_sum and not self.labels.is_in_tax_column(self.table, labelled)
             is_sum = is_sum or (labelled.field is None and self._is_all_label(labelled))
             if is_sum and labelled.rank.tight and not has_quantity and labelled.value.span == span:
                 return Error.of("other_label", None, received, label=self.source[labelled.label])

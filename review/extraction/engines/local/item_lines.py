@@ -86,6 +86,7 @@ class LineReader:
         """The fields whose sums this line prints, or that it is a payment or heads another table."""
         source = self.source
         beside = [found for found in self.labels.on(line.index) if amounts_in(found.value.span, source)]
+        beside = [found for found in beside if not self.labels.is_in_tax_column(self.table, found)]
         leading = (f for f in beside if not source.text[line.start : f.label.start].strip(" 0123456789"))
         # "Total care plan  2  40.00" is a row. "VAT (S)  850.00  19  161.50" only seems to have a quantity.
         is_sum = any(

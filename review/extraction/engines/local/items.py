@@ -60,7 +60,14 @@ def readings_of(table: Field, labels: Labels) -> list[Items]:
     distinct: dict[object, Items] = {}
     for items in sorted(found, key=lambda items: items.cost):
         distinct.setdefault((items.with_adjustments, *(item.amount.span for item in items.all)), items)
-    return list(distinct.values()) or [Items()]
+    return list(distinct.values()) or [Items(sure=not _has_rows(headers, labels))]
+
+
+def _has_rows(headers: Sequence[Header], labels: Labels) -> bool:
+    """Amounts between a header and the first sum are rows, even where they cannot be read as such."""
+    source = labels.source
+    lines = source.lines[headers[0].line + 1 : min(labels.sum_lines, default=0)] if headers else []
+    return any(amounts_in(line, source) for line in lines)
 
 
 def _under(header: Header, headers: Sequence[Header], table: Field, labels: Labels, cost: float) -> Iterator[Items]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from review.extraction.conventions import US_ADDRESS
 from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
 from review.extraction.engines.local.finds import Find, printed_lines, printed_under
@@ -126,7 +127,14 @@ class _Names:
                 Span(heading.start + colon.end(), heading.end) for colon in re.finditer(r": (?=\S)", source[heading])
             ]
             if name := next(filter(None, map(self._named, self._unclaimed([*inline[:1], *cells]))), None):
-                yield name._replace(score=name.score + UNDER_HEADING)
+                yield name._replace(score=name.score + self._worth_of(heading, name, cells))
+
+    def _worth_of(self, heading: Span, name: Name, block: list[Span]) -> float:
+        """ "Vendedor" also names the salesperson, who has neither a legal form nor an address."""
+        texts = [folded(cell, self.source) for cell in block]
+        is_business = legal_form().search(fold(name.text)) or any(is_address(t) or is_registration(t) for t in texts)
+        is_person = not is_business and pattern("salespeople").match(self.source.folded, *heading)
+        return UNDER_HEADING / 2 if is_person else UNDER_HEADING
 
     def _unclaimed(self, cells: list[Span]) -> Iterator[Span]:
         """Without what stands after a label such as "Number:". What follows "Name:" comes first."""
@@ -179,6 +187,7 @@ class _Names:
         if HOUSE_NUMBER.match(plain) and own_words == plain and self.source.line_at(cell.start).index:
             under = _next_in_column(cell, self.source)
             is_place = is_place or bool(under and POSTCODE.search(folded(under, self.source)))
+        is_place = is_place or bool(US_ADDRESS.match(self.source.text, cell.start + len(plain) - 1, cell.end))
         is_detail = is_contact(plain) or pattern("registrations").search(plain) or is_registration(plain)
         return not (is_place or is_detail) and bool(re.search(r"[^\W\d]", own_words))
 

@@ -109,6 +109,8 @@ def test_side_by_side_the_vendor_has_the_registration_and_the_customer_the_conta
     [
         ("To                From\nRedwood Inc.      Jane Porter\n90 Bay Street     7 Hill Road", "Jane Porter"),
         ("Tim Roth · Lindenweg 2 · 01067 Dresden\n\nElbufer GmbH\nParkstr. 5\n01069 Dresden", "Tim Roth"),
+        ("Jane Porter\n7 The Hill\nOakland, CA 94610", "Jane Porter"),
+        ("Ferretería Sol\nCalle Mayor 3\n\nVendedor: Juan Olmo", "Ferretería Sol"),
         ("Razón social: Pampa S.R.L.\nCalle Mayor 3", "Pampa S.R.L."),
     ],
 )
@@ -133,3 +135,28 @@ def test_a_distance_is_no_row():
 def test_a_bare_dollar_is_that_of_the_one_country_named(place, currency):
     done = invoice(sums="Total    $100.00", top=f"Peak Tours Inc.\n{place}\n\n")
     assert (done.result.values["currency"], faults(done)) == (currency, set())
+
+
+@pytest.mark.parametrize(("due", "errors"), [("112.00", set()), ("115.00", {("stated_total", "two_values")})])
+def test_an_earlier_balance_explains_a_larger_amount_due(due, errors):
+    done = invoice(sums=f"Total    100.00\nPrevious balance    12.00\nAmount due    {due}")
+    assert (done.result.values["stated_total"], faults(done)) == ("100.00", errors)
+
+
+@pytest.mark.parametrize(("code", "errors"), [("GBP", set()), ("USD", {("stated_total", "two_values")})])
+def test_the_total_in_another_currency_is_no_second_total(code, errors):
+    done = invoice(f"{HEAD}\nCurrency: USD", f"Total USD    100.00\n\nTotal {code}    80.00")
+    assert (done.result.values["stated_total"], faults(done)) == ("100.00", errors)
+
+
+def test_a_row_may_name_its_tax_before_its_amount():
+    table = (
+        "Description     Tax         Amount\nNougat          VAT 20%      60.00\nOil             VAT 20%      40.00\n"
+    )
+    done = extract(f"{VENDOR}{HEAD}\n\n{table}\nSubtotal    100.00\nVAT 20%    20.00\nTotal    120.00")
+    assert (rows(done), faults(done)) == ([["Nougat", "60.00"], ["Oil", "40.00"]], set())
+
+
+def test_rows_that_cannot_be_read_are_not_absent():
+    done = extract(f"{VENDOR}{HEAD}\n\nDescription    Amount\nTax    100.00\n\nTotal    100.00")
+    assert ("line_items", "no_answer") in faults(done)
