@@ -13,13 +13,13 @@ from functools import cache
 from math import ceil
 from typing import Any
 
-from django.utils.html import conditional_escape, format_html
+from django.utils.html import conditional_escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from plotly import graph_objects as go
 
 from reservo_site.core.rates import Rate
-from reservo_site.templatetags.site import with_count
+from reservo_site.templatetags.site import percent, with_count
 
 SERIES_COLOURS = [f"var(--series-{number})" for number in range(1, 9)]
 # Colour never stands alone.
@@ -37,7 +37,7 @@ class Chart:
 
     id: str
     title: str
-    figure: go.Figure
+    figure: go.Figure | dict[str, Any]
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     note: str = ""
@@ -45,16 +45,25 @@ class Chart:
 
     @property
     def spec(self) -> dict[str, Any]:
-        spec: dict[str, Any] = json.loads(self.figure.to_json())
+        spec: dict[str, Any] = self.figure if isinstance(self.figure, dict) else json.loads(self.figure.to_json())
         return spec
 
     @property
     def table_body(self) -> SafeString:
         """Written here because a template takes longer for a year of days than the rest of its page."""
-        shown = cache(lambda cell: f'<td class="number">{conditional_escape(str(with_count(cell)))}</td>')
+        of = html.escape(_("%(count)s of %(total)s"))
+
+        @cache
+        def shown(cell: object) -> str:
+            if isinstance(cell, Rate) and cell.total:
+                counts = of % {"count": cell.count, "total": cell.total}
+                return f'<td class="number">{percent(cell.value)} <span class="muted">({counts})</span></td>'
+            return f'<td class="number">{conditional_escape(str(with_count(cell)))}</td>'
+
         lines = []
         for link, (name, *cells) in zip(self.links or [""] * len(self.rows), self.rows, strict=True):
-            heading = format_html('<a href="{}">{}</a>', link, name) if link else conditional_escape(str(name))
+            heading = html.escape(str(name))
+            heading = f'<a href="{html.escape(link)}">{heading}</a>' if link else heading
             lines.append(f'<tr><th scope="row">{heading}</th>{"".join(map(shown, cells))}</tr>')
         return mark_safe("\n".join(lines))
 
@@ -68,11 +77,11 @@ def figure(traces: Sequence[Any] = (), *, height: int = 300, **layout: Any) -> g
     return go.Figure(list(traces), _layout(height)).update_layout(**layout)
 
 
-def plain_figure(traces: Sequence[Mapping[str, Any]], *, height: int = 300, **layout: Any) -> go.Figure:
-    """From dictionaries in Plotly's JSON form. It skips Plotly's slow validation, so a test should do that."""
+def plain_figure(traces: Sequence[Mapping[str, Any]], *, height: int = 300, **layout: Any) -> dict[str, Any]:
+    """In Plotly's JSON form. It skips the slow copying and validation of a `go.Figure`, so a test should make one."""
     base = _layout(height)
     merged = {name: base[name] | value if name in base else value for name, value in layout.items()}
-    return go.Figure({"data": list(traces), "layout": base | merged}, _validate=False)
+    return {"data": list(traces), "layout": base | merged}
 
 
 def _layout(height: int) -> dict[str, Any]:

@@ -60,8 +60,8 @@ def rates(series: Series, contexts: Sequence[str], markers: Sequence[tuple[date,
     lines = {name: [tally.dismissal_rate for tally in tallies] for name, tallies in series.contexts.items()}
     note = _("Out of decided findings, by the date they were reported.")
     chart = charts.rates_over_time("rates", _("Dismissal rate"), series.periods, lines, markers=markers, note=note)
-    for trace, name in zip(chart.figure.data, lines, strict=True):
-        trace.line.color = charts.SERIES_COLOURS[_slot(name, contexts)]
+    for trace, name in zip(chart.spec["data"], lines, strict=True):
+        trace["line"]["color"] = charts.SERIES_COLOURS[_slot(name, contexts)]
     return chart
 
 

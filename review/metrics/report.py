@@ -3,6 +3,8 @@
 from datetime import date, timedelta
 from functools import cached_property
 
+from django.db.models import Max, Min
+
 from reservo_site.core import periods
 from reservo_site.core.messages import N_
 from reservo_site.core.periods import Period
@@ -26,7 +28,9 @@ class Report:
         self.versions = list(selection.versions())
         self.types = {version.pk: version.doc_type for version in self.versions}
         finished = selection.runs().order_by("finished_at").values_list("finished_at", flat=True)
-        days = [day_of(moment) for moment in (finished.first(), finished.last()) if moment]
+        # The index of dates has both ends at once, but a type's runs are searched, which is better done once.
+        ends = finished.aggregate(Min("finished_at"), Max("finished_at")).values() if selection.type else None
+        days = [day_of(moment) for moment in ends or (finished.first(), finished.last()) if moment]
         span = days[-1] - days[0] if days else timedelta()
         fitting = (each for each in periods.PERIODS if each == by or (not by and span <= LONGEST_BY.get(each, span)))
         self.by: Period = next(fitting)
