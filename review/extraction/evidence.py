@@ -97,10 +97,10 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
     twins = (found for found in labels.by_field[field.name] if _same(field, found.value, value))
     twin = max((found for found in twins if found.value.span not in used), key=lambda found: found.rank, default=None)
     if twin and twin.rank > (own.rank if own else Rank.NONE) and not (own and field.additive):
-        pieces, printed, own = (twin.label, twin.value.span), printed._replace(span=twin.value.span), twin
+        pieces, printed, own = (twin.label, twin.value.span), printed._replace(span=twin.value.span, rest=()), twin
         if field.kind is not Kind.CURRENCY and field.kind not in TEXTUAL:
             printed = min(printed, twin.value, key=lambda found: len(found.readings))._replace(span=twin.value.span)
-    place = place_of(value, printed.span, pieces, source, own)
+    place = place_of(value, printed.span, pieces, source, own, printed.rest)
     if other and not own:
         # Many invoices call the tax base "Total", and what is due something else.
         if (field.name, other.field) != ("subtotal", "stated_total"):
@@ -163,9 +163,16 @@ def doubt_about(field: Field, value: Scalar, printed: Printed, source: Source) -
     return None
 
 
-def place_of(value: Scalar, span: Span, pieces: Sequence[Span], source: Source, own: Labelled | None = None) -> Place:
-    """The quote is the page's own text, widened to the whole value."""
-    line = source.line_at(span.start)
+def place_of(
+    value: Scalar,
+    span: Span,
+    pieces: Sequence[Span],
+    source: Source,
+    own: Labelled | None = None,
+    rest: Sequence[Span] = (),
+) -> Place:
+    """The quote is the page's own text, widened to the whole value. `rest` is where a wrapped text goes on."""
+    line, parts = source.line_at(span.start), (span, *rest)
     widened = (Span(min(p.start, span.start), max(p.end, span.end)) if p.overlaps(span) else p for p in pieces)
     quote = list(dict.fromkeys(widened))
     if len(quote) == 2 and line is source.line_at(quote[0].start) and quote[0].end <= quote[1].start:
@@ -175,12 +182,12 @@ def place_of(value: Scalar, span: Span, pieces: Sequence[Span], source: Source, 
         file_name=source.readings[line.file].name,
         page=line.page.number,
         quote=" ".join(" ".join(source[piece] for piece in quote).split()),
-        boxes=tuple((round(a, 1), round(b, 1), round(c, 1), round(d, 1)) for a, b, c, d in source.boxes(span)),
+        boxes=tuple(box.rounded() for part in parts for box in source.boxes(part)),
         span=(span.start, span.end),
         value=value,
         label=source[own.label] if own else "",
         rank=own.rank if own else Rank.NONE,
-        doubtful=source.is_doubtful(span),
+        doubtful=any(map(source.is_doubtful, parts)),
         in_xml=line.page.origin == "xml",
     )
 

@@ -39,7 +39,7 @@ def pick(field: Field, pointed: Pointed, source: Source) -> tuple[str, Place]:
     if len({value.readings for value in found}) != 1:
         several, none = N_("“%(text)s” holds more than one value."), N_("“%(text)s” holds no value for this field.")
         raise CannotRead("pointed", several if found else none, text=words[:80])
-    span, (value, *others), _ = found[0]
+    span, (value, *others) = found[0].span, found[0].readings
     place = place_of(value, span, [span], source)
     if others:
         return source[span], place  # It is then as ambiguous as if it had been typed.

@@ -114,14 +114,16 @@ class Source:
         return None
 
     def is_doubtful(self, span: Spanned) -> bool:
-        line = self.line_at(span.start)
-        if not any(word.doubtful for word in line.line.words):
-            return False
-        words = zip(line.line.words, line.line.offsets, strict=True)
-        return any(
-            word.doubtful and Span(line.start + at, line.start + at + len(word.text)).overlaps(span)
-            for word, at in words
-        )
+        return bool(within(self._doubtful_words, span))
+
+    @cached_property
+    def _doubtful_words(self) -> list[Span]:
+        return [
+            Span(line.start + at, line.start + at + len(word.text))
+            for line in self.lines
+            for word, at in zip(line.line.words, line.line.offsets, strict=True)
+            if word.doubtful
+        ]
 
     @cached_property
     def unread_pages(self) -> list[int]:

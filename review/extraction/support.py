@@ -26,6 +26,8 @@ class Printed(NamedTuple):
     readings: tuple[Scalar, ...]
     # The page allows this reading without stating it.
     implied: bool = False
+    # Where a wrapped text goes on after other cells.
+    rest: tuple[Span, ...] = ()
 
 
 def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
@@ -39,7 +41,7 @@ def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
     if field.kind is Kind.CURRENCY:
         return [Printed(Span(c.start, c.end), _meant(c.codes, source)) for c in within(source.currencies, span)]
     if field.kind is Kind.CHOICE:
-        found_choices = [Printed(at, (c,)) for c in field.choices for at in _text_spans(field, c, [span], source)]
+        found_choices = [found for choice in field.choices for found in _texts(field, choice, [span], source)]
         return sorted(p for p in found_choices if not any(_inside(p.span, other.span) for other in found_choices))
     return sorted(_booleans(span, source)) if field.kind is Kind.BOOLEAN else []
 
@@ -47,8 +49,11 @@ def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
 def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source) -> list[Printed]:
     """Where the pieces say this value."""
     if field.kind in TEXTUAL:
-        spans = [*_durations(field, str(value), pieces, source), *_text_spans(field, str(value), pieces, source)]
-        return [Printed(span, (value,)) for span in (*spans, *_places(field, str(value), pieces, source))]
+        return [
+            *(Printed(span, (value,)) for span in _durations(field, str(value), pieces, source)),
+            *_texts(field, str(value), pieces, source),
+            *(Printed(span, (value,)) for span in _places(field, str(value), pieces, source)),
+        ]
     printed = [found for piece in pieces for found in printed_values(field, piece, source)]
     if matching := [_as_claimed(field, found, value) for found in printed if says(field, found, value)]:
         return matching
@@ -156,7 +161,7 @@ def _significant_indexes(field: Field, squeezed: str) -> list[int]:
     return [match.start() for match in re.finditer(counts, squeezed)]
 
 
-def _text_spans(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
+def _texts(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Printed]:
     offsets = [at for piece in pieces for at in source.squeezed_offsets(piece)]
     squeezed = "".join(squeeze(source[piece]) for piece in pieces)
     kept = _significant_indexes(field, squeezed)
@@ -164,10 +169,10 @@ def _text_spans(field: Field, value: str, pieces: Sequence[Span], source: Source
     at = printed.find(wanted) if wanted else -1
     while at >= 0:
         covered = [offsets[index] for index in kept[at : at + len(wanted)]]
-        # A wrapped cell goes on after other cells. Its first piece stands for it.
-        piece = next(piece for piece in pieces if piece.start <= covered[0] < piece.end)
         if _is_whole(field, covered[0], covered[-1] + 1, source.text):
-            yield Span(covered[0], max(offset for offset in covered if covered[0] <= offset < piece.end) + 1)
+            parts = ([offset for offset in covered if piece.start <= offset < piece.end] for piece in pieces)
+            first, *rest = (Span(part[0], part[-1] + 1) for part in parts if part)
+            yield Printed(first, (value,), rest=tuple(rest))
         at = printed.find(wanted, at + 1)
 
 

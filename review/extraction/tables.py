@@ -59,7 +59,7 @@ def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels:
             {column.name: cells[column.name] if column.name in reading.found else None for column in table.columns}
         )
         for name, printed in reading.found.items():
-            place = place_of(cells[name], printed.span, reading.pieces, labels.source)
+            place = place_of(cells[name], printed.span, reading.pieces, labels.source, rest=printed.rest)
             places.append(place.model_copy(update={"row": index, "column": name}))
             if doubt := doubt_about(table, cells[name], printed, labels.source):
                 faults[name] = doubt

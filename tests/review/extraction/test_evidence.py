@@ -101,7 +101,9 @@ def test_every_kind_needs_evidence(text, quote, value, options, errors):
 
 def test_a_wrapped_cell_is_found():
     text = GOOD.replace("Sala Sur, jornada    ", "Sala Sur,            ").replace("500,00\n\n", "500,00\njornada\n\n")
-    assert run(text, answers(**CORRECT)).outcome == "approved"
+    done = run(text, answers(**CORRECT))
+    (place,) = (p for p in done.result.entries["line_items"].places if (p.row, p.column) == (1, "description"))
+    assert (done.outcome, len({top for _, top, _, _ in place.boxes})) == ("approved", 2)
 
 
 def test_a_row_without_gaps_can_be_split_into_quantity_and_price():

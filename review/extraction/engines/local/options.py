@@ -42,7 +42,8 @@ def cheapest(options: Iterable[Option]) -> list[Option]:
     best: dict[Decimal | None, Option] = {}
     for option in sorted(options, key=lambda o: (o.cost, -max((figure.line for figure in o.figures), default=0))):
         best.setdefault(option.value, option)
-    return list(best.values())[:MAX_OPTIONS]
+    # However many figures the page offers, the field may still be absent.
+    return [option for order, option in enumerate(best.values()) if order < MAX_OPTIONS or not option.figures]
 
 
 def _singles(figures: Iterable[Figure], cost: float = 0) -> Iterator[Option]:

@@ -22,7 +22,7 @@ TOTAL, TAX = "stated_total", "tax_amount"
 MONEY = (TOTAL, "subtotal", *ADJUSTMENTS)
 # What a failed sum costs, what one costs that only nearly holds, and what is gained where base and tax make the total.
 FAILED_SUM, NEAR_MISS, EXACT = 2.0, 1.1, 1.0
-USED_TWICE, ABSURD_TAX, NO_TOTAL = 8.0, 3.0, 4.0
+USED_TWICE, ABSURD, NO_TOTAL = 8.0, 3.0, 4.0
 MAX_READINGS, MAX_TRIED, MAX_COMBINED = 8, 60, 60
 Chosen = dict[str, Option]
 
@@ -114,7 +114,8 @@ class _Search:
             every = chosen | {"subtotal": subtotal}
             spans = [figure.span for option in every.values() for figure in option.figures]
             cost = sum(option.cost for option in every.values()) + USED_TWICE * (len(spans) - len(set(spans)))
-            cost += ABSURD_TAX * (abs(tax) * 2 > abs(total) > 0)
+            cost += ABSURD * (abs(tax) * 2 > abs(total) > 0)
+            cost += ABSURD * (abs(chosen["charge_amount"].value or ZERO) >= abs(total) > 0)
             yield cost - EXACT * (subtotal.value == base) * (1 if tax else 0.5), every
 
     def _finds(self, options: Options, chosen: Chosen, sums: Sums) -> dict[str, list[Find]]:

@@ -48,3 +48,8 @@ def test_a_tax_id_that_fails_its_checksum_is_doubted(code, doubted):
 )
 def test_a_word_that_ocr_doubts_goes_to_a_person_unless_a_sum_confirms_it(word, errors):
     assert faults(scanned(HEAD + "Coffee   2.25\nBun      1.50\nTotal    3.75", "invoice", doubted=word)) == errors
+
+
+def test_a_doubtful_word_counts_on_any_line_of_a_value():
+    text = HEAD.replace("Ave, ", "Ave,\n") + "Coffee   2.25\nTotal    2.25"
+    assert faults(scanned(text, doubted="45402")) == {("vendor_address", "hard_to_read")}
