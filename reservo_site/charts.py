@@ -49,6 +49,11 @@ class Chart:
         return spec
 
     @property
+    def spec_json(self) -> SafeString:
+        """Only "<" can end a script element or open a comment in it. `json_script` is slow on thousands of links."""
+        return mark_safe(json.dumps(self.spec, separators=(",", ":")).replace("<", "\\u003C"))
+
+    @property
     def table_body(self) -> SafeString:
         """Written here because a template takes longer for a year of days than the rest of its page."""
         of = html.escape(_("%(count)s of %(total)s"))

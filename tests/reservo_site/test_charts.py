@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -36,3 +37,10 @@ def test_the_wilson_interval():
 @pytest.mark.parametrize(("share", "shown"), [(None, "–"), (0, "0%"), (0.0001, "0.1%"), (0.9999, "99.9%"), (1, "100%")])
 def test_rounding_never_claims_all_or_none(share, shown):
     assert percent(share) == shown
+
+
+def test_nothing_in_a_figure_can_end_its_script():
+    day, link = date(2026, 3, 1), "/?a=</script><!--&b=1"
+    chart = charts.rates_over_time("c", "Passed", [day], {"All": [Rate(1, 2)]}, link=lambda name, period: link)
+    assert "<" not in chart.spec_json
+    assert json.loads(chart.spec_json)["data"][0]["customdata"] == [link]
