@@ -1,5 +1,6 @@
 """What the engine finds on a page, before it becomes an answer."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,6 +53,18 @@ def printed_lines(source: Source) -> list[SourceLine]:
 def printed_under(labels: Labels, field: str | None) -> Iterator[Labelled]:
     source = labels.source
     return (found for found in labels.by_field[field] if source.line_at(found.label.start).page.origin != "xml")
+
+
+def has_empty_label(labels: Labels, field: str) -> bool:
+    """Whether one of the field's clear labels fills a cell, with no value that can be read. Others may then mislead."""
+    source, used = labels.source, {found.label.start for found in labels.by_field[field]}
+    for label in labels.printed:
+        if label.start not in used and any(strong and owner.name == field for owner, strong in label.meaning.fields):
+            cell, line = source.cell_at(label.start), source.line_at(label.start)
+            is_alone = cell.start == label.start and not re.search(r"\w", source.text[label.end : cell.end])
+            if is_alone and not labels.is_header(line.index) and not labels.in_rows(label.start):
+                return True
+    return False
 
 
 def says(topic: str, span: Spanned, source: Source) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from review.extraction.doctypes import Field
 from review.extraction.engines.local import labelled
-from review.extraction.engines.local.finds import Find, printed_lines, printed_under, says
+from review.extraction.engines.local.finds import Find, has_empty_label, printed_lines, printed_under, says
 from review.extraction.engines.local.parties import Parties
 from review.extraction.folding import bare, fold
 from review.extraction.labels import IDENTIFIER, Labelled, Labels
@@ -238,8 +238,10 @@ def _unlabelled(field: Field, labels: Labels) -> list[Find]:
         line = source.line_at(date.span.start)
         before = source.text[source.cell_at(date.span.start).start : date.span.start]
         is_plain = PLACE_OR_NOTHING.fullmatch(before) and not labels.in_rows(date.span.start)
+        is_plain = is_plain and not source.text.endswith(":  ", line.start, date.span.start)
         first.setdefault(date.readings[0], date)
         points[date.readings[0]] += 2 if TIME_OF_DAY.search(line.line.text) else bool(is_plain)
     ranked = points.most_common(labelled.MAX_CANDIDATES)
     runner_up = ranked[1][1] if len(ranked) > 1 else 0
-    return [_find(first[day], labels).sure_if(count > 2 * runner_up) for day, count in ranked]
+    is_open = has_empty_label(labels, field.name)
+    return [_find(first[day], labels).sure_if(count > 2 * runner_up and not is_open) for day, count in ranked]

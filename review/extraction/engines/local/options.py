@@ -130,7 +130,8 @@ class Options:
     def is_outdone(self, total: Figure) -> bool:
         """Whether words that the type does not know change this figure, and print what comes of it."""
         following = [f for f in self.loose if 0 < f.line - total.line <= LINES_NEAR_TOTAL and not self._is_payment(f)]
-        added = {figure.value for figure in following if figure.value}
+        charged = (figure for figure in self.under("charge_amount") if figure.line > total.line)
+        added = {figure.value for figure in (*following, *charged) if figure.value}
         is_summed = any(f.value > total.value > 0 and f.value - total.value in added for f in following)
         is_rounded = any(
             0 < abs(f.value - total.value) < SMALLEST_COIN and not f.value % SMALLEST_COIN for f in following
@@ -140,6 +141,12 @@ class Options:
         paid = (f.value for f in self.loose if f.value in self.payments and not self._is_payment(f))
         is_rounded = is_rounded or any(abs(value - total.value) < SMALLEST_COIN for value in paid)
         return (is_summed or is_rounded or is_lowered) and total.value not in self.payments
+
+    def may_be_net_of(self, withheld: Decimal, total: Figure) -> bool:
+        """Whether the total before withholding is printed too, under unknown words."""
+        bases = {figure.value for figure in self.under("subtotal")}
+        gross = total.value + withheld
+        return bool(withheld) and gross not in bases and any(figure.value == gross for figure in self.loose)
 
     def _is_payment(self, figure: Figure) -> bool:
         return says("tendered", self.source.lines[figure.line], self.source)

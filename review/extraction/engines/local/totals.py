@@ -8,13 +8,14 @@ from itertools import product
 from review.extraction.answers import Row
 from review.extraction.checks import facts_of
 from review.extraction.doctypes import DocType, Field
-from review.extraction.engines.local.finds import UNREAD, Find
+from review.extraction.engines.local.finds import UNREAD, Find, has_empty_label
 from review.extraction.engines.local.item_rows import rows_from
 from review.extraction.engines.local.items import Items, readings_of
 from review.extraction.engines.local.options import Option, Options
 from review.extraction.engines.local.taxes import is_tax_charged, single_rate
 from review.extraction.kinds import Kind
 from review.extraction.labels import Labels
+from review.extraction.results import Rank
 from review.extraction.sums import ADJUSTMENTS, ZERO, Sums, to_cents
 from review.extraction.values import stored
 
@@ -139,7 +140,10 @@ class _Search:
     def _is_confirmed(self, total: Option, options: Options, sums: Sums) -> bool:
         """A scan's total needs a sum or a second printing, and a payment must not say otherwise unexplained."""
         (figure,) = total.figures
-        if options.is_outdone(figure):
+        if options.is_outdone(figure) or options.may_be_net_of(sums["withholding_amount"], figure):
+            return False
+        is_vague = figure.rank < Rank.STRONG and all(other.rank < Rank.STRONG for other in options.under(TOTAL))
+        if is_vague and has_empty_label(self.labels, TOTAL) and figure.value not in options.payments:
             return False
         is_summed = not sums.mismatches and (sums.lines is not None or sums.amount("subtotal") is not None)
         if is_summed or figure.value in options.payments or sums.mismatches:

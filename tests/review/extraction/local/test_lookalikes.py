@@ -160,3 +160,21 @@ def test_a_row_may_name_its_tax_before_its_amount():
 def test_rows_that_cannot_be_read_are_not_absent():
     done = extract(f"{VENDOR}{HEAD}\n\nDescription    Amount\nTax    100.00\n\nTotal    100.00")
     assert ("line_items", "no_answer") in faults(done)
+
+
+@pytest.mark.parametrize("dates", ["Invoice date:\n\nDerby, 24/03/2026", "Collected from:    24/03/2026"])
+def test_a_date_that_may_belong_to_other_words_is_a_close_call(dates):
+    assert faults(invoice("Invoice number: 17\n\nDerby, 24/03/2026")) == set()
+    assert faults(invoice(f"Invoice number: 17\n{dates}")) == {("issue_date", "close_call")}
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        "Total    100.00\nCard fee    1.50\nAltogether    101.50",
+        "Subtotal    100.00\nTotal    ######\nAmount due    100.00",
+        "Subtotal    100.00\nVAT 20%    20.00\nAltogether    120.00\nWithholding    15.00\nAmount due    105.00",
+    ],
+)
+def test_no_other_amount_stands_in_for_a_total_that_was_not_read(sums):
+    assert ("stated_total", "close_call") in faults(invoice(sums=sums))

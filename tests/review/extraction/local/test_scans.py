@@ -53,3 +53,12 @@ def test_a_word_that_ocr_doubts_goes_to_a_person_unless_a_sum_confirms_it(word, 
 def test_a_doubtful_word_counts_on_any_line_of_a_value():
     text = HEAD.replace("Ave, ", "Ave,\n") + "Coffee   2.25\nTotal    2.25"
     assert faults(scanned(text, doubted="45402")) == {("vendor_address", "hard_to_read")}
+
+
+def test_what_may_be_on_an_unread_page_is_never_absent():
+    reading = read(b"Corner Pantry Inc.\nInvoice no: 17\nTea   2.25\nTotal   2.25\fDate: 03/24/26", "scan.txt")
+    first, second = reading.pages
+    source = Source([replace(reading, pages=(first, replace(second, origin="unread", lines=())))])
+    done = run(source, built_in("invoice"), LocalEngine())
+    assert faults(done) == {(None, "unread_pages"), ("issue_date", "on_unread_page")}
+    assert "absent" not in {entry.status for entry in done.result.entries.values()}
