@@ -100,6 +100,21 @@ def test_what_is_typed_ahead_of_enter_is_not_left_behind_in_the_last_field(desk,
     expect(entry(page, "invoice_number")).to_be_focused()
 
 
+def test_a_late_answer_does_not_tidy_a_number_that_is_half_typed(desk, page, held, pause):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    held.next("action=check")
+    page.keyboard.type("C-1")
+    page.clock.run_for(300)
+    held.wait()
+    page.keyboard.press("Enter")
+    entry(page, "withholding_amount").focus()
+    page.keyboard.type("5")
+    held.let_go()
+    settle(page)
+    keys(page, "'3'", "Enter")
+    assert desk.record(number)["fields"]["withholding_amount"] == "53.00"
+
+
 def test_an_approval_behind_a_refused_correction_is_dropped(desk, page, held):
     desk.open(page, number := desk.add(case("sin-numero")))
     keys(page, "'C-1'", "Enter")

@@ -9,10 +9,12 @@ const texts = document.getElementById("toasts").dataset;
 const address = () => form.getAttribute("action");
 
 let line = Promise.resolve();
-let waiting = 0, refusals = 0, checkTimer, saveTimer;
+let waiting = 0, refusals = 0, overtakings = 0, checkTimer, saveTimer;
 let dirty = false, leaving = false, active = true, typingIn = null;
 // The request under way, if it carries edits.
 let carrying = null;
+
+export let keystrokes = 0;
 
 const hasUnsaved = () => dirty || Boolean(carrying) || "unsaved" in form.dataset;
 const say = (text) => document.getElementById("saved")?.replaceChildren(text);
@@ -25,18 +27,29 @@ function contents(action, extra = {}) {
 }
 
 // Resolves to whether it was done. What the person asked for before a refusal is dropped: they have not seen why.
-// `extra` may be a promise, which keeps its turn. Without a result, nothing is sent.
+// `extra` may be a promise, which keeps its turn. Without a result, the edits are only saved.
 export function send(action, extra = {}) {
-  const before = refusals;
-  // The list of edits that came too late would go with the next answer.
-  const isWanted = () => !leaving && (BACKGROUND.has(action) ? "editable" in form.dataset : refusals === before);
+  const before = { refusals, overtakings, keystrokes };
+  // Once the form is read-only, another answer would take away the list of edits that came too late.
+  const isWanted = (action) =>
+    BACKGROUND.has(action) ? overtakings === before.overtakings && "editable" in form.dataset : refusals === before.refusals;
+  const take = (action, more) => {
+    if (leaving || !isWanted(action)) return false;
+    // A value is tidied when it is finished. Under someone who has typed on, 53 would become 53,00 before its last digit.
+    if (!BACKGROUND.has(action) && keystrokes === before.keystrokes) typingIn = null;
+    return exchange(action, more);
+  };
   clearTimeout(checkTimer);
   if (action !== "check") clearTimeout(saveTimer);
   waiting++;
   form.setAttribute("aria-busy", "true");
   line = line
     .then(() => extra)
-    .then((more) => Boolean(more) && isWanted() && exchange(action, more))
+    .then(async (more) => {
+      if (more) return take(action, more);
+      await take("draft");
+      return false;
+    })
     .finally(() => form.setAttribute("aria-busy", String(--waiting > 0)));
   return line;
 }
@@ -44,7 +57,6 @@ export function send(action, extra = {}) {
 async function exchange(action, extra) {
   if (action === "draft" && !hasUnsaved()) return true;
   const body = contents(action, extra), changing = hasUnsaved() || !["check", "save"].includes(action);
-  if (!BACKGROUND.has(action)) typingIn = null;
   if (action !== "check" && changing) say(form.dataset.saving);
   carrying = hasUnsaved() ? action : null;
   dirty = false;
@@ -64,6 +76,7 @@ async function exchange(action, extra) {
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("sheet");
   if (!fresh) return failed(texts.failed);
   if (!response.ok) refusals++;
+  if (response.status === 409) overtakings++;
   show(fresh, body);
   if (response.status === 409 && !BACKGROUND.has(action) && "editable" in form.dataset) window.reservo.toast(form.dataset.notDone);
   if (hasUnsaved() || (changing && response.ok)) say(hasUnsaved() ? form.dataset.notSaved : form.dataset.saved);
@@ -128,6 +141,7 @@ async function watch() {
 }
 
 form.addEventListener("input", ({ target }) => {
+  keystrokes++;
   if (!target.matches(".entry")) return;
   dirty = true;
   typingIn = target;

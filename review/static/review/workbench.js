@@ -1,12 +1,10 @@
 // The review screen's buttons and keys.
 import { currentEntry, focus, issuesHere, keyOf, onwardFrom, step, toError } from "./focus.js";
-import { form, send } from "./saving.js";
+import { form, keystrokes, send } from "./saving.js";
 import { listen, pages, view } from "./viewer.js";
 
 const isEditable = () => "editable" in form.dataset;
 const SETTLING = /^(use|confirm|confirm_type|waive|save|approve)\b/;
-let keystrokes = 0;
-form.addEventListener("input", () => keystrokes++);
 
 async function act(action, extra) {
   const entry = currentEntry(), from = document.activeElement;

@@ -126,10 +126,12 @@ class Submission:
         self.draft.places[key] = place
 
     def waive(self) -> None:
-        """The error named by the button, and every other for which a reason was typed."""
+        """The errors named by the button, and every other for which a reason was typed."""
+        typed = ((name.removeprefix(REASON), self.request.POST[name]) for name in self.request.POST if REASON in name)
+        reasons = {key: str(text) for keys, text in typed for key in keys.split("-")}
         for error in self.document.sheet.open_errors:
-            reason = self.request.POST.get(REASON + error.key, "")
-            if reason.strip() or error.key == self.argument:
+            reason = reasons.get(error.key, "")
+            if reason.strip() or error.key in self.argument.split("-"):
                 self._changed(editing.waive(self.document.pk, self.request.user, error.key, reason, self.seen))
 
     def confirm_type(self) -> None:

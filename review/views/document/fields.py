@@ -57,10 +57,25 @@ class Issue:
     # Looking at the page and agreeing is enough to settle it.
     confirmable: bool = False
     clearable: bool = False
+    # The keys of the errors that its reason waives.
+    waives: Sequence[str] = ()
 
     @property
     def blocks(self) -> bool:
         return self.state in {"error", "doubt"}
+
+
+def _with_one_waiver(issues: Sequence[Issue]) -> list[Issue]:
+    """A wrong amount fails every sum that it is in. Those errors stand together, above one reason for them all."""
+    sums = [issue for issue in issues if issue.waives and issue.error and "gap" in issue.error.params]
+    if len(sums) < 2:
+        return list(issues)
+    *others, last = sums
+    return [
+        *(issue for issue in issues if issue not in sums),
+        *(dataclasses.replace(issue, waives=()) for issue in others),
+        dataclasses.replace(last, waives=[key for issue in sums for key in issue.waives]),
+    ]
 
 
 @dataclass
@@ -180,7 +195,7 @@ class Form:
             slot.reading, params = "", cause.message.params
             offers = self._offers_of(slot.field, [str(params[name]) for name in ("one", "other") if name in params])
             return [Issue(slot.key, cause.message.render(gettext), "error", offers=offers)]
-        return [self._issue(slot.key, slot, error) for error in errors]
+        return _with_one_waiver([self._issue(slot.key, slot, error) for error in errors])
 
     def _issue(self, key: str, slot: Slot | None, error: Error) -> Issue:
         sentence = self.wording.sentence(error)
@@ -190,7 +205,7 @@ class Form:
             return Issue(key, sentence, "waived", error, waiver)
         state = "doubt" if error.type in {ErrorType.UNCERTAIN, ErrorType.MISSING_INPUT} else "error"
         if slot is None or error.waivable:
-            return Issue(key, sentence, state, error)
+            return Issue(key, sentence, state, error, waives=[error.key])
         offers = [] if slot.field.columns else self._offers(slot, error)
         filled = bool(slot.text) or any(not part.spare for part in slot.parts)
         clearable = not filled and not slot.field.required

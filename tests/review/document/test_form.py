@@ -165,6 +165,19 @@ def test_a_waiver_needs_a_reason_and_can_be_withdrawn(open_):
     assert len(screen.errors) == 1
 
 
+def test_one_reason_waives_every_sum_that_a_field_fails(open_):
+    screen = open_(document := add(case("factura-correcta")))
+    screen.press("reopen")
+    screen["stated_total"], screen["due_date"] = "9.999", "1/1/20"
+    screen.press("save")
+    assert len(screen.errors) == 3
+
+    screen.page.xpath("//*[@id='slot.stated_total']//input[starts-with(@name, 'reason.')]")[0].value = "As agreed"
+    screen.press("save")
+    assert [error.field for error in fresh(document).sheet.open_errors] == ["due_date"]
+    assert [waiver["reason"] for waiver in records.record_of(document.pk)["waivers"]] == ["As agreed"] * 2
+
+
 def test_rows_are_edited_added_and_deleted(open_):
     screen = open_(document := add_case("total-no-cuadra"))
     screen["line_items.n0.description"], screen["line_items.n0.amount"] = "Limpieza", "30"
