@@ -1,5 +1,6 @@
 """The value that a person points at on a page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ from review.extraction.results import Place
 from review.extraction.source import Source, Span
 from review.extraction.support import printed_values
 from review.extraction.typed import CannotRead, to_person
+
+# What is printed against a code without being part of it.
+NUMBER_SIGN = re.compile(r"(?i)^(?:#|№|n\.?[°º]|n[or]\.)[.: ]*(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ def pick(field: Field, pointed: Pointed, source: Source) -> tuple[str, Place]:
     words = " ".join(" ".join(source[piece] for piece in pieces).split())
     if field.kind in TEXTUAL:
         text = words.rstrip(",;:")
-        text = text.lstrip("#").rstrip(".") if field.shape in {Shape.IDENTIFIER, Shape.TAX_ID} else text
+        text = NUMBER_SIGN.sub("", text).rstrip(".") if field.shape in {Shape.IDENTIFIER, Shape.TAX_ID} else text
         place = place_of(text, Span(pieces[0].start, pieces[-1].end), pieces, source)
         boxes = tuple(box.rounded() for piece in pieces for box in source.boxes(piece))
         return text, place.model_copy(update={"boxes": tuple(map(tuple, boxes))})

@@ -117,6 +117,15 @@ def test_text_is_taken_by_the_word_or_the_phrase():
     assert picked("invoice_number", "#F-31,") == "F-31"
 
 
+@pytest.mark.parametrize(
+    ("printed", "number"), [("n°5620", "5620"), ("No.A-7", "A-7"), ("Nº:12", "12"), ("NO-12", "NO-12"), ("N12", "N12")]
+)
+def test_a_number_sign_is_no_part_of_a_code(printed, number):
+    source = source_of(f"Facture {printed}")
+    pointed = Pointed(0, 1, [source.readings[0].pages[0].lines[0].words[1].box])
+    assert pick(built_in("invoice").by_name["invoice_number"], pointed, source)[0] == number
+
+
 def test_an_annex_is_read_by_its_own_conventions():
     assert picked("due_date", "04/03/2026", file=1) == "03/04/2026"
 
