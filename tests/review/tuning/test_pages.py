@@ -6,9 +6,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from reservo_site.core.rates import Rate
 from review.models import Document, Replay
+from review.services import drafts
 from review.views.doctypes.urls import of_a_type
 from tests.review.tuning.claims import CLAIM, DOC_TYPE, claim, correct, edit, form_data, publish, text, working
 from tests.support.claude_server import message
+from tests.support.documents import add_case
 from tests.support.scripted import answers
 
 AT = "/doctypes/claim/"
@@ -176,6 +178,16 @@ def test_a_field_is_pointed_out_until_it_is_fixed(web, admin):
     edit(admin, "amount", labels=["Sum sought"])
     publish(admin)
     assert "Often fails" not in web.get(AT).text
+
+
+@pytest.mark.parametrize("path", ["fields/due_date/", "fields/line_items/columns/date/", "settings/"])
+def test_a_description_edited_in_its_form_is_in_the_next_request_and_its_retry(web, admin, claude_on, path):
+    claude_on.script(message(answers(vat_rate=("IVA 21%", "21%")).model_dump()))
+    address = f"/doctypes/invoice/{path}"
+    web.post(address, form_data(web.get(address), description="As the room was booked."))
+    drafts.publish("invoice", admin, "A description", working("invoice").stamp)
+    add_case("factura-correcta")
+    assert ["As the room was booked." in request["system"][0]["text"] for request in claude_on.requests] == [True, True]
 
 
 def test_the_prompt_shown_is_the_one_sent(web, claude_on):
