@@ -203,6 +203,7 @@ def test_edits_survive_a_lost_connection(desk, page):
     expect(page.locator("#saved")).to_have_text("Not saved yet")
 
     page.context.set_offline(False)
+    expect(page.locator("#saved")).to_have_text("Saved")
     approve(page)
     assert desk.record(number)["fields"]["invoice_number"] == "C-2"
 
