@@ -13,11 +13,11 @@ from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 
-from review.extraction.doctypes import BUILT_IN, built_in
-from review.models import Document, DocumentType, OpenError, Status
+from review.models import Document, DocumentType, OpenError, Status, TypeVersion
 from review.models.documents import BUSY, OPEN
 from review.services.selection import CLAUDE_FAULTS
 from review.views.queue import labels
+from review.views.queue.titles import BUILT_IN_TITLES, VERSION_COLUMNS, heading, titles_of
 
 PAGE_SIZE = 50
 SHOWN_ERRORS = 2
@@ -26,13 +26,8 @@ COLUMNS = (
     *("name", "issuer", "number", "total", "currency", "twin", "attached_to", "is_sample", "uploaded_at"),
     *("status", "status_since", "open_errors", "failure_code", "spot_check", "decided_by", "claimed_until"),
     *("assignee__username", "claimed_by__username", "type_version__document_type__name", "chosen_type__name"),
+    *(f"type_version__{column}" for column in VERSION_COLUMNS),
 )
-HEADINGS = {field.name: field.heading for name in BUILT_IN for field in built_in(name).fields}
-
-
-def heading(name: str) -> str:
-    """A type's own titles are in its definition, which lists do not load."""
-    return gettext(HEADINGS.get(name) or name.replace("_", " ").capitalize())
 
 
 def type_heading(name: str) -> str:
@@ -44,6 +39,7 @@ class Row:
     document: Document
     # The type and the field of each open error.
     errors: list[tuple[str, str]]
+    titles: Mapping[str, str]
 
     @property
     def type(self) -> str:
@@ -69,7 +65,7 @@ class Row:
     @property
     def problems(self) -> list[tuple[object, str]]:
         shown = self.errors[:SHOWN_ERRORS]
-        return [(labels.ERROR_TYPES.get(type_, type_), field and heading(field)) for type_, field in shown]
+        return [(labels.ERROR_TYPES.get(type_, type_), field and heading(field, self.titles)) for type_, field in shown]
 
     @property
     def more_problems(self) -> int:
@@ -98,7 +94,9 @@ def rows_of(ids: Iterable[int]) -> list[Row]:
     found = OpenError.objects.filter(document__in=ids, document__status__in=OPEN).order_by("pk")
     for document_id, type_, field in found.values_list("document", "type", "field"):
         errors[document_id].append((type_, field))
-    return [Row(documents[pk], errors[pk]) for pk in ids if pk in documents]
+    shown = [documents[pk] for pk in ids if pk in documents]
+    titles = titles_of(each.type_version for each in shown if each.type_version and errors[each.pk])
+    return [Row(each, errors[each.pk], titles.get(each.type_version_id or 0, {})) for each in shown]
 
 
 def page_of(documents: QuerySet[Document], number: str | None, total: int | None = None) -> Page[Any]:
@@ -126,9 +124,23 @@ class Choice:
         return [*self.options.items(), *unknown]
 
 
-def type_options() -> dict[str, str]:
-    names = DocumentType.objects.exclude(live=None).values_list("name", flat=True)
+def live_types() -> dict[str, TypeVersion]:
+    types = DocumentType.objects.select_related("live").only("name", *(f"live__{each}" for each in VERSION_COLUMNS))
+    return {each.name: each.live for each in types if each.live}
+
+
+def type_options(names: Iterable[str]) -> dict[str, str]:
     return {name: type_heading(name) for name in names}
+
+
+def field_options(live: Mapping[str, TypeVersion], chosen_type: str) -> dict[str, str]:
+    """The fields with open errors. Where types give one name different titles, the chosen type's stands."""
+    versions = [live[chosen_type]] if chosen_type in live else live.values()
+    titles = {name: title for each in titles_of(versions).values() for name, title in each.items()}
+    # One custom type must not rename a built-in field for all types.
+    titles = titles if chosen_type in live else titles | BUILT_IN_TITLES
+    fields = OpenError.objects.exclude(field="").order_by("field").values_list("field", flat=True).distinct()
+    return {name: heading(name, titles) for name in fields}
 
 
 def claude_trouble() -> dict[str, object] | None:
@@ -142,9 +154,11 @@ def claude_trouble() -> dict[str, object] | None:
 
 def frame() -> dict[str, Any]:
     """What stands around either list."""
+    live = live_types()
     return {
         "trouble": claude_trouble(),
         "busy": Document.objects.filter(status__in=BUSY).count(),
-        "types": type_options(),
+        "live": live,
+        "types": type_options(live),
         "as_of": timezone.now().isoformat(),
     }

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reservo_site.accounts.models import Ability, User
 from reservo_site.accounts.roles import UserRequest, requires
-from review.models import Document, OpenError, Status
+from review.models import Document, Status, TypeVersion
 from review.services import queue, selection
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
@@ -32,7 +32,7 @@ def queue_page(request: UserRequest) -> HttpResponse:
         "tab": tab,
         "tabs": [_tab(user, name, filters, standing.total if name == tab else None) for name in selection.TABS],
         "filters": filters,
-        "choices": _choices(tab, filters, context["types"], people),
+        "choices": _choices(tab, filters, context["live"], people),
         "carried": queue.carried(request.GET),
         "standing": standing,
         "people": people,
@@ -58,12 +58,11 @@ def _tab(user: User, name: str, filters: dict[str, str], total: int | None) -> d
     return {"name": name, "label": labels.TABS[name], "query": queue.carried(params), "count": count}
 
 
-def _choices(tab: str, filters: dict[str, str], types: Mapping[str, str], people: list[str]) -> list[Choice]:
-    offered: dict[str, tuple[str, Mapping[str, object]]] = {"type": (_("Type"), types)}
+def _choices(tab: str, filters: dict[str, str], live: Mapping[str, TypeVersion], people: list[str]) -> list[Choice]:
+    offered: dict[str, tuple[str, Mapping[str, object]]] = {"type": (_("Type"), rows.type_options(live))}
     if "error" in TAB_FILTERS[tab] or filters.keys() & {"error", "field"}:
-        fields = OpenError.objects.exclude(field="").order_by("field").values_list("field", flat=True).distinct()
         offered["error"] = _("Error"), labels.ERROR_TYPES
-        offered["field"] = _("Field"), {name: rows.heading(name) for name in fields}
+        offered["field"] = _("Field"), rows.field_options(live, filters.get("type", ""))
     if "cause" in TAB_FILTERS[tab] or "cause" in filters:
         offered["cause"] = _("Cause"), _causes()
     anyone = {selection.ME: _("Me"), selection.NOBODY: _("Nobody")}

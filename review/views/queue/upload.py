@@ -58,7 +58,7 @@ def statuses(request: UserRequest) -> JsonResponse:
 
 
 def _page(request: UserRequest, outcomes: Sequence[Outcome], error: str = "") -> HttpResponse:
-    context = {"types": rows.type_options(), "results": _results(outcomes), "error": error}
+    context = {"types": rows.type_options(rows.live_types()), "results": _results(outcomes), "error": error}
     return render(request, "documents/upload.html", context, status=400 if error else 200)
 
 

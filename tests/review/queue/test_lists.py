@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from reservo_site.config import Config
+from review.extraction.doctypes import DocType
 from review.extraction.errors import ErrorType
 from review.models import Document
 from review.services import claims, doctypes, selection
@@ -107,6 +108,24 @@ def test_lists_take_a_fixed_number_of_queries_and_load_no_long_columns(get, admi
     ]
     assert '"review_sheet"."engine_json"' in long_columns
     assert [column for column in long_columns if any(column in sql for sql in many)] == []
+
+
+def claim_type(title):
+    fields = [{"name": "amt", "title": title, "kind": "money", "description": "Amount claimed"}]
+    return doctypes.publish(DocType.from_json({"name": "claim", "fields": fields}), None)
+
+
+@pytest.mark.parametrize("url", ["/queue/", "/documents/"])
+def test_a_custom_field_goes_by_the_title_in_its_documents_version(get, url):
+    waiting(1)
+    plain = queries_of(get, url)
+    for title in ("Sum claimed", "Amount claimed"):
+        waiting(1, error=("absent", "amt"), type_version=claim_type(title))
+    page = get(url).text
+    assert " Sum claimed" in page and " Amount claimed" in page and " Amt" not in page
+    assert (">Amount claimed</option>" in page) == (url == "/queue/")
+    again = queries_of(get, url)
+    assert len(again) == len(plain) and not any('"definition"' in sql for sql in again)
 
 
 def test_empty_states_say_what_to_do(get, analyst, client_for):
