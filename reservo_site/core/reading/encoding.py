@@ -20,6 +20,7 @@ MARKS = (
 SAMPLE = 65_536
 LINE_ENDS = re.compile("\r\r\n|\r\n|[\r\x0b\x85\u2028\u2029]")
 CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 INVISIBLE = "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 SPACES = "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
 PLAIN = {
@@ -36,7 +37,7 @@ WESTERN_LETTERS = re.compile("(?:[\0-\x7f]++|[áàâãäçéèêëíìîïñóò
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text with `\\n` line ends, plain spaces and composed accents. Raises Unreadable for binary data."""
-    text = LINE_ENDS.sub("\n", _characters(data, declared)).rstrip("\0\x1a")
+    text = LINE_ENDS.sub("\n", COLOUR_CODE.sub("", _characters(data, declared))).rstrip("\0\x1a")
     sample = text[:SAMPLE]
     if len(CONTROLS.findall(sample)) + sample.count("\ufffd") > max(len(sample) / 50, 1):
         raise _binary()

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +12,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
 
 from reservo_site.core.messages import N_, Message, Problem
+from reservo_site.core.reading.encoding import COLOUR_CODE
 
 Status = Literal["open", "accepted", "dismissed"]
 
@@ -18,7 +20,6 @@ NAME_LENGTH = 300
 PATH_LENGTH = 1000
 # No database stores half a surrogate pair, PostgreSQL stores no NUL, and an escape would command the terminal.
 UNSTORABLE = re.compile("[\0\x1b\ud800-\udfff]")
-COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 REMOTE = re.compile(r"(?:[a-z][\w+.-]*://[^/]*/|[\w.-]+@[\w.-]+:)([^?#]+)", re.I)
 
@@ -71,7 +72,8 @@ class Batch:
 
 
 def storable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", COLOUR_CODE.sub("", text))
+    """Accents are composed: macOS writes them apart, and its paths would count as other files."""
+    return unicodedata.normalize("NFC", UNSTORABLE.sub("\ufffd", COLOUR_CODE.sub("", text)))
 
 
 def _name(text: str) -> str:

@@ -12,7 +12,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Message, Problem
 from review.findings.core.files import read_findings
 from review.findings.core.matching import match
-from review.findings.core.reported import NAME_LENGTH, Malformed, Origin, Reported, storable
+from review.findings.core.reported import NAME_LENGTH, UNSTORABLE, Malformed, Origin, Reported, storable
 from review.findings.models import Finding, Import, Status
 from review.findings.services import bulk
 from review.findings.services.contexts import current_classifier, writing
@@ -48,7 +48,7 @@ class Outcome:
 
 def import_file(user: User | None, file: Readable, name: str, origin: Origin) -> Outcome:
     """Stores all of the file's findings, or raises a Problem and stores none."""
-    if len(origin.repository) > NAME_LENGTH or storable(origin.repository) != origin.repository:
+    if len(origin.repository) > NAME_LENGTH or UNSTORABLE.search(origin.repository):
         raise Malformed("repository", f"Input should be plain text of at most {NAME_LENGTH} characters")
     batch = read_findings(_content(file, name), origin)
     with writing():

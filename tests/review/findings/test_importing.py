@@ -166,3 +166,9 @@ def test_imports_at_the_same_time_make_no_duplicates():
     for thread in threads:
         thread.join()
     assert sorted(created) == [0, 0, 200]
+
+
+def test_accents_written_apart_make_no_second_finding():
+    load(jsonl(line(path="src/café.py", detected_pattern="contraseña")))
+    apart = line(path="src/cafe\u0301.py", detected_pattern="contrasen\u0303a")
+    assert load(jsonl(apart)).counts == {"created": 0, "updated": 0, "unchanged": 1}
