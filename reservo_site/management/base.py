@@ -1,4 +1,6 @@
 import json
+from argparse import ArgumentTypeError
+from datetime import date
 from typing import IO, Any, cast
 
 from django.core.management.base import BaseCommand, CommandError
@@ -39,3 +41,16 @@ class ReservoCommand(BaseCommand):
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value))
         self.stdout.flush()
+
+
+def printable(text: str) -> str:
+    """A file may hold escape codes, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def day(text: str) -> date:
+    """The type of a date argument."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is no date; write it as 2026-03-04") from None

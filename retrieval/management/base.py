@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from reservo_site.core.messages import Problem
-from reservo_site.management.base import ReservoCommand
+from reservo_site.management.base import ReservoCommand, printable
 
 
 class CollectionCommand(ReservoCommand):
@@ -19,10 +19,5 @@ class CollectionCommand(ReservoCommand):
             raise CommandError(str(problem)) from None
 
     def show_chunk(self, title: str, text: str, *, is_pointer: bool) -> None:
-        self.out.print(_printable(title + ("  (cross-reference)" if is_pointer else "")), style="bold", soft_wrap=True)
-        self.out.print("\n".join(f"    {_printable(line)}" for line in text.splitlines()), end="\n\n", soft_wrap=True)
-
-
-def _printable(line: str) -> str:
-    """A corpus may hold escape codes, which a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in line)
+        self.out.print(printable(title + ("  (cross-reference)" if is_pointer else "")), style="bold", soft_wrap=True)
+        self.out.print("\n".join(f"    {printable(line)}" for line in text.splitlines()), end="\n\n", soft_wrap=True)

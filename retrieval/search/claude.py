@@ -11,7 +11,7 @@ from reservo_site.core.messages import N_, Message
 from retrieval.search.attempts import Attempt, Conclusion, Proposal, Search, was_tried
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
 from retrieval.search.local import LocalReformulator
-from retrieval.search.sources import storable
+from retrieval.search.records import storable
 
 # Somebody is waiting, and the local reformulator is at hand.
 TRIES = 2

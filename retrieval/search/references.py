@@ -36,6 +36,13 @@ TITLED = re.compile(
 )
 NEARBY = re.compile(rf"{SEE.pattern} (?:\w+ ){{0,2}}?(?P<name>(?P<above>{any_of('above')})|{any_of('below')})\b")
 CONTACT = re.compile(rf"{_OPENING}{any_of('contact')} (?P<name>(?:{_ARTICLE} )?[\w-]+)\b(?![@.]\w)", re.MULTILINE)
+# HTML, Word and PDF lose the backticks around an id.
+_ID = r"[a-z]+(?:-[a-z]+)+"
+BARE_IDS = re.compile(
+    rf"{_OPENING}{SEE.pattern}:? (?P<ids>{_ID}(?:(?:,? {any_of('joins')}|,) {_ID})*)"
+    rf"(?=[.,;)]|\s*$| {any_of('joins')} )",
+    re.MULTILINE,
+)
 CAPITALISED = re.compile(rf"[A-ZÁÉÍÓÚÑ][\w'’-]*(?: (?:(?:{any_of('of')}|{any_of('joins')}|&) )?[A-ZÁÉÍÓÚÑ][\w'’-]*)*")
 THIS = re.compile(rf"\b{any_of('this')}\s+$")
 NO_NAME = re.compile(rf"\b{any_of('this')}\b|^{_DOCUMENT}$")
@@ -109,7 +116,10 @@ def _names(text: str, folded: str) -> Iterator[Reference]:
 
 
 def _loose(text: str, folded: str) -> Iterator[Reference]:
-    """As in "See Late Fees", "see above" and "Contact support"."""
+    """As in "See Late Fees", "see late-fees", "see above" and "Contact support"."""
+    for match in BARE_IDS.finditer(folded):
+        for bare in re.finditer(_ID, match["ids"]):
+            yield _spoken("id", text, (match.start("ids") + bare.start(), match.start("ids") + bare.end()))
     for match in TITLED.finditer(folded):
         if title := CAPITALISED.match(text, *match.span("name")):
             yield _spoken("name", text, title.span())

@@ -1,7 +1,6 @@
 """Files, folders and BEIR corpora as documents."""
 
 import hashlib
-import json
 import os
 import re
 import unicodedata
@@ -9,17 +8,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Limits, Unreadable, read_markdown
-from reservo_site.core.reading.encoding import decode
 from retrieval.search.chunking import Chunk, Section, chunk_markdown, chunk_sections
+from retrieval.search.plain_text import with_headings
+from retrieval.search.records import MAX_ID_LENGTH, cannot_open, read_records, storable
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".html", ".htm", ".pdf", ".docx")
+PLAIN_SUFFIXES = (".txt", ".text")
+SUFFIXES = (".md", ".markdown", ".mdx", *PLAIN_SUFFIXES, ".html", ".htm", ".pdf", ".docx")
 # A corpus comes already cut into the passages that its judgments are about, so only a very long one is split.
 MAX_RECORD_WORDS = 1000
-MAX_ID_LENGTH = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +70,7 @@ def files_in(folder: Path) -> list[Path]:
 
     def refuse(error: OSError) -> None:
         # Going on would drop the folder's documents as if they had been removed.
-        raise _cannot_open(error)
+        raise cannot_open(error)
 
     files = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
@@ -88,7 +87,8 @@ def file_source(path: str, data: bytes, limits: Limits) -> Source:
     )
 
     def chunks(doc_id: str) -> list[Chunk]:
-        return chunk_markdown(doc_id, storable(read_markdown(data, file.name, limits))) if data.strip() else []
+        text = storable(read_markdown(data, file.name, limits)) if data.strip() else ""
+        return chunk_markdown(doc_id, with_headings(text) if file.suffix.lower() in PLAIN_SUFFIXES else text)
 
     return Source(path, names, hashlib.sha256(data).hexdigest(), chunks)
 
@@ -98,7 +98,7 @@ def _disk_source(file: Path, path: str, limits: Limits) -> Source:
         limits.check_file(file.stat().st_size)
         return file_source(path, file.read_bytes(), limits)
     except (OSError, Unreadable) as error:
-        problem = error if isinstance(error, Unreadable) else _cannot_open(error)
+        problem = error if isinstance(error, Unreadable) else cannot_open(error)
     unread = file_source(path, b"", limits)
 
     def chunks(doc_id: str) -> list[Chunk]:
@@ -107,69 +107,11 @@ def _disk_source(file: Path, path: str, limits: Limits) -> Source:
     return Source(unread.path, unread.names, "", chunks)
 
 
-def _cannot_open(error: OSError) -> Unreadable:
-    return Unreadable("unreadable", N_("Cannot open %(path)s: %(cause)s."), path=error.filename, cause=error.strerror)
-
-
 def record_source(record: dict[str, str]) -> Source:
     title, text = record["title"].strip(), record["text"].strip()
     digest = hashlib.sha256(f"{title}\0{text}".encode()).hexdigest()
     chunks = partial(chunk_sections, title=title, sections=[Section((), text or title)], max_words=MAX_RECORD_WORDS)
     return Source(record["_id"], (record["_id"],), digest, chunks, is_record=True)
-
-
-def read_records(path: Path) -> list[dict[str, str]]:
-    try:
-        return parse_records(path.read_bytes(), path.name)
-    except OSError as error:
-        raise _cannot_open(error) from None
-
-
-def parse_records(data: bytes, name: str) -> list[dict[str, str]]:
-    """Lines of `{"_id", "text"}` with an optional `title`. Raises Problem, naming the first line that is none."""
-    lines = _json_text(data).split("\n")
-    records: dict[str, dict[str, str]] = {}
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        where = {"file": name, "line": number}
-        if (record := _record(line)) is None:
-            raise Problem(
-                "bad_line", N_('%(file)s, line %(line)s: expected a JSON object with "_id" and "text".'), **where
-            )
-        if records.setdefault(record["_id"], record) is not record:
-            raise Problem(
-                "bad_line", N_("%(file)s, line %(line)s: the id %(id)s is used twice."), id=record["_id"], **where
-            )
-    return list(records.values())
-
-
-def _json_text(data: bytes) -> str:
-    """UTF-8 is taken as it is: `decode` would break a line at a separator that JSON allows inside a string."""
-    try:
-        if b"\0" not in data and (b"\n" in data or b"\r" not in data):
-            return data.decode("utf-8-sig")
-    except UnicodeError:
-        pass
-    return decode(data)
-
-
-def _record(line: str) -> dict[str, str] | None:
-    try:
-        given: Any = json.loads(line)
-        fields = {"_id": given["_id"], "text": given["text"], "title": given.get("title") or ""}
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return None
-    if type(fields["_id"]) is int:
-        fields["_id"] = str(fields["_id"])
-    if not all(isinstance(value, str) for value in fields.values()) or not 0 < len(fields["_id"]) <= MAX_ID_LENGTH:
-        return None
-    return {name: storable(value) for name, value in fields.items()}
-
-
-def storable(text: str) -> str:
-    """Databases refuse NUL and lone surrogates, which JSON and command lines can hold."""
-    return unicodedata.normalize("NFC", text.replace("\0", " ").encode(errors="replace").decode())
 
 
 def chunks_of(sources: Iterable[Source]) -> list[Chunk]:

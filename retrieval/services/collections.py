@@ -13,7 +13,7 @@ from reservo_site.core.messages import N_, Problem
 from retrieval.models import Collection, Document, StoredChunk
 from retrieval.search.index import LANGUAGE_SAMPLE, language_of
 from retrieval.search.options import Options
-from retrieval.search.sources import storable
+from retrieval.search.records import storable
 from retrieval.services import postings_cache
 
 MAX_NAME_LENGTH = 100

@@ -14,6 +14,7 @@ from reservo_site.core.reading import Unreadable, Upload
 from reservo_site.limits import limits
 from retrieval.models import Collection, Document, StoredChunk
 from retrieval.search.chunking import Chunk
+from retrieval.search.records import parse_records, storable
 from retrieval.search.sources import (
     Source,
     file_source,
@@ -21,10 +22,8 @@ from retrieval.search.sources import (
     is_corpus,
     is_read,
     locate,
-    parse_records,
     record_source,
     sources_at,
-    storable,
 )
 from retrieval.services import collections
 

@@ -12,7 +12,7 @@ from reservo_site.core.messages import N_, Problem
 from retrieval.models import Collection, LoggedSearch, SavedQuestion, UnansweredQuestion
 from retrieval.search.analysis import WORD
 from retrieval.search.languages import fold
-from retrieval.search.sources import storable
+from retrieval.search.records import storable
 from retrieval.services import collections
 from retrieval.services.indexes import index_of
 

@@ -90,3 +90,18 @@ def test_a_fallback_from_claude_is_in_the_output(collection, claude_on):
     claude_on.script(error(401))
     [search] = lines("search", VAGUE)
     assert (search["outcome"], "ANTHROPIC_API_KEY" in search["notice"]) == ("passed", True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "note"),
+    [
+        (["index", "."], {}, "holds no documents"),
+        (["index", "."], {"corpus.jsonl": '{"_id": "a", "text": "x"}', "b.md": "Bananas."}, "only that was read"),
+        (["search", "--queries", "q.jsonl"], {"q.jsonl": "\n"}, "q.jsonl holds no queries"),
+    ],
+)
+def test_input_that_gives_less_than_expected_is_remarked_on(collection, folder, arguments, files, note):
+    *command, path = arguments
+    notes = io.StringIO()
+    call_command(*command, str(folder(files) / path), "--collection", "handbook", stdout=io.StringIO(), stderr=notes)
+    assert note in notes.getvalue()

@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
 from retrieval.management.base import CollectionCommand
 from retrieval.models import StoredChunk
-from retrieval.search.sources import SUFFIXES
+from retrieval.search.sources import SUFFIXES, is_corpus, locate
 from retrieval.services import collections
 from retrieval.services.indexing import index_path, some_of
 
@@ -20,6 +21,10 @@ class Command(CollectionCommand):
     def handle(self, *args: Any, path: str, collection: str, as_json: bool, **options: Any) -> None:
         name = collections.checked_name(collection)
         report = index_path(name, path)
+        if is_corpus(found := locate(path)) and not is_corpus(Path(path).expanduser()):
+            self.stderr.write(f"The folder holds {found.name}, so only that was read.", str)
+        if not (any(report.counts.values()) or report.failed):
+            self.stderr.write(f"{path} holds no documents.", str)
         if report.skipped:
             self.stderr.write(f"Skipped {some_of(report.skipped)}: only {' '.join(SUFFIXES)} files are read.", str)
         if report.empty:

@@ -7,9 +7,10 @@ from django.core.management.base import CommandError
 
 from reservo_site import claude
 from reservo_site.core.messages import Problem
+from reservo_site.management.base import printable
 from retrieval.management.base import CollectionCommand
 from retrieval.search.attempts import Search
-from retrieval.search.sources import read_records
+from retrieval.search.records import read_records
 from retrieval.services import collections, searching
 from retrieval.services.questions import checked_query
 
@@ -57,6 +58,8 @@ class Command(CollectionCommand):
                 asked[record["_id"]] = checked_query(record["text"])
             except Problem as problem:
                 raise CommandError(f"{path.name}, query {record['_id']}: {problem}") from None
+        if not asked:
+            self.stderr.write(f"{path.name} holds no queries.", str)
         return asked
 
     def show(self, search: Search, query_id: str | None) -> None:
@@ -67,7 +70,7 @@ class Command(CollectionCommand):
             lines.append(f"Attempt {number}: {attempt.query} -> {attempt.verdict}{top}")
         lines.append(f"{search.outcome.title()}. {search.stop_reason}")
         lines += [f"Answer: {search.conclusion.answer}"] if search.conclusion.answer else []
-        self.out.print("\n".join(lines), end="\n\n", soft_wrap=True)
+        self.out.print("\n".join(map(printable, lines)), end="\n\n", soft_wrap=True)
         for rank, hit in enumerate(search.results, start=1):
             title = f"{rank}. {hit.chunk_id}  {hit.heading}  {hit.score:.2f}"
             self.show_chunk(title, hit.text, is_pointer=hit.cross_reference)

@@ -1,8 +1,7 @@
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import nullcontext
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from rich.table import Column, Table
 
 from reservo_site.core.messages import Problem
 from reservo_site.core.periods import PERIODS
-from reservo_site.management.base import ReservoCommand
+from reservo_site.management.base import ReservoCommand, day, printable
 from reservo_site.templatetags.site import percent
 from review.findings.core.reported import Origin
 from review.findings.core.schema import line_schema, reply_schema
@@ -19,13 +18,6 @@ from review.findings.prompt import criteria_markdown
 from review.findings.queries import Selection, values_of
 from review.findings.services.importing import import_file
 from review.findings.shapes import report_json
-
-
-def day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is no date; write it as 2026-03-04") from None
 
 
 class Command(ReservoCommand):
@@ -91,11 +83,6 @@ class Command(ReservoCommand):
             self.out.print(pattern_table(report["patterns"]))
             for sentence in sentences(report):
                 self.out.print(f"\n{printable(sentence)}", soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a file could write to the terminal."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)
 
 
 def pattern_table(patterns: list[dict[str, Any]]) -> Table:

@@ -1,0 +1,79 @@
+"""Lines of `{"_id", "text"}` with an optional `title`: a BEIR corpus, or a file of queries."""
+
+import json
+import unicodedata
+from pathlib import Path
+
+from reservo_site.core.messages import N_, Problem
+from reservo_site.core.reading import Unreadable
+from reservo_site.core.reading.encoding import COLOUR_CODE, decode
+
+MAX_ID_LENGTH = 400
+
+NOT_JSON = N_("%(file)s, line %(line)s, column %(column)s: this is not valid JSON. Write one object a line.")
+NO_OBJECT = N_('%(file)s, line %(line)s: expected a JSON object with "_id" and "text".')
+ARRAY = N_("%(file)s, line %(line)s: this is a JSON array. Write one object a line, without brackets or commas.")
+NO_KEY = N_('%(file)s, line %(line)s: "%(key)s" is missing.')
+NO_TEXT = N_('%(file)s, line %(line)s: "%(key)s" must be text in quotes.')
+BAD_ID = N_('%(file)s, line %(line)s: "_id" must have 1 to %(limit)s characters.')
+SAME_ID = N_("%(file)s, line %(line)s: the id %(id)s is used twice.")
+
+
+def read_records(path: Path) -> list[dict[str, str]]:
+    try:
+        return parse_records(path.read_bytes(), path.name)
+    except OSError as error:
+        raise cannot_open(error) from None
+
+
+def cannot_open(error: OSError) -> Unreadable:
+    return Unreadable("unreadable", N_("Cannot open %(path)s: %(cause)s."), path=error.filename, cause=error.strerror)
+
+
+def parse_records(data: bytes, name: str) -> list[dict[str, str]]:
+    """Raises Problem, naming the first line that is no record, and why."""
+    records: dict[str, dict[str, str]] = {}
+    for number, line in enumerate(_json_text(data).split("\n"), start=1):
+        # Files that were joined together bring their byte order marks along.
+        if (line := line.removeprefix("\ufeff")).strip():
+            record = _record(line, file=name, line=number)
+            if records.setdefault(record["_id"], record) is not record:
+                raise Problem("bad_line", SAME_ID, id=record["_id"], file=name, line=number)
+    return list(records.values())
+
+
+def _json_text(data: bytes) -> str:
+    """UTF-8 is taken as it is: `decode` would break a line at a separator that JSON allows inside a string."""
+    try:
+        if b"\0" not in data and (b"\n" in data or b"\r" not in data):
+            return data.decode("utf-8-sig")
+    except UnicodeError:
+        pass
+    return decode(data)
+
+
+def _record(text: str, **where: object) -> dict[str, str]:
+    if text.lstrip().startswith("["):
+        raise Problem("bad_line", ARRAY, **where)
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Problem("bad_line", NOT_JSON, column=getattr(error, "colno", 1), **where) from None
+    if not isinstance(given, dict):
+        raise Problem("bad_line", NO_OBJECT, **where)
+    given["title"] = given.get("title") or ""
+    if type(given.get("_id")) is int:
+        given["_id"] = str(given["_id"])
+    record = {}
+    for key in ("_id", "text", "title"):
+        if not isinstance(given.get(key), str):
+            raise Problem("bad_line", NO_TEXT if key in given else NO_KEY, key=key, **where)
+        record[key] = storable(given[key])
+    if not 0 < len(record["_id"]) <= MAX_ID_LENGTH:
+        raise Problem("bad_line", BAD_ID, limit=MAX_ID_LENGTH, **where)
+    return record
+
+
+def storable(text: str) -> str:
+    """Databases refuse NUL and lone surrogates, which JSON and command lines can hold."""
+    return unicodedata.normalize("NFC", COLOUR_CODE.sub("", text).replace("\0", " ").encode(errors="replace").decode())
