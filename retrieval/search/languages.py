@@ -43,3 +43,9 @@ def detect_language(texts: Iterable[str]) -> str:
     """The language with the most stop words in the texts; English where nothing tells."""
     words = Counter(word for text in texts for word in re.findall(r"\w\w+", fold(text[:2000])))
     return max(LANGUAGES, key=lambda language: sum(words[word] for word in stop_words(language)))
+
+
+def ordinals() -> dict[str, str]:
+    """Patterns, each with its number. The highest is first, since "décima" starts "décima tercera"."""
+    numbered = [pair for language in LANGUAGES for pair in enumerate(word_lists(language)["ordinals"], start=1)]
+    return {pattern: str(number) for number, pattern in sorted(numbered, reverse=True)}

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from retrieval.search.analysis import Analyzer
 from retrieval.search.chunking import Chunk
 from retrieval.search.languages import fold
-from retrieval.search.references import PART, Reference
+from retrieval.search.references import PART, Reference, with_digits
 from retrieval.search.sources import SUFFIXES
 
 EXTERNAL = re.compile(r"[a-z][a-z\d+.-]*:|//|www\.", re.IGNORECASE)
@@ -100,13 +100,14 @@ class Outline:
 
     def _part(self, label: str, origin: str) -> list[int]:
         """ "Clause 7.2" is under a heading "Clause 7.2" or "7.2", or else under "7". An annex may be a file."""
-        part = PART.match(fold(label))
+        part = PART.match(with_digits(fold(label)))
         assert part, "the reference was found by this pattern"
-        word = re.escape(part.string[: part.start("number")].strip()[:4])
+        name = part.string[: part.start("number")].strip(". \n")
+        word = rf"(?:{re.escape(name[:4])}\w*\.?|{re.escape(name[:3])}\.)"  # A heading may cut it short.
         numbers = re.sub(r"\(.*", "", part.string[part.start("number") :]).split(".")
         for depth in range(len(numbers), 0, -1):
             number = re.escape(".".join(numbers[:depth]))
-            named = re.compile(rf"{word}\w*\s*{number}(?!\w)")
+            named = re.compile(rf"{word}\s*{number}(?!\w)")
             bare = re.compile(rf"{number}(?:[.):]|(?<=\d)\s)")
             if found := self._headed(origin, named) or self.documents.get(self._by_part.get(slug(label), "")):
                 return found
@@ -115,7 +116,7 @@ class Outline:
         return []
 
     def _headed(self, doc_id: str, pattern: re.Pattern[str]) -> list[int]:
-        return self._under(doc_id, lambda heading: pattern.match(fold(heading)))
+        return self._under(doc_id, lambda heading: pattern.match(with_digits(fold(heading))))
 
     def _name(self, reference: Reference, origin: str) -> list[int]:
         terms = self._terms(reference.label)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from retrieval.search.languages import fold
-from retrieval.search.references import PART
+from retrieval.search.references import ORDINAL, PART
 
 LONGEST_HEADING = 10  # words
 MARKED = re.compile(r"^ {0,3}#{1,6} \S", re.MULTILINE)
@@ -42,6 +42,8 @@ def _level(line: str, *, is_first: bool) -> int:
         return 0
     if number:
         return min(3 + (number[1] or "").count("."), 6) if words[0].isupper() or words[0] == "¿" else 0
+    if (word := ORDINAL.match(fold(line))) and line[word.end() :].startswith((".", ":")):
+        return 3
     if part and not line[part.end() :].lstrip()[:1].islower():
         return 2
     if line.isupper() and sum(map(str.isalpha, line)) > 3 and line[0].isalpha():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from retrieval.search.languages import any_of, fold
+from retrieval.search.languages import any_of, fold, ordinals
 from retrieval.search.markup import LINK, plain
 
 Kind = Literal["id", "link", "part", "name", "contact", "above", "below"]
@@ -16,8 +16,13 @@ EMAIL = re.compile(r"<?(?<![\w.+-])([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)>?")
 CODE = re.compile(r"`[^`\n]+`")
 WIKI_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 FILE_NAME = re.compile(r"`?(?<![\w./-])([\w./-]{1,200}\.(?:md|txt|html?|pdf|docx))\b`?")
+ORDINALS = ordinals()
+ORDINAL = re.compile("|".join(ORDINALS))
 # Letters and Roman numerals are told from words by their capitals, which are checked on the original text.
-PART = re.compile(rf"(?:\b{any_of('parts')}\s+|§+\s*)(?P<number>\d+[a-z]?|[ivxl]+|[a-z])(?:\.\d+)*\b(?:\([a-z\d]+\))*")
+PART = re.compile(
+    rf"(?:\b{any_of('parts')}\s+|\b{any_of('short_parts')}\.\s*(?=\d)|§+\s*)"
+    rf"(?P<number>{ORDINAL.pattern}|\d+[a-z]?|[ivxl]+|[a-z])(?:\.\d+)*(?:\.?[ºª])?\b(?:\([a-z\d]+\))*"
+)
 _ARTICLE, _DOCUMENT = any_of("articles"), any_of("documents")
 _NAME = (
     rf"(?:{_ARTICLE}\s+)?[*_]*(?P<name>[\"“«][^\"”»\n]{{3,80}}[\"”»]"
@@ -62,6 +67,15 @@ def looks_like_cross_reference(text: str, min_refs: int = 2) -> bool:
     return len(BACKTICKED_ID.findall(text)) >= min_refs
 
 
+def with_digits(folded: str) -> str:
+    """Writes "clausula septima" and "clausula 7.ª" as "clausula 7"."""
+
+    def digits(word: re.Match[str]) -> str:
+        return next(number for pattern, number in ORDINALS.items() if re.fullmatch(pattern, word[0]))
+
+    return re.sub(r"(?<=\d)\.?[ºª]", "", re.sub(rf"\b(?:{ORDINAL.pattern})\b", digits, folded))
+
+
 def find_references(text: str) -> list[Reference]:
     """In the order of the text. Where two overlap, the more explicit one counts."""
     found: list[Reference] = []
@@ -102,7 +116,7 @@ def _spoken(kind: Kind, text: str, span: tuple[int, int]) -> Reference:
 def _parts(text: str, folded: str) -> Iterator[Reference]:
     for part in PART.finditer(folded):
         number = text[slice(*part.span("number"))]
-        is_number = not number.islower() or number[0].isdigit()
+        is_number = not number.islower() or number[0].isdigit() or ORDINAL.match(part["number"])
         if is_number and not THIS.search(folded, max(0, part.start() - 12), part.start()):
             yield _spoken("part", text, part.span())
 

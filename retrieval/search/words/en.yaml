@@ -41,7 +41,11 @@ places: [in, at]
 # Between a "see" and the name of what to see.
 articles: [the, our, your, its]
 # Parts of a document, which a number or a letter follows.
-parts: ['sections?', 'clauses?', 'articles?', 'chapters?', 'paragraphs?', 'parts?', 'annex(?:es)?', 'appendix', 'appendices', 'schedules?', 'exhibits?', 'attachments?', 'addendum']
+parts: ['sections?', 'clauses?', 'articles?', 'chapters?', 'paragraphs?', 'parts?', 'annex(?:es)?', 'appendix', 'appendices', 'schedules?', 'exhibits?', 'attachments?', 'addendum', 'tables?']
+# The same, cut short by a full stop.
+short_parts: ['arts?', 'sec(?:t|s)?', cl, 'ch(?:ap)?', 'paras?', app]
+# Words that number a part, in order from one.
+ordinals: []
 # Ends or starts the name of a document.
 documents: ['polic(?:y|ies)', 'guides?', 'guidelines', 'handbook', 'manual', 'pages?', 'terms', 'agreement', 'documentation', 'docs', 'procedures?', 'statement', 'faqs?', 'section', 'chapter', 'notice']
 # Inside and after the name of a document.

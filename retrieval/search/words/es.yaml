@@ -24,8 +24,14 @@ directs:
 tells: ['se aplican?', 'rigen?', 'regulan?', 'explican?', 'describen?', 'recogen?', 'detallan?']
 places: [en]
 articles: [el, la, los, las, nuestra, nuestro, nuestras, nuestros, su]
-parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?']
-documents: ['politicas?', 'guias?', 'manual', 'paginas?', 'condiciones', 'terminos', 'contrato', 'ley', 'reglamento', 'normativa', 'documentacion', 'procedimientos?', 'seccion', 'apartado', 'aviso']
+parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?', 'estipulacion(?:es)?', 'puntos?', 'tablas?']
+short_parts: ['caps?', apdo, aptdo, secc]
+ordinals: [
+  'primer[oa]', 'segund[oa]', 'tercer[oa]', 'cuart[oa]', 'quint[oa]', 'sext[oa]', 'septim[oa]', 'octav[oa]', 'noven[oa]',
+  'decim[oa]', 'undecim[oa]|decim[oa] ?primer[oa]', 'duodecim[oa]|decim[oa] ?segund[oa]', 'decim[oa] ?tercer[oa]',
+  'decim[oa] ?cuart[oa]', 'decim[oa] ?quint[oa]', 'decim[oa] ?sext[oa]', 'decim[oa] ?septim[oa]',
+  'decim(?:[oa] ?)?octav[oa]', 'decim[oa] ?noven[oa]', 'vigesim[oa]']
+documents: ['politicas?', 'guias?', 'manual', 'paginas?', 'condiciones', 'terminos', 'contrato', 'convenio', 'ley', 'reglamento', 'normativa', 'documentacion', 'procedimientos?', 'seccion', 'apartado', 'aviso']
 of: [de, del, sobre]
 joins: [y, o, para]
 this: [este, esta, estos, estas, presente]

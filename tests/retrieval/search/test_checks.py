@@ -32,6 +32,10 @@ def test_the_basic_rule(text, min_refs, expected):
         ("Consulte la política de reembolsos.", ["política de reembolsos"]),
         ("Related:\n\n- [Refunds](a.md)\n- [Fees](b.md)", ["Refunds", "Fees"]),
         ("See Cancellations and Refunds.", ["Cancellations and Refunds"]),
+        ("Véase la cláusula décima tercera y el artículo 2.º.", ["cláusula décima tercera", "artículo 2.º"]),
+        ("Véase el art. 14.2.", ["art. 14.2"]),
+        ("Ver punto 4.", ["punto 4"]),
+        ("See refund-policy or no-show-policy for details.", ["refund-policy", "no-show-policy"]),
         ("See above.", ["above"]),
         ("Questions? Email privacy@example.com.", ["privacy@example.com"]),
         ("If you have any questions, please contact support.", ["support"]),
@@ -63,6 +67,8 @@ def test_a_pointer_gives_its_targets(text, targets):
         "The [zlib](https://zlib.net) dependency is a compression library.",
         "“We” and “us” refer to “Reservo”.",
         "You can see Madrid.",
+        "See well-known sights from the roof.",
+        "La cláusula segunda obliga al arrendatario a pagar la luz.",
         "We may contact you.",
         "No.",
         "Run this:\n\n```\nreservo index docs --collection handbook --json\n```\nSee [commands](c.md).",
@@ -101,6 +107,25 @@ def test_any_mix_of_markup_can_be_checked_and_followed(text):
     check = index.check(0, 1)
     assert set(check.targets) <= set(check.references)
     assert index.survey(1).pointers == [0] * check.is_pointer
+
+
+@pytest.mark.parametrize(
+    ("reference", "heading"),
+    [
+        ("la cláusula cuarta", "CUARTA.- Garantías"),
+        ("la cláusula 4", "Cuarta. Garantías"),
+        ("la cláusula cuarta", "4. Garantías"),
+        ("la cláusula 4.ª", "Cláusula cuarta"),
+        ("el art. 4", "Artículo 4º"),
+        ("el artículo 4", "Art. 4 Garantías"),
+    ],
+)
+@pytest.mark.parametrize(("name", "mark"), [("a.md", "## "), ("a.txt", "")])
+def test_a_clause_is_found_however_its_number_is_written(index_of, reference, heading, name, mark):
+    sections = {"Primera. Fianza": f"Véase {reference}.", "Décima cuarta. Luz": "Va aparte.", heading: "Dos meses."}
+    index = index_of({name: "".join(f"{mark}{head}\n\n{text}\n\n" for head, text in sections.items())})
+    [target] = index.check(0, 2).targets
+    assert [index.chunks[at].text for at in index.outline.follow(target, 0).positions] == ["Dos meses."]
 
 
 def test_min_refs_sets_how_many_ids_make_a_pointer():
