@@ -32,11 +32,11 @@ def extraction(data):
     return run(Source([read(data, "invoice.pdf")]), built_in("invoice"), LocalEngine())
 
 
-def seconds(files, rounds=ROUNDS):
+def seconds(files):
     """The two take turns on each file, so that they meet the same load. The best round counts."""
     totals = [0.0, 0.0]
     for data in files:
-        times = [[timed(work, data) for work in (extraction, words)] for _ in range(rounds)]
+        times = [[timed(work, data) for work in (extraction, words)] for _ in range(ROUNDS)]
         totals = [total + min(column) for total, column in zip(totals, zip(*times, strict=True), strict=True)]
     return totals
 
@@ -69,7 +69,7 @@ def main(data):
         for pages in (10, 50, 200):
             invoice = long_invoice(pages, gap)
             done = extraction(invoice)
-            ours, theirs = seconds([invoice], rounds=1)
+            ours, theirs = seconds([invoice])
             outcome = f"{len(done.result.values['line_items'])} rows, {done.outcome} after {len(done.attempts)}"
             print(f"{pages} pages ({outcome}): {1000 * ours / pages:.0f} ms a page, ratio {ours / theirs:.2f}")
 
