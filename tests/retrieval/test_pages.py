@@ -184,9 +184,10 @@ def test_uploads_are_indexed_and_bad_ones_named(client):
         "b.zip": archive.getvalue(),
         "c.jsonl": b'{"_id": "c", "text": "Figs"}',
         "d.pdf": b"%PDF-1",
+        "e.jsonl": b"{}",
     }
     response = post(client, "collections/", files=[SimpleUploadedFile(*file) for file in files.items()])
-    assert "<li>d.pdf: " in response.text
+    assert "<li>d.pdf: " in response.text and "<li>e.jsonl, line 1: " in response.text
     assert [document.doc_id for document in get(client, "documents/").context["page"]] == ["a", "b", "c"]
 
 
