@@ -14,7 +14,7 @@ from review.extraction.source import Source, Span
 
 M = TypeVar("M")
 Key = tuple[str, ...]
-WITHIN_LABEL = re.compile(r"[^\w\s]{0,2}[ \n]?[^\w\s]{0,2}(?: [^\w\s])?")
+WITHIN_LABEL = re.compile(r"[^\w\s]{0,2}[ \n]?[^\w\s]{0,2}(?: [^\w\s])?| \(?[€$£]\)? ")
 SHORTEST_MISREAD_WORD = 5
 SPACES_IN_PROSE = 6
 

@@ -79,6 +79,18 @@ class Options:
     @cached_property
     def payments(self) -> set[Decimal]:
         """What was handed over, less the change."""
+        given, change = self._given_and_change
+        return {amount - back for amount in given for back in change or [ZERO] if amount > back}
+
+    def may_be_handed_over(self, total: Figure) -> bool:
+        """Whether the change, taken from this figure, leaves another amount that the page prints above it."""
+        lines = (line for line in printed_lines(self.source) if line.index < total.line)
+        above = {figure.value for line in lines for figure in amounts_in(line, self.source)}
+        _, change = self._given_and_change
+        return total.value not in self.payments and any(back and total.value - back in above for back in change)
+
+    @cached_property
+    def _given_and_change(self) -> tuple[list[Decimal], list[Decimal]]:
         given, change = [], []
         for line in printed_lines(self.source)[max(self.items.lines, default=0) :]:
             if (figures := amounts_in(line, self.source)) and len(line.line.text) < 80:
@@ -86,7 +98,7 @@ class Options:
                     change.append(abs(figures[-1].value))
                 elif says("tendered", line, self.source):
                     given.append(abs(figures[-1].value))
-        return {amount - back for amount in given for back in change or [ZERO] if amount > back}
+        return given, change
 
     def totals(self) -> list[Option]:
         figures = self.under("stated_total")

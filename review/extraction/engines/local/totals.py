@@ -142,6 +142,8 @@ class _Search:
         (figure,) = total.figures
         if options.is_outdone(figure) or options.may_be_net_of(sums["withholding_amount"], figure):
             return False
+        if options.may_be_handed_over(figure):
+            return False
         is_vague = figure.rank < Rank.STRONG and all(other.rank < Rank.STRONG for other in options.under(TOTAL))
         if is_vague and has_empty_label(self.labels, TOTAL) and figure.value not in options.payments:
             return False

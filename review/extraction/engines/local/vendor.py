@@ -56,6 +56,8 @@ def names(field: Field, labels: Labels) -> list[Find]:
     for name in ranked[:5]:
         others = (other for other in ranked if not _is_same_business(name, other, labels.source))
         sure = name.score >= ENOUGH and all(name.score - other.score >= _lead_needed(name, other) for other in others)
+        # A name does not end in "&": the rest is on another line.
+        sure = sure and fold(name.text).split()[-1] not in words("conjunctions")
         finds.append(Find(name.text, " ".join(labels.source[cell] for cell in name.cells), sure))
     return finds
 
@@ -126,8 +128,13 @@ class _Names:
             inline = [
                 Span(heading.start + colon.end(), heading.end) for colon in re.finditer(r": (?=\S)", source[heading])
             ]
-            if name := next(filter(None, map(self._named, self._unclaimed([*inline[:1], *cells]))), None):
+            below = [c for c in cells if legal_form().search(folded(c, source)) or not self._is_title_or_sum(c)]
+            if name := next(filter(None, map(self._named, self._unclaimed([*inline[:1], *below]))), None):
                 yield name._replace(score=name.score + self._worth_of(heading, name, cells))
+
+    def _is_title_or_sum(self, cell: Span) -> bool:
+        is_sum = any(found.label.overlaps(cell) for found in self.labels.by_field["stated_total"])
+        return is_sum or bare(self.source[cell]) in self.titles
 
     def _worth_of(self, heading: Span, name: Name, block: list[Span]) -> float:
         """ "Vendedor" also names the salesperson, who has neither a legal form nor an address."""

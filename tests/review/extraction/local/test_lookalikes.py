@@ -178,3 +178,24 @@ def test_a_date_that_may_belong_to_other_words_is_a_close_call(dates):
 )
 def test_no_other_amount_stands_in_for_a_total_that_was_not_read(sums):
     assert ("stated_total", "close_call") in faults(invoice(sums=sums))
+
+
+def test_the_money_handed_over_is_not_approved_as_the_total_even_where_it_adds_up():
+    done = extract("Pier Parking Ltd\n14 May 2026\nDay ticket  4.00\nFee  4.00\nTotal  8.00\nChange  4.00", "receipt")
+    assert ("stated_total", "close_call") in faults(done)
+
+
+def test_a_currency_sign_may_stand_inside_a_label():
+    head = "Kestrel Tools Ltd\nInvoice number: 900\nInvoice date: 14 March 2026\n"
+    done = extract(head + "Subtotal  50.00\nVAT 20%  10.00\nTotal £ incl. VAT  60.00")
+    assert (done.outcome, done.result.values["stated_total"]) == ("approved", "60.00")
+
+
+def test_a_title_under_the_salespersons_line_is_no_vendor():
+    done = extract("Pier Books Ltd\n14 May 2026\nSold by: 114 K\nSIMPLIFIED INVOICE\nTotal  8.00", "receipt")
+    assert done.result.values["vendor_name"] == "Pier Books Ltd"
+
+
+def test_a_name_that_ends_in_a_conjunction_is_a_close_call():
+    done = extract("Supplier: Kestrel Tools &\nInvoice number: 900\nInvoice date: 14 March 2026\nTotal  £50.00")
+    assert ("vendor_name", "close_call") in faults(done)
