@@ -1,6 +1,7 @@
 """Takes a queued document through reading, the loop and the gate. Reading and engine calls are outside transactions."""
 
 import logging
+import threading
 import traceback
 from dataclasses import dataclass
 
@@ -22,6 +23,9 @@ from review.services import doctypes, engines, files, gate, learning, leases, ru
 
 logger = logging.getLogger(__name__)
 WAKE_AT_ONCE = 500
+# Threads that store results side by side share one interpreter, end together, and so stay in step for the whole batch.
+# Taking turns lets the first go back to its engine while the others store.
+_storing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,9 @@ def process(document_id: int) -> None:
         return
     with leases.renewed(document_id, lease):
         try:
-            _finish(document_id, lease, _work(Document.objects.get(pk=document_id)))
+            work = _work(Document.objects.get(pk=document_id))
+            with _storing:
+                _finish(document_id, lease, work)
         except Problem as problem:
             _finish(document_id, lease, problem)
         except DatabaseError:

@@ -55,19 +55,20 @@ def names(field: Field, labels: Labels) -> list[Find]:
     finds = []
     for name in ranked[:5]:
         others = (other for other in ranked if not _is_same_business(name, other, labels.source))
-        sure = name.score >= ENOUGH and all(name.score - other.score >= _lead_needed(name, other) for other in others)
+        leads = (name.score - other.score >= _lead_needed(name, other, labels.source) for other in others)
+        sure = name.score >= ENOUGH and all(leads)
         # A name does not end in "&": the rest is on another line.
         sure = sure and fold(name.text).split()[-1] not in words("conjunctions")
         finds.append(Find(name.text, " ".join(labels.source[cell] for cell in name.cells), sure))
     return finds
 
 
-def _lead_needed(name: Name, other: Name) -> float:
+def _lead_needed(name: Name, other: Name, source: Source) -> float:
     """One line higher does not decide between two companies, nor a legal form between a freelancer and a customer."""
     if (
         name.has_address
         and other.has_address
-        and other.cells < name.cells
+        and other.cells[0].start < source.line_at(name.cells[0].start).end
         and not legal_form().search(fold(other.text))
     ):
         return LEGAL_FORM + CLEAR_LEAD
