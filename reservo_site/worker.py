@@ -1,17 +1,19 @@
 """Huey's consumer and the sweepers, as threads of this process."""
 
+import gc
 import logging
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils.module_loading import autodiscover_modules
 
-from reservo_site import jobs
+from reservo_site import claude, jobs
 
 logger = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 10
@@ -28,10 +30,19 @@ def _sweep_until(stop: threading.Event) -> None:
         stop.wait(settings.RESERVO.sweep_seconds)
 
 
+def _load_for_good() -> None:
+    """A full collection that walks every loaded module would hold up all threads for a fifth of a second."""
+    autodiscover_modules("jobs")
+    import_module(settings.ROOT_URLCONF)
+    if claude.is_on():
+        import_module("anthropic.resources.messages")
+    gc.freeze()
+
+
 @contextmanager
 def running() -> Iterator[None]:
     """Work in the background until the block ends. SIGINT and SIGTERM end it with SystemExit."""
-    autodiscover_modules("jobs")
+    _load_for_good()
     consumer = jobs.huey.create_consumer(
         workers=settings.RESERVO.worker_threads, periodic=False, max_delay=0.5, shutdown_timeout=SHUTDOWN_SECONDS
     )

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from reservo_site.management.base import printable
 from review.services.records import Record
 
 COLOURS = {"approved": "green", "needs_review": "yellow", "needs_input": "yellow", "failed": "red"}
@@ -23,5 +24,4 @@ def summary_of(record: Record) -> Text:
         details.append(first + (f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""))
     told = f"{record['file']}  {' · '.join(filter(None, details))}"
     status = (f"{record['status'].replace('_', ' '):<13}", COLOURS.get(record["status"], ""))
-    # A document's text must not steer the terminal.
-    return Text.assemble(f"{record['id']:>5}  ", status, "".join(c if c.isprintable() else " " for c in told))
+    return Text.assemble(f"{record['id']:>5}  ", status, printable(told))

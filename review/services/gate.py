@@ -35,7 +35,8 @@ def approve_locked(document: Document, user: User | None) -> None:
         raise Refused("open_errors", template, count=len(errors))
     document.move_to(Status.APPROVED)
     document.decided_by, document.claimed_by, document.claimed_until = user, None, None
-    sheets.summarise(document, sheet.result, document.type_version.doc_type)
+    if user:  # The checks approve a sheet that has only just been summarised.
+        sheets.summarise(document, sheet.result, document.type_version.doc_type)
     revision = _revise(document, user)
     if document.spot_check == SpotCheck.PENDING:
         document.spot_check = SpotCheck.WRONG if revision else SpotCheck.CONFIRMED

@@ -1,6 +1,4 @@
-import gc
 from argparse import ArgumentParser
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -35,9 +33,6 @@ class Command(ReservoCommand):
         if not settings.RESERVO.url and host not in {"127.0.0.1", "localhost", "::1"}:
             self.stderr.write("Set RESERVO_URL to the address that people will use; others are refused.", str)
         address = settings.RESERVO.url or f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
-        # A full collection that walks every loaded module would hold up some request for a fifth of a second.
-        import_module(settings.ROOT_URLCONF)
-        gc.freeze()
         with worker.running():
             self.stderr.write(f"Reservo Review is at {address} (data in {settings.RESERVO.home}).", str)
             server.run()

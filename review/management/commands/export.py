@@ -1,5 +1,5 @@
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from pathlib import Path
@@ -7,18 +7,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from reservo_site.management.base import ReservoCommand
+from reservo_site.management.base import ReservoCommand, day
 from reservo_site.management.output import written_whole
 from review.services import export
 from review.services.export import Export
 from review.services.export_formats import FORMATS
-
-
-def iso_date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is no date; write it like 2026-03-04") from None
 
 
 class Command(ReservoCommand):
@@ -27,7 +20,7 @@ class Command(ReservoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--format", choices=list(FORMATS), help="by default the output's extension, or else jsonl")
         parser.add_argument("--output", type=Path, metavar="FILE", help="by default standard output")
-        parser.add_argument("--since", type=iso_date, metavar="DATE", help="approved on this day or later")
+        parser.add_argument("--since", type=day, metavar="DATE", help="approved on this day or later")
         parser.add_argument("--new", action="store_true", help="only what the last --new did not give")
         parser.add_argument("--json", action="store_const", const="jsonl", dest="format", help="same as --format jsonl")
 
