@@ -53,8 +53,12 @@ def test_a_released_format_opens_whole(site, stored, way, tmp_path, request):
     site.env["RESERVO_TIME_ZONE"] = "UTC"
 
     site.run("backup", tmp_path / "now.zip")
-    now = contents(tmp_path / "now.zip")
-    assert [name for name, old in contents(stored / "backup.zip").items() if not holds(now[name], old)] == []
+    now, then = contents(tmp_path / "now.zip"), contents(stored / "backup.zip")
+    # An upgrade publishes newer built-in types, but not over the invoice type, which an admin has edited.
+    for row in then["tables/review.documenttype.jsonl"]:
+        if row["name"] != "invoice":
+            del row["live_id"]
+    assert [name for name, old in then.items() if not holds(now[name], old)] == []
     documents = list(map(json.loads, (stored / "documents.jsonl").read_text("utf-8").splitlines()))
     assert holds(site.json("documents", "--json"), documents)
     site.run("shell", "-c", "from tests.production.test_formats import open_pages; open_pages()")
