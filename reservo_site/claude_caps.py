@@ -2,15 +2,13 @@
 
 import logging
 import math
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
 
-from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, transaction
 from django.db.models import F, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -20,6 +18,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.claude import ClaudeUnavailable, Usage
 from reservo_site.core.messages import N_
 from reservo_site.models import ClaudeControl, ClaudeDay, ClaudeTicket
+from reservo_site.renewal import expiry, renewing
 
 logger = logging.getLogger(__name__)
 MILLION = 1_000_000
@@ -128,34 +127,19 @@ class Caps:
         return last is not None and today().microdollars + ahead * last.dearest_call < row.daily_dollars * MILLION
 
 
-def _expiry() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.RESERVO.lease_seconds)
-
-
 @contextmanager
 def _ticket() -> Iterator[int]:
     with transaction.atomic():
         # The lock makes tickets appear in the order of their numbers.
         ClaudeControl.objects.select_for_update().get(pk=1)
         ClaudeTicket.objects.filter(expires_at__lt=timezone.now() - timedelta(days=1)).delete()
-        number = ClaudeTicket.objects.create(expires_at=_expiry()).pk
-    done = threading.Event()
-    threading.Thread(target=_keep_alive, args=(number, done), name=f"Ticket {number}", daemon=True).start()
+        number = ClaudeTicket.objects.create(expires_at=expiry()).pk
+    ticket = ClaudeTicket.objects.filter(pk=number)
     try:
-        yield number
+        with renewing(ticket, f"ticket {number}", "expires_at"):
+            yield number
     finally:
-        done.set()
         try:
-            ClaudeTicket.objects.filter(pk=number).delete()
+            ticket.delete()
         except DatabaseError:
             logger.warning("Ticket %s could not be given back, and will run out", number)
-
-
-def _keep_alive(number: int, done: threading.Event) -> None:
-    while not done.wait(settings.RESERVO.lease_seconds / 4):
-        try:
-            ClaudeTicket.objects.filter(pk=number).update(expires_at=_expiry())
-        except DatabaseError:
-            logger.warning("Ticket %s could not be renewed", number)
-        finally:
-            connection.close()

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
-from reservo_site import clock, jobs
+from reservo_site import clock, jobs, renewal
 from reservo_site.accounts import audit
 from reservo_site.core.messages import N_, Problem
 from review.extraction import loop
@@ -108,7 +108,7 @@ def queue(document: Document, trigger: Trigger, *, wake: bool = True) -> None:
     """For a locked document."""
     document.move_to(Status.QUEUED)
     document.trigger, document.interruptions, document.failure_code = trigger, 0, ""
-    document.lease, document.lease_until = "", leases.expiry()
+    document.lease, document.lease_until = "", renewal.expiry()
     document.save()
     Sheet.objects.filter(document=document).update(failure=None)
     if wake:

@@ -10,13 +10,13 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from reservo_site import jobs
+from reservo_site import jobs, renewal
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from review.models import Correction, Document, Replay, ReplayItem, ReplayStatus, Run, Status, TypeVersion
 from review.models.documents import BUSY
-from review.services import drafts, engines, leases, processing, replays_trial
+from review.services import drafts, engines, processing, replays_trial
 
 MAX_DOCUMENTS = 1000
 SCOPES = {
@@ -126,7 +126,7 @@ def _take(replay: Replay) -> ReplayItem | None:
     free = replay.items.filter(Q(lease_until=None) | Q(lease_until__lt=timezone.now()), done=False)
     while _leased(replay).count() < _lanes(replay) and (item := free.first()):
         item.interruptions += item.lease_until is not None
-        taken = {"takes": F("takes") + 1, "interruptions": item.interruptions, "lease_until": leases.expiry()}
+        taken = {"takes": F("takes") + 1, "interruptions": item.interruptions, "lease_until": renewal.expiry()}
         if free.filter(pk=item.pk, takes=item.takes).update(**taken):
             item.takes += 1
             return item
@@ -137,7 +137,7 @@ def _do(replay: Replay, item: ReplayItem) -> None:
     """A result that comes after its lease has gone to another worker is dropped."""
     held = ReplayItem.objects.filter(pk=item.pk, takes=item.takes, done=False)
     try:
-        with leases.renewing(held, f"replay item {item.pk}"):
+        with renewal.renewing(held, f"replay item {item.pk}"):
             outcome = _outcome(replay, item)
     except Problem as problem:
         if problem.code in STOPS_ALL:

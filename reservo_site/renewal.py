@@ -1,0 +1,40 @@
+"""Rows that hold something for a short time, which a live process keeps moving on. A lost process's simply run out."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+logger = logging.getLogger(__name__)
+
+
+def expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.RESERVO.lease_seconds)
+
+
+@contextmanager
+def renewing(row: QuerySet[Any], name: str, column: str = "lease_until") -> Iterator[None]:
+    """Keeps moving the row's expiry on until the block ends."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(settings.RESERVO.lease_seconds / 4):
+            try:
+                row.update(**{column: expiry()})
+            except DatabaseError:
+                logger.warning("The lease on %s could not be renewed", name)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, name=f"Lease on {name}", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
