@@ -10,7 +10,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("reservo_site.accounts.urls")),
     path("", include("review.urls")),
-    path("", include("review.metrics.urls")),
+    path("", include("review.views.metrics.urls")),
     path("findings/", include("review.findings.urls")),
     path("playground/", include("retrieval.urls")),
 ]

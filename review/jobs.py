@@ -1,5 +1,7 @@
-from reservo_site.jobs import sweeper
-from review.services import pages, processing, replays, webhooks
+from reservo_site.work.jobs import sweeper
+from review.services.export import webhooks
+from review.services.pipeline import pages, processing
+from review.services.tuning import replays
 
 sweeper(processing.requeue_interrupted)
 sweeper(processing.wake_forgotten)

@@ -6,8 +6,9 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from pydantic import SecretStr
 
-from reservo_site import home, jobs
+from reservo_site import home
 from reservo_site.accounts.models import Role, User
+from reservo_site.work import jobs
 from tests.support.claude_server import ClaudeServer
 from tests.support.receiver import receiving
 from tests.support.site import PASSWORD, Site

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from reservo_site import claude
 from reservo_site.accounts.models import User
+from reservo_site.claude import connection
 from retrieval.models import Collection, LoggedSearch
 from retrieval.search.attempts import Outcome, Reformulator, Search, Verdict
 from retrieval.search.claude import ClaudeReformulator, Transcript
@@ -38,7 +38,7 @@ def run(request: Request, writer: Reformulator | None = None) -> Search:
     """Logs nothing."""
     index = index_of(request.collection)
     if writer is None and request.use_claude:
-        writer = ClaudeReformulator(claude.client, index, request.options.tuning)
+        writer = ClaudeReformulator(connection.client, index, request.options.tuning)
     return request.options.search(index, request.query, request.retry_query, writer, request.min_attempts)
 
 

@@ -5,9 +5,9 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from reservo_site import claude
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.claude import connection
 from retrieval import display, reports
 from retrieval.forms import OptionsForm, SearchForm
 from retrieval.models import Collection, UnansweredQuestion
@@ -23,7 +23,7 @@ SUGGESTIONS = 5
 @in_collection
 def search(request: UserRequest, collection: Collection) -> HttpResponse:
     form = SearchForm(request.GET, collection.options)
-    context: dict[str, object] = {"form": form, "claude_is_on": claude.is_on(), "index": index_of(collection)}
+    context: dict[str, object] = {"form": form, "claude_is_on": connection.is_on(), "index": index_of(collection)}
     if form.is_valid():
         context |= {"options": asdict(form.options), "is_trial": form.options != collection.options}
         if form.cleaned_data["q"]:
@@ -35,7 +35,7 @@ def search(request: UserRequest, collection: Collection) -> HttpResponse:
 
 def _results(request: UserRequest, collection: Collection, form: SearchForm) -> dict[str, object]:
     query, retry, index = form.cleaned_data["q"], form.cleaned_data["retry"], index_of(collection)
-    use_claude = claude.is_on() and form.cleaned_data["reformulator"] != "local"
+    use_claude = connection.is_on() and form.cleaned_data["reformulator"] != "local"
     # Somebody who types a retry wants to see it, even if the first attempt passed the check.
     asked = searching.Request(collection, query, form.options, retry, use_claude, min_attempts=2 if retry else 1)
     found = searching.ask(asked, request.user, reuse=True)

@@ -12,17 +12,21 @@ from reservo_site.accounts.tokens import TokenAuth
 from reservo_site.core.messages import N_, Problem
 from review.api.refusals import with_refusals
 from review.api.schemas import Corrections, DocumentOut, DocumentsOut, ExportQuery, Listing, Reason, Waiver
-from review.extraction.conventions import MACHINE
-from review.extraction.doctypes import Field
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import Field
+from review.extraction.doctypes.values import as_text, from_engine
 from review.extraction.errors import Error
-from review.extraction.kinds import Kind
-from review.extraction.values import as_text, from_engine
+from review.extraction.text.conventions import MACHINE
 from review.models import Document, ExportBatch
-from review.services import claims, decisions, doctypes, editing, export, gate, intake
-from review.services.downloads import download
-from review.services.editing import Typed, TypedRow
-from review.services.export import Export
-from review.services.records import Record, record_of, records
+from review.queries.records import Record, record_of, records
+from review.services import gate
+from review.services.export import batches
+from review.services.export.batches import Export
+from review.services.export.downloads import download
+from review.services.pipeline import intake
+from review.services.reviewing import claims, decisions, editing
+from review.services.reviewing.editing import Typed, TypedRow
+from review.services.tuning import doctypes
 
 router = Router(tags=["Documents"])
 router.add_decorator(with_refusals)
@@ -146,13 +150,13 @@ def list_types(request: UserRequest) -> list[Record]:
 @router.get("/export", auth=READ)
 def export_all(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
     """The approved documents. Nothing is marked as exported."""
-    return download(Export(export.approved(query.since, query.type)), query.format)
+    return download(Export(batches.approved(query.since, query.type)), query.format)
 
 
 @router.post("/export/batches", auth=REVIEW)
 def export_new(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
     """What no batch has held yet. The header `Reservo-Batch` has the number to fetch it again by."""
-    with export.of_new(export.approved(query.since, query.type), request.user) as new:
+    with batches.of_new(batches.approved(query.since, query.type), request.user) as new:
         response = download(new, query.format)
     if new.batch:
         response["Reservo-Batch"] = str(new.batch.pk)
@@ -163,4 +167,4 @@ def export_new(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseB
 def export_batch(request: UserRequest, batch_id: int, format: str = "jsonl") -> HttpResponseBase:
     if format not in {"jsonl", "csv", "xlsx"}:
         raise Http404
-    return download(Export(export.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format)
+    return download(Export(batches.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format)

@@ -7,14 +7,14 @@ from enum import StrEnum
 
 from reservo_site.core.messages import Problem
 from review.extraction.answers import Reply
-from review.extraction.checks import blank, check, unusable
-from review.extraction.doctypes import DocType
+from review.extraction.checks.run import blank, check, unusable
+from review.extraction.checks.verdict import judge
+from review.extraction.doctypes.schema import DocType
 from review.extraction.engines import Engine
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.judging import judge
+from review.extraction.page.source import Source
 from review.extraction.results import Result
-from review.extraction.source import Source
 
 
 class Stop(StrEnum):

@@ -1,30 +1,16 @@
 """The checked state of a document's values. It is stored as JSON, so a new attribute needs a default."""
 
-from enum import IntEnum
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from review.extraction.conventions import Conventions
 from review.extraction.errors import Error, ErrorType
+from review.extraction.page.rank import Rank
+from review.extraction.text.conventions import Conventions
 
 
 class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
-
-
-class Rank(IntEnum):
-    """A label is tight where no other words qualify it or stand between it and the value."""
-
-    NONE = 0
-    WEAK = 1
-    WEAK_TIGHT = 2
-    STRONG = 3
-    STRONG_TIGHT = 4
-
-    @property
-    def tight(self) -> bool:
-        return self in {Rank.WEAK_TIGHT, Rank.STRONG_TIGHT}
 
 
 class Place(_Stored):

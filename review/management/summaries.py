@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from reservo_site.management.base import printable
-from review.services.records import Record
+from review.queries.records import Record
 
 COLOURS = {"approved": "green", "needs_review": "yellow", "needs_input": "yellow", "failed": "red"}
 

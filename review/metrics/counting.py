@@ -12,7 +12,7 @@ from django.db.models import Aggregate, Case, Count, F, Func, IntegerField, Quer
 from django.db.models.functions import Substr
 
 from reservo_site.core.rates import Rate
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from review.metrics.selection import Selection, midnight
 from review.metrics.tallies import Counts, Tally
 from review.models import Run, Status

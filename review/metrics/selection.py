@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from reservo_site.core.messages import N_, Problem
 from review.models import Run, Status, Trigger, TypeVersion
-from review.services import doctypes
+from review.services.tuning import doctypes
 
 YEARS = range(1970, 3000)
 YES, NO = {"1", "true", "on"}, {"", "0", "false"}

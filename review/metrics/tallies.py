@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from reservo_site.core.rates import Rate
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import FIXABLE, ErrorType
 from review.models import Status, traces
 

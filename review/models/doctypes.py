@@ -5,7 +5,7 @@ from django.db import models
 
 from reservo_site import clock
 from reservo_site.accounts.models import AppendOnly
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 
 
 class DocumentType(models.Model):

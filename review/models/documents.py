@@ -9,10 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from reservo_site import clock
 from reservo_site.core.messages import Message
-from review.extraction.edits import Edit
+from review.extraction.corrections.edits import Edit
 from review.extraction.errors import Error
-from review.extraction.folding import bare
 from review.extraction.results import Result
+from review.extraction.text.folding import bare
 from review.models.doctypes import DocumentType, TypeVersion
 
 

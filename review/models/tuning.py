@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from reservo_site import clock
 from reservo_site.core.messages import Message
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from review.models.doctypes import TypeVersion, parsed
 from review.models.documents import Document
 

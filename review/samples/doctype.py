@@ -3,11 +3,11 @@
 from itertools import count
 from typing import Any
 
-from review.extraction.doctypes import DocType, built_in
-from review.extraction.typeedits import Part
+from review.extraction.doctypes.merge import Part
+from review.extraction.doctypes.schema import DocType, built_in
 from review.models import DocumentType, TypeVersion
 from review.samples.suppliers import words_of
-from review.services import doctypes, drafts
+from review.services.tuning import doctypes, drafts
 
 NAME = "sample_invoice"
 ORDER_NUMBER: dict[str, Any] = {

@@ -15,7 +15,8 @@ from review.models import Document, SpotCheck, Status, TypeVersion
 from review.samples import doctype, reviewer
 from review.samples.arrivals import WEEKS, Arrival, arrivals, first_monday
 from review.samples.invoices import Quirk
-from review.services import doctypes, intake, processing
+from review.services.pipeline import intake, processing
+from review.services.tuning import doctypes
 
 LABEL_ADDED_AFTER = timedelta(weeks=5)
 # What arrived later is left for the user.

@@ -4,7 +4,9 @@ from reservo_site.accounts.models import Role, User
 from review.models import Document
 from review.samples.arrivals import Arrival
 from review.samples.invoices import Invoice, Quirk
-from review.services import annexes, claims, decisions, editing, gate, processing
+from review.services import gate
+from review.services.pipeline import processing
+from review.services.reviewing import annexes, claims, decisions, editing
 from review.services.samples import ACCOUNT
 
 

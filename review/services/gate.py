@@ -11,8 +11,11 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
 from review.models import Correction, Document, Revision, SpotCheck, Status
-from review.services import claims, learning, records, sheets, webhooks
-from review.services.claims import Refused
+from review.queries import records
+from review.services.export import webhooks
+from review.services.pipeline import learning
+from review.services.reviewing import claims, sheets
+from review.services.reviewing.claims import Refused
 
 # A revision that agrees with the last one in these would book the same thing twice.
 BOOKED = ("doc_type", "fields", "waivers")

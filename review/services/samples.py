@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import AuditEvent, User
 from review.models import Document, DocumentType, Draft, Lesson
-from review.services import deletion
+from review.services.reviewing import deletion
 
 # No person can have this name, since a user's name has no spaces.
 ACCOUNT = "Sample reviewer"

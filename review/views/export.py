@@ -13,11 +13,11 @@ from django.views.decorators.http import require_POST
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from review.models import Document, DocumentType, ExportBatch
-from review.services import export
-from review.services.downloads import download
-from review.services.export import Export
-from review.services.export_formats import FORMATS
-from review.services.selection import EXPORT_STATES
+from review.queries.selection import EXPORT_STATES
+from review.services.export import batches
+from review.services.export.batches import Export
+from review.services.export.downloads import download
+from review.services.export.formats import FORMATS
 
 BATCHES_A_PAGE = 10
 FORMAT_NAMES = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
@@ -42,16 +42,16 @@ def page(request: UserRequest) -> HttpResponseBase:
     form = ExportForm(request.GET if "format" in request.GET else None)
     if form.is_valid():
         chosen: dict[str, Any] = form.cleaned_data
-        revisions = export.approved(chosen["since"], chosen["type"].name if chosen["type"] else "")
+        revisions = batches.approved(chosen["since"], chosen["type"].name if chosen["type"] else "")
         return download(Export(revisions), chosen["format"], for_excel=True)
-    batches = ExportBatch.objects.select_related("exported_by").order_by("-pk")
+    made = ExportBatch.objects.select_related("exported_by").order_by("-pk")
     context = {
         "form": form,
-        "approved": export.approved().count(),
-        "new": export.not_yet_exported(export.approved()).count(),
+        "approved": batches.approved().count(),
+        "new": batches.not_yet_exported(batches.approved()).count(),
         "twins": Document.objects.filter(EXPORT_STATES["twin"]).count(),
         "withdrawn": Document.objects.filter(EXPORT_STATES["withdrawn"]).count(),
-        "page": Paginator(batches, BATCHES_A_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(made, BATCHES_A_PAGE).get_page(request.GET.get("page")),
         "formats": FORMAT_NAMES,
     }
     return render(request, "export/page.html", context)
@@ -60,7 +60,7 @@ def page(request: UserRequest) -> HttpResponseBase:
 @requires(Ability.REVIEW)
 @require_POST
 def make_batch(request: UserRequest) -> HttpResponseBase:
-    with export.of_new(export.approved(), request.user) as records:
+    with batches.of_new(batches.approved(), request.user) as records:
         size = sum(1 for _record in records)
     if records.batch:
         made = _("Batch %(number)s is ready to download. Documents in it: %(size)s.")
@@ -74,7 +74,7 @@ def make_batch(request: UserRequest) -> HttpResponseBase:
 def batch(request: UserRequest, batch_id: int, format: str) -> HttpResponseBase:
     if format not in FORMATS:
         raise Http404
-    return download(Export(export.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format, for_excel=True)
+    return download(Export(batches.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format, for_excel=True)
 
 
 urlpatterns = [

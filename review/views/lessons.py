@@ -13,7 +13,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from review.extraction.answers import storable
 from review.models import Lesson
-from review.services import learning
+from review.services.pipeline import learning
 
 PAGE_SIZE = 50
 

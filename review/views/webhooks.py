@@ -14,7 +14,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from review.models import Delivery, DeliveryStatus, Webhook
-from review.services import webhooks
+from review.services.export import webhooks
 
 DELIVERIES_A_PAGE = 50
 

@@ -13,16 +13,16 @@ from decimal import Decimal
 from pathlib import Path
 
 from reservo_site.core.reading import read
-from review.extraction import gold
 from review.extraction.answers import Answer, Answers, Cell, Row
-from review.extraction.checks import check
-from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.checks.run import check
+from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL
+from review.extraction.doctypes.schema import BUILT_IN, built_in
+from review.extraction.doctypes.values import stored
 from review.extraction.engines.local import LocalEngine
-from review.extraction.kinds import NUMERIC, TEXTUAL
+from review.extraction.evaluation import gold
 from review.extraction.loop import run
-from review.extraction.source import Source, Span
-from review.extraction.support import supports
-from review.extraction.values import stored
+from review.extraction.page.printed_values import supports
+from review.extraction.page.source import Source, Span
 
 SETS = ("invoice2data", "einvoice-printed", "einvoice-embedded", "gobl", "cfdi-es", "idsem-es")
 LINES_IN_ROW = 4

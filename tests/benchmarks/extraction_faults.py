@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from reservo_site.core.reading import Line, read
-from review.extraction import gold
-from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.doctypes.schema import BUILT_IN, built_in
 from review.extraction.engines.local import LocalEngine
+from review.extraction.evaluation import gold
 from review.extraction.loop import run
-from review.extraction.source import Source, Span
+from review.extraction.page.source import Source, Span
 
 SETS = ("invoice2data", "einvoice-printed", "gobl", "cfdi-es", "sroie-text")
 FIELDS = ("stated_total", "subtotal", "tax_amount", "line_items")

@@ -11,10 +11,10 @@ from pathlib import Path
 import pdfplumber
 
 from reservo_site.core.reading import read
-from review.extraction.doctypes import built_in
+from review.extraction.doctypes.schema import built_in
 from review.extraction.engines.local import LocalEngine
 from review.extraction.loop import run
-from review.extraction.source import Source
+from review.extraction.page.source import Source
 from tests.support.files import pdf_of
 
 ROUNDS = 3

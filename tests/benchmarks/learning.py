@@ -13,14 +13,15 @@ from decimal import Decimal
 from pathlib import Path
 
 from reservo_site.core.reading import read
-from review.extraction import gold, lessons
-from review.extraction.doctypes import BUILT_IN, DocType, built_in
+from review.extraction import lessons
+from review.extraction.doctypes.kinds import NUMERIC
+from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
+from review.extraction.doctypes.values import stored
 from review.extraction.engines.local import LocalEngine
-from review.extraction.evaluation import Outcome, Summary, scores_of
-from review.extraction.folding import bare
-from review.extraction.kinds import NUMERIC
-from review.extraction.source import Source
-from review.extraction.values import stored
+from review.extraction.evaluation import gold
+from review.extraction.evaluation.accuracy import Outcome, Summary, scores_of
+from review.extraction.page.source import Source
+from review.extraction.text.folding import bare
 
 SETS = ("invoice2data", "einvoice-printed", "gobl", "cfdi-es", "idsem-es", "sroie-text", "sroie-scans")
 

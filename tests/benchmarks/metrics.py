@@ -39,7 +39,7 @@ def fill(size):
 
     from reservo_site import clock
     from reservo_site.accounts.models import User
-    from review.services import doctypes
+    from review.services.tuning import doctypes
 
     start, chance = timezone.now() - timedelta(days=DAYS), random.Random(0)
     invoices = [doctypes.live_version("invoice")]

@@ -18,7 +18,7 @@ from django.test import Client  # noqa: E402
 
 from reservo_site import home  # noqa: E402
 from reservo_site.accounts.models import User  # noqa: E402
-from review.services import decisions  # noqa: E402
+from review.services.reviewing import decisions  # noqa: E402
 from tests.support.documents import add  # noqa: E402
 from tests.support.screen import Screen  # noqa: E402
 from tests.support.scripted import case  # noqa: E402

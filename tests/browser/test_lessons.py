@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.review.services.test_learning import invoice
+from tests.review.services.pipeline.test_learning import invoice
 from tests.support.browser import log_in, serious_violations
 
 TEACH = """

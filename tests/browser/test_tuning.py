@@ -5,8 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.review.tuning.claims import CLAIM, text
 from tests.support.browser import log_in, serious_violations
+from tests.support.claim_type import CLAIM, text
 from tests.support.claude_server import message
 from tests.support.site import wait_until
 

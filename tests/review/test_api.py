@@ -4,7 +4,8 @@ from django.db.models import query
 from django.test import Client
 
 from reservo_site.accounts import tokens
-from review.services import claims, decisions, editing, processing
+from review.services.pipeline import processing
+from review.services.reviewing import claims, decisions, editing
 from tests.support.documents import add_case, fresh
 from tests.support.files import zip_of
 from tests.support.scripted import case

@@ -9,18 +9,21 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from reservo_site import claude_caps
 from reservo_site.accounts import people, tokens
 from reservo_site.accounts.models import ApiToken
+from reservo_site.claude import caps
 from retrieval.models import Collection, UnansweredQuestion
 from retrieval.services import questions
-from review.extraction.typeedits import Part
+from review.extraction.doctypes.merge import Part
 from review.findings.models import Context, Criterion, Effect, Finding
 from review.models import Lesson
-from review.services import decisions, drafts, editing, export, gate, replays, webhooks
+from review.services import gate
+from review.services.export import batches, webhooks
+from review.services.reviewing import decisions, editing
+from review.services.tuning import drafts, replays
 from tests.review.findings.builders import jsonl, line
 from tests.review.findings.loading import load
-from tests.review.services.test_learning import invoice
+from tests.review.services.pipeline.test_learning import invoice
 from tests.safety.markup import MARKUP
 from tests.support.documents import add
 from tests.support.files import pdf_of
@@ -72,7 +75,7 @@ class World:
 @pytest.fixture
 def world(reviewer, analyst, admin, receiver, client_for):
     world = World({"reviewer": reviewer, "analyst": analyst, "admin": admin})
-    claude_caps.control()
+    caps.control()
     webhook = webhooks.add(f"{receiver.url}?{MARKUP.replace(' ', '')}", admin)
     webhooks.pause(webhook, admin, True)
     colleague = people.add(admin, MARKUP, "reviewer", "")
@@ -89,7 +92,7 @@ def _documents(world, user):
     typed = {"invoice_number": editing.Typed("K-17"), "vendor_name": editing.Typed(f"{MARKUP} Ltd")}
     editing.enter(taught.pk, user, typed)
     gate.approve(taught.pk, user)
-    with export.of_new(export.approved(), user) as new:
+    with batches.of_new(batches.approved(), user) as new:
         list(new)
     document = add(pdf_of(case("total-no-cuadra").replace("Sala Sur, jornada", "<x-typed>") + MARKUP), f"{MARKUP}.pdf")
     editing.enter(document.pk, user, {"vendor_name": editing.Typed(MARKUP), "invoice_number": editing.Typed(MARKUP)})

@@ -4,7 +4,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from review.models import Document
-from review.services import annexes, decisions, deletion, editing, export, gate
+from review.services import gate
+from review.services.export import batches
+from review.services.reviewing import annexes, decisions, deletion, editing
 from tests.support.documents import fresh
 from tests.support.files import pdf_of
 from tests.support.scripted import case
@@ -30,7 +32,7 @@ def test_nothing_of_a_deleted_document_stays_on_the_disk(transactional_db, admin
     editing.waive(document.pk, admin, fresh(document).sheet.open_errors[0].key, f"{PRIVATE} says so")
     decisions.skip(document.pk, admin, f"Ask {PRIVATE}")
     gate.approve(document.pk, admin)
-    with export.of_new(export.approved(), admin) as new:
+    with batches.of_new(batches.approved(), admin) as new:
         assert len(list(new)) == 1
     assert traces()
 

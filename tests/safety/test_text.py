@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import load_workbook
 
 from review.models import Document
-from review.services import editing, gate
+from review.services import gate
+from review.services.reviewing import editing
 from tests.safety.markup import MARKUP, escapes
 from tests.safety.routes import ROUTES
 from tests.support.documents import add

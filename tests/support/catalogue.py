@@ -8,7 +8,7 @@ from babel.messages.pofile import read_po
 from django.conf import settings
 from django.utils.translation import templatize
 
-from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.doctypes.schema import BUILT_IN, built_in
 
 ROOT = Path(__file__).parents[2]
 SPANISH = ROOT / "reservo_site/locale/es/LC_MESSAGES/django.po"

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from review.models import Document, OpenError, Sheet
-from review.services import doctypes
+from review.services.tuning import doctypes
 
 
 def waiting(count, error=("rule", "stated_total"), **columns):

@@ -1,7 +1,8 @@
 """Stored documents for tests, run through the real loop."""
 
 from review.models import Document
-from review.services import doctypes, intake, processing
+from review.services.pipeline import intake, processing
+from review.services.tuning import doctypes
 from tests.support.scripted import CASES
 
 

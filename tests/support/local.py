@@ -2,9 +2,9 @@
 
 from reservo_site.core.reading import read
 from review.extraction import loop
-from review.extraction.doctypes import DocType, built_in
+from review.extraction.doctypes.schema import DocType, built_in
 from review.extraction.engines.local import LocalEngine
-from review.extraction.source import Source
+from review.extraction.page.source import Source
 from tests.support.files import pdf_of
 
 

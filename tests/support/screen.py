@@ -10,7 +10,7 @@ from tests.support.scripted import Scripted
 
 def scripted(text, *replies, **options):
     """A stored document for which the engine gave these replies."""
-    with patch("review.services.engines.engine", return_value=Scripted(*replies)):
+    with patch("review.services.pipeline.engines.engine", return_value=Scripted(*replies)):
         return add(text, **options)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from reservo_site.core.reading import read
 from review.extraction import loop
 from review.extraction.answers import Answer, Answers, Cell, Reply, Row
-from review.extraction.doctypes import built_in
-from review.extraction.source import Source
+from review.extraction.doctypes.schema import built_in
+from review.extraction.page.source import Source
 
 CASES = Path(__file__).parents[1] / "cases"
 COLUMNS = ("description", "quantity", "unit_price", "amount")

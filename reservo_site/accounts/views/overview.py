@@ -14,10 +14,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from reservo_site import claude, claude_caps
 from reservo_site.accounts.forms import CapsForm
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.claude import caps
+from reservo_site.claude import connection as claude
 from reservo_site.core.claude import ClaudeUnavailable
 
 LIMITS = {
@@ -41,11 +42,11 @@ LIMITS = {
 
 @requires(Ability.ADMINISTER)
 def settings_page(request: UserRequest) -> HttpResponse:
-    config, control, today = settings.RESERVO, claude_caps.control(), claude_caps.today()
-    caps = {"max_calls": control.max_calls, "daily_dollars": control.daily_dollars}
-    form = CapsForm(request.POST if request.method == "POST" else None, initial=caps)
+    config, control, today = settings.RESERVO, caps.control(), caps.today()
+    limits = {"max_calls": control.max_calls, "daily_dollars": control.daily_dollars}
+    form = CapsForm(request.POST if request.method == "POST" else None, initial=limits)
     if form.is_valid():
-        claude_caps.set_caps(request.user, **form.cleaned_data)
+        caps.set_caps(request.user, **form.cleaned_data)
         messages.success(request, gettext("The caps are saved, and hold from the next call."))
         return redirect("settings")
     context = {
@@ -55,9 +56,9 @@ def settings_page(request: UserRequest) -> HttpResponse:
         "has_key": bool(config.anthropic_api_key),
         "host": _host(config.anthropic_base_url),
         "price": config.prices.get(config.model),
-        "pause": claude_caps.pause(control),
+        "pause": caps.pause(control),
         "calls": today.calls,
-        "spent": Decimal(today.microdollars) / claude_caps.MILLION,
+        "spent": Decimal(today.microdollars) / caps.MILLION,
         "cap": control.daily_dollars,
         "limits": [(label, getattr(config, name), f"RESERVO_{name.upper()}") for name, label in LIMITS.items()],
         "version": version("reservo-review"),

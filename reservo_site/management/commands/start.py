@@ -7,9 +7,10 @@ from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 from waitress.server import create_server
 
-from reservo_site import home, worker
+from reservo_site import home
 from reservo_site.accounts.first_admin import create_first_admin
 from reservo_site.management.base import ReservoCommand
+from reservo_site.work import worker
 
 
 class Command(ReservoCommand):

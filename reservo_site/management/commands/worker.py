@@ -3,8 +3,8 @@ from typing import Any
 
 from django.conf import settings
 
-from reservo_site import worker
 from reservo_site.management.base import ReservoCommand
+from reservo_site.work import worker
 
 
 class Command(ReservoCommand):

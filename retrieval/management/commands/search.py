@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from reservo_site import claude
+from reservo_site.claude import connection
 from reservo_site.core.messages import Problem
 from reservo_site.management.base import printable
 from retrieval.management.base import CollectionCommand
@@ -42,7 +42,7 @@ class Command(CollectionCommand):
         retry_query = checked_query(options["retry_query"])
         asked = self.read(queries) if queries else {None: checked_query(query or "")}
         for query_id, text in asked.items():
-            request = searching.Request(collection, text, chosen, retry_query, use_claude=claude.is_on())
+            request = searching.Request(collection, text, chosen, retry_query, use_claude=connection.is_on())
             search = searching.run(request) if queries else searching.ask(request, None)
             if search.conclusion.notice:
                 self.stderr.write(str(search.conclusion.notice), str)

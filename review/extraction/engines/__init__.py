@@ -3,9 +3,9 @@
 from typing import Protocol
 
 from review.extraction.answers import Reply
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from review.extraction.feedback import Feedback
-from review.extraction.source import Source
+from review.extraction.page.source import Source
 
 
 class Engine(Protocol):

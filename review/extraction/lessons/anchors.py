@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from review.extraction.doctypes import Field, Shape
-from review.extraction.folding import bare, tokens
-from review.extraction.kinds import TEXTUAL
+from review.extraction.doctypes.kinds import TEXTUAL
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import Scalar, as_text
 from review.extraction.lessons.model import Anchor, Spot
-from review.extraction.source import Source, SourceLine, Span, Spanned, within
-from review.extraction.support import printed_values, significant, supports
-from review.extraction.values import Scalar, as_text
+from review.extraction.page.printed_values import printed_values, significant, supports
+from review.extraction.page.source import Source, SourceLine, Span, Spanned, within
+from review.extraction.text.folding import bare, tokens
 
 MAX_PLACES = 30
 MAX_LABEL_WORDS = 5

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from review.extraction import loop
 from review.extraction.answers import Answer, Answers, Reply
-from review.extraction.checks import check
-from review.extraction.doctypes import DocType, Field
+from review.extraction.checks.run import check
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines import Engine
 from review.extraction.errors import ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.folding import tokens
 from review.extraction.lessons.anchors import Sighting, follow, same
 from review.extraction.lessons.model import Lesson
-from review.extraction.source import Source
+from review.extraction.page.source import Source
+from review.extraction.text.folding import tokens
 
 
 @dataclass(frozen=True)

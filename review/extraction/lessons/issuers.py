@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from review.extraction.doctypes import DocType, Field, Shape
-from review.extraction.folding import bare
-from review.extraction.kinds import Kind
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.lessons.anchors import places_of
 from review.extraction.lessons.model import Issuer, Spot
-from review.extraction.source import Source
+from review.extraction.page.source import Source
+from review.extraction.text.folding import bare
 
 SHORTEST_MARK, LONGEST_MARK = 3, 200
 # A name that stands farther than this from its usual spot may be the customer's.

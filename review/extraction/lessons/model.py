@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from reservo_site.core.messages import N_, Message
-from review.extraction.kinds import Kind
-from review.extraction.printed.dates import DateOrder
-from review.extraction.source import Source, Span
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.page.source import Source, Span
+from review.extraction.text.printed.dates import DateOrder
 
 DATE_ORDERS = {"dmy": N_("Dates give the day first."), "mdy": N_("Dates give the month first.")}
 DATE_ORDERS |= {"ymd": N_("Dates give the year first.")}

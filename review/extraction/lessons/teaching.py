@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, cast
 
-from review.extraction.doctypes import DocType, Field
-from review.extraction.folding import tokens
-from review.extraction.kinds import Kind
-from review.extraction.labels import Labels
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.lessons.anchors import anchors_at, follow, places_of, same
-from review.extraction.lessons.headings import headings_of
+from review.extraction.lessons.columns import headings_of
 from review.extraction.lessons.issuers import issuer_of, recognised
 from review.extraction.lessons.model import Anchor, Issuer, Lesson
-from review.extraction.printed.dates import DateOrder
+from review.extraction.page.labels import Labels
+from review.extraction.page.source import Source, Span
 from review.extraction.results import Place, Result
-from review.extraction.source import Source, Span
+from review.extraction.text.folding import tokens
+from review.extraction.text.printed.dates import DateOrder
 
 MAX_ANCHORS = 6
 MAX_PLACES_TAUGHT = 4

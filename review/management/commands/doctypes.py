@@ -7,8 +7,8 @@ from django.core.management.base import CommandError
 
 from reservo_site.core.messages import Problem
 from reservo_site.management.base import ReservoCommand
-from review.extraction import typefiles
-from review.services import doctypes
+from review.extraction.doctypes import files
+from review.services.tuning import doctypes
 
 
 class Command(ReservoCommand):
@@ -53,15 +53,15 @@ class Command(ReservoCommand):
         else:
             # Another encoding may lack a label's letters.
             is_utf8 = (getattr(self.stdout, "encoding", None) or "utf-8").lower() == "utf-8"
-            self.stdout.write(typefiles.dumps(doc_type, ascii_only=not is_utf8))
+            self.stdout.write(files.dumps(doc_type, ascii_only=not is_utf8))
 
     def _import(self, file: str, note: str, as_json: bool) -> None:
         try:
             with sys.stdin.buffer if file == "-" else Path(file).open("rb") as opened:
-                data = opened.read(typefiles.MAX_BYTES + 1)
+                data = opened.read(files.MAX_BYTES + 1)
         except OSError as error:
             raise CommandError(f"{file}: {error.strerror}.") from None
-        version = doctypes.publish(typefiles.loads(data), None, note or f"Imported from {Path(file).name}")
+        version = doctypes.publish(files.loads(data), None, note or f"Imported from {Path(file).name}")
         if as_json:
             self.write_json({"name": version.doc_type.name, "version": version.number})
         else:

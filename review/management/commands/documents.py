@@ -4,7 +4,7 @@ from typing import Any
 from reservo_site.management.base import ReservoCommand
 from review.management.summaries import summary_of
 from review.models import Document, Status
-from review.services.records import records
+from review.queries.records import records
 
 
 class Command(ReservoCommand):

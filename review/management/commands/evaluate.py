@@ -11,11 +11,12 @@ from reservo_site.core.messages import Problem
 from reservo_site.core.rates import Rate
 from reservo_site.limits import limits
 from reservo_site.management.base import ReservoCommand
-from review.extraction import gold
-from review.extraction.doctypes import DocType
-from review.extraction.evaluation import Evaluation, Outcome, Summary
-from review.extraction.values import as_text
-from review.services import doctypes, engines
+from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.values import as_text
+from review.extraction.evaluation import gold
+from review.extraction.evaluation.accuracy import Evaluation, Outcome, Summary
+from review.services.pipeline import engines
+from review.services.tuning import doctypes
 
 OVERALL = "overall"
 HEADINGS = ("Set", "Docs", "Fields right", "Approved", "Approved: wrong values", "Approved: wrong key", "Type right")

@@ -9,9 +9,9 @@ from django.core.management.base import CommandError
 
 from reservo_site.management.base import ReservoCommand, day
 from reservo_site.management.output import written_whole
-from review.services import export
-from review.services.export import Export
-from review.services.export_formats import FORMATS
+from review.services.export import batches
+from review.services.export.batches import Export
+from review.services.export.formats import FORMATS
 
 
 class Command(ReservoCommand):
@@ -29,9 +29,9 @@ class Command(ReservoCommand):
         format = options["format"] or (extension if extension in FORMATS else "jsonl")
         if format == "xlsx" and not output and sys.stdout.isatty():
             raise CommandError("An XLSX file is not text. Name a file with --output.")
-        revisions = export.approved(since)
+        revisions = batches.approved(since)
         chosen: AbstractContextManager[Export] = (
-            export.of_new(revisions, None) if new else nullcontext(Export(revisions))
+            batches.of_new(revisions, None) if new else nullcontext(Export(revisions))
         )
         with chosen as records, written_whole(output) if output else nullcontext(sys.stdout.buffer) as file:
             FORMATS[format].write(records, file)

@@ -17,7 +17,9 @@ from reservo_site.management.base import ReservoCommand
 from review.management.summaries import summary_of
 from review.models import Document, Status
 from review.models.documents import BUSY
-from review.services import doctypes, engines, intake, processing, records
+from review.queries import records
+from review.services.pipeline import engines, intake, processing
+from review.services.tuning import doctypes
 
 POLL_SECONDS = 0.3
 

@@ -9,16 +9,16 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from reservo_site import claude
 from reservo_site.accounts.roles import UserRequest
+from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
-from review.extraction import typediff
-from review.extraction.doctypes import BUILT_IN, Rule
-from review.extraction.expressions import BUILT_IN_CHECKS, ExpressionError
-from review.extraction.labelling import Target
-from review.extraction.typeedits import Json, Part
-from review.services import drafts, replays_trial, suggestions, suggestions_claude
-from review.services.drafts import Stale, Working
+from review.extraction.doctypes import diff
+from review.extraction.doctypes.expressions import BUILT_IN_CHECKS, ExpressionError
+from review.extraction.doctypes.merge import Json, Part
+from review.extraction.doctypes.schema import BUILT_IN, Rule
+from review.extraction.evaluation.suggest_labels import Target
+from review.services.tuning import descriptions, drafts, suggestions, trials
+from review.services.tuning.drafts import Stale, Working
 from review.views.doctypes import figures
 from review.views.doctypes.forms import FieldForm, PartForm, RuleForm, SettingsForm
 from review.views.doctypes.frame import page, said, seen, type_page
@@ -60,7 +60,7 @@ def _record(request: UserRequest, working: Working, target: Target | None) -> di
     """How the field has fared."""
     if not target or not working.live or target.owner.is_calculated:
         return {}
-    record = figures.of_field(working, target) | {"claude_is_on": claude.is_on()}
+    record = figures.of_field(working, target) | {"claude_is_on": connection.is_on()}
     # Without JavaScript, suggestions come with the page.
     wanted = "suggest" in request.GET or "ask_claude" in request.POST
     return {"record": record, "suggested": _suggested(request, working, target) if wanted else None}
@@ -80,12 +80,12 @@ def _suggested(request: UserRequest, working: Working, target: Target) -> dict[s
     try:
         record = figures.of_field(working, target)
         errors = [(found.example, found.count, found.received) for found in record["errors"]]
-        proposal = suggestions_claude.propose(target, errors, record["corrections"])
+        proposal = descriptions.propose(target, errors, record["corrections"])
     except Problem as problem:
         return {"error": said(problem)}
     return {
         "proposal": proposal,
-        "difference": typediff.Difference("description", target.field.description, proposal.description),
+        "difference": diff.Difference("description", target.field.description, proposal.description),
         "value": json.dumps({"description": proposal.description, "labels": proposal.labels}),
     }
 
@@ -115,7 +115,7 @@ def _checked(working: Working, text: str) -> dict[str, Any]:
         operands = working.doc_type.expression(text).operands
     except ExpressionError as error:
         return {"fault": said(error)}
-    return {"trial": replays_trial.of_rule(Rule(name="rule", field=operands[0], check=text), working.doc_type)}
+    return {"trial": trials.of_rule(Rule(name="rule", field=operands[0], check=text), working.doc_type)}
 
 
 def _editor(request: UserRequest, working: Working, template: str, form: PartForm, **context: Any) -> HttpResponse:

@@ -9,16 +9,16 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from reservo_site.core.rates import Rate
-from review.extraction.comparison import Pair
-from review.extraction.labelling import Target
-from review.extraction.typediff import Change
+from review.extraction.doctypes.diff import Change
+from review.extraction.evaluation.compare import Pair
+from review.extraction.evaluation.suggest_labels import Target
 from review.metrics import counting, fields
 from review.metrics.drill import link
 from review.metrics.fields import VersionRates
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
 from review.models import AttemptError, Trigger, TypeVersion
-from review.services.drafts import Working
+from review.services.tuning.drafts import Working
 
 DAYS = 90
 # A field that no edit touched is listed once its pass rate has moved by this many points.

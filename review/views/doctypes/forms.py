@@ -10,12 +10,12 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from review.extraction.doctypes import DocType
-from review.extraction.expressions import ExpressionError
-from review.extraction.folding import tokens
-from review.extraction.kinds import TEXTUAL, Kind
-from review.extraction.typediff import differences
-from review.extraction.typeedits import Json, Part
+from review.extraction.doctypes.diff import differences
+from review.extraction.doctypes.expressions import ExpressionError
+from review.extraction.doctypes.kinds import TEXTUAL, Kind
+from review.extraction.doctypes.merge import Json, Part
+from review.extraction.doctypes.schema import DocType
+from review.extraction.text.folding import tokens
 from review.views.doctypes.words import ATTRIBUTES, DATE_ORDERS, KINDS, SHAPES
 
 MAX_PHRASE = 200

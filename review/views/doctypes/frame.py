@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
-from review.services import drafts
-from review.services.drafts import Working
+from review.services.tuning import drafts
+from review.services.tuning.drafts import Working
 
 View = Callable[..., HttpResponse]
 

@@ -7,12 +7,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from reservo_site import claude
 from reservo_site.accounts.roles import UserRequest
-from review.extraction import typediff
+from reservo_site.claude import connection
+from review.extraction.doctypes import diff
 from review.models import TypeVersion
-from review.services import doctypes_upkeep, drafts, replays_cost, replays_report
-from review.services.drafts import Working
+from review.queries import replay_report
+from review.services.tuning import drafts, replay_cost, upkeep
+from review.services.tuning.drafts import Working
 from review.views.doctypes import figures
 from review.views.doctypes.frame import page, refusals_shown, seen, type_page
 from review.views.doctypes.publishing import rerun_open
@@ -40,18 +41,20 @@ def version(request: UserRequest, working: Working, number: int) -> HttpResponse
     others = [other for other in range(working.live.number, 0, -1) if other != number]
     against = next((other for other in others if str(other) == request.GET.get("against")), number - 1)
     other = _version(working, against) if against else None
-    changes = typediff.changes(other.doc_type if other else None, shown.doc_type)
+    changes = diff.changes(other.doc_type if other else None, shown.doc_type)
     context: dict[str, object] = {"version": shown, "other": other, "others": others, "changes": changes}
     context["reruns"] = figures.reruns(shown)
     if other:
         context["traffic"] = figures.before_and_after(other, shown, changes)
-        context["report"] = replays_report.latest_of(other, shown.definition)
+        context["report"] = replay_report.latest_of(other, shown.definition)
     if shown == working.live:
-        outdated = list(doctypes_upkeep.outdated(shown).values_list("pk", flat=True)[: doctypes_upkeep.RERUN_AT_ONCE])
+        outdated = list(upkeep.outdated(shown).values_list("pk", flat=True)[: upkeep.RERUN_AT_ONCE])
         context["outdated"] = len(outdated)
-        context["estimate"] = replays_cost.estimate(outdated, [shown.doc_type]) if claude.is_on() and outdated else None
+        context["estimate"] = (
+            replay_cost.estimate(outdated, [shown.doc_type]) if connection.is_on() and outdated else None
+        )
     else:
-        context["undoes"] = typediff.changes(working.live.doc_type, shown.doc_type)
+        context["undoes"] = diff.changes(working.live.doc_type, shown.doc_type)
     return page(request, working, "version", 200, **context)
 
 

@@ -10,13 +10,14 @@ from django.utils.translation import gettext, ngettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from reservo_site import claude
 from reservo_site.accounts.roles import UserRequest
+from reservo_site.claude import connection
 from reservo_site.core.messages import Problem
-from review.extraction import typediff
+from review.extraction.doctypes import diff
 from review.models import Replay, ReplayStatus, TypeVersion
-from review.services import doctypes_upkeep, drafts, replays, replays_cost, replays_report
-from review.services.drafts import Working
+from review.queries import replay_report
+from review.services.tuning import drafts, replay_cost, replays, upkeep
+from review.services.tuning.drafts import Working
 from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
 
 SIZES = (25, 100, 250, replays.MAX_DOCUMENTS)
@@ -33,14 +34,14 @@ def draft(request: UserRequest, working: Working) -> HttpResponse:
 def _draft_page(request: UserRequest, working: Working, status: int = 200, **context: Any) -> HttpResponse:
     if working.live:
         past = Replay.objects.filter(live__document_type=working.live.document_type_id)
-        current = replays_report.latest_of(working.live, working.draft.definition) if working.draft else None
+        current = replay_report.latest_of(working.live, working.draft.definition) if working.draft else None
         context |= {
             "replays": past.select_related("live", "started_by")[:REPLAYS_LISTED],
             "report": current,
             "candidates": replays.candidates(working.live).count(),
-            "waiting": doctypes_upkeep.waiting(working.live).count(),
+            "waiting": upkeep.waiting(working.live).count(),
         }
-    choices = {"sizes": SIZES, "size": DEFAULT_SIZE, "scopes": replays.SCOPES, "claude_is_on": claude.is_on()}
+    choices = {"sizes": SIZES, "size": DEFAULT_SIZE, "scopes": replays.SCOPES, "claude_is_on": connection.is_on()}
     loosened = [change for change in working.changes if change.loosens]
     return page(request, working, "draft", status, loosened=loosened, **choices, **context)
 
@@ -60,7 +61,7 @@ def publish(request: UserRequest, working: Working) -> HttpResponse:
 
 
 def rerun_open(request: UserRequest, live: TypeVersion) -> None:
-    queued, left = doctypes_upkeep.rerun_open(live, request.user)
+    queued, left = upkeep.rerun_open(live, request.user)
     text = ngettext(
         "%(count)s open document is being read again.", "%(count)s open documents are being read again.", queued
     )
@@ -95,9 +96,9 @@ def catch_up(request: UserRequest, working: Working) -> HttpResponse:
 def start_replay(request: UserRequest, working: Working) -> HttpResponse:
     size = next((size for size in SIZES if str(size) == request.POST.get("size")), DEFAULT_SIZE)
     scope = request.POST.get("scope", "latest")
-    if claude.is_on() and working.live and "agreed" not in request.POST:
+    if connection.is_on() and working.live and "agreed" not in request.POST:
         chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
-        estimate = replays_cost.estimate(chosen, [working.live.doc_type, working.doc_type])
+        estimate = replay_cost.estimate(chosen, [working.live.doc_type, working.doc_type])
         return page(request, working, "estimate", estimate=estimate, size=size, scope=scope)
     with refusals_shown(request):
         return redirect(replays.start(working.name, request.user, seen(request), size, scope))
@@ -111,7 +112,7 @@ def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
         with refusals_shown(request):
             (replays.resume if "resume" in request.POST else replays.cancel)(found)
         return redirect(found)
-    report = replays_report.Report(found)
+    report = replay_report.Report(found)
     if request.htmx:
         is_running = found.status == ReplayStatus.RUNNING
         return page(request, working, "parts/progress", report=report) if is_running else HttpResponseClientRefresh()
@@ -122,7 +123,7 @@ def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
         "report": report,
         "verdict": verdict,
         "page": Paginator(groups[verdict], PER_PAGE).get_page(request.GET.get("page")),
-        "changes": typediff.changes(found.live.doc_type, found.doc_type),
+        "changes": diff.changes(found.live.doc_type, found.doc_type),
         "is_current": working.draft and (found.definition, found.live) == (working.draft.definition, working.live),
     }
     return page(request, working, "replay", 200, **context)

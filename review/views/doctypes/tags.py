@@ -7,9 +7,9 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 
-from review.extraction.comparison import REASONS
+from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
-from review.extraction.values import as_text
+from review.extraction.evaluation.compare import REASONS
 from review.views.doctypes.words import WORDS
 
 register = template.Library()

@@ -8,18 +8,18 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from reservo_site import claude
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
 from reservo_site.limits import limits
-from review.extraction import typefiles
-from review.extraction.doctypes import DocType
-from review.extraction.engines.prompt import REPLY_SCHEMA, system_prompt
-from review.extraction.typeedits import Part
+from review.extraction.doctypes import files
+from review.extraction.doctypes.merge import Part
+from review.extraction.doctypes.schema import DocType
+from review.extraction.engines.claude.prompt import REPLY_SCHEMA, system_prompt
 from review.metrics.fields import field_rates
-from review.services import doctypes_upkeep, drafts, replays_trial
-from review.services.drafts import Working
+from review.services.tuning import drafts, trials, upkeep
+from review.services.tuning.drafts import Working
 from review.views.doctypes import figures
 from review.views.doctypes.forms import NewTypeForm
 from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
@@ -53,9 +53,9 @@ def import_file(request: UserRequest) -> HttpResponse:
         return render(request, "doctypes/import.html", context)
     try:
         file = request.FILES.get("file")
-        doc_type = typefiles.loads(file.read(typefiles.MAX_BYTES + 1) if file else context["text"].encode())
+        doc_type = files.loads(file.read(files.MAX_BYTES + 1) if file else context["text"].encode())
         if (working := drafts.find(doc_type.name)) and working.draft and seen(request) != working.stamp:
-            asking = {"text": typefiles.dumps(doc_type), "replaces": working}
+            asking = {"text": files.dumps(doc_type), "replaces": working}
             return render(request, "doctypes/import.html", asking, status=409)
         if working:
             drafts.replace(doc_type, request.user, working.stamp)
@@ -75,7 +75,7 @@ def export(request: UserRequest, working: Working) -> HttpResponse:
 
 def download(doc_type: DocType, name: str) -> HttpResponse:
     headers = {"Content-Disposition": f'attachment; filename="{name}.json"'}
-    return HttpResponse(typefiles.dumps(doc_type), "application/json; charset=utf-8", headers=headers)
+    return HttpResponse(files.dumps(doc_type), "application/json; charset=utf-8", headers=headers)
 
 
 def _chosen(request: UserRequest, working: Working) -> DocType:
@@ -111,32 +111,34 @@ def move(request: UserRequest, working: Working, table: str = "") -> HttpRespons
 @type_page
 def prompt(request: UserRequest, working: Working) -> HttpResponse:
     shown = {"prompt": system_prompt(_chosen(request, working)), "schema": json.dumps(REPLY_SCHEMA, indent=2)}
-    return page(request, working, "prompt", 200, claude_is_on=claude.is_on(), shows_live="live" in request.GET, **shown)
+    return page(
+        request, working, "prompt", 200, claude_is_on=connection.is_on(), shows_live="live" in request.GET, **shown
+    )
 
 
 @type_page
 def try_file(request: UserRequest, working: Working) -> HttpResponse:
     if request.method != "POST":
-        return page(request, working, "try", claude_is_on=claude.is_on())
+        return page(request, working, "try", claude_is_on=connection.is_on())
     try:
         if not (file := request.FILES.get("file")):
             raise Problem("no_file", N_("Choose a file."))
-        tried = replays_trial.on_file(file.read(limits().file_mb * 2**20 + 1), file.name or "", working.doc_type)
+        tried = trials.on_file(file.read(limits().file_mb * 2**20 + 1), file.name or "", working.doc_type)
     except Problem as problem:
-        return page(request, working, "try", 400, claude_is_on=claude.is_on(), error=said(problem))
+        return page(request, working, "try", 400, claude_is_on=connection.is_on(), error=said(problem))
     result = tried.run.result
     rows = [
         (field, result.entries[field.name], [error for error in result.errors if error.field == field.name])
         for field in working.doc_type.fields
     ]
-    return page(request, working, "try", claude_is_on=claude.is_on(), tried=tried, rows=rows, file=file.name)
+    return page(request, working, "try", claude_is_on=connection.is_on(), tried=tried, rows=rows, file=file.name)
 
 
 @require_POST
 @type_page
 def delete(request: UserRequest, working: Working) -> HttpResponse:
     with refusals_shown(request):
-        doctypes_upkeep.delete(working.name, request.user, seen(request))
+        upkeep.delete(working.name, request.user, seen(request))
         messages.success(request, gettext("Deleted %(name)s.") % {"name": working.name})
         return redirect("doctypes:index")
     return redirect("doctypes:settings", working.name)

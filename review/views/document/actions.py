@@ -12,12 +12,15 @@ from pydantic import TypeAdapter, ValidationError
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, ensure
 from reservo_site.core.messages import N_
+from review.extraction.corrections.pick import Pointed, pick
+from review.extraction.doctypes.kinds import Kind
 from review.extraction.errors import Error
-from review.extraction.kinds import Kind
-from review.extraction.picking import Pointed, pick
 from review.models import Document
-from review.services import annexes, claims, decisions, deletion, doctypes, editing, files, gate, queue
-from review.services.claims import Refused
+from review.services import gate
+from review.services.pipeline import files
+from review.services.reviewing import annexes, claims, decisions, deletion, editing, queue
+from review.services.reviewing.claims import Refused
+from review.services.tuning import doctypes
 from review.views.document.draft import Draft, Key
 
 POINTED = TypeAdapter(Pointed)

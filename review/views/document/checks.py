@@ -6,12 +6,12 @@ from decimal import Decimal
 from django.utils.translation import gettext
 
 from reservo_site.core.messages import N_
-from review.extraction.doctypes import CALCULATED_TOTAL, DocType, Rule
-from review.extraction.judging import TOTAL
-from review.extraction.kinds import Kind
+from review.extraction.checks.rules import sums_of
+from review.extraction.checks.verdict import TOTAL
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import CALCULATED_TOTAL, DocType, Rule
+from review.extraction.doctypes.values import stored
 from review.extraction.results import Result
-from review.extraction.rules import sums_of
-from review.extraction.values import stored
 from review.views.document.wording import Wording
 
 TITLES = {

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from django.http import QueryDict
 from pydantic import TypeAdapter, ValidationError
 
-from review.extraction.doctypes import Field
-from review.extraction.edits import Edit, RowEdit
+from review.extraction.corrections.edits import Edit, RowEdit
+from review.extraction.doctypes.schema import Field
 from review.extraction.results import Place, Result
 from review.models import Sheet
-from review.services.editing import Typed, TypedRow
+from review.services.reviewing.editing import Typed, TypedRow
 from review.views.document.wording import Wording
 
 

@@ -11,15 +11,15 @@ from typing import Any
 from django.utils.translation import gettext
 
 from reservo_site.core.messages import Problem
-from review.extraction.conventions import MACHINE
-from review.extraction.doctypes import Field, Shape
-from review.extraction.edits import Edit
+from review.extraction.corrections.edits import Edit
+from review.extraction.corrections.parse_input import CannotRead, from_person
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
-from review.extraction.kinds import Kind
 from review.extraction.results import Entry, Place, Result
-from review.extraction.typed import CannotRead, from_person
-from review.extraction.values import as_text
-from review.services.editing import Where
+from review.extraction.text.conventions import MACHINE
+from review.services.reviewing.editing import Where
 from review.views.document.draft import Key, Rows, Texts, is_spare, row_edits, without_spares
 from review.views.document.wording import SEPARATOR, Wording, heading
 

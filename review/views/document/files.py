@@ -15,7 +15,9 @@ from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from reservo_site.core.reading import Page
 from review.models import DocumentFile
-from review.services import claims, files, pages, selection
+from review.queries import selection
+from review.services.pipeline import files, pages
+from review.services.reviewing import claims
 
 # Their addresses name the file's digest, so a browser's copy is never out of date.
 CACHE_SECONDS = 8 * 3600

@@ -15,7 +15,7 @@ from reservo_site.accounts.roles import UserRequest, ensure, requires
 from reservo_site.core.messages import Problem
 from review.models import Document
 from review.models.documents import BUSY
-from review.services import claims
+from review.services.reviewing import claims
 from review.views.document import screen
 from review.views.document.actions import BACKGROUND, REASON, Submission
 from review.views.document.draft import Draft, texts_in

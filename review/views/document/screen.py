@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404
 
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import Problem
-from review.extraction.conventions import Conventions
-from review.extraction.edits import apply
+from review.extraction.corrections.edits import apply
 from review.extraction.results import Result
+from review.extraction.text.conventions import Conventions
 from review.models import Document, DocumentType, SpotCheck, Status
 from review.models.documents import BUSY, OPEN
-from review.services import annexes, editing
+from review.services.reviewing import annexes, editing
 from review.views.document import checks, story, viewer
 from review.views.document.draft import Draft, Rows, Texts, texts_of, without_spares
 from review.views.document.fields import Form, Slot

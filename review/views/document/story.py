@@ -11,8 +11,8 @@ from django.utils.translation import gettext
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import AuditEvent
 from reservo_site.core.messages import N_
+from review.extraction.doctypes.values import as_text
 from review.extraction.loop import Stop
-from review.extraction.values import as_text
 from review.models import Attempt, Document, Run
 from review.views.document.wording import Wording
 

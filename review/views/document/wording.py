@@ -8,12 +8,12 @@ from typing import Any
 from django.utils.formats import date_format
 from django.utils.translation import gettext
 
-from review.extraction.conventions import Conventions
-from review.extraction.doctypes import DocType, Field
+from review.extraction.corrections.parse_input import amount_shown, to_person
+from review.extraction.doctypes.kinds import NUMERIC, Kind
+from review.extraction.doctypes.schema import DocType, Field
+from review.extraction.doctypes.values import PLAIN_NUMBER, as_text
 from review.extraction.errors import Error, ErrorType
-from review.extraction.kinds import NUMERIC, Kind
-from review.extraction.typed import amount_shown, to_person
-from review.extraction.values import PLAIN_NUMBER, as_text
+from review.extraction.text.conventions import Conventions
 
 SEPARATOR = " / "
 VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end"})

@@ -15,8 +15,9 @@ from reservo_site.accounts.models import Ability, User
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from review.models import Document
-from review.services import bulk, decisions, queue, selection
-from review.services.editing import required_reason
+from review.queries import selection
+from review.services.reviewing import bulk, decisions, queue
+from review.services.reviewing.editing import required_reason
 
 DONE = {
     "assign": ngettext_lazy("%(count)s document assigned.", "%(count)s documents assigned.", "count"),

@@ -9,7 +9,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from review import metrics
 from review.models import Document, SpotCheck, Status
-from review.services import selection
+from review.queries import selection
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext
 
 from review.models import Document, DocumentType, OpenError, Status, TypeVersion
 from review.models.documents import BUSY, OPEN
-from review.services.selection import CLAUDE_FAULTS
+from review.queries.selection import CLAUDE_FAULTS
 from review.views.queue import labels
 from review.views.queue.titles import BUILT_IN_TITLES, VERSION_COLUMNS, heading, titles_of
 

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST, require_safe
 from reservo_site.accounts.models import Ability, User
 from reservo_site.accounts.roles import UserRequest, requires
 from review.models import Document, Status, TypeVersion
-from review.services import queue, selection
+from review.queries import selection
+from review.services.reviewing import queue
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext
 
-from review.extraction.doctypes import BUILT_IN, built_in
+from review.extraction.doctypes.schema import BUILT_IN, built_in
 from review.models import TypeVersion
 
 # All that `titles_of` reads of a version.

@@ -14,7 +14,8 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from review.models import Sheet, Status
-from review.services import doctypes, files, intake
+from review.services.pipeline import files, intake
+from review.services.tuning import doctypes
 from review.views.queue import rows
 
 LAST_UPLOAD = "last_upload"

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review.extraction.answers import Reply
-from review.extraction.conventions import Conventions
-from review.extraction.doctypes import Field, built_in
-from review.extraction.folding import fold
-from review.extraction.printed.dates import dates_in
-from review.extraction.printed.numbers import numbers_in
-from review.extraction.typed import CannotRead, from_person, to_person
-from review.extraction.values import stored
+from review.extraction.corrections.parse_input import CannotRead, from_person, to_person
+from review.extraction.doctypes.schema import Field, built_in
+from review.extraction.doctypes.values import stored
+from review.extraction.text.conventions import Conventions
+from review.extraction.text.folding import fold
+from review.extraction.text.printed.dates import dates_in
+from review.extraction.text.printed.numbers import numbers_in
 from tests.support.scripted import CORRECT, MISMATCHED, NORTE, SUR, answers, case, row, run
 
 GOOD, BAD_TOTAL = case("factura-correcta"), case("total-no-cuadra")

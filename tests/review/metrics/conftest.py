@@ -5,7 +5,8 @@ import pytest
 
 from reservo_site import clock
 from review.extraction.answers import Reply
-from review.services import doctypes, engines
+from review.services.pipeline import engines
+from review.services.tuning import doctypes
 from tests.review.metrics.script import CLAIM, NOTE, OK, PERCENT, TEXT, TOO_HIGH, UNUSABLE, reply
 from tests.support.documents import add
 from tests.support.scripted import Scripted, answers

@@ -1,6 +1,6 @@
 """Two small types, and what a scripted engine may say about them."""
 
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from tests.support.scripted import answers
 
 AMOUNT = {"name": "amount", "kind": "money", "labels": ["Amount"], "required": True}

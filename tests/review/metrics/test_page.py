@@ -17,9 +17,9 @@ from plotly import graph_objects as go
 from reservo_site import clock, home
 from reservo_site.accounts import tokens
 from reservo_site.core.rates import Rate
-from review.extraction.typeedits import Part
+from review.extraction.doctypes.merge import Part
 from review.metrics import documents_for
-from review.services import doctypes
+from review.services.tuning import doctypes
 from tests.review.metrics.script import CLAIM, OK, PERCENT, reply
 
 BAD = [

@@ -10,13 +10,16 @@ from reservo_site import clock
 from reservo_site.core.claude import ClaudeUnavailable, Usage
 from reservo_site.core.rates import Rate
 from review.extraction.answers import Reply
-from review.extraction.doctypes import DocType
+from review.extraction.doctypes.schema import DocType
 from review.metrics import fields, shapes
 from review.metrics.diagnosis import diagnose
 from review.metrics.report import Report
 from review.metrics.selection import Selection
 from review.models import Run, Trigger
-from review.services import decisions, doctypes, editing, gate, processing
+from review.services import gate
+from review.services.pipeline import processing
+from review.services.reviewing import decisions, editing
+from review.services.tuning import doctypes
 from tests.review.metrics.script import CLAIM, OK, PERCENT, UNUSABLE, reply
 from tests.support.scripted import Scripted, answers
 

@@ -14,14 +14,16 @@ from django.utils.module_loading import import_string
 from reservo_site.accounts.models import AuditEvent, User
 from retrieval.models import Collection
 from review import samples
-from review.extraction.doctypes import built_in
-from review.extraction.labelling import Target
+from review.extraction.doctypes.schema import built_in
+from review.extraction.evaluation.suggest_labels import Target
 from review.findings.models import Finding
 from review.models import Correction, Delivery, Document, DocumentType, Lesson, Run, TypeVersion, Webhook
 from review.samples import arrivals, doctype
 from review.samples.invoices import Quirk
-from review.services import doctypes, doctypes_upkeep, export, processing, suggestions
+from review.services.export import batches
+from review.services.pipeline import processing
 from review.services.samples import ACCOUNT
+from review.services.tuning import doctypes, suggestions, upkeep
 from tests.support.documents import add_case
 
 PAGE = "/settings/samples/"
@@ -87,7 +89,7 @@ def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
     target = Target(live, live.by_name["order_number"])
     waiting = list(documents.filter(errors__field="order_number").values_list("pk", flat=True))
     label = suggestions.labels_for(target)[0].label
-    doctypes_upkeep.rerun_open(doctypes.publish(target.with_label(label), admin, "The fix"), admin)
+    upkeep.rerun_open(doctypes.publish(target.with_label(label), admin, "The fix"), admin)
     for pk in waiting:
         processing.process(pk)
     assert label == "Your reference"
@@ -122,9 +124,9 @@ def test_real_documents_are_read_and_booked_as_without_the_demo(short, admin, cl
     assert doctypes.live_version("invoice").number == 1
     real = add_case("factura-correcta", doc_type="auto")
     assert (real.status, real.type_version.doc_type.name) == ("approved", "invoice")
-    with export.of_new(export.approved(), None) as new:
+    with batches.of_new(batches.approved(), None) as new:
         assert [record["id"] for record in new] == [real.pk]
-    assert {record["sample"] for record in export.Export(export.approved())} == {True, False}
+    assert {record["sample"] for record in batches.Export(batches.approved())} == {True, False}
     assert "samples are left out" in client_for(admin).get("/export/").text
 
 

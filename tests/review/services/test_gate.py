@@ -3,10 +3,11 @@ from django.db import IntegrityError, transaction
 
 from reservo_site.accounts.models import AppendOnlyError
 from review.models import Document
-from review.services import decisions, editing, gate
-from review.services.claims import Refused
-from review.services.editing import Typed
-from review.services.records import record_of
+from review.queries.records import record_of
+from review.services import gate
+from review.services.reviewing import decisions, editing
+from review.services.reviewing.claims import Refused
+from review.services.reviewing.editing import Typed
 from tests.support.documents import add_case, fresh
 
 

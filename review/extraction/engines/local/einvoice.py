@@ -5,11 +5,11 @@ from decimal import Decimal, InvalidOperation
 
 from reservo_site.core.reading.einvoice import LABELS, EInvoice, parse_invoice_xml
 from review.extraction.answers import Cell, Row
-from review.extraction.doctypes import DocType, Field
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local.finds import Find
-from review.extraction.folding import bare
-from review.extraction.kinds import Kind
-from review.extraction.source import Source
+from review.extraction.page.source import Source
+from review.extraction.text.folding import bare
 
 # A name or a period is often printed in other words, and the tax follows from the two sums.
 COMPARED = {"invoice_number", "issue_date", "due_date", "vendor_tax_id", "currency", "stated_total"}

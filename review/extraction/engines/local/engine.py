@@ -1,18 +1,19 @@
 from collections.abc import Callable, Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
-from review.extraction.doctypes import DocType, Field
-from review.extraction.engines.local import einvoice, identity, labelled, prose, vendor
-from review.extraction.engines.local.currency import currencies
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field
+from review.extraction.engines.local import by_label, contract, einvoice
 from review.extraction.engines.local.finds import Find
+from review.extraction.engines.local.invoice import identity, vendor
+from review.extraction.engines.local.invoice.currency import currencies
+from review.extraction.engines.local.invoice.tax_ids import tax_ids
+from review.extraction.engines.local.invoice.totals import Totals, has_totals, item_table, totals_of
 from review.extraction.engines.local.rows import rows_of
-from review.extraction.engines.local.tax_ids import tax_ids
-from review.extraction.engines.local.totals import Totals, has_totals, item_table, totals_of
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.kinds import Kind
-from review.extraction.labels import Labels
-from review.extraction.source import Source
+from review.extraction.page.labels import Labels
+from review.extraction.page.source import Source
 
 Reader = Callable[[Field, Labels], list[Find]]
 # Fields that documents often print without a label. A type gets these readers by using the names.
@@ -34,7 +35,7 @@ class LocalEngine:
         reading = _Reading(Labels.of(source, doc_type), feedback)
         answers: list[Answer] = []
         for field in doc_type.answered_fields:
-            found = prose.answers_for(field, source, doc_type, feedback)
+            found = contract.answers_for(field, source, doc_type, feedback)
             if found is None:
                 found = reading.table(field) if field.columns else reading.field(field)
             answers += found or [Answer(field=field.name, status="absent")]
@@ -61,8 +62,8 @@ class _Reading:
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
         if field.takes_many:
-            return (labelled.parts if field.additive else labelled.items)(field, self.labels)
-        finds = READERS.get((field.name, field.kind), labelled.candidates)(field, self.labels)
+            return (by_label.parts if field.additive else by_label.items)(field, self.labels)
+        finds = READERS.get((field.name, field.kind), by_label.candidates)(field, self.labels)
         if field.name == "invoice_number" and len(titled := identity.one_for_each_title(self.labels)) > 1:
             return titled
         # With no other candidate, the refused one stays, and a person sees why it was refused.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from review.extraction.answers import Answer
-from review.extraction.labels import Labelled, Labels
-from review.extraction.languages import pattern
-from review.extraction.source import Source, SourceLine, Span, Spanned
-from review.extraction.values import as_text
+from review.extraction.doctypes.values import as_text
+from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.source import Source, SourceLine, Span, Spanned
+from review.extraction.text.languages import pattern
 
 MAX_LINE_QUOTED = 120
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from review.extraction.languages import any_of, pattern, words
+from review.extraction.text.languages import any_of, pattern, words
 
 MAX_NAME_WORDS = 12
 REGISTRATION_NUMBER = re.compile(r"[(\[]? ?(?:no\W*)?(?:[a-z]{2} ?)?\d{5,}[ -]*[a-z]? ?[)\]]?")

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from review.extraction.answers import Cell, Row
-from review.extraction.doctypes import Field
-from review.extraction.folding import fold
-from review.extraction.headers import Header, by_count, is_aligned, nearest_heading
-from review.extraction.kinds import TEXTUAL
-from review.extraction.labels import Labels
-from review.extraction.languages import languages, pattern
-from review.extraction.source import Source, SourceLine, Span, within
-from review.extraction.support import printed_values
-from review.extraction.values import as_text
+from review.extraction.doctypes.kinds import TEXTUAL
+from review.extraction.doctypes.schema import Field
+from review.extraction.doctypes.values import as_text
+from review.extraction.page.labels import Labels
+from review.extraction.page.printed_values import printed_values
+from review.extraction.page.source import Source, SourceLine, Span, within
+from review.extraction.page.table_headers import Header, by_count, is_aligned, nearest_heading
+from review.extraction.text.folding import fold
+from review.extraction.text.languages import languages, pattern
 
 MAX_WRAPPED_LINES, LETTERHEAD_LINES = 3, 25
 # The widest gap between two rows, and between two lines of one cell, in heights of the text.

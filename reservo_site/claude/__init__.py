@@ -1,0 +1,1 @@
+"""The site's connection to Claude, and the caps on its use."""

@@ -1,0 +1,61 @@
+"""Huey's consumer and the sweepers, as threads of this process."""
+
+import gc
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils.module_loading import autodiscover_modules
+
+from reservo_site.claude import connection
+from reservo_site.work import jobs
+
+logger = logging.getLogger(__name__)
+SHUTDOWN_SECONDS = 10
+
+
+def _sweep_until(stop: threading.Event) -> None:
+    while not stop.is_set():
+        for sweep in jobs.sweepers:
+            try:
+                close_old_connections()
+                sweep()
+            except Exception:
+                logger.exception("Sweeper %s failed", sweep.__name__)
+        stop.wait(settings.RESERVO.sweep_seconds)
+
+
+def _load_for_good() -> None:
+    """A full collection that walks every loaded module would hold up all threads for a fifth of a second."""
+    autodiscover_modules("jobs")
+    import_module(settings.ROOT_URLCONF)
+    if connection.is_on():
+        import_module("anthropic.resources.messages")
+    gc.freeze()
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Work in the background until the block ends. SIGINT and SIGTERM end it with SystemExit."""
+    _load_for_good()
+    consumer = jobs.huey.create_consumer(
+        workers=settings.RESERVO.worker_threads, periodic=False, max_delay=0.5, shutdown_timeout=SHUTDOWN_SECONDS
+    )
+    consumer.start()
+    # The consumer has just taken these over, for a loop of its own that is not running.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: sys.exit(0))
+    stop = threading.Event()
+    threading.Thread(target=_sweep_until, args=(stop,), name="Sweeper", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+        consumer.stop(graceful=True)

@@ -1,0 +1,109 @@
+"""From an engine's reply to a checked result."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from review.extraction.answers import Answers, Reply
+from review.extraction.checks.evidence import entry_for, unknown
+from review.extraction.checks.retries import still_standing
+from review.extraction.checks.tables import table_entry
+from review.extraction.checks.verdict import judge
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.values import as_text
+from review.extraction.errors import Error, ErrorType
+from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.source import Source
+from review.extraction.results import Entry, Facts, Place, Result
+from review.extraction.text.languages import pattern
+
+MAX_FACTS = 20
+AMOUNT = re.compile(r"[0-9]+\.[0-9]{2}")
+
+
+def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence[Result] = ()) -> Result:
+    """`earlier` holds the results of this run's earlier attempts."""
+    source = source.assuming(doc_type.date_order)
+    labels = Labels.of(source, doc_type)
+    entries = {}
+    for field in doc_type.answered_fields:
+        if field.kind is Kind.TABLE:
+            rows = [row for row in answers.rows if row.field == field.name]
+            entries[field.name] = table_entry(field, answers.about(field.name), rows, labels)
+        else:
+            entries[field.name] = entry_for(field, answers.about(field.name), labels)
+    entries |= dict(_used_twice(doc_type, entries, source))
+    standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
+    if any(reading.damaged_xml for reading in source.readings):
+        standing.append(Error.of("damaged_xml"))
+    if source.unread_pages:
+        standing.append(Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages))))
+        for name in [name for name, entry in entries.items() if entry.status == "absent"]:
+            entries[name] = unknown(*[Error.of("on_unread_page", name)] * doc_type.by_name[name].required)
+    result = judge(doc_type, entries, facts_of(source, doc_type), standing)
+    if answers.conflict_detected and not any(error.type is ErrorType.CONFLICT for error in result.errors):
+        return judge(doc_type, entries, result.facts, [*standing, Error.of("reported")])
+    return result
+
+
+def unusable(reply: Reply) -> Error:
+    return Error.of("cut_off") if reply.fault == "cut_off" else Error.of("malformed", detail=reply.detail)
+
+
+def blank(source: Source, doc_type: DocType) -> Result:
+    """Nothing is known yet, so a person starts from an empty form."""
+    source = source.assuming(doc_type.date_order)
+    return judge(doc_type, {field.name: unknown() for field in doc_type.answered_fields}, facts_of(source, doc_type))
+
+
+def facts_of(source: Source, doc_type: DocType) -> Facts:
+    labels = Labels.of(source, doc_type)
+    key = ("facts", id(labels))
+    if key not in source.cache:
+        percents = (value for number in source.numbers if number.percent for value in number.readings(None))
+        rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
+        others = labels.by_field[None]
+        earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
+        source.cache[key] = Facts(
+            conventions=source.conventions,
+            says_tax_included=bool(pattern("tax_included").search(source.folded)),
+            printed_rates=tuple(rates)[:MAX_FACTS],
+            other_amounts=_amounts(others),
+            earlier_balances=_amounts(earlier),
+            is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
+        )
+    facts: Facts = source.cache[key]
+    return facts
+
+
+def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:
+    printed = (str(found.value.readings[0]).lstrip("-") for found in labelled)
+    return tuple(dict.fromkeys(filter(AMOUNT.fullmatch, printed)))[:MAX_FACTS]
+
+
+def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:
+    tables = {field.name for field in doc_type.fields if field.columns}
+    names = {answer.field for answer in answers.answers} - doc_type.by_name.keys()
+    for name in sorted(names | {row.field for row in answers.rows} - tables):
+        yield Error.of("unknown_field", None, name)
+
+
+def _used_twice(doc_type: DocType, entries: dict[str, Entry], source: Source) -> Iterator[tuple[str, Entry]]:
+    """An amount that adjusts a sum cannot also be another of its terms, or some figure from one of its rows."""
+    cells = [place for field in doc_type.fields if field.columns for place in entries[field.name].places]
+    in_rows = {source.line_at(place.span[0]).index for place in cells}
+    claimed: set[tuple[int, int]] = {place.span for place in cells}
+    money = [field for field in doc_type.answered_fields if field.kind is Kind.MONEY]
+    for field in sorted(money, key=lambda field: field.additive):
+        entry = entries[field.name]
+
+        def borrowed(place: Place, is_tax: bool = field.name == "tax_amount") -> bool:
+            return place.span in claimed or (
+                not (place.label or is_tax) and source.line_at(place.span[0]).index in in_rows
+            )
+
+        adjusts = field.additive or field.name == "rounding_amount"
+        if adjusts and (twice := next(filter(borrowed, entry.places), None)) and Decimal(twice.value):
+            yield field.name, unknown(Error.of("used_twice", field.name, as_text(twice.value)))
+        claimed.update(place.span for place in entry.places)

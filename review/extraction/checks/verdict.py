@@ -1,0 +1,151 @@
+"""Judges a document's values together. An engine's answers and a person's edits both end here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from review.extraction.checks.evidence import conflict
+from review.extraction.checks.rules import run_rule, sums_of
+from review.extraction.checks.sums import Sums
+from review.extraction.doctypes.kinds import NUMERIC, Kind
+from review.extraction.doctypes.schema import CALCULATED_TOTAL, DocType, Field
+from review.extraction.doctypes.values import as_text, stored
+from review.extraction.errors import Error, ErrorType
+from review.extraction.page.rank import Rank
+from review.extraction.results import Entry, Facts, Place, Result, RuleOutcome
+from review.extraction.text.folding import fold
+from review.extraction.text.printed.currencies import currencies_in
+
+TOTAL = "stated_total"
+SUMS_TO_TOTAL = {"lines_sum_to_total": "line_items", "subtotal_plus_tax": "subtotal"}
+CONFIRMING = {*SUMS_TO_TOTAL, "lines_sum_to_subtotal", "tax_matches_rate"}
+
+
+def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standing: Sequence[Error] = ()) -> Result:
+    sums = sums_of(doc_type, entries, facts)
+    entries = _with_calculated_total(doc_type, entries, sums)
+    ruled = [run_rule(rule, doc_type, entries, sums) for rule in doc_type.rules]
+    checks = {
+        doc_type.expression(rule.check).built_in: r.outcome for rule, r in zip(doc_type.rules, ruled, strict=True)
+    }
+    errors = list(standing)
+    for field in doc_type.answered_fields:
+        entry = entries[field.name]
+        errors += entry.errors
+        errors += _missing(field, entry)
+        errors += _contradicted(field, entry, sums, checks)
+        errors += _hard_to_read(field, entry, checks)
+    errors += (error for outcome, found in ruled if not outcome.warning for error in found)
+    errors += _unconfirmed_total(entries, checks)
+    errors += _unconfirmed_base(entries, checks)
+    return Result(
+        entries=entries,
+        facts=facts,
+        standing=tuple(standing),
+        rules=tuple(outcome for outcome, _ in ruled),
+        errors=tuple({error.key: error for error in errors}.values()),
+        warnings=tuple(error for outcome, found in ruled if outcome.warning for error in found),
+    )
+
+
+def _with_calculated_total(doc_type: DocType, entries: Mapping[str, Entry], sums: Sums) -> dict[str, Entry]:
+    total = sums.total_from_lines(sums.layout)
+    calculated = Entry(status="unknown") if total is None else Entry(status="found", value=stored(Kind.MONEY, total))
+    return {name: calculated if name == CALCULATED_TOTAL else entries[name] for name in doc_type.by_name}
+
+
+def _missing(field: Field, entry: Entry) -> Iterator[Error]:
+    if field.required and entry.value is None and not entry.errors:
+        yield Error.of("required", field.name)
+    for column in (column for column in field.columns if column.required):
+        for index, row in enumerate(entry.value or ()):
+            if row[column.name] is None and not any(
+                e.row == index and e.column in {None, column.name} for e in entry.errors
+            ):
+                yield Error.of("required", field.name).at(index, column.name)
+
+
+def _contradicted(field: Field, entry: Entry, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    if entry.typed or not entry.rivals or any(error.type is ErrorType.CONFLICT for error in entry.errors):
+        return
+    chosen = entry.places[0]
+    rivals = [
+        rival
+        for rival in entry.rivals
+        if _counts(field, chosen, rival) and not _explained(field, rival, entry, sums, checks)
+    ]
+    better = [rival for rival in rivals if rival.rank > chosen.rank and rival.in_xml == chosen.in_xml]
+    if better:
+        said = {"label": better[0].label, "printed": as_text(better[0].value)}
+        yield Error.of("label_says_otherwise", field.name, as_text(chosen.value), **said)
+    elif rivals:
+        yield conflict(field, [chosen, *rivals])
+
+
+def _counts(field: Field, chosen: Place, rival: Place) -> bool:
+    """A vaguer label cannot contradict a clearer one, except that no more than the total can be due."""
+    more_due = (
+        field.name == TOTAL and field.kind is Kind.MONEY and abs(Decimal(rival.value)) > abs(Decimal(chosen.value))
+    )
+    return more_due or rival.rank >= chosen.rank or (not rival.rank.tight and rival.rank + 1 == chosen.rank)
+
+
+def _explained(field: Field, rival: Place, entry: Entry, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> bool:
+    if field.kind is Kind.MONEY and sums.facts.is_credit_note and -Decimal(rival.value) == sums[field.name]:
+        return rival.in_xml != entry.places[0].in_xml  # It prints a minus that its XML leaves out.
+    if rival.in_xml:
+        return False
+    if field.name == "vat_rate":  # The rule says whether one rate accounts for all the tax.
+        return "tax_matches_rate" in checks and checks["tax_matches_rate"].outcome != "skipped"
+    if field.name not in {TOTAL, "subtotal"} or field.kind is not Kind.MONEY:
+        return False
+    if _is_converted(rival, sums, checks):
+        return True
+    bases_by_rate = field.name == "subtotal" and sum(Decimal(other.value) for other in entry.rivals) == sums[field.name]
+    if bases_by_rate or sums.explains(field.name, Decimal(rival.value)):
+        return True
+    is_summed = any(check in checks and checks[check].outcome == "passed" for check in SUMS_TO_TOTAL)
+    is_balance = rival.rank < Rank.STRONG and sums.leaves_due(Decimal(rival.value))
+    is_count = rival.quote.split()[-1].isdigit() and sums.counts(Decimal(rival.value))
+    return field.name == TOTAL and is_summed and (is_balance or is_count or not Decimal(rival.value))
+
+
+def _is_converted(rival: Place, sums: Sums, checks: Mapping[str | None, RuleOutcome]) -> bool:
+    """The sums may be printed again in the currency of the seller's books. The lines show which are the invoice's."""
+    own, lines = sums.values.get("currency"), checks.get("lines_sum_to_total")
+    named = [printed.codes for printed in currencies_in(fold(rival.quote))]
+    return bool(own and named and lines and lines.outcome == "passed") and all(own not in codes for codes in named)
+
+
+def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    summed = any(
+        field.name in outcome.operands and outcome.outcome == "passed"
+        for check, outcome in checks.items()
+        if check in CONFIRMING
+    )
+    for place in entry.places if not entry.typed or field.columns else ():
+        column = field.column(place.column or "") or field
+        confirmed = summed and column.kind in NUMERIC and place.column in {None, "amount"}
+        if place.doubtful and not confirmed:
+            yield Error.of("hard_to_read", field.name, as_text(place.value)).at(place.row, place.column)
+
+
+def _unconfirmed_total(entries: Mapping[str, Entry], checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    """A skipped rule is not a passed one, and a figure cannot confirm itself."""
+    outcomes = {operand: checks[check] for check, operand in SUMS_TO_TOTAL.items() if check in checks}
+    total = entries[TOTAL] if outcomes else None
+    if not total or total.typed or total.value is None or not total.places or total.places[0].rank.tight:
+        return
+    for operand, outcome in outcomes.items():
+        independent = all(place.span != total.places[0].span for place in entries[operand].places)
+        if outcome.outcome == "failed" or (outcome.outcome == "passed" and independent):
+            return
+    yield Error.of("unconfirmed_total", TOTAL, total.value)
+
+
+def _unconfirmed_base(entries: Mapping[str, Entry], checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:
+    """A figure under the total's label is the tax base only if the tax leads from it to the total."""
+    base = entries.get("subtotal")
+    for place in (place for place in base.places if place.foreign_label) if base and not base.typed else ():
+        holds = "subtotal_plus_tax" in checks and checks["subtotal_plus_tax"].outcome == "passed"
+        if not holds:
+            yield Error.of("other_label", "subtotal", as_text(place.value), label=place.foreign_label)

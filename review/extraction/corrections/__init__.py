@@ -1,0 +1,1 @@
+"""What a reviewer types or points at, turned into checked values."""

@@ -1,0 +1,1 @@
+"""Document types: their fields, rules and values, and the files in which they travel."""

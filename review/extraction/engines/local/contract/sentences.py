@@ -1,0 +1,115 @@
+"""A document as sentences, with an opening and a closing."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from review.extraction.engines.local.contract.phrases import folded_phrases, pattern
+from review.extraction.page.source import Source, Span, Spanned, within
+
+OPENING_LENGTH = 2500
+CLOSING_LENGTH = 1500
+HEADING_LENGTH = 70
+LONGEST_SENTENCE = 900
+WORDS_IN_RUNNING_TEXT = 7
+RUNNING_SHARE = 0.5
+SHORT_LINE = 45
+FULL_STOP = re.compile(r"(?<![^\s(])(\S{0,40}?)\.[\"”’)]?\s+(?=[A-ZÀ-Ý\d(§\"“])")
+
+
+class Text:
+    """Get one with `Text.of`. Searches take a template, as `vocabulary.pattern` does, and run on the folded text."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.folded = source, source.folded
+        self.language = source.conventions.language or "en"
+
+    @staticmethod
+    def of(source: Source) -> Text:
+        text: Text = source.cache.setdefault("prose", Text(source))
+        return text
+
+    def search(self, template: str, span: Spanned) -> re.Match[str] | None:
+        return pattern(template, self.language).search(self.folded, span.start, span.end)
+
+    def all(self, template: str, span: Spanned | None = None) -> Iterator[re.Match[str]]:
+        span = span or Span(0, len(self.folded))
+        return pattern(template, self.language).finditer(self.folded, span.start, span.end)
+
+    def at(self, template: str, offset: int) -> re.Match[str] | None:
+        return pattern(template, self.language).match(self.folded, offset)
+
+    def is_a(self, topic: str, word: str) -> bool:
+        return word in folded_phrases(topic, self.language)
+
+    def before(self, span: Spanned, reach: int = LONGEST_SENTENCE) -> Span:
+        """What precedes it in its sentence."""
+        return Span(max(self.sentence_at(span.start).start, span.start - reach), span.start)
+
+    def after(self, span: Spanned, reach: int = LONGEST_SENTENCE) -> Span:
+        return Span(span.end, min(self.sentence_at(span.end - 1).end, span.end + reach))
+
+    def around(self, span: Spanned) -> Span:
+        return Span(self.before(span).start, self.after(span).end)
+
+    def sentence_at(self, offset: int) -> Span:
+        index = bisect_right(self._starts, offset)
+        return Span(self._starts[index - 1], self._starts[index] if index < len(self._starts) else len(self.folded))
+
+    def is_under(self, topic: str, span: Spanned) -> bool:
+        """Whether its sentence comes straight after a heading with one of the topic's phrases, or begins with one."""
+        start = self.sentence_at(span.start).start
+        window = Span(max(0, start - HEADING_LENGTH), min(span.start, start + HEADING_LENGTH))
+        for match in self.all(f"<{topic}>", window):
+            lead = self.source.text[max(0, match.start() - 3) : match.start()]
+            if self.source.text[match.start()].isupper() and not re.search(r"[a-z][ \n]$|[\"“]$", lead):
+                return True
+        return False
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        starts = {0} | {stop.end() for stop in FULL_STOP.finditer(self.source.text) if self._ends_sentence(stop)}
+        for above, line in zip(self.source.lines, self.source.lines[1:], strict=False):
+            last, first = above.line.text, line.line.text[0]
+            is_heading = len(last) < SHORT_LINE and last[-1] not in ",:" and not last.split()[-1].islower()
+            if above.file != line.file or (is_heading and first.isupper()):
+                starts.add(line.start)
+        return sorted(starts)
+
+    def _ends_sentence(self, stop: re.Match[str]) -> bool:
+        word = self.folded[stop.start(1) : stop.end(1)]
+        if word.isdigit():
+            return not any(stop.end() < printed.end for printed in within(self.source.dates, Span(*stop.span())))
+        is_initials = re.fullmatch(r"(?:[^\W\d]\.)*[^\W\d]", word)
+        if is_initials or word in folded_phrases("legal_forms"):
+            return bool(self.at(r"<this_contract>|<recitals>|\d+\.", stop.end()))
+        return not (self.is_a("abbreviations", word) or self.is_a("honorifics", word))
+
+    @cached_property
+    def is_running(self) -> bool:
+        """Whether most of the document is sentences, and not a form or a table."""
+        sizes = [self.source[cell].count(" ") + 1 for line in self.source.lines for cell in line.cells]
+        return sum(size for size in sizes if size >= WORDS_IN_RUNNING_TEXT) > RUNNING_SHARE * sum(sizes)
+
+    @cached_property
+    def opening(self) -> Span:
+        """The title and the preamble. A cover or a table of contents may stand before them."""
+        first = self.search(r"<this_contract>[^.]{0,200}?<made>[^.]{0,150}?<between>", Span(0, 8 * OPENING_LENGTH))
+        start = first.start() if first else 0
+        recitals = self.search("<recitals>", Span(start, start + OPENING_LENGTH))
+        if start > OPENING_LENGTH and self.search("<recitals>[^.]{40}", Span(0, start)) and not recitals:
+            return Span(0, OPENING_LENGTH)
+        return Span(0, recitals.start() if recitals else start + OPENING_LENGTH // 2)
+
+    @cached_property
+    def closing(self) -> Span:
+        """Where the parties sign. Annexes may follow it."""
+        length = len(self.folded)
+        sign = self.search(r"<closing>|/s/", Span(length // 4, length))
+        if not sign:
+            return Span(max(length - CLOSING_LENGTH // 2, length * 2 // 3), length)
+        start = sign.start() - (150 if sign[0] == "/s/" else 0)
+        return Span(max(0, start), min(length, start + CLOSING_LENGTH))

@@ -1,0 +1,1 @@
+"""Reads invoices and receipts: their issuer, number, lines and totals."""

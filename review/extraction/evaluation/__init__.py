@@ -1,0 +1,1 @@
+"""Measures the loop on documents whose values are known."""

@@ -1,0 +1,1 @@
+"""What a document's pages show: their text, labels, tables and printed values."""

@@ -1,0 +1,96 @@
+"""Finds labels in a text, however they are abbreviated or padded: "Total Amt (Inclusive of GST)"."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extractOne
+
+from review.extraction.page.source import Source, Span
+from review.extraction.text.folding import TOKEN, word_of
+from review.extraction.text.languages import meanings, words
+
+M = TypeVar("M")
+Key = tuple[str, ...]
+WITHIN_LABEL = re.compile(r"[^\w\s]{0,2}[ \n]?[^\w\s]{0,2}(?: [^\w\s])?| \(?[€$£]\)? ")
+SHORTEST_MISREAD_WORD = 5
+SPACES_IN_PROSE = 6
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    word: str
+
+
+def key_of(label: Sequence[str]) -> Key:
+    """A label of one word is taken to the letter: "no" alone is not "number"."""
+    if len(label) == 1:
+        return tuple(label)
+    first, *inner, last = (meanings("abbreviations").get(word, word) for word in label)
+    return first, *(word for word in inner if word not in words("label_padding")), last
+
+
+def tokens_of(source: Source) -> list[Token]:
+    if "tokens" not in source.cache:
+        found = TOKEN.finditer(source.folded)
+        source.cache["tokens"] = [Token(*m.span(), word_of(m[0])) for m in found]
+    tokens: list[Token] = source.cache["tokens"]
+    return tokens
+
+
+def is_prose(source: Source, offset: int) -> bool:
+    return source[source.cell_at(offset)].count(" ") >= SPACES_IN_PROSE
+
+
+class Vocabulary(Generic[M]):
+    def __init__(self, known: dict[Key, M]) -> None:
+        self.known = known
+        self._beginnings = {label[:length] for label in known for length in range(1, len(label))}
+        self._spelled, self._padding = meanings("abbreviations"), words("label_padding")
+        firsts = {label[0] for label in known}
+        self._firsts = firsts | {short for short, word in self._spelled.items() if word in firsts}
+        self._long_words = sorted({word for label in known for word in label if len(word) >= SHORTEST_MISREAD_WORD})
+
+    def find(self, source: Source, span: Span | None = None) -> Iterator[tuple[Span, M]]:
+        """The longest label wins, so that "Due date" is not "Date"."""
+        tokens = tokens_of(source)
+        if span:
+            tokens = tokens[bisect_left(tokens, (span.start,)) : bisect_left(tokens, (span.end,))]
+        if source.has_scans:
+            tokens = [self._respelled(token, source) for token in tokens]
+        resume = 0
+        for first, token in enumerate(tokens):
+            if token.word in self._firsts and first >= resume and (longest := self._longest(tokens, first, source)):
+                yield Span(token.start, tokens[longest[0]].end), self.known[longest[1]]
+                resume = longest[0] + 1
+
+    def _respelled(self, token: Token, source: Source) -> Token:
+        """OCR reads "Totai" for "Total". A longer word, such as "Totals", is another word."""
+        word = token.word
+        if len(word) < SHORTEST_MISREAD_WORD or source.line_at(token.start).page.origin != "ocr":
+            return token
+        near = extractOne(word, self._long_words, scorer=Levenshtein.distance, score_cutoff=1)
+        return token._replace(word=near[0]) if near and not word.startswith(near[0]) else token
+
+    def _longest(self, tokens: list[Token], first: int, source: Source) -> tuple[int, Key] | None:
+        word = tokens[first].word
+        longest: tuple[int, Key] | None = (first, (word,)) if (word,) in self.known else None
+        label: Key = (self._spelled.get(word, word),)
+        for index in range(first + 1, len(tokens)):
+            if label not in self._beginnings or not _joined(source, tokens[index - 1].end, tokens[index].start):
+                break
+            word = self._spelled.get(tokens[index].word, tokens[index].word)
+            if (*label, word) in self.known:
+                longest = index, (*label, word)
+            if word not in self._padding:
+                label = (*label, word)
+        return longest
+
+
+def _joined(source: Source, start: int, end: int) -> bool:
+    """A label goes on in the next line only in running text."""
+    between = source.text[start:end]
+    return bool(WITHIN_LABEL.fullmatch(between)) and ("\n" not in between or is_prose(source, start - 1))

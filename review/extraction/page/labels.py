@@ -1,0 +1,383 @@
+"""Which printed values stand by which labels. The checks and the local engine both go by this."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from babel.dates import get_day_names
+
+from review.extraction.doctypes.kinds import TEXTUAL, Kind
+from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.page.label_context import is_about_another
+from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
+from review.extraction.page.printed_values import Printed, printed_values
+from review.extraction.page.rank import Rank
+from review.extraction.page.source import COLUMN_REACH, Source, Span, within
+from review.extraction.page.table_headers import Header, headers_of, nearest_heading
+from review.extraction.text.folding import fold, tokens
+from review.extraction.text.languages import languages, pattern, words
+from review.extraction.text.printed.currencies import SIGN_PATTERN
+from review.extraction.text.printed.durations import durations_in
+
+MAX_WORDS_BETWEEN = 3
+PROSE_REACH = 80
+# How far under its label a figure may stand, in heights of the text.
+FIGURE_REACH = 4.5
+IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:[+#]\w[\w./-]*)*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
+# Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
+GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
+SLASH = re.compile(r"\.? ?/ ?")
+# The values by a label, whether nothing stands between, and whether they stand below it.
+Found = tuple[list[Printed], bool, bool]
+# A label that is no field's can stand by a value of any kind.
+ANY_KIND = tuple(Field(name="other", kind=kind) for kind in (Kind.DATE, Kind.MONEY, Kind.TEXT))
+
+
+@dataclass
+class Meaning:
+    """The fields that have a label, each with whether it is a strong one. None means one of `other_labels`."""
+
+    fields: list[tuple[Field, bool]] = field(default_factory=list)
+
+
+class Label(NamedTuple):
+    start: int
+    end: int
+    meaning: Meaning
+
+
+class Labelled(NamedTuple):
+    field: str | None
+    label: Span
+    value: Printed
+    rank: Rank
+    below: bool
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
+    owners: dict[Key, dict[str, bool]] = {key_of(label): {} for label in map(tokens, doc_type.other_labels) if label}
+    for owner in doc_type.answered_fields:
+        for label, strong in owner.ranked_labels().items() if owner.kind is not Kind.TABLE else ():
+            strengths = owners.setdefault(key_of(label), {})
+            strengths[owner.name] = strong or strengths.get(owner.name, False)
+    fields = doc_type.by_name
+    return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
+
+
+class Labels:
+    """Get one with `Labels.of`."""
+
+    def __init__(self, source: Source, doc_type: DocType) -> None:
+        self.source, self.doc_type = source, doc_type
+        vocabulary = _vocabulary(doc_type)
+        self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find(source)]
+        self.headers = {
+            table.name: [h for h in headers_of(table, source, vocabulary.known) if not self._heads_fields(table, h)]
+            for table in doc_type.fields
+            if table.columns
+        }
+        self._header_lines = {header.line for headers in self.headers.values() for header in headers}
+        self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
+        self._by_line: dict[int, list[Labelled]] = defaultdict(list)
+        found = [labelled for index in range(len(self.printed)) for labelled in self._values_of(index)]
+        for labelled in self._without_corrected(found):
+            self.by_field[labelled.field].append(labelled)
+            self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
+
+    @staticmethod
+    def of(source: Source, doc_type: DocType) -> Labels:
+        key = ("labels", id(doc_type))  # The Labels hold on to the type, so its id stays its own.
+        if key not in source.cache:
+            source.cache[key] = Labels(source, doc_type)
+        found: Labels = source.cache[key]
+        return found
+
+    def at(self, span: Span) -> list[Labelled]:
+        """The labels that this place stands by."""
+        return [found for found in self.on(self.source.line_at(span.start).index) if found.value.span.overlaps(span)]
+
+    def on(self, line: int) -> Sequence[Labelled]:
+        """The labelled values that start on this line."""
+        return self._by_line.get(line, ())
+
+    def is_header(self, line: int) -> bool:
+        return line in self._header_lines
+
+    def in_rows(self, offset: int) -> bool:
+        """Whether this place lies between a table's header and the sum under its rows."""
+        line = self.source.line_at(offset).index
+        headers = [header.line for name in self.headers if (header := self._header_above(name, line))]
+        sums = self.sum_lines
+        after = bisect_right(sums, max(headers, default=line))
+        return bool(headers) and after < len(sums) and line < sums[after]
+
+    def is_in_tax_column(self, table: Field, found: Labelled) -> bool:
+        """Where a column names each row's tax, as in "Oil  VAT 20%  40.00", the amount after it is not the tax."""
+        line = self.source.line_at(found.label.start)
+        header = self.header_above(table, line.index)
+        if found.field != "tax_amount" or not header or found.label.start < line.cells[0].end:
+            return False
+        heading = nearest_heading(found.label, header, self.source)[0]
+        meanings = (label.meaning for label in within(self.printed, heading))
+        return any(owner.name == found.field for m in meanings for owner, _ in m.fields) and self.in_rows(line.start)
+
+    @cached_property
+    def sum_lines(self) -> list[int]:
+        sums = (found for name in ("subtotal", "stated_total") for found in self.by_field[name])
+        return sorted(self.source.line_at(found.label.start).index for found in sums if found.rank.tight)
+
+    def header_above(self, table: Field, line: int) -> Header | None:
+        return self._header_above(table.name, line)
+
+    def _header_above(self, table: str, line: int) -> Header | None:
+        headers = self.headers[table]
+        index = bisect_right(headers, line, key=lambda header: header.line)
+        return headers[index - 1] if index else None
+
+    def _heads_fields(self, table: Field, header: Header) -> bool:
+        """ "Invoice number  Due date  Amount due" stands over the document's own values, and over no rows."""
+        if any(column.kind not in {Kind.DATE, Kind.MONEY} for column in table.columns if column.name in header.names):
+            return False
+        meanings = (label.meaning for label in within(self.printed, self.source.lines[header.line]))
+        return any(
+            strong and owner.required and owner.kind is not Kind.MONEY for m in meanings for owner, strong in m.fields
+        )
+
+    def _without_corrected(self, found: list[Labelled]) -> list[Labelled]:
+        """Under "Credit note 5", an invoice's number is that of the invoice which it corrects."""
+        source = self.source
+        numbers = [each for each in found if each.field == "invoice_number"]
+        own = next((each for each in numbers if each.rank.tight), None)
+        if not own or own.below or not pattern("corrections").search(source.folded, *own.label):
+            return found
+        corrected = {
+            each.label
+            for each in numbers
+            if each.value.readings != own.value.readings
+            and not pattern("corrections").search(source.folded, *each.label)
+            if source.line_at(each.label.start).page is source.line_at(own.label.start).page
+        }
+        return [each._replace(field=None) if each.label in corrected else each for each in found]
+
+    def _values_of(self, index: int) -> Iterator[Labelled]:
+        label = self.printed[index]
+        span, line = Span(label.start, label.end), self.source.line_at(label.start)
+        if line.index in self._header_lines or self._qualifies(index):
+            return
+        fields = [] if is_about_another(span, label.meaning.fields, self.source) else label.meaning.fields
+        owners = fields or [(any_kind, True) for any_kind in ANY_KIND]
+        for owner, strong in owners:
+            sharing = [other for other, _ in owners if other.kind is owner.kind]
+            start, (values, tight, below) = self._by(index, owner)
+            if not values or (below and not strong and owner.kind is Kind.MONEY and self._is_in_a_row(values[0])):
+                continue
+            tight = tight and self._starts_phrase(start) and len(sharing) in {1, len(values)}
+            if 1 < len(sharing) <= len(values):
+                # Fields of one kind that share a label take its values in turn, as in "Period: 1/4/26 to 30/4/26".
+                value = values[sharing.index(owner)]
+            elif owner.kind is Kind.MONEY:
+                value, is_last = self._amount_among(values, owner)
+                tight = tight and is_last
+            else:
+                value = values[0]
+            rank = Rank((Rank.STRONG if strong else Rank.WEAK) + tight)
+            yield Labelled(owner.name if fields else None, span, value, rank, below)
+
+    def _by(self, index: int, owner: Field) -> tuple[int, Found]:
+        """The values by a label, with where its phrase starts. "Invoice date / Delivery date" is one phrase."""
+        first, last = (index - self._is_slashed(index - 1), index + self._is_slashed(index))
+        if first < last:
+            pair = Span(self.printed[first].start, self.printed[last].end)
+            found = self._beside(last, owner) or self._below(pair, owner)
+            is_translated = all(owner in dict(self.printed[at].meaning.fields) for at in (first, last))
+            is_own = is_translated or owner.kind is Kind.DATE or (owner.kind in TEXTUAL and index == first)
+            if found and len(found[0]) == 1 and is_own:
+                return pair.start, found
+        span = Span(self.printed[index].start, self.printed[index].end)
+        return span.start, self._beside(index, owner) or self._below(span, owner) or ([], False, False)
+
+    def _is_slashed(self, index: int) -> bool:
+        """Whether only a slash parts this label from the next."""
+        if not 0 <= index < len(self.printed) - 1:
+            return False
+        return bool(SLASH.fullmatch(self.source.text, self.printed[index].end, self.printed[index + 1].start))
+
+    def _is_in_a_row(self, value: Printed) -> bool:
+        """A vague label over a line with words heads a table's column."""
+        line = self.source.line_at(value.span.start)
+        return any(len(word) > 3 for word in _strangers(self.source.folded[line.start : value.span.start]))
+
+    def _qualifies(self, index: int) -> bool:
+        """In "Sum (excl. VAT) 100" the amount is not the VAT."""
+        label, source = self.printed[index], self.source
+        cell = source.cell_at(label.start)
+        before, after = source.folded[cell.start : label.start], source.folded[label.end : cell.end]
+        follows_label = index > 0 and self.printed[index - 1].start >= cell.start
+        return follows_label and before.count("(") > before.count(")") and bool(re.match(r"[^(\d]*\)", after))
+
+    def _amount_among(self, values: list[Printed], owner: Field) -> tuple[Printed, bool]:
+        """The last in a row, and whether it is. A total is never the smaller one, as the tax in "Total 9.00 0.54"."""
+        values = self._with_cents(values) or values
+        largest = max(reversed(values), key=lambda value: abs(Decimal(str(value.readings[0]))))
+        chosen = largest if owner.name == "stated_total" else values[-1]
+        return chosen, chosen is values[-1]
+
+    def _with_cents(self, values: list[Printed]) -> list[Printed]:
+        """In "Total 12.00 3" the 3 counts items."""
+        return [v for v in values if any(n.has_cents or n.currency for n in within(self.source.numbers, v.span))]
+
+    def _starts_phrase(self, start: int) -> bool:
+        source = self.source
+        before = source.text[source.cell_at(start).start : start]
+        if source.text[start - 1 : start] == "\n" and is_prose(source, start - 2) and source.text[start].islower():
+            before = source.text[start - 2] + " "  # Running text goes on from the line above.
+        return not re.search(r"[^\W\d](?:\.? ?[(\"“]?|[-/'])$", before) or bool(re.search(r"(?:\d\S*|€) $", before))
+
+    def _beside(self, index: int, owner: Field) -> Found | None:
+        label, source = self.printed[index], self.source
+        end = source.line_at(label.end - 1).end
+        if owner.kind not in TEXTUAL and is_prose(source, label.start) and not self._closes_with_figure(label, end):
+            end = min(max(end, label.end + PROSE_REACH), len(source.text))
+        if owner.kind in TEXTUAL and owner.shape is not Shape.DURATION:
+            text = self._text_beside(label, end, owner)
+            return ([text], True, False) if text else None
+        values = self._values_in(Span(label.end, self._stop(index, end)), owner)
+        if not values:
+            return None
+        between = source.folded[label.end : values[0].span.start]
+        strangers = _strangers(between)
+        between = re.sub(r"\([^()]*\)", "()", between)
+        # In "Order no. 4711  04/03/26" the label has its value already.
+        if owner.kind is Kind.DATE and re.search(r"\d{3}\S*  ", between):
+            return None
+        # A word in a cell of its own is another heading, and a full stop ends the sentence.
+        if len(_strangers(between)) > MAX_WORDS_BETWEEN or (
+            strangers and re.search(r"  [^\W\d]{3}.*  |[a-z]{4}\.\s", between)
+        ):
+            return None
+        return self._run_of(values), not strangers and "\n" not in between, False
+
+    def _closes_with_figure(self, label: Label, end: int) -> bool:
+        """A long label with its amount at the end of the line is no running text."""
+        numbers = within(self.source.numbers, Span(label.end, end))
+        return bool(numbers) and numbers[-1].has_cents and end - numbers[-1].end <= 2
+
+    def _stop(self, index: int, end: int) -> int:
+        """Where the next label takes over. One in brackets, or in a range of dates, does not."""
+        for following in self.printed[index + 1 : index + 8]:
+            if following.start >= end:
+                break
+            between = self.source.folded[self.printed[index].end : following.start]
+            is_connector = self.source.folded[following.start : following.end] in words("connectors")
+            if between.count("(") <= between.count(")") and not is_connector:
+                return following.start
+        return end
+
+    def _run_of(self, values: list[Printed]) -> list[Printed]:
+        """Those that follow the first with no more than a short word between, and not in brackets of their own."""
+        run = values[:1]
+        for value in values[1:]:
+            between = self.source.folded[run[-1].span.end : value.span.start]
+            if "(" in between or "\n" in between or any(len(word) > 3 for word in _strangers(between)):
+                break
+            run.append(value)
+        return run
+
+    def _values_in(self, span: Span, owner: Field) -> list[Printed]:
+        if owner.shape is Shape.DURATION:
+            found = durations_in(self.source.folded[span.start : span.end], span.start)
+            return [Printed(Span(printed.start, printed.end), (str(printed),)) for printed in found]
+        return [value for value in printed_values(owner, span, self.source) if value.span.start >= span.start]
+
+    def _text_beside(self, label: Label, end: int, owner: Field) -> Printed | None:
+        gap = re.compile(r"[ .:#)º°=-]*(?:\([A-Z]{2}\) )?").match(self.source.text, label.end, end)
+        assert gap  # It also matches nothing.
+        is_code = owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}
+        if gap.end() >= end or not (is_code or ":" in gap[0] or "  " in gap[0]):
+            return None
+        return self._text_in(Span(gap.end(), self.source.cell_at(gap.end()).end), owner)
+
+    def _text_in(self, cell: Span, owner: Field) -> Printed | None:
+        """The cell up to the next label with a colon. A cell that is a label holds no value."""
+        for label in within(self.printed, cell):
+            after = self.source.text[label.end : label.end + 2]
+            if ":" in after or (label.start <= cell.start and label.end >= cell.end - 1):
+                cell = Span(cell.start, max(cell.start, label.start))
+                break
+        text = self.source[cell].rstrip(" ,;-")
+        if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
+            code = (owner.shape is Shape.TAX_ID and GROUPED_TAX_ID.match(text)) or IDENTIFIER.match(text)
+            is_date = bool(code) and any(d.end - d.start >= len(text) for d in within(self.source.dates, cell))
+            text = code[0] if code and re.search(r"\d", code[0]) and not is_date else ""
+        is_label = text.endswith(":") or self.source.text.startswith("  :", cell.end)
+        return Printed(Span(cell.start, cell.start + len(text)), (text,)) if text and not is_label else None
+
+    def _below(self, label: Span, owner: Field) -> Found | None:
+        source = self.source
+        cell = source.cell_at(label.start)
+        if _strangers(source.folded[cell.start : label.start] + " " + source.folded[label.end : cell.end]):
+            return None
+        if within(source.numbers, cell):
+            return None
+        if not (under := source.cell_below(cell, COLUMN_REACH if owner.kind in TEXTUAL else FIGURE_REACH)):
+            return None
+        if owner.kind in TEXTUAL and owner.shape is not Shape.DURATION:
+            text = self._text_in(under, owner)
+            # Under the title "Invoice", the 12 of "12 Pier Street" is no number.
+            if (
+                text
+                and owner.shape is Shape.IDENTIFIER
+                and re.match(r",? [^\W\d]{3}", source.text[text.span.end : under.end])
+            ):
+                text = text if within(source.dates, under) else None
+            return ([text], True, True) if text else None
+        values = self._values_in(under, owner)
+        if not values or _strangers(source.folded[under.start : values[0].span.start]):
+            return None
+        # In "Total / Tax  21,00" the amount belongs to the label at its side.
+        line = source.line_at(under.start)
+        before = Span(line.cells[max(0, line.cells.index(under) - 1)].start, under.start)
+        if owner.kind is not Kind.RATE and any(found.end >= before.end - 4 for found in within(self.printed, before)):
+            return None
+        if owner.kind is Kind.MONEY and len(column := self._column_from(under, owner)) > 1:
+            # It heads a column or, where text boxes were saved one after the other, ends a stack of labels.
+            is_stack = len(source.line_at(cell.start).cells) == len(line.cells) == 1
+            return (column[-1:], False, True) if is_stack else None
+        return self._run_of(values), True, True
+
+    def _column_from(self, cell: Span, owner: Field) -> list[Printed]:
+        """The amounts that stand alone in this cell and in those right under it."""
+        column: list[Printed] = []
+        under: Span | None = cell
+        while under and not _strangers(self.source.folded[under.start : under.end]):
+            beside = self.source.folded[self.source.line_at(under.start).start : under.start]
+            if len(values := self._values_in(under, owner)) != 1 or (column and self._ends_in_label(beside, under)):
+                break
+            column += values
+            under = self.source.cell_below(under)
+        return column
+
+    def _ends_in_label(self, beside: str, cell: Span) -> bool:
+        return any(
+            found.end >= cell.start - 4 for found in within(self.printed, Span(cell.start - len(beside), cell.start))
+        )
+
+
+def _strangers(folded: str) -> list[str]:
+    """Words that are neither a currency, nor a connector such as "of", nor padding such as "amount"."""
+    found = re.findall(r"[^\W\d_]+", SIGN_PATTERN.sub(" ", folded))
+    return [word for word in found if word not in _fillers()]
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    weekdays = (fold(day) for language in languages() for day in get_day_names("wide", locale=language).values())
+    return words("connectors") | words("label_padding") | frozenset(weekdays)

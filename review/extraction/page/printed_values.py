@@ -1,0 +1,188 @@
+"""Whether the page's own text, at some place, says a given value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import Scalar, stored
+from review.extraction.page.source import Source, Span, within
+from review.extraction.text.conventions import local_dollar
+from review.extraction.text.folding import bare, fold, squeeze
+from review.extraction.text.languages import pattern
+from review.extraction.text.printed.durations import durations_in
+from review.extraction.text.printed.numbers import PrintedNumber
+from review.extraction.text.printed.places import places_in
+
+LINES_UNDER_A_PERCENT_SIGN = 6
+
+
+class Printed(NamedTuple):
+    """A whole value on the page. It has several readings where the document's conventions leave it open."""
+
+    span: Span
+    readings: tuple[Scalar, ...]
+    # The page allows this reading without stating it.
+    implied: bool = False
+    # Where a wrapped text goes on after other cells.
+    rest: tuple[Span, ...] = ()
+
+
+def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
+    """The values of the field's kind that the span touches, each widened to its whole. Not for text."""
+    if field.kind in NUMERIC:
+        return [found for number in within(source.numbers, span) if (found := as_kind(field, number, source))]
+    if field.kind is Kind.DATE:
+        order = source.conventions_at(span.start).date_order
+        dates = within(source.dates, span)
+        return [Printed(Span(d.start, d.end), tuple(day.isoformat() for day in d.readings(order))) for d in dates]
+    if field.kind is Kind.CURRENCY:
+        return [Printed(Span(c.start, c.end), _meant(c.codes, source)) for c in within(source.currencies, span)]
+    if field.kind is Kind.CHOICE:
+        found_choices = [found for choice in field.choices for found in _texts(field, choice, [span], source)]
+        return sorted(p for p in found_choices if not any(_inside(p.span, other.span) for other in found_choices))
+    return sorted(_booleans(span, source)) if field.kind is Kind.BOOLEAN else []
+
+
+def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source) -> list[Printed]:
+    """Where the pieces say this value."""
+    if field.kind in TEXTUAL:
+        return [
+            *(Printed(span, (value,)) for span in _durations(field, str(value), pieces, source)),
+            *_texts(field, str(value), pieces, source),
+            *(Printed(span, (value,)) for span in _places(field, str(value), pieces, source)),
+        ]
+    printed = [found for piece in pieces for found in printed_values(field, piece, source)]
+    if matching := [_as_claimed(field, found, value) for found in printed if says(field, found, value)]:
+        return matching
+    if field.kind is Kind.CURRENCY:
+        coded = (m for p in pieces for m in re.compile(rf"\b{value}\b").finditer(source.text, p.start, p.end))
+        return [Printed(Span(*match.span()), (value,)) for match in coded]
+    if field.kind in {Kind.CHOICE, Kind.BOOLEAN} and not printed:
+        return _judged(field, value, pieces[0], source)
+    return []
+
+
+def says(field: Field, printed: Printed, value: object) -> bool:
+    if field.deducted:
+        return str(value).lstrip("-") in {str(reading).lstrip("-") for reading in printed.readings}
+    return value in printed.readings
+
+
+def as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
+    if (key := (field.kind, number)) not in source.cache:
+        source.cache[key] = _as_kind(field, number, source)
+    printed: Printed | None = source.cache[key]
+    return printed
+
+
+def _as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
+    values = number.readings(source.conventions_at(number.start).decimal)
+    if field.kind is Kind.RATE:
+        values = _rates(number, values, source)
+    elif field.kind is Kind.MONEY and not number.is_amount:
+        return None
+    readings = tuple(stored(field.kind, value) for value in values)
+    return Printed(Span(number.start, number.end), readings) if readings else None
+
+
+def _as_claimed(field: Field, printed: Printed, value: Scalar) -> Printed:
+    """A bare $ is taken for US dollars. For any other dollar, a person should look."""
+    if field.kind is Kind.CURRENCY and len(printed.readings) > 1:
+        return Printed(printed.span, (value,), implied=value != "USD")
+    return printed
+
+
+def _rates(number: PrintedNumber, values: tuple[Decimal, ...], source: Source) -> tuple[Decimal, ...]:
+    index = source.line_at(number.start).index
+    above = source.lines[max(0, index - LINES_UNDER_A_PERCENT_SIGN) : index + 1]
+    is_percent = number.percent or any(re.search(r"(?<![\d ])%|(?<!\d) %", line.line.text) for line in above)
+    rates = (abs(value) / 100 if is_percent and (number.percent or value >= 1) else value for value in values)
+    return () if number.currency else tuple(rate for rate in rates if 0 <= rate < 1 or (rate == 1 and is_percent))
+
+
+def _meant(codes: tuple[str, ...], source: Source) -> tuple[str, ...]:
+    """A sign that several currencies share means the one that the document names, or else its country's."""
+    if len(codes) == 1:
+        return codes
+    if "named currencies" not in source.cache:
+        named = {c.codes[0] for c in source.currencies if len(c.codes) == 1}
+        source.cache["named currencies"] = named or {local_dollar(source.text, source.folded)}
+    return tuple(code for code in codes if code in source.cache["named currencies"]) or codes
+
+
+def _booleans(span: Span, source: Source) -> Iterator[Printed]:
+    for topic, value in (("yes", True), ("no", False)):
+        for match in pattern(topic).finditer(source.folded, span.start, span.end):
+            closes = re.match(r"[.,;]|  |\n|$", source.folded[match.end() : match.end() + 2])
+            if closes or not match[0].isalpha():
+                yield Printed(Span(*match.span()), (value,))
+
+
+def _judged(field: Field, value: Scalar, span: Span, source: Source) -> list[Printed]:
+    """A sentence can state a choice or a yes without the word. Code cannot confirm that, but can see a denial."""
+    denied = any(pattern(topic).search(source.folded, span.start, span.end) for topic in ("negations", "no"))
+    return [] if value is True and denied else [Printed(span, (value,), implied=True)]
+
+
+def _inside(inner: Span, outer: Span) -> bool:
+    return inner != outer and outer.start <= inner.start and inner.end <= outer.end
+
+
+def _durations(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
+    folded = fold(value)
+    claimed = list(durations_in(folded))
+    if field.shape is Shape.DURATION and len(claimed) == 1 and claimed[0].end - claimed[0].start == len(folded):
+        start = max(0, pieces[0].start - 20)
+        for printed in durations_in(source.folded[start : pieces[-1].end + 20], start):
+            if str(printed) == str(claimed[0]) and any(piece.overlaps(printed) for piece in pieces):
+                yield Span(printed.start, printed.end)
+
+
+def _places(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
+    """ "English law" names England."""
+    for piece in pieces if field.shape is Shape.PLACE else ():
+        printed = places_in(source.folded, *piece, source.conventions.language)
+        yield from (Span(place.start, place.end) for place in printed if bare(place.name) == bare(value))
+
+
+def significant(field: Field, text: str) -> str:
+    """Two texts that are equal in this form are the same value."""
+    squeezed = squeeze(text)
+    return "".join(squeezed[index] for index in _significant_indexes(field, squeezed))
+
+
+def _significant_indexes(field: Field, squeezed: str) -> list[int]:
+    counts = r"." if field.shape is Shape.IDENTIFIER else r"[^\W_]|(?<=\d)[.,](?=\d)"
+    if field.shape in {Shape.TAX_ID, Shape.ADDRESS}:
+        counts = r"[^\W_]"
+    return [match.start() for match in re.finditer(counts, squeezed)]
+
+
+def _texts(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Printed]:
+    offsets = [at for piece in pieces for at in source.squeezed_offsets(piece)]
+    squeezed = "".join(squeeze(source[piece]) for piece in pieces)
+    kept = _significant_indexes(field, squeezed)
+    printed, wanted = "".join(squeezed[index] for index in kept), significant(field, value)
+    at = printed.find(wanted) if wanted else -1
+    while at >= 0:
+        covered = [offsets[index] for index in kept[at : at + len(wanted)]]
+        if _is_whole(field, covered[0], covered[-1] + 1, source.text):
+            parts = ([offset for offset in covered if piece.start <= offset < piece.end] for piece in pieces)
+            first, *rest = (Span(part[0], part[-1] + 1) for part in parts if part)
+            yield Printed(first, (value,), rest=tuple(rest))
+        at = printed.find(wanted, at + 1)
+
+
+def _is_whole(field: Field, start: int, end: int, text: str) -> bool:
+    """`2026-03` is not the number `F-2026-031`, nor `Olmo` the name `Olmos`."""
+    before, after = text[max(0, start - 3) : start + 1], text[end - 1 : end + 3]
+    if field.shape is Shape.TAX_ID:
+        before = re.sub(r"(?<![A-Za-z])[A-Z]{2}(?=.$)", " ", before)  # The country prefix may be left off.
+    if field.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
+        goes_back = r"(?:[^\Wºo]|\w[-/]|\d\.)\w$" if field.shape is Shape.IDENTIFIER else r"(?:[^\Wº]|\d[-./])\w$"
+        return not re.search(goes_back, before) and not re.match(r"\w(?:\w|[-/.]\w|-\s\w)", after)
+    joined = r"[^\W\d_]{2}|\d[.,]?\d"
+    return not re.search(f"(?:{joined})$", before) and not re.match(joined, after)

@@ -1,0 +1,110 @@
+"""The header lines of tables, and which heading a cell stands under."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from reservo_site.core.reading.model import CHAR_WIDTH
+from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL
+from review.extraction.doctypes.schema import Field
+from review.extraction.page.label_search import Key, Vocabulary, key_of
+from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
+
+MAX_WORDS_IN_HEADING = 6
+WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Header(NamedTuple):
+    """A table's header line: its headings, each with the columns that it may name."""
+
+    line: int
+    cells: dict[Span, frozenset[str]]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset[str]().union(*self.cells.values())
+
+
+class Heading(NamedTuple):
+    label: Key
+    columns: frozenset[str]
+
+
+@lru_cache(maxsize=64)
+def column_vocabulary(table: Field) -> Vocabulary[Heading]:
+    named: dict[Key, set[str]] = defaultdict(set)
+    for column in table.columns:
+        for label in column.ranked_labels():
+            named[key_of(label)].add(column.name)
+    return Vocabulary({label: Heading(label, frozenset(columns)) for label, columns in named.items()})
+
+
+def headers_of(table: Field, source: Source, field_labels: Collection[Key]) -> Iterator[Header]:
+    """A line that names two columns, one of them in a word that no field has, and holds no value."""
+    by_line: dict[int, list[tuple[Span, Heading]]] = defaultdict(list)
+    for span, heading in column_vocabulary(table).find(source):
+        by_line[source.line_at(span.start).index].append((span, heading))
+    for index, found in by_line.items():
+        columns = {heading.columns for _, heading in found}
+        if len(columns) > 1 and any(heading.label not in field_labels for _, heading in found):
+            line = source.lines[index]
+            if _reads_as_header(line, [span for span, _ in found], source):
+                yield Header(index, dict(_headings(line, found)))
+
+
+def _reads_as_header(line: SourceLine, labels: list[Span], source: Source) -> bool:
+    if within(source.dates, line) or any(number.has_cents for number in within(source.numbers, line)):
+        return False
+    if re.search(r": *[\w#]*\d", line.line.text):
+        return False
+    named = sum(len(WORD.findall(source[span])) for span in labels)
+    if 2 * named > len(WORD.findall(line.line.text)):
+        return True
+    return len(line.cells) > 1 and all(len(WORD.findall(source[cell])) <= MAX_WORDS_IN_HEADING for cell in line.cells)
+
+
+def _headings(line: SourceLine, found: list[tuple[Span, Heading]]) -> Iterator[tuple[Span, frozenset[str]]]:
+    """Narrow columns run together, as in "Qty Item"."""
+    for cell in line.cells:
+        inside = [(span, heading.columns) for span, heading in found if cell.overlaps(span)]
+        if len({columns for _, columns in inside}) > 1:
+            yield from inside
+        else:
+            yield cell, inside[0][1] if inside else frozenset()
+
+
+def is_aligned(line: SourceLine, source: Source) -> bool:
+    """Whether a word's place on this page means anything. Plain text often parts all its cells by two spaces."""
+    page = line.page
+    key = ("aligned", id(page))
+    if key not in source.cache:
+        gaps = (b.box.x0 - a.box.x1 for row in page.lines for a, b in zip(row.words, row.words[1:], strict=False))
+        source.cache[key] = page.has_image or any(gap > 2.5 * CHAR_WIDTH for gap in gaps)
+    return bool(source.cache[key])
+
+
+def by_count(table: Field, header: Header, line: SourceLine, source: Source) -> dict[Span, Span]:
+    """Each cell's heading, where there are as many of both and each cell is of its column's kind."""
+    if len(line.cells) != len(header.cells):
+        return {}
+    paired = dict(zip(line.cells, header.cells, strict=True))
+    for cell, heading in paired.items():
+        kinds = {column.kind for column in table.columns if column.name in header.cells[heading]}
+        if kinds and kinds <= NUMERIC and not within(source.numbers, cell) and WORD.search(source[cell]):
+            return {}
+        if kinds and kinds <= TEXTUAL and re.fullmatch(r"[\d.,]{1,6} ?[xX*]", source[cell]):
+            return {}
+    return paired
+
+
+def nearest_heading(span: Span, header: Header, source: Source) -> tuple[Span, float]:
+    """With the width that the two share, which is negative if they stand apart."""
+    if (key := ("heading", id(header), span)) not in source.cache:
+        box = source.boxes(span)[0]
+        shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in header.cells)
+        source.cache[key] = max(shared, key=itemgetter(1))
+    nearest: tuple[Span, float] = source.cache[key]
+    return nearest

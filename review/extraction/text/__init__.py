@@ -1,0 +1,1 @@
+"""Words, numbers and dates as documents print them, whatever the document's type."""

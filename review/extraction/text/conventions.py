@@ -1,0 +1,100 @@
+"""How one document writes its numbers and dates."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from babel.numbers import get_territory_currencies
+
+from review.extraction.text.languages import any_of, language_of, languages, meanings, pattern
+from review.extraction.text.printed.currencies import PrintedCurrency
+from review.extraction.text.printed.dates import PrintedDate
+from review.extraction.text.printed.numbers import PrintedNumber, readings_of
+
+US_STATES = (
+    "AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH OK "
+    "OR PA RI SC SD TN TX UT VT VA WA WV WI WY"
+)
+US_ADDRESS = re.compile(
+    rf"[A-Za-z],? (?:{'|'.join(US_STATES.split())}),?  ?\d{{5}}(?:-\d{{4}})?(?! ?[A-ZÀ-Ý][a-zà-ÿ]|\d)"
+    r"|\bU\.?S\.?A\b|\b(?i:united states)\b"
+)
+# Their countries put the year first, or use more than one order.
+OPEN_CURRENCIES = {code for land in ("CA", "JP", "CN", "KR", "TW", "ZA") for code in get_territory_currencies(land)}
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """None means that the document leaves it open."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    language: str | None = None
+
+
+MACHINE = Conventions(".", "ymd", "en")
+
+
+def conventions_of(
+    text: str,
+    folded: str,
+    numbers: Sequence[PrintedNumber],
+    dates: Sequence[PrintedDate],
+    currencies: Sequence[PrintedCurrency],
+) -> Conventions:
+    """From what is printed unambiguously, then from the language, currency and country."""
+    language = language_of(folded)
+    codes = {currency.codes[0] for currency in currencies if len(currency.codes) == 1}
+    orders = _orders_shown(dates) or _orders_implied(text, folded, language, codes)
+    decimal = _decimal_shown(numbers) or _decimal_implied(folded, language, codes)
+    return Conventions(decimal, orders.pop() if len(orders) == 1 else None, language)
+
+
+def local_dollar(text: str, folded: str) -> str | None:
+    """The dollar or peso of the one country that the document names, unless it has an address in the US too."""
+    lands = meanings("dollar_places")
+    named = {lands[" ".join(land.split())] for land in re.findall(rf"\b(?:{any_of(lands)})\b", folded)}
+    return named.pop() if len(named) == 1 and not US_ADDRESS.search(text) else None
+
+
+def _decimal_shown(numbers: Sequence[PrintedNumber]) -> str | None:
+    """Amounts count for more than section numbers such as 2.1."""
+    votes = {",": 0, ".": 0}
+    for number in numbers:
+        if (number.has_cents or number.currency) and len(marks := readings_of(number.digits)) == 1:
+            votes[next(iter(marks))] += 3 if number.currency else 1
+    likelier, other = sorted(votes, key=lambda mark: -votes[mark])
+    return likelier if votes[likelier] > 2 * votes[other] else None
+
+
+def _decimal_implied(folded: str, language: str | None, codes: set[str]) -> str | None:
+    if codes & {"MXN", "CHF"} or pattern("decimal_point_places").search(folded):
+        return "."
+    if language == "en" and "EUR" in codes:
+        return None
+    if language:
+        return str(languages()[language]["decimal"])
+    return "." if codes and codes <= {"USD", "GBP", "INR", "MYR", "AUD", "SGD", "JPY"} else None
+
+
+def _orders_shown(dates: Sequence[PrintedDate]) -> set[str]:
+    plain = {printed.by_order[""] for printed in dates if "" in printed.by_order}
+    figures = [{o: day for o, day in printed.by_order.items() if o in {"dmy", "mdy"}} for printed in dates]
+    forced = {order for orders in figures if len(orders) == 1 for order in orders}
+    # The same day may also be printed in a form that cannot be misread.
+    echoed = {o for orders in figures if len(set(orders.values())) > 1 for o, day in orders.items() if day in plain}
+    year_first = (printed.by_order for printed in dates if printed.by_order.get("ymd") in plain)
+    if any(sum(day in plain for day in orders.values()) == 1 for orders in year_first):
+        return {"ymd"}
+    return forced or echoed
+
+
+def _orders_implied(text: str, folded: str, language: str | None, codes: set[str]) -> set[str]:
+    if language and (order := languages()[language]["date_order"]):
+        return {order}
+    orders = {"mdy" if code == "USD" else "dmy" for code in codes - OPEN_CURRENCIES}
+    if US_ADDRESS.search(text):
+        orders.add("mdy")
+    if pattern("places").search(folded):
+        orders.add("dmy")
+    return orders

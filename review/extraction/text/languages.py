@@ -1,0 +1,48 @@
+"""The word lists in `words/`, a file a language."""
+
+import json
+import re
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from review.extraction.text.folding import fold
+
+MIN_COMMON_WORDS = 2
+
+
+@cache
+def languages() -> dict[str, dict[str, Any]]:
+    found = sorted(files("review.extraction").joinpath("words").iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".json"): json.loads(path.read_text("utf-8")) for path in found}
+
+
+@cache
+def words(topic: str) -> frozenset[str]:
+    """A list's words in all languages, folded."""
+    return frozenset(fold(word) for lists in languages().values() for word in lists.get(topic, ()))
+
+
+@cache
+def meanings(topic: str) -> dict[str, Any]:
+    return {fold(word): meaning for lists in languages().values() for word, meaning in lists.get(topic, {}).items()}
+
+
+def any_of(choices: frozenset[str] | dict[str, Any]) -> str:
+    """A regular expression, longest choice first."""
+    ordered = sorted(choices, key=lambda choice: (-len(choice), choice))
+    return "|".join(re.escape(choice).replace(r"\ ", r"\s+") for choice in ordered)
+
+
+@cache
+def pattern(topic: str) -> re.Pattern[str]:
+    """Finds a list's words in folded text."""
+    return re.compile(rf"(?<![^\W\d])(?:{any_of(words(topic))})(?![^\W\d])")
+
+
+def language_of(folded: str) -> str | None:
+    seen = Counter(re.findall(r"[^\W\d_]+", folded[:20_000]))
+    scores = Counter({code: sum(min(seen[fold(w)], 3) for w in lists["common"]) for code, lists in languages().items()})
+    (best, most), (_, second) = scores.most_common(2)
+    return best if most >= MIN_COMMON_WORDS and most > second else None

@@ -1,0 +1,124 @@
+"""Dates as a page prints them, in figures or with a month's name."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from typing import Literal, NamedTuple
+
+from babel.dates import get_month_names
+
+from review.extraction.text.folding import fold
+from review.extraction.text.languages import any_of, languages, meanings
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+LAST_YEAR_OF_THIS_CENTURY = 68
+
+FIGURES = re.compile(
+    r"(?<![\w/])(?<!\d[.,])(\d{1,2}|\d{4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{1,2})(?!\d|[,/]\d|\.\d\d?\b(?!:))"
+)
+
+
+class PrintedDate(NamedTuple):
+    start: int
+    end: int
+    # The date under each order that makes it a real one. A date that has only one form is under "".
+    by_order: dict[str, date]
+
+    def readings(self, order: str | None) -> tuple[date, ...]:
+        if order and order in self.by_order:
+            return (self.by_order[order],)
+        likely = [day for name, day in self.by_order.items() if name != "ymd"]
+        return tuple(dict.fromkeys(likely or self.by_order.values()))
+
+
+@cache
+def months() -> dict[str, int]:
+    names = dict(meanings("months")) | {"sept": 9}
+    for language in languages():
+        for width in ("abbreviated", "wide"):
+            for number, name in get_month_names(width, locale=language).items():
+                names.setdefault(fold(name).rstrip("."), number)
+    return names
+
+
+@cache
+def _named() -> tuple[re.Pattern[str], ...]:
+    def day(name: str) -> str:
+        return rf"(?<![\d,])(?P<{name}>\d\d?)(?: ?(?:st|nd|rd|th|er|o)\b|\.)?(?!\d)"
+
+    def month(name: str) -> str:
+        return rf"(?<![^\W\d])(?P<{name}>{any_of(months())})(?![^\W\d])\.?"
+
+    gap, of = r"[\s,/-]{0,4}", r"(?:(?:day\s+of|of|del?)\s+)?"
+    until = r"\s*(?:-|to|through|al?|au|bis|t/m|hasta el)\s*"
+    year = r"(?P<year>(?:19|20)\d\d(?!\d)|'?\d\d(?![\d%]|[.,:]\d))"
+    opening = rf"(?P<opening>{day('day1')}(?:{gap}{of}{month('month1')})?){until}"
+    opening_us = rf"(?P<opening>{month('month1')}\s*{day('day1')}){until}"
+    long_year = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+    return (
+        re.compile(rf"{opening_us}(?P<main>(?:{month('month')}\s*)?{day('day')}{gap}{long_year})"),
+        re.compile(rf"(?<!\d[/.-])(?:{opening})?(?P<main>{day('day')}{gap}{of}{month('month')}{gap}{of}{year})"),
+        re.compile(rf"(?P<main>{month('month')}{gap}{day('day')}{gap}{year})"),
+        re.compile(rf"(?<!\d)(?P<main>{long_year}[ /-]{month('month')}[ /-]{day('day')})"),
+    )
+
+
+def _real(year: str, month: int, day: str) -> date | None:
+    year = year.lstrip("'")
+    if len(year) not in {2, 4} or len(day) > 2:
+        return None
+    full = int(year) + (0 if len(year) == 4 else 2000 if int(year) <= LAST_YEAR_OF_THIS_CENTURY else 1900)
+    try:
+        return date(full, month, int(day)) if 1900 <= full <= 2199 else None
+    except ValueError:
+        return None
+
+
+def _in_figures(match: re.Match[str]) -> dict[str, date]:
+    first, mark, second, third = match.groups()
+    if len(third) == 1 and len(first) != 4:
+        return {}  # A section's number, such as 11.1.2.
+    orders = {"dmy": _real(third, int(second), first), "ymd": _real(first, int(second), third)}
+    if len(first) == 4:
+        orders = {"": orders["ymd"]}
+    elif mark != "." or not orders["dmy"]:
+        orders["mdy"] = _real(third, int(first), second)
+    return {order: day for order, day in orders.items() if day}
+
+
+def _with_names(match: re.Match[str]) -> Iterator[PrintedDate]:
+    parts = match.groupdict()
+    month = months()[parts["month"] or parts["month1"]]
+    if not (last := _real(parts["year"], month, parts["day"])):
+        return
+    if parts.get("opening"):  # "del 1 al 30 de abril de 2026"
+        first_month = months().get(parts["month1"], month)
+        first = _real(str(last.year - (first_month > month)), first_month, parts["day1"])
+        if first and first < last:
+            yield PrintedDate(*match.span("opening"), {"": first})
+    yield PrintedDate(*match.span("main"), {"": last})
+
+
+def dates_in(folded: str, offset: int = 0) -> list[PrintedDate]:
+    found = [PrintedDate(*match.span(), orders) for match in FIGURES.finditer(folded) if (orders := _in_figures(match))]
+    taken = {index for printed in found for index in range(printed.start, printed.end)}
+    windows = _around_months(folded)
+    for pattern in _named():
+        for match in (match for start, end in windows for match in pattern.finditer(folded, start, end)):
+            for printed in _with_names(match):
+                if taken.isdisjoint(span := range(printed.start, printed.end)):
+                    taken.update(span)
+                    found.append(printed)
+    return sorted((PrintedDate(start + offset, end + offset, by) for start, end, by in found), key=lambda d: d.start)
+
+
+def _around_months(folded: str) -> list[tuple[int, int]]:
+    """The patterns are slow, so they run only near the name of a month."""
+    windows: list[tuple[int, int]] = []
+    names = months()
+    for word in re.finditer(r"[^\W\d_]{3,}", folded):
+        if word[0] in names:
+            start = windows.pop()[0] if windows and windows[-1][1] >= word.start() - 40 else max(0, word.start() - 40)
+            windows.append((start, word.end() + 40))
+    return windows

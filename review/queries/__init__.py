@@ -1,0 +1,1 @@
+"""Reads that pages, commands and the API share. Nothing here writes."""

@@ -1,0 +1,1 @@
+"""How approved documents leave: files and webhooks."""

@@ -1,0 +1,1 @@
+"""A document's way from an uploaded file to a checked result."""

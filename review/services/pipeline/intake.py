@@ -1,0 +1,102 @@
+"""From bytes to stored documents that wait for a worker."""
+
+import re
+from dataclasses import dataclass
+from typing import IO
+
+from django.db import IntegrityError, OperationalError, transaction
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from reservo_site.core.messages import N_
+from reservo_site.core.reading import OverLimit, Upload, unpack
+from reservo_site.limits import limits
+from review.models import Document, DocumentFile, DocumentType, Sheet, Status, Trigger
+from review.services.pipeline import files, processing
+
+
+@dataclass(frozen=True)
+class Received:
+    document: Document
+    duplicate: bool = False
+    # As it was handed in, which for a duplicate need not be the stored document's name.
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Without `wake`, the caller runs `processing.process` itself."""
+
+    user: User | None = None
+    document_type: DocumentType | None = None
+    engine: str = ""
+    wake: bool = True
+    is_sample: bool = False
+
+
+def receive(data: bytes, name: str, options: Options) -> list[Received]:
+    """A document for the file, or for each one in a ZIP or a mail. Raises StorageError if the disk refuses."""
+    return [receive_one(upload, options) for upload in unpack(data, name, limits())]
+
+
+def receive_file(file: IO[bytes], name: str, size: int, options: Options) -> list[Received]:
+    """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
+    start = file.read(2)
+    check = limits().check_unpacked if start == b"PK" else limits().check_file
+    try:
+        check(size)
+    except OverLimit as problem:
+        return [receive_one(Upload(name, b"", problem), options)]
+    if not file.seekable():
+        return receive(start + file.read(), name, options)
+    file.seek(0)  # Joining the two parts would hold a large archive twice.
+    return receive(file.read(), name, options)
+
+
+def receive_one(upload: Upload, options: Options) -> Received:
+    """A file that cannot be used becomes a failed document, so that its cause is on record."""
+    name = files.shown_name(upload.name)
+    keeps = bool(upload.data) and not isinstance(upload.problem, OverLimit)
+    digest = files.store(upload.data) if keeps else files.digest_of(upload.data or f"\0{name}".encode())
+    try:
+        received = _record_once(upload, name, digest, keeps, options)
+    except OperationalError as error:
+        if not re.search(r"disk is full|disk I/O error|No space left", str(error)):
+            raise
+        if not DocumentFile.objects.filter(digest=digest).exists():
+            files.remove(digest)
+        raise files.StorageError("storage", N_("The file could not be stored: %(cause)s."), cause=error) from error
+    if keeps:
+        files.store(upload.data)  # An admin may just have deleted a document with the same bytes.
+    return received
+
+
+def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
+    try:
+        return _record(upload, name, digest, keeps, options)
+    except IntegrityError:  # The same file arrived twice at once.
+        return _record(upload, name, digest, keeps, options)
+
+
+@transaction.atomic
+def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
+    document = Document.objects.select_for_update().filter(digest=digest).first()
+    if document and document.status != Status.FAILED:
+        return Received(document, duplicate=True, name=name)
+    if document is None:
+        document = Document.objects.create(
+            name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample
+        )
+        Sheet.objects.create(document=document)
+    else:
+        document.trigger = Trigger.RERUN
+    if keeps:
+        stored = {"name": name, "digest": digest, "size": len(upload.data)}
+        DocumentFile.objects.get_or_create(document=document, position=0, defaults=stored)
+    document.chosen_type, document.chosen_engine = options.document_type, options.engine
+    audit.record(options.user, "uploaded", document)
+    if upload.problem:
+        processing.fail(document, upload.problem)
+    else:
+        processing.queue(document, Trigger(document.trigger), wake=options.wake)
+    return Received(document, name=name)

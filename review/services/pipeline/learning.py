@@ -1,0 +1,83 @@
+"""Keeps what reviewers' corrections teach, and hands it to the issuer's next document."""
+
+import logging
+import traceback
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from reservo_site import clock
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from review.extraction import lessons
+from review.extraction.page.source import Source
+from review.extraction.text.folding import bare
+from review.models import Document, Lesson, TypeVersion
+from review.services.pipeline import files
+
+logger = logging.getLogger(__name__)
+
+
+def taught(source: Source, version: TypeVersion) -> lessons.Taught:
+    """The document with the lessons of its issuer."""
+    named = _named_in(source, version)
+    issuer = lessons.recognised({row.issuer for row in named}, source)
+    if rows := [row for row in named if issuer and row.mark == issuer.mark]:
+        Lesson.objects.filter(pk__in=[row.pk for row in rows]).update(uses=F("uses") + 1)
+    return lessons.Taught(source, version.doc_type, [row.learned for row in rows])
+
+
+def _named_in(source: Source, version: TypeVersion) -> list[Lesson]:
+    known = Lesson.objects.filter(document_type=version.document_type_id)
+    marks = set(known.values_list("mark", flat=True).distinct())
+    text = bare(source.text) if marks else ""
+    return list(known.filter(mark__in=[mark for mark in marks if mark in text]))
+
+
+def learn(document: Document, user: User) -> None:
+    """From a document that a person has just approved. A fault here must not undo their work."""
+    try:
+        with transaction.atomic():
+            _learn(document, user)
+    except Exception as error:
+        # An exception's message may quote the document, so only its place is logged.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Nothing learned from document %s: %s at\n%s", document.pk, type(error).__name__, place)
+
+
+def _learn(document: Document, user: User) -> None:
+    sheet, version = document.sheet, document.type_version
+    assert sheet.engine_result and sheet.result and version
+    if not sheet.edits and not Lesson.objects.filter(document_type=version.document_type_id).exists():
+        return
+    source = files.stored_source(document)
+    entered = {name: edit.place for name, edit in sheet.edits.items()}
+    whole = lessons.Review(source, version.doc_type, sheet.engine_result, sheet.result.values, entered)
+    for issuer, review in whole.concerning({row.issuer for row in _named_in(source, version)}):
+        known = Lesson.objects.select_for_update().filter(document_type=version.document_type_id, mark=issuer.mark)
+        rows = {row.field: row for row in known}
+        for field in version.doc_type.answered_fields:
+            row = rows.get(field.name) or Lesson(document_type_id=version.document_type_id, field=field.name)
+            before = row.learned if row.pk else None
+            lesson = review.revise(field, before, is_new_document=row.document_id != document.pk)
+            if lesson and lesson != before:
+                _save(row, lesson, issuer, document, user)
+            elif before and not lesson:
+                row.delete()
+
+
+def _save(row: Lesson, lesson: lessons.Lesson, issuer: lessons.Issuer, document: Document, user: User) -> None:
+    row.issuer_name, row.mark, row.spot = issuer.name, issuer.mark, issuer.spot.model_dump()
+    row.content = lesson.model_dump(mode="json", exclude_defaults=True)
+    row.document, row.taught_by, row.taught_at = document, user, clock.now()
+    row.save()
+
+
+@transaction.atomic
+def forget(chosen: QuerySet[Lesson], user: User) -> int:
+    """Documents that have been read keep their values."""
+    rows = list(chosen.select_for_update())
+    for row in rows:
+        audit.record(user, "forgot", row, field=row.field, before=row.content, note=row.issuer_name)
+        row.delete()
+    return len(rows)

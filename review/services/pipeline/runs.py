@@ -1,0 +1,77 @@
+"""Keeps every attempt of a run."""
+
+from dataclasses import asdict
+from decimal import Decimal
+
+from reservo_site import clock
+from reservo_site.claude import connection
+from reservo_site.core.claude import Usage
+from review.extraction import loop
+from review.extraction.engines import Engine
+from review.models import Attempt, AttemptError, Document, Run, TypeVersion, traces
+
+
+def record(document: Document, done: loop.Run, version: TypeVersion, engine: Engine) -> Run:
+    usages = [asdict(attempt.reply.usage) for attempt in done.attempts]
+    usage = Usage(**{name: sum(used[name] for used in usages) for name in asdict(Usage())})
+    run = Run.objects.create(
+        document=document,
+        type_version=version,
+        trigger=document.trigger,
+        engine=engine.name,
+        model=engine.model,
+        finished_at=clock.now(),
+        outcome=done.outcome,
+        stop=done.stop,
+        failure_code=done.failure.code if done.failure else "",
+        is_first=not done.failure and not document.runs.filter(is_first=True).exists(),
+        attempt_count=len(done.attempts),
+        passed_first=bool(done.attempts) and not done.attempts[0].errors,
+        passed_last=bool(done.attempts) and not done.attempts[-1].errors,
+        trace=traces.write(traces.steps_of(done.attempts)),
+        absent_flags=_absent_flags(done, version),
+        input_tokens=usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens,
+        output_tokens=usage.output_tokens,
+        cost=connection.cost(engine.model, usage) if engine.name == "claude" else Decimal(0),
+    )
+    Attempt.objects.bulk_create(_attempt(run, attempt) for attempt in done.attempts)
+    AttemptError.objects.bulk_create(error for attempt in done.attempts for error in _errors(run, attempt))
+    return run
+
+
+def _absent_flags(done: loop.Run, version: TypeVersion) -> str:
+    if not any(attempt.result for attempt in done.attempts):
+        return ""
+    absent = set(done.result.absent)
+    return "".join(str(int(field.name in absent)) for field in version.doc_type.fields)
+
+
+def _attempt(run: Run, attempt: loop.Attempt) -> Attempt:
+    return Attempt(
+        run=run,
+        number=attempt.number,
+        feedback=attempt.feedback,
+        reply=attempt.reply.to_json(),
+        usable=attempt.result is not None,
+        values=attempt.result.values if attempt.result else {},
+        seconds=attempt.seconds,
+        **asdict(attempt.reply.usage),
+    )
+
+
+def _errors(run: Run, attempt: loop.Attempt) -> list[AttemptError]:
+    return [
+        AttemptError(
+            run=run,
+            attempt=attempt.number,
+            type=error.type,
+            code=error.code,
+            field=error.field or "",
+            row=error.row,
+            column=error.column or "",
+            rule=error.rule or "",
+            received=error.received,
+            params=error.params,
+        )
+        for error in attempt.errors
+    ]

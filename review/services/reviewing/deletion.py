@@ -1,0 +1,60 @@
+"""Deletes documents for good: their rows, their files, and their values in the audit trail."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import Ability, AuditEvent, User
+from reservo_site.core.messages import N_
+from review.models import Document, DocumentFile
+from review.services.pipeline import files
+from review.services.reviewing.claims import Refused
+
+CHUNK = 200
+
+
+def delete(document_id: int, user: User) -> None:
+    if not delete_many(Document.objects.filter(pk=document_id), user):
+        raise Refused("gone", N_("This document no longer exists."))
+
+
+def delete_many(documents: QuerySet[Document], user: User) -> int:
+    if not user.can(Ability.ADMINISTER):
+        raise Refused("forbidden", N_("Only an admin may delete documents."))
+    ids = list(documents.values_list("pk", flat=True))
+    for start in range(0, len(ids), CHUNK):
+        _delete(ids[start : start + CHUNK], user)
+    transaction.on_commit(_empty_journal)
+    return len(ids)
+
+
+@transaction.atomic
+def _delete(ids: list[int], user: User) -> None:
+    documents = list(Document.objects.select_for_update().filter(pk__in=ids))
+    digests = set(DocumentFile.objects.filter(document__in=ids).values_list("digest", flat=True))
+    # The one exception to an append-only trail. Who did what, and when, stays.
+    events: QuerySet[AuditEvent] = QuerySet(AuditEvent).filter(
+        subject_type=Document._meta.label_lower, subject_id__in=ids
+    )
+    events.update(before=None, after=None, note="")
+    for document in documents:
+        audit.record(user, "deleted", document)
+    Document.objects.filter(pk__in=ids).delete()
+    transaction.on_commit(partial(_remove_unused, digests))
+
+
+def _remove_unused(digests: Iterable[str]) -> None:
+    """A file that is also another document's annex stays."""
+    for digest in digests:
+        if not DocumentFile.objects.filter(digest=digest).exists():
+            files.remove(digest)
+
+
+def _empty_journal() -> None:
+    """SQLite's write-ahead log would keep the old pages for a while."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,184 @@
+"""A person's changes to a document's values. Each is checked by the loop's own code, stored and audited."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from reservo_site import clock
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from reservo_site.core.messages import N_, Problem
+from review.extraction.answers import storable
+from review.extraction.corrections.edits import Edit, RowEdit
+from review.extraction.corrections.parse_input import CannotRead, from_person
+from review.extraction.doctypes.schema import Field
+from review.extraction.results import Place
+from review.extraction.text.conventions import Conventions
+from review.models import Document
+from review.services.reviewing import claims, sheets
+from review.services.reviewing.claims import Refused
+
+MAX_REASON = 2000
+# A field and, in a table, the row and column.
+Where = tuple[str, int | None, str | None]
+
+
+@dataclass(frozen=True)
+class TypedRow:
+    """`origin` is the engine's row that it continues. `cells` are those that the person entered."""
+
+    origin: int | None = None
+    cells: Mapping[str, str] = field(default_factory=dict)
+    places: Mapping[str, Place] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A field's text, or all of a table's rows. Neither means that it is absent."""
+
+    text: str = ""
+    rows: Sequence[TypedRow] = ()
+    place: Place | None = None
+
+
+class Unreadable(Problem):
+    """`causes` has the reason for each field, row and column that could not be read."""
+
+    def __init__(self, causes: Mapping[Where, Problem]) -> None:
+        self.causes = causes
+        first = next(iter(causes.values()))
+        super().__init__("unreadable_value", first.message.template, **first.message.params)
+
+
+@transaction.atomic
+def enter(
+    document_id: int,
+    user: User,
+    typed: Mapping[str, Typed | None],
+    seen: int | None = None,
+    conventions: Conventions | None = None,
+) -> Document:
+    """All or nothing. None gives a field back to the engine's value. Text is read by the document's conventions."""
+    document = _editable(document_id, user, seen)
+    sheet = document.sheet
+    assert sheet.result
+    edits, causes = read(document, typed, conventions)
+    if causes:
+        raise Unreadable(causes)
+    before, changed = sheet.result.values, [name for name in typed if edits.get(name) != sheet.edits.get(name)]
+    result = sheets.save(document, edits).result
+    assert result
+    for name in changed:
+        action = "edited" if before[name] != result.values[name] else "confirmed" if name in edits else "restored"
+        audit.record(user, action, document, field=name, before=before[name], after=result.values[name])
+    return document
+
+
+def read(
+    document: Document, typed: Mapping[str, Typed | None], conventions: Conventions | None = None
+) -> tuple[dict[str, Edit], dict[Where, Problem]]:
+    """The edits that the sheet would have, without storing them. A field with unreadable text stays as it is."""
+    sheet = document.sheet
+    assert sheet.result and sheet.engine_result and document.type_version
+    fields = {found.name: found for found in document.type_version.doc_type.answered_fields}
+    if unknown := sorted(typed.keys() - fields.keys()):
+        raise Refused("unknown_field", N_("This document has no field “%(name)s” to enter."), name=unknown[0])
+    reader, edits = _Reader(conventions or sheet.result.facts.conventions), sheet.edits
+    for name, entered in typed.items():
+        if entered is None:
+            edits.pop(name, None)
+            continue
+        edit = reader.edit(fields[name], entered, sheet.engine_result.values[name])
+        if all(where[0] != name for where in reader.causes):
+            edits[name] = _with_places_of(edits[name], edit) if name in edits else edit
+    return edits, reader.causes
+
+
+def _with_places_of(before: Edit, edit: Edit) -> Edit:
+    """A value that is entered again unchanged is still where it was taken from."""
+    earlier = {(row.origin, name, at.value): at for row in before.rows for name, at in row.places.items()}
+    rows = []
+    for row in edit.rows:
+        kept = {
+            n: at for n, cell in row.cells.items() if cell is not None and (at := earlier.get((row.origin, n, cell)))
+        }
+        rows.append(row.model_copy(update={"places": kept | row.places}))
+    place = edit.place or (before.place if before.value == edit.value else None)
+    return edit.model_copy(update={"rows": tuple(rows), "place": place})
+
+
+class _Reader:
+    def __init__(self, conventions: Conventions) -> None:
+        self.conventions = conventions
+        self.causes: dict[Where, Problem] = {}
+
+    def edit(self, target: Field, typed: Typed, engine_value: object) -> Edit:
+        if not target.columns:
+            value = self._value(target, typed.text, (target.name, None, None))
+            has_place = typed.place and isinstance(value, str | bool)
+            return Edit(
+                value=value,
+                place=typed.place.model_copy(update={"value": value}) if typed.place and has_place else None,
+            )
+        free = set(range(len(engine_value) if isinstance(engine_value, list) else 0))
+        rows = []
+        for index, row in enumerate(typed.rows):
+            if (row.origin is not None and row.origin not in free) or not all(map(target.column, row.cells)):
+                raise Refused("unknown_cell", N_("Row %(row)s does not fit this table."), row=index + 1)
+            free.discard(row.origin)
+            columns = (column for column in target.columns if column.name in row.cells)
+            cells = {c.name: self._value(c, row.cells[c.name], (target.name, index, c.name)) for c in columns}
+            if row.origin is not None or any(cell is not None for cell in cells.values()):
+                taken = {n: at.model_copy(update={"value": cells[n]}) for n, at in row.places.items() if cells.get(n)}
+                rows.append(RowEdit.model_validate({"origin": row.origin, "cells": cells, "places": taken}))
+        return Edit(rows=tuple(rows))
+
+    def _value(self, target: Field, text: str, where: Where) -> object:
+        try:
+            return from_person(target, text, self.conventions)
+        except CannotRead as cause:
+            self.causes[where] = cause
+            return None
+
+
+@transaction.atomic
+def waive(document_id: int, user: User, key: str, reason: str, seen: int | None = None) -> Document:
+    """For a fault of the source itself. The waiver lapses when the values concerned change."""
+    document = _editable(document_id, user, seen)
+    error = next((error for error in document.sheet.open_errors if error.key == key), None)
+    if error is None:
+        raise Refused("no_such_error", N_("That error is no longer open."))
+    if not error.waivable:
+        raise Refused("not_waivable", N_("This error cannot be waived. Enter the value, or mark it absent."))
+    at = timezone.localtime(clock.now()).isoformat(timespec="seconds")
+    document.sheet.waivers[key] = {"reason": required_reason(reason), "by": user.username, "at": at}
+    sheets.save(document, document.sheet.edits)
+    audit.record(user, "waived", document, field=error.field or "", before=error.render(), note=required_reason(reason))
+    return document
+
+
+@transaction.atomic
+def withdraw_waiver(document_id: int, user: User, key: str, seen: int | None = None) -> Document:
+    document = _editable(document_id, user, seen)
+    if waiver := document.sheet.waivers.pop(key, None):
+        sheets.save(document, document.sheet.edits)
+        audit.record(user, "waiver_withdrawn", document, note=waiver["reason"])
+    return document
+
+
+def required_reason(reason: str) -> str:
+    if not reason.strip():
+        raise Refused("no_reason", N_("Give a reason."))
+    if len(reason) > MAX_REASON:
+        raise Refused("long_reason", N_("A reason may have %(limit)s characters at most."), limit=MAX_REASON)
+    return storable(reason.strip())
+
+
+def _editable(document_id: int, user: User, seen: int | None) -> Document:
+    document = claims.lock(document_id, user, seen)
+    if not document.is_editable:
+        raise Refused("not_open", N_("This document is not waiting for a decision."))
+    document.claimed_by, document.claimed_until = user, claims.expiry()
+    return document

@@ -1,0 +1,73 @@
+"""Hands out the queue's documents, one to a person."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.db.models import Count
+
+from reservo_site.accounts.models import Ability, User
+from reservo_site.core.messages import N_, Message
+from review.models import Document
+from review.queries import selection
+from review.queries.selection import Params
+from review.services.reviewing import claims
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A tab's documents, as one person finds them."""
+
+    total: int
+    held: int
+    assigned: int
+
+    @property
+    def free(self) -> int:
+        return self.total - self.held - self.assigned
+
+
+def next_for(user: User, params: Params) -> int | None:
+    """Claim the first free document of the tab and filters in `params`, and give up the user's other claims.
+
+    A document that the user already holds comes first. `after` names one to pass over, such as one just skipped.
+    """
+    if not user.can(Ability.REVIEW):
+        return None
+    documents = selection.in_queue(user, params)
+    if (after := str(params.get("after", ""))).isdecimal() and len(after) < 16:
+        documents = documents.exclude(pk=int(after))
+    held = list(Document.objects.filter(claimed_by=user).values_list("pk", flat=True))
+    chosen = claims.claim_next(documents.filter(pk__in=held), user) or claims.claim_next(documents, user)
+    if chosen:
+        Document.objects.filter(pk__in=set(held) - {chosen}, claimed_by=user).update(
+            claimed_by=None, claimed_until=None
+        )
+    return chosen
+
+
+def standing(user: User, params: Params) -> Standing:
+    free = claims.free_for(user)
+    theirs = claims.assigned_away_from(user)
+    counts = selection.in_queue(user, params).aggregate(
+        all=Count("pk"), held=Count("pk", filter=~free), assigned=Count("pk", filter=free & theirs)
+    )
+    return Standing(counts["all"], counts["held"], counts["assigned"])
+
+
+def why_none(user: User, params: Params) -> Message:
+    """What to tell someone for whom `next_for` found nothing."""
+    left = standing(user, params)
+    counts = {"held": left.held, "assigned": left.assigned}
+    if left.held and left.assigned:
+        return Message(N_("Nothing is free: %(held)s held by others, %(assigned)s assigned to others."), counts)
+    if left.held:
+        return Message(N_("Nothing is free: %(held)s held by others."), counts)
+    if left.assigned:
+        return Message(N_("Nothing is free: %(assigned)s assigned to others."), counts)
+    return Message(N_("There is no other document to do here."))
+
+
+def carried(params: Params) -> str:
+    """The tab and filters as a query string with its "?", or nothing, for links that keep a person's place."""
+    kept = selection.given(params, ("tab", *selection.QUEUE_FILTERS))
+    return f"?{urlencode(kept)}" if kept else ""

@@ -1,0 +1,68 @@
+"""The one place that writes a sheet's values, so that the stored checks always describe them."""
+
+import hashlib
+from collections.abc import Mapping
+
+from review.extraction.corrections.edits import Edit, apply
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.doctypes.values import as_text
+from review.extraction.loop import status_for
+from review.extraction.results import Result
+from review.extraction.text.folding import bare
+from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
+
+
+def take_result(document: Document, result: Result, version: TypeVersion, run: Run) -> Sheet:
+    """A new run replaces the engine's values. What people typed stays, for the fields that the type still has."""
+    sheet = document.sheet
+    kept = {}
+    if sheet.result and document.type_version:
+        before, now = document.type_version.doc_type.by_name, version.doc_type.by_name
+        for name, edit in sheet.edits.items():
+            if name in now and _holds(now[name]) == _holds(before[name]):
+                kept[name] = edit.detached(sheet.result.entries[name])
+    document.type_version, sheet.run = version, run
+    sheet.engine_json, sheet.engine_result, sheet.failure = result.to_json(), result, None
+    return save(document, kept)
+
+
+def _holds(field: Field) -> object:
+    return field.kind, field.choices, [(column.name, column.kind, column.choices) for column in field.columns]
+
+
+def save(document: Document, edits: Mapping[str, Edit]) -> Sheet:
+    """Check a locked document's values again, with these edits."""
+    sheet = document.sheet
+    assert sheet.engine_result and document.type_version
+    result = apply(sheet.engine_result, edits, document.type_version.doc_type)
+    sheet.edits_json = {name: edit.model_dump(mode="json", exclude_defaults=True) for name, edit in edits.items()}
+    sheet.checked_json, sheet.result = result.to_json() if edits else None, result
+    sheet.save()
+    if document.status == Status.APPROVED:
+        document.move_to(Status.APPROVED)  # A spot check's draft does not hold up the export.
+    else:
+        errors = sheet.open_errors
+        # Only the gate approves. Until then a document without errors is ready for a person.
+        document.move_to(status_for(errors) if errors else Status.NEEDS_REVIEW)
+        document.open_errors = len(errors)
+        document.errors.all().delete()
+        kinds = dict.fromkeys((error.type, error.field or "") for error in errors)
+        OpenError.objects.bulk_create(OpenError(document=document, type=type_, field=field) for type_, field in kinds)
+        summarise(document, result, document.type_version.doc_type)
+    document.save()
+    return sheet
+
+
+def summarise(document: Document, result: Result, doc_type: DocType) -> None:
+    def first(kind: Kind | None = None, shape: Shape | None = None) -> str:
+        fields = (field for field in doc_type.answered_fields if field.kind is kind or (shape and field.shape is shape))
+        likeliest = sorted(fields, key=lambda field: not field.required)
+        return as_text(result.values[likeliest[0].name]) if likeliest else ""
+
+    document.issuer, document.number = first(shape=Shape.NAME)[:200], first(shape=Shape.IDENTIFIER)[:100]
+    document.total, document.currency = first(Kind.MONEY), first(Kind.CURRENCY)
+    identity = bare(document.issuer), bare(document.number)
+    document.twin_key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32] if all(identity) else ""
+    others = Document.objects.filter(twin_key=document.twin_key).exclude(pk=document.pk).exclude(status=Status.REJECTED)
+    document.twin = others.order_by("pk").first() if document.twin_key else None

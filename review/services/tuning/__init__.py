@@ -1,0 +1,1 @@
+"""What admins do with document types: drafts, replays, suggestions and publishing."""

@@ -1,0 +1,67 @@
+"""What running documents through Claude would cost, worked out without calling it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import mean
+
+from django.conf import settings
+
+from reservo_site.claude import connection
+from reservo_site.core.claude import Usage
+from review.extraction.doctypes.schema import DocType
+from review.extraction.engines.claude.engine import MAX_IMAGES
+from review.extraction.engines.claude.prompt import document_text, system_prompt
+from review.models import Attempt, Document, Run
+from review.services.pipeline import files
+
+MEASURED_DOCUMENTS = 25
+PAST_RUNS = 200
+CHARACTERS_A_TOKEN = 3
+TOKENS_AN_IMAGE = 2500
+# These stand in until Claude has read documents of the type. Thinking is billed as output.
+ASSUMED_TOKENS_A_FIELD = 120
+ASSUMED_ATTEMPTS = 1.3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """In US dollars, without savings from the cache. The costs are None where the model has no price."""
+
+    documents: int
+    model: str
+    tokens: int
+    likely: Decimal | None
+    at_the_cap: Decimal | None
+    from_history: bool
+
+
+def estimate(document_ids: Sequence[int], doc_types: Sequence[DocType]) -> Estimate:
+    """For running each of the documents once with each of the types."""
+    model, count = settings.RESERVO.model, len(document_ids)
+    past = Run.objects.filter(type_version__document_type__name=doc_types[0].name, model=model, failure_code="")
+    runs = list(past.order_by("-pk").values_list("pk", flat=True)[:PAST_RUNS])
+    outputs = list(Attempt.objects.filter(run__in=runs).values_list("output_tokens", flat=True))
+    attempts = len(outputs) / len(runs) if outputs else ASSUMED_ATTEMPTS
+    spread = document_ids[:: max(1, count // MEASURED_DOCUMENTS)]
+    size = mean([_tokens(document) for document in Document.objects.filter(pk__in=spread)] or [0])
+
+    def usage(tries: float) -> Usage:
+        sent = received = 0.0
+        for doc_type in doc_types:
+            reply = mean(outputs) if outputs else ASSUMED_TOKENS_A_FIELD * len(doc_type.fields)
+            times = min(tries, doc_type.max_attempts)
+            # A retry also sends the last answer.
+            sent += times * (size + len(system_prompt(doc_type)) / CHARACTERS_A_TOKEN) + (times - 1) * reply
+            received += times * reply
+        return Usage(round(sent * count), round(received * count))
+
+    likely, most = usage(attempts), usage(max(doc_type.max_attempts for doc_type in doc_types))
+    tokens = likely.input_tokens + likely.output_tokens
+    return Estimate(count, model, tokens, connection.cost(model, likely), connection.cost(model, most), bool(outputs))
+
+
+def _tokens(document: Document) -> float:
+    source = files.stored_source(document)
+    scans = sum(page.origin in {"ocr", "unread"} for _, page in source.pages())
+    return len(document_text(source)) / CHARACTERS_A_TOKEN + min(scans, MAX_IMAGES) * TOKENS_AN_IMAGE

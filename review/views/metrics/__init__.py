@@ -1,0 +1,1 @@
+"""The metrics page. `review.metrics` counts what it shows."""
