@@ -13,6 +13,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.source import Source
 from review.extraction.results import Entry, Facts, Place, Result
@@ -58,23 +59,24 @@ def blank(source: Source, doc_type: DocType) -> Result:
 
 
 def facts_of(source: Source, doc_type: DocType) -> Facts:
-    labels = Labels.of(source, doc_type)
-    key = ("facts", id(labels))
-    if key not in source.cache:
-        percents = (value for number in source.numbers if number.percent for value in number.readings(None))
-        rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
-        others = labels.by_field[None]
-        earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
-        source.cache[key] = Facts(
-            conventions=source.conventions,
-            says_tax_included=bool(pattern("tax_included").search(source.folded)),
-            printed_rates=tuple(rates)[:MAX_FACTS],
-            other_amounts=_amounts(others),
-            earlier_balances=_amounts(earlier),
-            is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
-        )
-    facts: Facts = source.cache[key]
-    return facts
+    return _facts(Labels.of(source, doc_type))
+
+
+@remembered
+def _facts(labels: Labels) -> Facts:
+    source = labels.source
+    percents = (value for number in source.numbers if number.percent for value in number.readings(None))
+    rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
+    others = labels.by_field[None]
+    earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
+    return Facts(
+        conventions=source.conventions,
+        says_tax_included=bool(pattern("tax_included").search(source.folded)),
+        printed_rates=tuple(rates)[:MAX_FACTS],
+        other_amounts=_amounts(others),
+        earlier_balances=_amounts(earlier),
+        is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
+    )
 
 
 def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:

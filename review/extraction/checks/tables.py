@@ -10,6 +10,7 @@ from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import Scalar, as_text, from_engine
 from review.extraction.errors import Error
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.printed_values import Printed, as_kind, printed_values, says, supports
 from review.extraction.page.quotes import Located, locate
@@ -33,11 +34,12 @@ class _Reading:
 
 def table_entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:
     """A retry about another field repeats the rows, and a long table takes a while."""
-    cache, key, given = labels.source.cache, ("table", id(labels), table.name), (list(answers), list(rows))
-    if key not in cache or cache[key][0] != given:
-        cache[key] = given, _entry(table, answers, rows, labels)
-    entry: Entry = cache[key][1]
-    return entry
+    return _checked_once(labels, table.name, tuple(answers), tuple(rows))
+
+
+@remembered
+def _checked_once(labels: Labels, table: str, answers: tuple[Answer, ...], rows: tuple[Row, ...]) -> Entry:
+    return _entry(labels.doc_type.by_name[table], answers, rows, labels)
 
 
 def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:

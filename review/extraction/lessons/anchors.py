@@ -9,6 +9,7 @@ from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, as_text
 from review.extraction.lessons.model import Anchor, Spot
+from review.extraction.page.analysis import remembered
 from review.extraction.page.printed_values import printed_values, significant, supports
 from review.extraction.page.source import Source, SourceLine, Span, Spanned, within
 from review.extraction.text.folding import bare, tokens
@@ -91,11 +92,9 @@ def _own(source: Source) -> Span:
     return Span(0, lines[-1].end if lines else 0)
 
 
+@remembered
 def _own_lines(source: Source) -> list[SourceLine]:
-    if "own lines" not in source.cache:
-        source.cache["own lines"] = [line for line in source.lines if not line.file and line.page.origin != "xml"]
-    lines: list[SourceLine] = source.cache["own lines"]
-    return lines
+    return [line for line in source.lines if not line.file and line.page.origin != "xml"]
 
 
 def _by_label(field: Field, anchor: Anchor, source: Source) -> list[Sighting]:

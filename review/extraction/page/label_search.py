@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extractOne
 
+from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span
 from review.extraction.text.folding import TOKEN, word_of
 from review.extraction.text.languages import meanings, words
@@ -33,12 +34,9 @@ def key_of(label: Sequence[str]) -> Key:
     return first, *(word for word in inner if word not in words("label_padding")), last
 
 
+@remembered
 def tokens_of(source: Source) -> list[Token]:
-    if "tokens" not in source.cache:
-        found = TOKEN.finditer(source.folded)
-        source.cache["tokens"] = [Token(*m.span(), word_of(m[0])) for m in found]
-    tokens: list[Token] = source.cache["tokens"]
-    return tokens
+    return [Token(*match.span(), word_of(match[0])) for match in TOKEN.finditer(source.folded)]
 
 
 def is_prose(source: Source, offset: int) -> bool:

@@ -15,6 +15,7 @@ from babel.dates import get_day_names
 
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.page.analysis import Analysed, remembered
 from review.extraction.page.label_context import is_about_another
 from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
 from review.extraction.page.printed_values import Printed, printed_values
@@ -72,10 +73,11 @@ def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
     return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
 
 
-class Labels:
+class Labels(Analysed):
     """Get one with `Labels.of`."""
 
     def __init__(self, source: Source, doc_type: DocType) -> None:
+        super().__init__()
         self.source, self.doc_type = source, doc_type
         vocabulary = _vocabulary(doc_type)
         self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find(source)]
@@ -94,11 +96,10 @@ class Labels:
 
     @staticmethod
     def of(source: Source, doc_type: DocType) -> Labels:
-        key = ("labels", id(doc_type))  # The Labels hold on to the type, so its id stays its own.
-        if key not in source.cache:
-            source.cache[key] = Labels(source, doc_type)
-        found: Labels = source.cache[key]
-        return found
+        by_type = _labels_by_type(source)
+        if id(doc_type) not in by_type:
+            by_type[id(doc_type)] = Labels(source, doc_type)
+        return by_type[id(doc_type)]
 
     def at(self, span: Span) -> list[Labelled]:
         """The labels that this place stands by."""
@@ -369,6 +370,12 @@ class Labels:
         return any(
             found.end >= cell.start - 4 for found in within(self.printed, Span(cell.start - len(beside), cell.start))
         )
+
+
+@remembered
+def _labels_by_type(source: Source) -> dict[int, Labels]:
+    """By the type's id, since hashing a type is slow. The Labels hold on to the type, so the id stays its own."""
+    return {}
 
 
 def _strangers(folded: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, stored
+from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.conventions import local_dollar
 from review.extraction.text.folding import bare, fold, squeeze
@@ -72,19 +73,17 @@ def says(field: Field, printed: Printed, value: object) -> bool:
 
 
 def as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
-    if (key := (field.kind, number)) not in source.cache:
-        source.cache[key] = _as_kind(field, number, source)
-    printed: Printed | None = source.cache[key]
-    return printed
+    return _as_kind(source, field.kind, number)
 
 
-def _as_kind(field: Field, number: PrintedNumber, source: Source) -> Printed | None:
+@remembered
+def _as_kind(source: Source, kind: Kind, number: PrintedNumber) -> Printed | None:
     values = number.readings(source.conventions_at(number.start).decimal)
-    if field.kind is Kind.RATE:
+    if kind is Kind.RATE:
         values = _rates(number, values, source)
-    elif field.kind is Kind.MONEY and not number.is_amount:
+    elif kind is Kind.MONEY and not number.is_amount:
         return None
-    readings = tuple(stored(field.kind, value) for value in values)
+    readings = tuple(stored(kind, value) for value in values)
     return Printed(Span(number.start, number.end), readings) if readings else None
 
 
@@ -107,10 +106,13 @@ def _meant(codes: tuple[str, ...], source: Source) -> tuple[str, ...]:
     """A sign that several currencies share means the one that the document names, or else its country's."""
     if len(codes) == 1:
         return codes
-    if "named currencies" not in source.cache:
-        named = {c.codes[0] for c in source.currencies if len(c.codes) == 1}
-        source.cache["named currencies"] = named or {local_dollar(source.text, source.folded)}
-    return tuple(code for code in codes if code in source.cache["named currencies"]) or codes
+    return tuple(code for code in codes if code in _named_currencies(source)) or codes
+
+
+@remembered
+def _named_currencies(source: Source) -> set[str | None]:
+    named: set[str | None] = {printed.codes[0] for printed in source.currencies if len(printed.codes) == 1}
+    return named or {local_dollar(source.text, source.folded)}
 
 
 def _booleans(span: Span, source: Source) -> Iterator[Printed]:

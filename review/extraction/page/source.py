@@ -9,9 +9,11 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from reservo_site.core.reading import Box, Line, Page, Reading
+from review.extraction.page.analysis import Analysed
+from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.text.conventions import MACHINE, Conventions, conventions_of
 from review.extraction.text.folding import fold, squeeze
 from review.extraction.text.printed.currencies import PrintedCurrency, currencies_in
@@ -61,10 +63,12 @@ class SourceLine:
         return [Span(self.start + cell.start(), self.start + cell.end()) for cell in CELL.finditer(self.line.text)]
 
 
-class Source:
+class Source(Analysed):
     """The first reading is the document; the others are its annexes."""
 
-    def __init__(self, readings: Sequence[Reading]) -> None:
+    def __init__(self, readings: Sequence[Reading], knowledge: Knowledge = NOTHING_KNOWN) -> None:
+        super().__init__()
+        self.knowledge = knowledge
         self.readings = tuple(readings)
         self.lines: list[SourceLine] = []
         start = 0
@@ -76,8 +80,6 @@ class Source:
         self.folded = fold(self.text)
         self._starts = [line.start for line in self.lines]
         self._boxes: dict[tuple[int, int], Box] = {}
-        # What other modules work out about this source, kept for as long as it lives.
-        self.cache: dict[Any, Any] = {}
 
     def pages(self) -> Iterator[tuple[int, Page]]:
         return ((file, page) for file, reading in enumerate(self.readings) for page in reading.pages)
@@ -165,11 +167,18 @@ class Source:
         if not date_order or all(found.date_order for found in self._conventions.values()):
             return self
         assumed = copy(self)
-        assumed.cache = {}
+        assumed.forget()
         assumed._conventions = {
             file: replace(found, date_order=found.date_order or date_order) for file, found in self._conventions.items()
         }
         return assumed
+
+    def knowing(self, knowledge: Knowledge) -> Source:
+        """The same source, read with this knowledge."""
+        informed = copy(self)
+        informed.forget()
+        informed.knowledge = knowledge
+        return informed
 
     @property
     def conventions(self) -> Conventions:

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 from reservo_site.core.reading.model import CHAR_WIDTH
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL
 from review.extraction.doctypes.schema import Field
+from review.extraction.page.analysis import remembered
 from review.extraction.page.label_search import Key, Vocabulary, key_of
 from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
 
@@ -78,12 +80,18 @@ def _headings(line: SourceLine, found: list[tuple[Span, Heading]]) -> Iterator[t
 
 def is_aligned(line: SourceLine, source: Source) -> bool:
     """Whether a word's place on this page means anything. Plain text often parts all its cells by two spaces."""
-    page = line.page
-    key = ("aligned", id(page))
-    if key not in source.cache:
-        gaps = (b.box.x0 - a.box.x1 for row in page.lines for a, b in zip(row.words, row.words[1:], strict=False))
-        source.cache[key] = page.has_image or any(gap > 2.5 * CHAR_WIDTH for gap in gaps)
-    return bool(source.cache[key])
+    return line.page.has_image or id(line.page) in _padded_pages(source)
+
+
+@remembered
+def _padded_pages(source: Source) -> set[int]:
+    """The ids of the text pages that line up their columns with runs of spaces."""
+    padded = set()
+    for _, page in source.pages():
+        gaps = (right.box.x0 - left.box.x1 for line in page.lines for left, right in pairwise(line.words))
+        if any(gap > 2.5 * CHAR_WIDTH for gap in gaps):
+            padded.add(id(page))
+    return padded
 
 
 def by_count(table: Field, header: Header, line: SourceLine, source: Source) -> dict[Span, Span]:
@@ -102,9 +110,11 @@ def by_count(table: Field, header: Header, line: SourceLine, source: Source) -> 
 
 def nearest_heading(span: Span, header: Header, source: Source) -> tuple[Span, float]:
     """With the width that the two share, which is negative if they stand apart."""
-    if (key := ("heading", id(header), span)) not in source.cache:
-        box = source.boxes(span)[0]
-        shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in header.cells)
-        source.cache[key] = max(shared, key=itemgetter(1))
-    nearest: tuple[Span, float] = source.cache[key]
-    return nearest
+    return _nearest(source, span, tuple(header.cells))
+
+
+@remembered
+def _nearest(source: Source, span: Span, headings: tuple[Span, ...]) -> tuple[Span, float]:
+    box = source.boxes(span)[0]
+    shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in headings)
+    return max(shared, key=itemgetter(1))

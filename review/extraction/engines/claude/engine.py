@@ -12,6 +12,7 @@ from review.extraction.answers import Answers, Reply, storable
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, system_prompt
 from review.extraction.feedback import Feedback
+from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source
 
 # Thinking counts toward it. Each reply that is cut off doubles it.
@@ -57,13 +58,19 @@ class ClaudeEngine:
         for file, page in scans[:MAX_IMAGES]:
             if not (data := source.readings[file].data):
                 continue
-            key = ("image", file, page.number)
-            if key not in source.cache:
-                source.cache[key] = base64.b64encode(self.render(data, page)).decode()
-            if (size := size + len(source.cache[key])) > MAX_IMAGE_BYTES:
+            images, key = _images_sent(source), (file, page.number)
+            if key not in images:
+                images[key] = base64.b64encode(self.render(data, page)).decode()
+            if (size := size + len(images[key])) > MAX_IMAGE_BYTES:
                 return
             yield {"type": "text", "text": f"Image of {f'annex {file}, ' if file else ''}page {page.number}:"}
-            yield {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": source.cache[key]}}
+            yield {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": images[key]}}
+
+
+@remembered
+def _images_sent(source: Source) -> dict[tuple[int, int], str]:
+    """By file and page, so that a retry need not render them again."""
+    return {}
 
 
 def _reply(text: str, stop_reason: str | None, usage: Usage) -> Reply:

@@ -9,7 +9,8 @@ from review.extraction.checks.evidence import is_supplied
 from review.extraction.doctypes.schema import Field
 from review.extraction.engines.local.contract.phrases import expression, folded_phrases, pattern
 from review.extraction.engines.local.contract.sentences import Text
-from review.extraction.page.source import Span
+from review.extraction.page.analysis import remembered
+from review.extraction.page.source import Source, Span
 from review.extraction.text.languages import words
 
 REACH = 160
@@ -32,11 +33,14 @@ def mentions_annex(folded: str) -> bool:
     return bool(_annex_words().search(folded))
 
 
+@remembered
+def _annexes_named(source: Source) -> list[Span]:
+    return list(_mentions(Text.of(source)))
+
+
 def reference_for(field: Field, cues: str, text: Text) -> Reference | None:
     """One with nothing but pointing words between the annex and the field's label, or one of the `cues`."""
-    if "annexes" not in text.source.cache:
-        text.source.cache["annexes"] = list(_mentions(text))
-    for annex in text.source.cache["annexes"]:
+    for annex in _annexes_named(text.source):
         if (quote := _pointing_to(annex, field, text)) or (cues and (quote := _after_cue(annex, cues, text))):
             name = " ".join(text.source[annex].split())
             return Reference(text.source[quote], name, is_supplied(name, text.source) or _is_run_in(annex, text))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from review.extraction.engines.local.contract.phrases import folded_phrases, pattern
+from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span, Spanned, within
 
 OPENING_LENGTH = 2500
@@ -28,9 +29,9 @@ class Text:
         self.language = source.conventions.language or "en"
 
     @staticmethod
+    @remembered
     def of(source: Source) -> Text:
-        text: Text = source.cache.setdefault("prose", Text(source))
-        return text
+        return Text(source)
 
     def search(self, template: str, span: Spanned) -> re.Match[str] | None:
         return pattern(template, self.language).search(self.folded, span.start, span.end)

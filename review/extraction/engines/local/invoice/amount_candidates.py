@@ -12,6 +12,7 @@ from review.extraction.engines.local.finds import printed_lines, says
 from review.extraction.engines.local.invoice.items import Items
 from review.extraction.engines.local.invoice.printed_amounts import Figure, amounts_in, figure_of, figures_under
 from review.extraction.engines.local.invoice.taxes import TaxRow, tax_rows_of
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labels
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import within
@@ -50,17 +51,19 @@ def _singles(figures: Iterable[Figure], cost: float = 0) -> Iterator[Option]:
     return (Option((figure,), COST[figure.rank] + cost) for figure in figures)
 
 
+@remembered
+def _labelled_figures(labels: Labels, field: str | None) -> list[Figure]:
+    """In reading order, each with its clearest label."""
+    ordered = sorted(figures_under(labels, field), key=lambda figure: (figure.line, figure.rank))
+    return list({figure.span: figure for figure in ordered}.values())
+
+
 class Options:
     def __init__(self, labels: Labels, items: Items) -> None:
         self.labels, self.source, self.items = labels, labels.source, items
 
     def under(self, field: str | None) -> list[Figure]:
-        key = ("figures", id(self.labels), field)
-        if key not in self.source.cache:
-            self.source.cache[key] = list(
-                {f.span: f for f in sorted(figures_under(self.labels, field), key=lambda f: (f.line, f.rank))}.values()
-            )
-        return [figure for figure in self.source.cache[key] if figure.line not in self.items.lines]
+        return [figure for figure in _labelled_figures(self.labels, field) if figure.line not in self.items.lines]
 
     @cached_property
     def loose(self) -> list[Figure]:

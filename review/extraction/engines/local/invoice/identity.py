@@ -8,6 +8,7 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.engines.local import by_label
 from review.extraction.engines.local.finds import Find, has_empty_label, printed_lines, printed_under, says
 from review.extraction.engines.local.invoice.parties import Parties
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import IDENTIFIER, Labelled, Labels
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.rank import Rank
@@ -56,11 +57,9 @@ def one_for_each_title(labels: Labels) -> list[Find]:
     return [Find.at(source, number) for number in sorted({source[n]: n for n in by_page.values()}.values())]
 
 
+@remembered
 def _titled(labels: Labels) -> list[Span]:
-    if (key := ("titled", id(labels))) not in labels.source.cache:
-        labels.source.cache[key] = list(_in_titles(labels))
-    numbers: list[Span] = labels.source.cache[key]
-    return numbers
+    return list(_in_titles(labels))
 
 
 def _checked(find: Find, found: Sequence[Labelled], source: Source) -> Find:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reservo_site.core.reading import Box
 from review.extraction.engines.local.finds import printed_lines
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
 from review.extraction.page.table_headers import is_aligned
@@ -48,12 +49,9 @@ class Parties:
         self._vendors = {cell for block in self.vendor_blocks for cell in block}
 
     @staticmethod
+    @remembered
     def of(labels: Labels) -> "Parties":
-        cached = labels.source.cache
-        if (key := ("parties", id(labels))) not in cached:
-            cached[key] = Parties(labels)
-        parties: Parties = cached[key]
-        return parties
+        return Parties(labels)
 
     def side(self, offset: int) -> int:
         """1 under the vendor's heading, -1 under another party's, and 0 elsewhere."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.values import stored
 from review.extraction.engines.local.finds import Find, printed_under
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labels
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, Span, Spanned, within
@@ -37,10 +38,9 @@ def looks_like_money(number: PrintedNumber, source: Source) -> bool:
     return number.is_amount and (number.has_cents or number.currency or not prints_cents(source))
 
 
+@remembered
 def prints_cents(source: Source) -> bool:
-    if "prints cents" not in source.cache:
-        source.cache["prints cents"] = sum(each.has_cents and not each.percent for each in source.numbers) > 1
-    return bool(source.cache["prints cents"])
+    return sum(each.has_cents and not each.percent for each in source.numbers) > 1
 
 
 def amounts_in(span: Spanned, source: Source) -> list[Figure]:

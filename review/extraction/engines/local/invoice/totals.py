@@ -16,6 +16,7 @@ from review.extraction.engines.local.invoice.amount_candidates import Option, Op
 from review.extraction.engines.local.invoice.item_rows import rows_from
 from review.extraction.engines.local.invoice.items import Items, readings_of
 from review.extraction.engines.local.invoice.taxes import is_tax_charged, single_rate
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labels
 from review.extraction.page.rank import Rank
 
@@ -47,11 +48,12 @@ def item_table(doc_type: DocType) -> Field | None:
 
 def totals_of(labels: Labels, refused: Mapping[str, Collection[str]]) -> Totals:
     """`refused` holds the values that the checks did not accept for each field."""
-    key = ("totals", id(labels), *((name, *sorted(refused[name])) for name in MONEY if name in refused))
-    if key not in labels.source.cache:
-        labels.source.cache[key] = _Search(labels, refused).best()
-    totals: Totals = labels.source.cache[key]
-    return totals
+    return _searched(labels, tuple((name, frozenset(refused[name])) for name in MONEY if name in refused))
+
+
+@remembered
+def _searched(labels: Labels, refused: tuple[tuple[str, frozenset[str]], ...]) -> Totals:
+    return _Search(labels, dict(refused)).best()
 
 
 class _Search:

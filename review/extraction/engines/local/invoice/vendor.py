@@ -21,6 +21,7 @@ from review.extraction.engines.local.names import (
     starts_with_legal_form,
 )
 from review.extraction.engines.local.rows import WRAP_GAP, gap_between
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labels
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, SourceLine, Span, within
@@ -85,15 +86,12 @@ def _is_same_business(one: Name, other: Name, source: Source) -> bool:
     return shorter in longer or (only_one_is_legal and apart <= 3)
 
 
+@remembered
 def ranked_names(labels: Labels) -> list[Name]:
-    source, key = labels.source, ("vendors", id(labels))
-    if key not in source.cache:
-        best: dict[str, Name] = {}
-        for name in sorted(_Names(labels).all(), key=lambda name: -name.score):
-            best.setdefault(bare(name.text), name)
-        source.cache[key] = list(best.values())
-    ranked: list[Name] = source.cache[key]
-    return ranked
+    best: dict[str, Name] = {}
+    for name in sorted(_Names(labels).all(), key=lambda name: -name.score):
+        best.setdefault(bare(name.text), name)
+    return list(best.values())
 
 
 class _Names:
