@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from review.extraction.errors import Error, ErrorType
+from review.extraction.grounds import Ground
 from review.extraction.page.rank import Rank
 from review.extraction.text.conventions import Conventions
 
@@ -44,6 +45,10 @@ class Entry(_Stored):
     rivals: tuple[Place, ...] = ()
     errors: tuple[Error, ...] = ()
     typed: bool = False
+    # What the pages give it. None where they were not asked, as in results from before grounds were.
+    grounds: tuple[Ground, ...] | None = None
+    # The likeliest other values, for a reviewer to choose from.
+    runners_up: tuple[Place, ...] = ()
 
 
 class Facts(_Stored):
@@ -76,6 +81,8 @@ class Result(_Stored):
     rules: tuple[RuleOutcome, ...] = ()
     errors: tuple[Error, ...] = ()
     warnings: tuple[Error, ...] = ()
+    # For each field with a value: its entry's grounds, and those that sums and people add.
+    grounds: dict[str, tuple[Ground, ...]] = {}
 
     @property
     def values(self) -> dict[str, Any]:

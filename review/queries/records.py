@@ -54,6 +54,7 @@ def current_record(document: Document) -> Record:
         "conflict_detected": bool(result and result.conflict_detected),
         "errors": [error.to_json() for error in sheet.open_errors],
         "evidence": result.evidence() if result else {},
+        "grounds": {name: list(grounds) for name, grounds in result.grounds.items()} if result else {},
         "waivers": [error.to_json() | sheet.waivers[error.key] for error in sheet.waived_errors],
         "attempts": _attempts(sheet.run) if sheet.run else [],
         "failure": str(failure) if failure else None,

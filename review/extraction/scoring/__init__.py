@@ -1,0 +1,1 @@
+"""The one scorer that ranks every reader's candidates. `review.training` fits its weights."""

@@ -1,0 +1,1 @@
+"""Fits the scorer's weights: `python -m review.training`. The product runs without this package."""

@@ -1,0 +1,5 @@
+"""Every set of weights that is fitted. A task may use the weights of those before it."""
+
+from review.training.fitting import Task
+
+TASKS: tuple[Task, ...] = ()
