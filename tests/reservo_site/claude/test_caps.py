@@ -62,7 +62,7 @@ def test_the_cap_holds_across_processes(site, claude_server, tmp_path):
     site.env |= {"RESERVO_ENGINE": "claude", "ANTHROPIC_API_KEY": claude_server.key}
     site.env["ANTHROPIC_BASE_URL"] = claude_server.url
     site.run("documents")
-    site.run("shell", "-c", "from reservo_site.claude_caps import set_caps; set_caps(None, 1, None)")
+    site.run("shell", "-c", "from reservo_site.claude.caps import set_caps; set_caps(None, 1, None)")
     claude_server.script(slow := Slow(0.1))
     folders = [tmp_path / name for name in "ab"]
     for folder in folders:

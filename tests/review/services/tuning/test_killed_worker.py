@@ -10,7 +10,7 @@ from tests.support.site import wait_until
 
 START = """
 from reservo_site.accounts.models import User
-from review.services import replays
+from review.services.tuning import replays
 from tests.support.claim_type import edit, working
 user = User.objects.create_user("tuner", role="admin")
 edit(user, "limit", title="Cover")
