@@ -35,6 +35,24 @@ class Box(NamedTuple):
         x0, top, x1, bottom = zip(*boxes, strict=True)
         return cls(min(x0), min(top), max(x1), max(bottom))
 
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def grown(self, margin: float) -> Box:
+        return Box(self.x0 - margin, self.top - margin, self.x1 + margin, self.bottom + margin)
+
+    def overlaps(self, other: Box) -> bool:
+        return self.x0 < other.x1 and other.x0 < self.x1 and self.top < other.bottom and other.top < self.bottom
+
+    def holds_centre_of(self, other: Box) -> bool:
+        x, y = (other.x0 + other.x1) / 2, (other.top + other.bottom) / 2
+        return self.x0 <= x <= self.x1 and self.top <= y <= self.bottom
+
     def rounded(self) -> Box:
         return Box(round(self.x0, 1), round(self.top, 1), round(self.x1, 1), round(self.bottom, 1))
 
@@ -46,6 +64,23 @@ class Word(NamedTuple):
     gap: bool = False
     # OCR was unsure of it, so a value taken from it needs something else to confirm it.
     doubtful: bool = False
+    # OCR read it from a picture, such as a letterhead, on a page whose other words are the file's own text.
+    pictured: bool = False
+
+    def to_json(self) -> list[Any]:
+        stored = [self.text, *self.box, int(self.gap), int(self.doubtful)]
+        return [*stored, 1] if self.pictured else stored
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> Word:
+        return cls(stored[0], Box(*stored[1:5]), *map(bool, stored[5:]))
+
+
+class Code(NamedTuple):
+    """A QR code on a page, and the text that it holds."""
+
+    text: str
+    box: Box
 
 
 @dataclass(frozen=True)
@@ -72,6 +107,11 @@ class Line:
     def box(self) -> Box:
         return Box.around(word.box for word in self.words)
 
+    @property
+    def is_pictured(self) -> bool:
+        """Whether OCR read some of it from a picture on a page of text."""
+        return any(word.pictured for word in self.words)
+
     def box_of(self, start: int, end: int) -> Box:
         """The box of `text[start:end]`."""
         boxes = []
@@ -95,6 +135,13 @@ class Page:
     origin: Origin
     # Degrees clockwise from the page as the file shows it to the upright page.
     rotation: float = 0
+    # Pictures and drawings on a page of text that may hold words, such as a letterhead, and have not been read.
+    pictures: tuple[Box, ...] = ()
+    codes: tuple[Code, ...] = ()
+    # Its words are the text layer that a scanner put over the image, and not our own OCR.
+    by_scanner: bool = False
+    # Parts of a scan that OCR has already read a second time.
+    reread: tuple[Box, ...] = ()
 
     @property
     def has_image(self) -> bool:
@@ -103,6 +150,37 @@ class Page:
     @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = {
+            "size": [self.width, self.height],
+            "origin": self.origin,
+            "rotation": self.rotation,
+            "lines": [[word.to_json() for word in line.words] for line in self.lines],
+        }
+        optional = {
+            "pictures": [list(box) for box in self.pictures],
+            "codes": [[code.text, *code.box] for code in self.codes],
+            "by_scanner": self.by_scanner,
+            "reread": [list(box) for box in self.reread],
+        }
+        return stored | {key: value for key, value in optional.items() if value}
+
+    @classmethod
+    def from_json(cls, number: int, stored: dict[str, Any]) -> Page:
+        width, height = stored["size"]
+        return cls(
+            number,
+            width,
+            height,
+            lines=tuple(Line(tuple(map(Word.from_json, line))) for line in stored["lines"]),
+            origin=stored["origin"],
+            rotation=stored["rotation"],
+            pictures=tuple(Box(*box) for box in stored.get("pictures", ())),
+            codes=tuple(Code(text, Box(*box)) for text, *box in stored.get("codes", ())),
+            by_scanner=stored.get("by_scanner", False),
+            reread=tuple(Box(*box) for box in stored.get("reread", ())),
+        )
 
 
 @dataclass(frozen=True)
@@ -124,26 +202,12 @@ class Reading:
         return "\n\n".join(page.text for page in self.pages)
 
     def to_json(self) -> dict[str, Any]:
-        pages = [
-            {
-                "size": [page.width, page.height],
-                "origin": page.origin,
-                "rotation": page.rotation,
-                "lines": [[[w.text, *w.box, int(w.gap), int(w.doubtful)] for w in line.words] for line in page.lines],
-            }
-            for page in self.pages
-        ]
+        pages = [page.to_json() for page in self.pages]
         xml = {"invoice_xml": self.invoice_xml, "damaged_xml": self.damaged_xml}
         return {"media_type": self.media_type, "pages": pages, **xml}
 
     @classmethod
     def from_json(cls, name: str, stored: dict[str, Any], data: bytes | None = None) -> Reading:
-        pages = []
-        for number, page in enumerate(stored["pages"], start=1):
-            lines = tuple(
-                Line(tuple(Word(w[0], Box(*w[1:5]), *map(bool, w[5:])) for w in line)) for line in page["lines"]
-            )
-            width, height = page["size"]
-            pages.append(Page(number, width, height, lines, page["origin"], page["rotation"]))
+        pages = [Page.from_json(number, page) for number, page in enumerate(stored["pages"], start=1)]
         damaged_xml = stored.get("damaged_xml", False)
         return cls(name, stored["media_type"], tuple(pages), stored["invoice_xml"], data, damaged_xml)

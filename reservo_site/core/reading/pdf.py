@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import pypdfium2
@@ -10,17 +11,20 @@ import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import legibility
+from reservo_site.core.reading import drawings, legibility, qr
 from reservo_site.core.reading.glyphs import UNKNOWN, WHITE, Frame, pieces_of
 from reservo_site.core.reading.layout import Piece, Sheet, lines_of
 from reservo_site.core.reading.limits import Limits
-from reservo_site.core.reading.model import Box, Line, Origin, Page, Unreadable
+from reservo_site.core.reading.model import Box, Code, Line, Origin, Page, Unreadable
 
 TYPED_ON = {pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_STAMP}
 # Text drawn as outlines takes a path for each letter or line, where a blank form has a few rules.
 OUTLINED_TEXT_SEGMENTS = 1500
 # The long edge, in pixels, of a rendering that only has to show where there is ink.
 GLANCE = 600
+# A QR code is rendered this many pixels wide, which is enough for four pixels a module in the densest ones in use.
+CODE_PIXELS = 520
+MOST_CODES = 12
 
 
 @contextmanager
@@ -130,13 +134,40 @@ def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
     if is_garbled or is_scrambled or (origin == "pdf" and _is_picture(page, lines)):
         origin = "unread"
     size = round(upright.width, 1), round(upright.height, 1)
+    read = Page(number, *size, lines, origin, (angle - shown_at) % 360, by_scanner=origin == "ocr")
+    if origin == "pdf":
+        read = _with_pictures(read, page, drawings.on_page(page, upright.from_pdf))
     return Sheet(
-        Page(number, *size, lines, origin, (angle - shown_at) % 360),
+        read,
         level if origin == "unread" and not is_scrambled else (),
         list(_links(page, upright)) if styled else (),
         frozenset(piece.box.rounded() for piece in level if styled and piece.bold),
         in_doubt=is_scrambled and not is_garbled,
     )
+
+
+def _with_pictures(read: Page, page: Any, drawn: list[drawings.Drawing]) -> Page:
+    """Adds the page's QR codes, and lists its other pictures as unread."""
+    codes: list[Code] = []
+    for box in drawings.possible_codes(drawn)[:MOST_CODES]:
+        area = _on_paper(box.grown(0.1 * box.width), read)
+        if area.width > 1 and area.height > 1:
+            image = render_area(page, read, area, CODE_PIXELS / box.width)
+            codes += qr.codes_in(image, area)
+    pictures = [_on_paper(box, read).rounded() for box in drawings.pictures(drawn, codes)]
+    pictures = [box for box in pictures if box.width > 0 and box.height > 0]
+    return replace(read, pictures=tuple(pictures), codes=tuple(codes))
+
+
+def _on_paper(box: Box, read: Page) -> Box:
+    return Box(max(box.x0, 0), max(box.top, 0), min(box.x1, read.width), min(box.bottom, read.height))
+
+
+def render_area(page: Any, read: Page, area: Box, scale: float) -> Image:
+    """A part of the upright page, in grey. The page must stand at a multiple of 90 degrees."""
+    margins = area.x0, read.height - area.bottom, read.width - area.x1, area.top
+    image: Image = page.render(scale=scale, rotation=int(read.rotation), crop=margins, grayscale=True).to_pil()
+    return image
 
 
 def _shown(page: Any, found: dict[tuple[int, bool], list[Piece]]) -> tuple[dict[int, list[Piece]], Origin]:
@@ -178,14 +209,8 @@ def _is_picture(page: Any, lines: tuple[Line, ...]) -> bool:
         return False
     if _picture_share(page) > (0.02 if not words else 0.15 if words <= 30 else 0.6):
         return True
-    paths = (path for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]) if not words or _is_curved(path))
+    paths = (path for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]) if not words or drawings.is_curved(path))
     return words <= 15 and sum(map(pdfium.FPDFPath_CountSegments, paths)) > (OUTLINED_TEXT_SEGMENTS if words else 100)
-
-
-def _is_curved(path: Any) -> bool:
-    """Letters are, and QR codes are not."""
-    segments = (pdfium.FPDFPath_GetPathSegment(path, i) for i in range(min(pdfium.FPDFPath_CountSegments(path), 100)))
-    return pdfium.FPDF_SEGMENT_BEZIERTO in map(pdfium.FPDFPathSegment_GetType, segments)
 
 
 def _picture_share(page: Any) -> float:
