@@ -1,22 +1,17 @@
 """Text in whatever encoding it was saved."""
 
-import codecs
 import re
 import unicodedata
 
 import charset_normalizer
+from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from reservo_site.core.messages import N_
 from reservo_site.core.reading.model import Unreadable
 
-# UTF-32's little-endian mark starts with UTF-16's, so it goes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+WIDE_ENCODINGS = ("utf_32", "utf_32_le", "utf_32_be", "utf_16", "utf_16_le", "utf_16_be")
+# charset-normalizer's default of 0.2 refuses text that is rich in figures and signs. Zero bytes score above this.
+MOST_CHAOS = 2.0
 SAMPLE = 65_536
 LINE_ENDS = re.compile("\r\r\n|\r\n|[\r\x0b\x85\u2028\u2029]")
 CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -29,17 +24,32 @@ PLAIN = {
     **{ligature: unicodedata.normalize("NFKC", chr(ligature)) for ligature in range(0xFB00, 0xFB07)},
     **dict.fromkeys(map(ord, "\u2010\u2011"), "-"),
 }
-DECLARATION = re.compile(rb"""(?:<\?xml[^>]*encoding|<meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
-# What bytes of another alphabet look like in Windows-1252: runs of accented letters, and signs inside words.
-NOT_WESTERN = re.compile("[À-ÿ]{4}|[a-z][¡-©«-¬®¯±³¶¸¹¼-¿†‡ˆ‰‹›˜¢£¤¥‚„ƒ–—ŽŸŒ][a-z]|[a-z][øìè][a-z]*[øìùý][a-z]")
-WESTERN_LETTERS = re.compile("(?:[\0-\x7f]++|[áàâãäçéèêëíìîïñóòôõöúùûüßÁÀÄÇÉÈÍÑÓÖÚÜºª¿¡£€]{1,2}+(?![^\0-\x7f]))*+")
+
+
+def characters(data: bytes, declared: str | None = None) -> str:
+    """The bytes as text, with nothing changed but a byte order mark dropped. Raises Unreadable for binary data.
+
+    Of the encodings that fit, UTF-8 goes first, since files are often saved again without their `declared` encoding
+    changing. The library's own ranking is used for the wide ones only: it takes some short UTF-8 invoices for
+    Windows-1252, and with more code pages to choose from it misreads Windows-1252.
+    """
+    # As in browsers, Latin-1 means Windows-1252.
+    named = iana_name(declared or "cp1252", strict=False).replace("latin_1", "cp1252")
+    preferred = ["utf_8", named, "cp1252"]
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=[*preferred, *WIDE_ENCODINGS], threshold=MOST_CHAOS, preemptive_behaviour=False
+    )
+    ranked = [match for name in preferred for match in matches if name in match.could_be_from_charset]
+    if not matches:
+        raise _binary()
+    return str(ranked[0] if ranked else matches[0])
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text with `\\n` line ends, plain spaces and composed accents. Raises Unreadable for binary data."""
-    text = LINE_ENDS.sub("\n", COLOUR_CODE.sub("", _characters(data, declared))).rstrip("\0\x1a")
+    text = LINE_ENDS.sub("\n", COLOUR_CODE.sub("", characters(data, declared))).rstrip("\0\x1a")
     sample = text[:SAMPLE]
-    if len(CONTROLS.findall(sample)) + sample.count("\ufffd") > max(len(sample) / 50, 1):
+    if len(CONTROLS.findall(sample)) > max(len(sample) / 50, 1):
         raise _binary()
     return plain(text)
 
@@ -51,58 +61,9 @@ def plain(text: str) -> str:
 
 
 def declared_encoding(markup: bytes) -> str | None:
-    match = DECLARATION.search(markup[:2048])
-    return match[1].decode() if match else None
+    """The encoding that an XML or HTML file names at its start."""
+    return any_specified_encoding(markup)
 
 
 def _binary() -> Unreadable:
     return Unreadable("unsupported", N_("The file is neither text nor a supported format."))
-
-
-def _characters(data: bytes, declared: str | None) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    if wide := _wide_encoding(data[:SAMPLE]):
-        return data.decode(wide, errors="replace")
-    # Files are saved again without their declaration changing, and other encodings are hardly ever valid UTF-8.
-    stateful = declared if declared and ("2022" in declared or declared == "utf-7") else None
-    for candidate in (stateful, "utf-8", _usable(declared)):
-        try:
-            if candidate:
-                return data.decode(candidate).encode(errors="replace").decode()
-        except (UnicodeError, LookupError):
-            continue
-    return _guessed(data)
-
-
-def _usable(declared: str | None) -> str | None:
-    """Latin-1 is mostly claimed for what is Windows-1252, and a wide encoding would have shown its zero bytes."""
-    return None if not declared or re.search(r"utf|ucs|unicode|8859.1$|latin.?1$|1252", declared, re.I) else declared
-
-
-def _wide_encoding(sample: bytes) -> str | None:
-    """Without a mark, UTF-16 and UTF-32 show by where the zero bytes of digits and spaces fall."""
-    first, second, third, fourth = (sample[start::4].count(0) / max(len(sample) / 4, 1) for start in range(4))
-    if min(third, fourth) > 0.9 > first:
-        return "utf-32-le"
-    if min(first, second) > 0.9 > fourth:
-        return "utf-32-be"
-    even, odd = (first + third) / 2, (second + fourth) / 2
-    if max(even, odd) > 0.1 and min(even, odd) < max(even, odd) / 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _guessed(data: bytes) -> str:
-    """Detectors confuse the Latin code pages on short texts, so Windows-1252 stands unless it looks wrong."""
-    western = data.decode("cp1252", errors="replace")
-    if "\ufffd" not in western and not NOT_WESTERN.search(western[:SAMPLE]):
-        return western
-    for older in ("cp850", "mac-roman"):
-        if WESTERN_LETTERS.fullmatch(data[:SAMPLE].decode(older)):
-            return data.decode(older)
-    best = charset_normalizer.from_bytes(data[:SAMPLE]).best()
-    if best is None:
-        raise _binary()
-    return data.decode(best.encoding, errors="replace")

@@ -5,12 +5,14 @@ from PIL.Image import Image
 
 from reservo_site.core.reading.model import Box, Code
 
+FORMATS = zxingcpp.barcode_formats_from_str("QRCode")
+
 
 def codes_in(image: Image, area: Box) -> list[Code]:
     """`image` shows this `area` of the upright page."""
     scale = area.width / image.width
     codes = []
-    for found in zxingcpp.read_barcodes(image, zxingcpp.BarcodeFormat.QRCode, text_mode=zxingcpp.TextMode.Plain):
+    for found in zxingcpp.read_barcodes(image, FORMATS, text_mode=zxingcpp.TextMode.Plain):
         at = found.position
         corners = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
         xs = [area.x0 + corner.x * scale for corner in corners]

@@ -14,18 +14,18 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end, name):
     assert read(TEXT.replace("\n", line_end).encode(encoding), name).pages == read(TEXT.encode(), "a.txt").pages
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Счёт на оплату за аренду зала. Итого к оплате одна тысяча двести рублей.", "cp1251"),
-        ("Sprzedawca: Spółka z ograniczoną odpowiedzialnością. Wartość usług płatna w ciągu miesiąca.", "cp1250"),
-        ("Total 5 €", "cp1252"),
-        ("Número de factura: 17. Descripción del período. Año de emisión, dirección y teléfono.", "cp850"),
-        ("Número de factura: 17. Descripción del período. Año de emisión, dirección y teléfono.", "mac-roman"),
-    ],
-)
-def test_older_code_pages(text, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ["Total 5 €", "Peña S.L.", "£12.00", "Müller;12,00 €", "São João, ação", "7,71 €"])
+def test_short_texts_are_not_taken_for_another_encoding(text, encoding):
     assert read(text.encode(encoding), "a.txt").text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Счёт на оплату", "windows-1251"), ("Spółka", "iso-8859-2"), ("Total 5 €", "iso-8859-15")]
+)
+def test_another_code_page_is_read_where_the_file_declares_it(text, encoding):
+    page = f'<!doctype html><meta charset="{encoding}"><p>{text}'
+    assert read(page.encode(encoding), "a.html").text == text
 
 
 def test_letters_and_spaces_that_only_look_the_same_are_made_the_same():
