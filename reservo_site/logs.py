@@ -1,8 +1,9 @@
 """Keeps documents' text out of the log: an exception's message may quote whatever was being worked on."""
 
 import logging
-import traceback
 from typing import Any
+
+from reservo_site.core.tracebacks import without_message
 
 # By class name, so that a driver need not be installed. These speak of the machine, and an operator needs to read them.
 MACHINE_FAULTS = frozenset({"OSError", "OperationalError", "InterfaceError", "RedisError", "ImportError"})
@@ -20,5 +21,4 @@ class Formatter(logging.Formatter):
 
 def _described(error: BaseException) -> str:
     is_safe = any(kind.__name__ in MACHINE_FAULTS for kind in type(error).__mro__)
-    place = "".join(traceback.format_tb(error.__traceback__))
-    return f"Traceback (most recent call last):\n{place}{type(error).__name__}" + (f": {error}" if is_safe else "")
+    return without_message(error) + (f": {error}" if is_safe else "")

@@ -41,6 +41,8 @@ PREPARED_ROWS: dict[str, dict[str, Any]] = {
     "review.TypeVersion": {"shipped": True},
     "findings.Context": {"name": "test"},
 }
+# Each of these yields a `damage.Use` for every stored original that its app needs.
+ORIGINAL_USES: list[str] = ["review.queries.originals.uses"]
 DEMO_LOADERS: list[str] = [
     "review.samples.load",
     "review.findings.samples.load",

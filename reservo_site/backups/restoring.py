@@ -1,6 +1,5 @@
-"""If anything goes wrong, the database is as it was."""
+"""Brings back a backup. If anything goes wrong, the database is left as it was."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -20,23 +19,26 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from reservo_site import home
-from reservo_site.backups import tables
+from reservo_site import home, originals
+from reservo_site.backups import damage, tables
 
 
 class RestoreError(Exception):
     pass
 
 
-def restore(path: Path, *, replace: bool = False) -> dict[str, Any]:
-    """Gives the backup's manifest."""
+def restore(path: Path, *, replace: bool = False) -> tuple[dict[str, Any], list[damage.Fault]]:
+    """Gives the backup's manifest, and the originals that could not be brought back."""
     try:
         with home.lock(settings.RESERVO.home), zipfile.ZipFile(path) as archive:
             manifest = _manifest(archive)
             if not replace and _holds_data():
                 raise RestoreError("This installation already holds data. To replace all of it, add --force.")
             digests = _restore_files(archive)
-            (_replace_sqlite if connection.vendor == "sqlite" else _replace_postgresql)(archive, manifest)
+            if connection.vendor == "sqlite":
+                _replace_sqlite(archive, manifest)
+            else:
+                _replace_postgresql(archive, manifest)
             _remove_leftovers(digests)
             home.run_prepare_steps()
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
@@ -45,7 +47,7 @@ def restore(path: Path, *, replace: bool = False) -> dict[str, Any]:
         raise RestoreError(f"Cannot restore from {path}: {error.strerror}.") from None
     except (DatabaseError, sqlite3.Error) as error:
         raise RestoreError(f"The database refused the backup ({error}). Nothing was changed.") from None
-    return manifest
+    return manifest | {"files": len(digests)}, damage.faults(dict.fromkeys(digests))
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -70,23 +72,25 @@ def _holds_data() -> bool:
 
 
 def _restore_files(archive: zipfile.ZipFile) -> set[str]:
-    """A file's name is its digest, so adding them harms nothing that is there."""
-    digests = {found[1] for name in archive.namelist() if (found := re.fullmatch(r"files/([0-9a-f]{64})", name))}
-    for digest in digests:
-        data = archive.read(f"files/{digest}")
-        if hashlib.sha256(data).hexdigest() != digest:
-            raise ValueError(f"the file {digest} has changed")
-        path = settings.RESERVO.home / "files" / digest[:2] / digest
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_bytes(data)
-        path.with_suffix(".part").replace(path)
-    return digests
+    """Gives the digests of the sound files. A file's name is its digest, so adding one harms nothing that is there."""
+    restored = set()
+    for name in archive.namelist():
+        if not re.fullmatch(r"files/[0-9a-f]{64}", name):
+            continue
+        try:
+            data = archive.read(name)
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            continue
+        if name == f"files/{originals.digest_of(data)}":
+            restored.add(originals.write(data))
+    return restored
 
 
-def _remove_leftovers(digests: set[str]) -> None:
-    for path in settings.RESERVO.home.glob("files/??/*"):
-        if path.is_file() and path.name not in digests:
-            path.unlink()
+def _remove_leftovers(restored: set[str]) -> None:
+    """A needed file stays even if the backup lacks it, since the copy that is here may be sound."""
+    needed = restored | {use.digest for use in damage.all_uses()}
+    for digest in set(originals.digests()) - needed:
+        originals.path_of(digest).unlink()
     shutil.rmtree(settings.RESERVO.home / "cache", ignore_errors=True)
 
 

@@ -1,21 +1,21 @@
 import json
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import IO, Any
 
 from django.apps import apps
-from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from reservo_site.backups import tables
+from reservo_site import originals
+from reservo_site.backups import damage, tables
 
 
-def save(output: IO[bytes]) -> dict[str, Any]:
-    """Write a backup while the site runs, and give its manifest."""
+def save(output: IO[bytes]) -> tuple[dict[str, Any], list[damage.Fault]]:
+    """Write a backup while the site runs. Gives its manifest, and the originals that it cannot bring back."""
     rows = {}
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         with _snapshot():
@@ -23,11 +23,7 @@ def save(output: IO[bytes]) -> dict[str, Any]:
                 with archive.open(f"tables/{label}.jsonl", "w", force_zip64=True) as member:
                     rows[label] = tables.dump(model, member)
         # A file is stored before its row is, so every row of the snapshot finds its file.
-        files = 0
-        for path in settings.RESERVO.home.glob("files/??/" + "?" * 64):
-            with suppress(FileNotFoundError):  # Deleted for good in the meantime.
-                archive.write(path, f"files/{path.name}", zipfile.ZIP_STORED)
-                files += 1
+        states = {digest: _save_file(archive, digest) for digest in originals.digests()}
         leaves = MigrationLoader(None).graph.leaf_nodes()
         manifest = {
             "format": tables.FORMAT,
@@ -35,10 +31,20 @@ def save(output: IO[bytes]) -> dict[str, Any]:
             "made_at": timezone.now().isoformat(timespec="seconds"),
             "migrations": [leaf for leaf in leaves if leaf[0] not in tables.LEFT_OUT],
             "rows": rows,
-            "files": files,
+            "files": list(states.values()).count(None),
         }
         archive.writestr("manifest.json", json.dumps(manifest, indent=1))
-    return manifest
+    return manifest, damage.faults(states)
+
+
+def _save_file(archive: zipfile.ZipFile, digest: str) -> str | None:
+    """Gives what is wrong with the file, if anything. What is left of a damaged one may still be of use to a person."""
+    data, state = damage.examine(digest)
+    if state is None:
+        archive.writestr(f"files/{digest}", data, zipfile.ZIP_STORED)
+    elif state == damage.DAMAGED:
+        archive.writestr(f"damaged/{digest}", data, zipfile.ZIP_STORED)
+    return state
 
 
 @contextmanager

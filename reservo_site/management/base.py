@@ -8,6 +8,7 @@ from django.db import OperationalError
 from rich.console import Console
 
 from reservo_site import home
+from reservo_site.backups import damage
 
 
 class ReservoCommand(BaseCommand):
@@ -37,6 +38,11 @@ class ReservoCommand(BaseCommand):
     def err(self) -> Console:
         """Progress and messages."""
         return Console(file=cast(IO[str], self.stderr._out), markup=False, highlight=False, emoji=False)
+
+    def warn_of(self, faults: list[damage.Fault], heading: str) -> None:
+        if faults:
+            for line in (heading, *map(str, faults), damage.HOW_TO_REPAIR):
+                self.err.print(printable(line), soft_wrap=True)
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value))

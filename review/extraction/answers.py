@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from reservo_site.core.claude import Usage
+from reservo_site.core.storable import storable as storable
 
 
 class _Part(BaseModel):
@@ -79,7 +80,3 @@ class Reply:
         if self.answers and other.answers:
             return self.answers.same_as(other.answers)
         return self.fault == other.fault == "malformed" and self.raw == other.raw
-
-
-def storable(text: str) -> str:
-    return text.replace("\0", "\ufffd").encode("utf-8", "replace").decode()

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.models import Lesson
 from review.services.pipeline import learning
 

@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from tests.support.backups import contents
 from tests.support.scripted import CASES
 from tests.support.site import Site
+
+RELEASED = CASES.parent / "fixtures/01/backup.zip"
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +55,21 @@ def test_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(site, backu
 def test_an_installation_that_was_only_prepared_counts_as_empty(site, backup):
     site.run("documents")
     assert "Restored" in site.run("restore", backup).stderr
+
+
+def test_a_damaged_original_costs_only_itself_and_never_a_sound_copy(site, tmp_path):
+    """The first release wrote damaged files into its backups as they were."""
+    with zipfile.ZipFile(RELEASED) as whole, zipfile.ZipFile(tmp_path / "harmed.zip", "w") as harmed:
+        victim, *others = (name for name in whole.namelist() if name.startswith("files/"))
+        original = whole.read(victim)
+        for name in whole.namelist():
+            harmed.writestr(name, original[:20] if name == victim else whole.read(name))
+    digest = victim.removeprefix("files/")
+    said = site.run("restore", tmp_path / "harmed.zip").stderr
+    assert f"and {len(others)} files" in said
+    assert re.search(rf"Missing: .*\(document \d+\), stored as {digest}", said)
+    copy = site.home / "files" / digest[:2] / digest
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_bytes(original)
+    assert "Missing" not in site.run("restore", tmp_path / "harmed.zip", "--force").stderr
+    assert copy.read_bytes() == original

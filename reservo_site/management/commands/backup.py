@@ -15,7 +15,8 @@ class Command(ReservoCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         with written_whole(file, mode=0o600) as output:
-            manifest = save(output)
+            manifest, faults = save(output)
         self.err.print(
             f"Saved {sum(manifest['rows'].values())} rows and {manifest['files']} files to {file}.", soft_wrap=True
         )
+        self.warn_of(faults, "These originals are not sound, so the backup cannot bring them back:")

@@ -18,8 +18,9 @@ class Command(ReservoCommand):
 
     def handle(self, *args: Any, file: Path, force: bool, **options: Any) -> None:
         try:
-            manifest = restore(file, replace=force)
+            manifest, faults = restore(file, replace=force)
         except RestoreError as error:
             raise CommandError(str(error)) from None
         counts = f"{sum(manifest['rows'].values())} rows and {manifest['files']} files"
         self.err.print(f"Restored {counts}, as of {manifest['made_at']}.", soft_wrap=True)
+        self.warn_of(faults, "The backup has no sound copy of these originals. Their documents' values are restored:")

@@ -1,17 +1,17 @@
 """Originals, stored once under their SHA-256, and what was read from them."""
 
-import hashlib
-import os
 import shutil
-import tempfile
 from pathlib import Path
 
 from django.conf import settings
 
+from reservo_site import originals
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Reading, read
+from reservo_site.core.storable import storable
 from reservo_site.limits import limits
-from review.extraction.answers import storable
+from reservo_site.originals import digest_of as digest_of
+from reservo_site.originals import path_of as path_of
 from review.extraction.page.annex_titles import heading_of
 from review.extraction.page.source import Source
 from review.models import Document, DocumentFile
@@ -23,14 +23,6 @@ class StorageError(Problem):
     pass
 
 
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def path_of(digest: str) -> Path:
-    return settings.RESERVO.home / "files" / digest[:2] / digest
-
-
 def shown_name(name: str) -> str:
     """Without folders or control characters, and short enough to store."""
     base = storable(name).replace("\\", "/").rsplit("/", 1)[-1]
@@ -39,21 +31,11 @@ def shown_name(name: str) -> str:
 
 
 def store(data: bytes) -> str:
-    """The file is whole on the disk before any row names it."""
-    digest = digest_of(data)
-    path = path_of(digest)
+    """Call this before any row names the file. It also repairs a damaged copy."""
     try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                with (draft := Path(folder) / digest).open("wb") as output:
-                    output.write(data)
-                    output.flush()
-                    os.fsync(output.fileno())
-                draft.replace(path)
+        return originals.write(data)
     except OSError as error:
         raise StorageError("storage", N_("The file could not be stored: %(cause)s."), cause=error.strerror) from error
-    return digest
 
 
 def images_folder() -> Path:
@@ -68,10 +50,14 @@ def remove(digest: str) -> None:
 
 def original(file: DocumentFile) -> bytes:
     try:
-        return path_of(file.digest).read_bytes()
+        data = path_of(file.digest).read_bytes()
     except OSError as error:
         template = N_("The stored copy of %(name)s cannot be opened: %(cause)s.")
         raise StorageError("lost_file", template, name=file.name, cause=error.strerror) from error
+    if digest_of(data) != file.digest:
+        template = N_("The stored copy of %(name)s is damaged. Upload the same file again to repair it.")
+        raise StorageError("lost_file", template, name=file.name)
+    return data
 
 
 def stored_reading(file: DocumentFile) -> Reading | None:

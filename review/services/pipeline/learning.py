@@ -1,7 +1,6 @@
 """Keeps what reviewers' corrections teach, and hands it to the issuer's next document."""
 
 import logging
-import traceback
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -9,6 +8,7 @@ from django.db.models import F, QuerySet
 from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
+from reservo_site.core.tracebacks import without_message
 from review.extraction import lessons
 from review.extraction.page.source import Source
 from review.extraction.text.folding import bare
@@ -40,9 +40,7 @@ def learn(document: Document, user: User) -> None:
         with transaction.atomic():
             _learn(document, user)
     except Exception as error:
-        # An exception's message may quote the document, so only its place is logged.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Nothing learned from document %s: %s at\n%s", document.pk, type(error).__name__, place)
+        logger.error("Nothing learned from document %s:\n%s", document.pk, without_message(error))
 
 
 def _learn(document: Document, user: User) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import traceback
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -12,6 +11,7 @@ from django.utils import timezone
 from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.core.messages import N_, Problem
+from reservo_site.core.tracebacks import without_message
 from reservo_site.work import jobs, renewal
 from review.extraction import loop
 from review.extraction.checks.verdict import judge
@@ -59,8 +59,7 @@ def process(document_id: int) -> None:
 
 def internal_error(document_id: int, error: Exception) -> Problem:
     """An exception's message may quote the document, so only its place is logged."""
-    place = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("Document %s: %s at\n%s", document_id, type(error).__name__, place)
+    logger.error("Document %s:\n%s", document_id, without_message(error))
     template = N_("Processing stopped on an internal error (%(kind)s). The log has the details.")
     return Problem("internal", template, kind=type(error).__name__)
 

@@ -96,6 +96,7 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
     for annex in annexes:
         name = annex.reading.name
         if annex.digest in present:
+            files.store(annex.reading.data or b"")  # This repairs a damaged copy.
             raise Refused("attached", N_("%(name)s is already part of this document."), name=name)
         stored = {"name": name, "digest": annex.digest, "size": annex.size, **files.columns_of(annex.reading)}
         DocumentFile.objects.create(document=document, position=len(present), **stored)

@@ -7,7 +7,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, User
 from reservo_site.claude import caps
 from reservo_site.core.messages import N_
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.models import Document, DocumentType, SpotCheck, Status, Trigger
 from review.models.documents import BUSY
 from review.services.pipeline import processing

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from reservo_site.claude import connection
 from reservo_site.core.claude import text_of
 from reservo_site.core.messages import N_, Problem
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.extraction.doctypes.schema import Phrase, Prose
 from review.extraction.doctypes.values import as_text
 from review.extraction.engines.claude.prompt import FORMS

@@ -7,7 +7,7 @@ from django.db import transaction
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
 from review.models import DocumentType, TypeVersion
 

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from reservo_site.core.claude import Claude, Usage, text_of
 from reservo_site.core.reading import Page, render_page
-from review.extraction.answers import Answers, Reply, storable
+from reservo_site.core.storable import storable
+from review.extraction.answers import Answers, Reply
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, system_prompt
 from review.extraction.feedback import Feedback

@@ -116,7 +116,7 @@ def test_a_full_disk_gives_a_clear_error_and_stores_nothing(monkeypatch, setting
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(files.os, "fsync", full)
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(files.StorageError, match="No space left"):
         add_case("factura-correcta")
     assert not Document.objects.exists()

@@ -1,0 +1,71 @@
+"""Finds the stored originals that are damaged or missing, and says whose they are."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from reservo_site import originals
+
+MISSING = "missing"
+DAMAGED = "damaged"
+UNREADABLE = "unreadable"
+HOW_TO_REPAIR = "To repair a file, upload it again, or pass it to `reservo extract`. Attach an annex again."
+
+
+class Use(NamedTuple):
+    """A document needs this original, and knows it by this name."""
+
+    digest: str
+    document: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    digest: str
+    state: str
+    uses: tuple[Use, ...]
+
+    def __str__(self) -> str:
+        users = ", ".join(f"{use.name} (document {use.document})" for use in self.uses)
+        return f"{self.state.capitalize()}: {users or 'a file that no document needs'}, stored as {self.digest}"
+
+
+def all_uses() -> Iterator[Use]:
+    for lister in settings.ORIGINAL_USES:
+        yield from import_string(lister)()
+
+
+def examine(digest: str) -> tuple[bytes, str | None]:
+    """The file's bytes, and what is wrong with them, if anything."""
+    try:
+        data = originals.path_of(digest).read_bytes()
+    except FileNotFoundError:
+        return b"", MISSING
+    except OSError:
+        return b"", UNREADABLE
+    return data, None if originals.digest_of(data) == digest else DAMAGED
+
+
+def faults(states: Mapping[str, str | None]) -> list[Fault]:
+    """`states` has what `examine` said of some files. Every other file that a document needs is examined now.
+
+    The site may be running, so a file counts as missing only if a document still needs it after it was looked for.
+    """
+    states = dict(states)
+    for use in all_uses():
+        if use.digest not in states:
+            states[use.digest] = examine(use.digest)[1]
+    bad = {digest: state for digest, state in states.items() if state}
+    if not bad:
+        return []
+    uses = defaultdict(list)
+    for use in all_uses():
+        if use.digest in bad:
+            uses[use.digest].append(use)
+    found = [Fault(digest, state, tuple(uses[digest])) for digest, state in sorted(bad.items())]
+    return [fault for fault in found if fault.uses or fault.state != MISSING]
