@@ -1,5 +1,6 @@
 """Tells a file's format by its bytes, since names are often wrong."""
 
+import base64
 import codecs
 import re
 from enum import StrEnum
@@ -16,11 +17,14 @@ class Format(StrEnum):
     PNG = "image/png"
     WEBP = "image/webp"
     TIFF = "image/tiff"
+    HEIC = "image/heic"
     DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
     ZIP = "application/zip"
     HTML = "text/html"
     XML = "application/xml"
+    # Also Outlook's .msg and winmail.dat.
     MAIL = "message/rfc822"
+    SIGNED = "application/pkcs7-mime"
     TEXT = "text/plain"
 
     @property
@@ -28,18 +32,27 @@ class Format(StrEnum):
         return self.startswith("image/")
 
 
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
+# How Outlook's streams are named, which tells a .msg from Office's other old formats.
+MSG_STREAM = "__substg1.0_".encode("utf-16-le")
+# A sequence that starts with the object identifier of PKCS #7 or of an authenticated S/MIME envelope.
+CMS = re.compile(rb"\x30.{1,5}\x06[\x09\x0b]\x2a\x86\x48\x86\xf7\x0d\x01[\x07\x09]", re.S)
+CMS_IN_BASE64 = re.compile(rb"\s*(?:-----BEGIN [A-Z0-9 ]+-----\s*)?(M[A-Za-z0-9+/]{31})")
 SIGNATURES = {
     rb"\xff\xd8\xff": Format.JPEG,
     rb"\x89PNG\r\n": Format.PNG,
     rb"RIFF....WEBP": Format.WEBP,
     rb"II[*+]\0|MM\0[*+]": Format.TIFF,
+    rb"....ftyp(?:hei|hev|mif1(?!.{0,24}avif))": Format.HEIC,
+    TNEF_SIGNATURE: Format.MAIL,
 }
 UNSUPPORTED = {
-    rb"\xd0\xcf\x11\xe0": "DOC, XLS, MSG",
+    OLE_SIGNATURE: "DOC, XLS",
     rb"\s*\{\\rtf": "RTF",
     rb"GIF8[79]a": "GIF",
     rb"BM....\0\0\0\0": "BMP",
-    rb"....ftyp(hei|hev|mif1|avif)": "HEIC, AVIF",
+    rb"....ftyp(mif1|avif)": "AVIF",
     rb"Rar!\x1a": "RAR",
     rb"7z\xbc\xaf": "7z",
     rb"\x1f\x8b\x08": "gzip",
@@ -47,6 +60,7 @@ UNSUPPORTED = {
     rb"PK\x03\x04.{26}mimetype.{0,60}opendocument": "OpenDocument",
 }
 HEAD = 16_384
+ZIP_TAIL = 4_000_000
 PROLOGUE = r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"
 HTML_PAGE = re.compile(PROLOGUE + r"<(?:!doctype\s+html|html|head|body|meta|title|style)[\s>]", re.I | re.S)
 HTML_FRAGMENT = re.compile(
@@ -63,6 +77,10 @@ def format_of(data: bytes, name: str = "") -> Format:
     for signature, found in SIGNATURES.items():
         if re.match(signature, data, re.S):
             return found
+    if data.startswith(OLE_SIGNATURE) and MSG_STREAM in data:
+        return Format.MAIL
+    if is_signed(data):
+        return Format.SIGNED
     for signature, label in UNSUPPORTED.items():
         if re.match(signature, data, re.S):
             raise _unsupported(label)
@@ -71,6 +89,12 @@ def format_of(data: bytes, name: str = "") -> Format:
     if re.search(rb"%PDF-\d", data[:1024]) and (data.startswith(b"%PDF") or b"endobj" in data):
         return Format.PDF
     return _text_format(_head(data), name.lower())
+
+
+def is_signed(data: bytes) -> bool:
+    """Whether it is a CMS envelope, in binary or in Base64."""
+    encoded = CMS_IN_BASE64.match(data)
+    return CMS.match(base64.b64decode(encoded[1]) if encoded else data) is not None
 
 
 def empty() -> Unreadable:
@@ -86,7 +110,7 @@ def _zip_format(data: bytes) -> Format:
     """Looks for the entries' headers, because opening a hostile directory is not cheap."""
 
     def has(entry: bytes) -> bool:
-        return re.search(rb"PK\x01\x02.{42}" + entry, data[-4_000_000:], re.S) is not None
+        return re.search(rb"PK\x01\x02.{42}" + entry, data[-ZIP_TAIL:], re.S) is not None
 
     if has(rb"\[Content_Types\]\.xml"):
         if has(rb"word/document"):

@@ -1,7 +1,8 @@
 """From bytes to stored documents that wait for a worker."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, astuple, dataclass
 from typing import IO
 
 from django.db import IntegrityError, OperationalError, transaction
@@ -10,8 +11,10 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import OverLimit, Upload, unpack
+from reservo_site.core.reading.containers.unpacking import unpack_file
+from reservo_site.core.reading.containers.uploads import Letter
 from reservo_site.limits import limits
-from review.models import Document, DocumentFile, DocumentType, Sheet, Status, Trigger
+from review.models import Document, DocumentFile, DocumentType, Mail, Sheet, Status, Trigger
 from review.services.pipeline import files, processing
 
 
@@ -40,17 +43,8 @@ def receive(data: bytes, name: str, options: Options) -> list[Received]:
 
 
 def receive_file(file: IO[bytes], name: str, size: int, options: Options) -> list[Received]:
-    """A file that is too large is refused before it is loaded. An archive may be as large as what it holds."""
-    start = file.read(2)
-    check = limits().check_unpacked if start == b"PK" else limits().check_file
-    try:
-        check(size)
-    except OverLimit as problem:
-        return [receive_one(Upload(name, b"", problem), options)]
-    if not file.seekable():
-        return receive(start + file.read(), name, options)
-    file.seek(0)  # Joining the two parts would hold a large archive twice.
-    return receive(file.read(), name, options)
+    """Like `receive`, with one document in memory at a time."""
+    return [receive_one(upload, options) for upload in unpack_file(file, name, size, limits())]
 
 
 def receive_one(upload: Upload, options: Options) -> Received:
@@ -82,6 +76,7 @@ def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: O
 def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
     document = Document.objects.select_for_update().filter(digest=digest).first()
     if document and document.status != Status.FAILED:
+        _keep_mails(document, upload.letters)
         return Received(document, duplicate=True, name=name)
     if document is None:
         document = Document.objects.create(
@@ -90,6 +85,7 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
         Sheet.objects.create(document=document)
     else:
         document.trigger = Trigger.RERUN
+    _keep_mails(document, upload.letters)
     if keeps:
         stored = {"name": name, "digest": digest, "size": len(upload.data)}
         DocumentFile.objects.get_or_create(document=document, position=0, defaults=stored)
@@ -100,3 +96,10 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
     else:
         processing.queue(document, Trigger(document.trigger), wake=options.wake)
     return Received(document, name=name)
+
+
+def _keep_mails(document: Document, letters: Iterable[Letter]) -> None:
+    for letter in letters:
+        digest = files.digest_of(repr(astuple(letter)).encode())
+        mail, _ = Mail.objects.get_or_create(digest=digest, defaults=asdict(letter))
+        mail.documents.add(document)

@@ -1,0 +1,36 @@
+from review.models import Mail
+from review.services.pipeline import intake
+from review.services.reviewing import deletion
+from tests.support.documents import add
+from tests.support.files import mail_of
+from tests.support.scripted import CASES
+
+
+def test_the_mail_is_shown_beside_its_invoice(reviewer, client_for):
+    document = add((CASES / "intake" / "47_correo.eml").read_bytes(), "correo.eml")
+    page = client_for(reviewer).get(document.get_absolute_url()).text
+    assert "facturacion@vendingdelicias.example" in page
+    assert "NUEVA CUENTA BANCARIA" in page
+    assert "Buenos días: adjuntamos factura. Ojo: paguen a partir de ahora en ES79 2100" in page
+
+
+def test_a_mail_stays_text(reviewer, client_for):
+    document = add(mail_of("<img src=x>", {"a.txt": b"Total 5"}, subject="<script>"), "a.eml")
+    page = client_for(reviewer).get(document.get_absolute_url()).text
+    assert "&lt;img src=x&gt;" in page
+    assert "<dd>&lt;script&gt;" in page
+
+
+def test_a_copy_in_another_mail_adds_that_mail_once(prepared):
+    for body in ("First", "Second", "Second"):
+        document = add(mail_of(body, {"a.txt": b"Total 5"}), "a.eml", process=False)
+    assert [mail.body for mail in document.mails.all()] == ["First", "Second"]
+
+
+def test_a_mail_is_deleted_with_its_last_document(admin):
+    data = mail_of(attachments={"a.txt": b"a", "b.txt": b"b"})
+    first, second = intake.receive(data, "a.eml", intake.Options(wake=False))
+    deletion.delete(first.document.pk, admin)
+    assert Mail.objects.count() == 1
+    deletion.delete(second.document.pk, admin)
+    assert Mail.objects.count() == 0
