@@ -3,6 +3,7 @@ from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
 from review.models.exports import Delivery, DeliveryStatus, ExportBatch, Webhook
 from review.models.lessons import Lesson
+from review.models.mails import Mail
 from review.models.runs import Attempt, AttemptError, Run
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
@@ -18,6 +19,7 @@ __all__ = [
     "Draft",
     "ExportBatch",
     "Lesson",
+    "Mail",
     "OpenError",
     "Replay",
     "ReplayItem",

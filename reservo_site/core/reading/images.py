@@ -62,10 +62,16 @@ def turned(image: Image.Image, degrees: float) -> Image.Image:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
+    formats = ["JPEG", "PNG", "WEBP", "TIFF"]
+    if data[4:8] == b"ftyp":
+        import pi_heif
+
+        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+        formats = ["HEIF"]
     try:
-        with Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "TIFF")) as image:
+        with Image.open(io.BytesIO(data), formats=formats) as image:
             yield image
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError) as error:
         raise Unreadable("damaged", N_("The image is damaged and cannot be read.")) from error
 
 

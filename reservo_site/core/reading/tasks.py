@@ -108,7 +108,8 @@ def _decoded(data: bytes, limits: Limits) -> str:
 
 
 def _blocks(data: bytes, found: Format, limits: Limits, *, margins: bool = True) -> list[blocks.Block]:
-    from reservo_site.core.reading import html, mail
+    from reservo_site.core.reading import html
+    from reservo_site.core.reading.containers import mail
 
     if found is Format.DOCX:
         from reservo_site.core.reading import docx
@@ -116,7 +117,9 @@ def _blocks(data: bytes, found: Format, limits: Limits, *, margins: bool = True)
         return docx.blocks_of(data, limits, margins=margins)
     if found is Format.ZIP:
         raise Unreadable("unsupported", N_("A ZIP archive is no document. Unpack it first."))
-    return mail.blocks_of(data) if found is Format.MAIL else html.blocks_of(decode(data, declared_encoding(data)))
+    if found is Format.MAIL:
+        return mail.blocks_of(data, limits)
+    return html.blocks_of(decode(data, declared_encoding(data)))
 
 
 def _invoice_sheet(data: bytes, number: int, limits: Limits) -> Sheet:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, AuditEvent, User
 from reservo_site.core.messages import N_
-from review.models import Document, DocumentFile
+from review.models import Document, DocumentFile, Mail
 from review.services.pipeline import files
 from review.services.reviewing.claims import Refused
 
@@ -42,7 +42,9 @@ def _delete(ids: list[int], user: User) -> None:
     events.update(before=None, after=None, note="")
     for document in documents:
         audit.record(user, "deleted", document)
+    mails = list(Mail.objects.filter(documents__in=ids).values_list("pk", flat=True))
     Document.objects.filter(pk__in=ids).delete()
+    Mail.objects.filter(pk__in=mails, documents=None).delete()
     transaction.on_commit(partial(_remove_unused, digests))
 
 
