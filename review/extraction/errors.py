@@ -93,6 +93,13 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "unconfirmed": N_("Nothing on the page confirms that %(received)s is the right value."),
         "unconfirmed_total": N_("No sum confirms %(received)s, and it does not stand by a label for the total."),
         "hard_to_read": N_("The scan is hard to read here, and no sum confirms %(received)s."),
+        "edit_not_kept": N_(
+            "“%(received)s” had been entered for “%(title)s”. The document type has changed, and it no longer fits."
+        ),
+        "absence_not_kept": N_(
+            "“%(title)s” had been marked absent, and the document type no longer has it. "
+            "Check that no other field shows its value."
+        ),
         "unread_pages": N_("These pages could not be read: %(pages)s. Check them by eye."),
         "damaged_xml": N_("The e-invoice data in this PDF is damaged, so only the printed pages were read."),
         "on_unread_page": N_("This may be on a page that could not be read."),

@@ -18,6 +18,8 @@ class RowEdit(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     origin: int | None = None
+    # What forms call a row that a person added, such as `n2`. It stays when other rows come and go.
+    key: str = ""
     cells: dict[str, str | bool | None] = {}
     # For the cells that were taken from the page.
     places: dict[str, Place] = {}
@@ -33,12 +35,19 @@ class Edit(BaseModel):
     # Where on the page the person took it from, if anywhere.
     place: Place | None = None
 
-    def detached(self, entry: Entry) -> "Edit":
-        """The same edit without reference to the engine's rows, which a rerun replaces."""
-        if not self.rows:
-            return self
-        rows = (RowEdit(cells=cells, places=row.places) for cells, row in zip(entry.value, self.rows, strict=True))
-        return self.model_copy(update={"rows": tuple(rows)})
+    def keyed_rows(self) -> dict[str, RowEdit]:
+        """By what forms call them: `o3` continues the engine's row 3, and `n0` was added by a person."""
+        number = max((int(row.key[1:]) for row in self.rows if row.key), default=-1)
+        keyed = {}
+        for row in self.rows:
+            if row.origin is not None:
+                keyed[f"o{row.origin}"] = row
+            elif row.key:
+                keyed[row.key] = row
+            else:
+                number += 1
+                keyed[f"n{number}"] = row.model_copy(update={"key": f"n{number}"})
+        return keyed
 
     def without_places_from(self, file: int) -> "Edit":
         """The values stay when a file goes, but cannot point into it, or into those that move up."""

@@ -32,14 +32,15 @@ class TypedRow:
     origin: int | None = None
     cells: Mapping[str, str] = field(default_factory=dict)
     places: Mapping[str, Place] = field(default_factory=dict)
+    key: str = ""
 
 
 @dataclass(frozen=True)
 class Typed:
-    """A field's text, or all of a table's rows. Neither means that it is absent."""
+    """A field's text, or all of a table's rows. Neither means that it is absent. A `RowEdit` stays as it is."""
 
     text: str = ""
-    rows: Sequence[TypedRow] = ()
+    rows: Sequence[TypedRow | RowEdit] = ()
     place: Place | None = None
 
 
@@ -101,39 +102,55 @@ def _with_places_of(before: Edit, edit: Edit) -> Edit:
     earlier = {(row.origin, name, at.value): at for row in before.rows for name, at in row.places.items()}
     rows = []
     for row in edit.rows:
-        kept = {
-            n: at for n, cell in row.cells.items() if cell is not None and (at := earlier.get((row.origin, n, cell)))
-        }
-        rows.append(row.model_copy(update={"places": kept | row.places}))
-    place = edit.place or (before.place if before.value == edit.value else None)
+        kept = {}
+        for name, cell in row.cells.items():
+            if cell is not None and (row.origin, name, cell) in earlier:
+                kept[name] = earlier[row.origin, name, cell]
+        rows.append(row.model_copy(update={"places": kept | row.places}) if kept else row)
+    place = edit.place
+    if place is None and before.value == edit.value:
+        place = before.place
     return edit.model_copy(update={"rows": tuple(rows), "place": place})
 
 
 class _Reader:
+    """Turns typed text into edits, and collects the cause for each text that cannot be read."""
+
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
         self.causes: dict[Where, Problem] = {}
 
     def edit(self, target: Field, typed: Typed, engine_value: object) -> Edit:
-        if not target.columns:
-            value = self._value(target, typed.text, (target.name, None, None))
-            has_place = typed.place and isinstance(value, str | bool)
-            return Edit(
-                value=value,
-                place=typed.place.model_copy(update={"value": value}) if typed.place and has_place else None,
-            )
-        free = set(range(len(engine_value) if isinstance(engine_value, list) else 0))
+        if target.columns:
+            return self._table(target, typed, len(engine_value) if isinstance(engine_value, list) else 0)
+        value = self._value(target, typed.text, (target.name, None, None))
+        if typed.place and isinstance(value, str | bool):
+            return Edit(value=value, place=typed.place.model_copy(update={"value": value}))
+        return Edit(value=value)
+
+    def _table(self, table: Field, typed: Typed, engine_rows: int) -> Edit:
+        free = set(range(engine_rows))
         rows = []
         for index, row in enumerate(typed.rows):
-            if (row.origin is not None and row.origin not in free) or not all(map(target.column, row.cells)):
+            is_origin_free = row.origin is None or row.origin in free
+            if not is_origin_free or not all(map(table.column, row.cells)):
                 raise Refused("unknown_cell", N_("Row %(row)s does not fit this table."), row=index + 1)
             free.discard(row.origin)
-            columns = (column for column in target.columns if column.name in row.cells)
-            cells = {c.name: self._value(c, row.cells[c.name], (target.name, index, c.name)) for c in columns}
-            if row.origin is not None or any(cell is not None for cell in cells.values()):
-                taken = {n: at.model_copy(update={"value": cells[n]}) for n, at in row.places.items() if cells.get(n)}
-                rows.append(RowEdit.model_validate({"origin": row.origin, "cells": cells, "places": taken}))
+            edit = row if isinstance(row, RowEdit) else self._row(table, row, index)
+            if edit.origin is not None or any(cell is not None for cell in edit.cells.values()):
+                rows.append(edit)
         return Edit(rows=tuple(rows))
+
+    def _row(self, table: Field, row: TypedRow, index: int) -> RowEdit:
+        cells, places = {}, {}
+        for column in table.columns:
+            name = column.name
+            if name not in row.cells:
+                continue
+            cells[name] = self._value(column, row.cells[name], (table.name, index, name))
+            if cells[name] and name in row.places:
+                places[name] = row.places[name].model_copy(update={"value": cells[name]})
+        return RowEdit.model_validate({"origin": row.origin, "key": row.key, "cells": cells, "places": places})
 
     def _value(self, target: Field, text: str, where: Where) -> object:
         try:

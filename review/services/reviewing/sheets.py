@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Mapping
 
+from review.extraction.corrections.carry import Extracted, carry_over
 from review.extraction.corrections.edits import Edit, apply
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.doctypes.schema import DocType, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.loop import status_for
 from review.extraction.results import Result
@@ -14,21 +15,15 @@ from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
 
 
 def take_result(document: Document, result: Result, version: TypeVersion, run: Run) -> Sheet:
-    """A new run replaces the engine's values. What people typed stays, for the fields that the type still has."""
+    """A new run replaces the engine's values. What people typed stays, or becomes an error for a person to decide."""
     sheet = document.sheet
-    kept = {}
-    if sheet.result and document.type_version:
-        before, now = document.type_version.doc_type.by_name, version.doc_type.by_name
-        for name, edit in sheet.edits.items():
-            if name in now and _holds(now[name]) == _holds(before[name]):
-                kept[name] = edit.detached(sheet.result.entries[name])
+    kept: dict[str, Edit] = {}
+    if sheet.engine_result and document.type_version:
+        old, new = Extracted(document.type_version.doc_type, sheet.engine_result), Extracted(version.doc_type, result)
+        kept, result = carry_over(sheet.edits, sheet.open_errors, old, new)
     document.type_version, sheet.run = version, run
     sheet.engine_json, sheet.engine_result, sheet.failure = result.to_json(), result, None
     return save(document, kept)
-
-
-def _holds(field: Field) -> object:
-    return field.kind, field.choices, [(column.name, column.kind, column.choices) for column in field.columns]
 
 
 def save(document: Document, edits: Mapping[str, Edit]) -> Sheet:

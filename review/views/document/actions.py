@@ -81,7 +81,7 @@ class Submission:
         self.document, self.seen = document, document.stamp
 
     def _key(self) -> Key:
-        if not self.draft.target(key := Key.of(self.argument.partition(":")[0])):
+        if not self.draft.target(key := self.draft.key_of(self.argument.partition(":")[0])):
             raise _unknown()
         return key
 

@@ -1,5 +1,10 @@
-"""What the form holds, and how that differs from what the page was sent with."""
+"""What the form holds, and how that differs from what is stored.
 
+A form posts texts, and in `was` the texts that it was sent with. Only where the two differ has this person changed
+something. A plain form posts every input, and the script posts only those that were touched.
+"""
+
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,11 +17,17 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.results import Place, Result
 from review.models import Sheet
 from review.services.reviewing.editing import Typed, TypedRow
+from review.views.document.merging import Cells, Rows, merge, origin_of, without_spares
 from review.views.document.wording import Wording
+
+ROW_KEY = re.compile(r"[on](?:0|[1-9][0-9]{0,7})")
+# A field's text, or a table's texts by row and column.
+Texts = dict[str, Any]
+TEXTS = TypeAdapter(dict[str, str | Rows])
 
 
 class Key(NamedTuple):
-    """An input. A row is `o3` where it continues the engine's row 3, and `n0` where it is the first new one."""
+    """An input, a row or a table."""
 
     field: str
     row: str = ""
@@ -30,31 +41,17 @@ class Key(NamedTuple):
         return ".".join(filter(None, self))
 
 
-# A field's text, or a table's texts by row and column.
-Rows = dict[str, dict[str, str]]
-Texts = dict[str, Any]
-TEXTS = TypeAdapter(dict[str, str | Rows])
-
-
-def origin_of(row: str) -> int | None:
-    return int(row[1:]) if row[0] == "o" and row[1:].isdecimal() and len(row) < 10 else None
-
-
 def row_edits(name: str, result: Result, edits: Mapping[str, Edit]) -> dict[str, RowEdit]:
-    """By the rows' keys."""
-    own = [RowEdit(origin=index) for index in range(len(result.values[name] or ()))]
-    keyed, new = {}, 0
-    for row in edits[name].rows if name in edits else own:
-        keyed[f"n{new}" if row.origin is None else f"o{row.origin}"] = row
-        new += row.origin is None
-    return keyed
+    """A table's rows by their keys, whether or not it has been edited."""
+    if name in edits:
+        return edits[name].keyed_rows()
+    return {f"o{index}": RowEdit(origin=index) for index in range(len(result.entries[name].value or ()))}
 
 
 def texts_of(result: Result, edits: Mapping[str, Edit], wording: Wording) -> Texts:
     texts: Texts = {}
-    values = result.values
     for target in wording.doc_type.answered_fields if wording.doc_type else ():
-        value = values[target.name]
+        value = result.entries[target.name].value
         if target.columns:
             rows = zip(row_edits(target.name, result, edits), value or (), strict=True)
             texts[target.name] = {key: _cells(target, row, wording) for key, row in rows}
@@ -71,59 +68,86 @@ def texts_in(carried: str) -> Texts:
         return {}
 
 
-def _cells(table: Field, row: Mapping[str, object], wording: Wording) -> dict[str, str]:
+def _cells(table: Field, row: Mapping[str, object], wording: Wording) -> Cells:
     return {column.name: wording.typed(column, row.get(column.name)) for column in table.columns}
 
 
 @dataclass
 class Draft:
-    """`changes` holds the fields that this person has touched. None gives one back to the engine."""
+    """`shown` is the stored texts with this person's changes laid over them.
+
+    `changes` holds the fields that they have touched. None gives one back to the engine. `strays` is what they typed
+    into inputs that the document's type no longer has.
+    """
 
     wording: Wording
+    stored: Texts = field(default_factory=dict)
     shown: Texts = field(default_factory=dict)
     changes: Texts = field(default_factory=dict)
+    strays: dict[str, str] = field(default_factory=dict)
     confirmed: set[Key] = field(default_factory=set)
     restored: set[Key] = field(default_factory=set)
     places: dict[Key, Place] = field(default_factory=dict)
+    # For each table, the row that each of the form's rows has become.
+    row_keys: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @classmethod
-    def posted(cls, form: QueryDict, wording: Wording, stored: Texts) -> "Draft":
-        """`was` is what the page was sent with. Without it, someone else's newer values would look like edits."""
-        was = stored | texts_in(form.get("was", ""))
-        draft = cls(wording, dict(stored))
+    def posted(cls, form: QueryDict, wording: Wording, stored: Texts, was: Texts, *, same_run: bool) -> "Draft":
+        draft = cls(wording, stored, dict(stored))
         for target in wording.doc_type.answered_fields if wording.doc_type else ():
-            if (text := _posted(target, form)) is not None:
-                draft.shown[target.name] = text
-                if without_spares(text) != was[target.name]:
-                    draft.changes[target.name] = text
+            if target.columns:
+                draft._take_table(target, form, was.get(target.name), same_run)
+            elif (text := form.get(f"f.{target.name}")) is not None:
+                draft._take_text(target.name, text.replace("\r\n", "\n"), was.get(target.name, stored[target.name]))
+        if not same_run:
+            draft._take_strays(form, was)
         return draft
 
-    def keeping_rows(self, stored: Texts) -> Texts:
-        """The stored texts under the form's own row keys. Renumbering would move rows under someone who is typing."""
-        texts = dict(stored)
-        for name, rows in self.shown.items():
-            if isinstance(rows, dict) and isinstance(stored.get(name), dict):
-                filled = without_spares(rows)
-                if list(map(origin_of, filled)) == list(map(origin_of, stored[name])):
-                    texts[name] = rows | dict(zip(filled, stored[name].values(), strict=True))
-        return texts
+    def _take_text(self, name: str, text: str, before: object) -> None:
+        if text != before:
+            self.shown[name] = self.changes[name] = text
+
+    def _take_table(self, table: Field, form: QueryDict, before: object, same_run: bool) -> None:
+        name, stored = table.name, self.stored[table.name]
+        mine = _posted_rows(table, form)
+        if not isinstance(before, dict):
+            before = {row: stored[row] for row in mine if row in stored}
+        base = {row: cells for row, cells in before.items() if ROW_KEY.fullmatch(row) and f"rows.{name}" in form}
+        merged = merge(base, mine, stored, _cells(table, {}, self.wording), same_run=same_run)
+        self.shown[name], self.row_keys[name] = merged.rows, merged.keys
+        if without_spares(merged.rows) != stored:
+            self.changes[name] = merged.rows
+
+    def _take_strays(self, form: QueryDict, was: Texts) -> None:
+        for name in form:
+            key, text = Key.of(name.removeprefix("f.")), str(form[name]).replace("\r\n", "\n")
+            target = self.wording.field(key.field, key.column)
+            if name.startswith("f.") and (target is None or target.columns) and text != text_at(was, key):
+                self.strays[str(key)] = text
+
+    def key_of(self, text: str) -> Key:
+        """The key that a button names, with its row as it is called after merging."""
+        key = Key.of(text)
+        return key._replace(row=self.row_keys.get(key.field, {}).get(key.row, key.row))
 
     def text(self, key: Key) -> str:
-        shown = self.shown[key.field]
-        return str(shown[key.row][key.column] if key.column else shown)
+        return text_at(self.shown, key)
 
     def target(self, key: Key) -> Field | None:
         """The field or column, if the form has this input, row or table."""
         shown = self.shown.get(key.field)
-        if shown is None or (key.row and not (isinstance(shown, dict) and key.row in shown)):
+        if shown is None or (key.column and not key.row):
             return None
-        return self.wording.field(key.field, key.column) if key.row or not key.column else None
+        if key.row and not (isinstance(shown, dict) and key.row in shown):
+            return None
+        return self.wording.field(key.field, key.column)
 
     def put(self, key: Key, text: str) -> None:
+        shown = self.shown[key.field]
         if key.column:
-            self.shown[key.field][key.row][key.column] = text
+            shown[key.row] = shown[key.row] | {key.column: text}
         else:
-            self.shown[key.field] = {} if isinstance(self.shown[key.field], dict) else text
+            self.shown[key.field] = {} if isinstance(shown, dict) else text
         self.confirm(key)
 
     def confirm(self, key: Key) -> None:
@@ -142,50 +166,63 @@ class Draft:
     def typed(self, sheet: Sheet) -> dict[str, Typed | None]:
         typed: dict[str, Typed | None] = {}
         for name, text in self.changes.items():
-            if isinstance(text, dict):
+            if text is None:
+                typed[name] = None
+            elif isinstance(text, dict):
                 typed[name] = Typed(rows=self._rows(name, text, sheet))
             else:
-                typed[name] = None if text is None else Typed(text, place=self.places.get(Key(name)))
+                typed[name] = Typed(text, place=self.places.get(Key(name)))
         return typed
 
-    def _rows(self, name: str, rows: Rows, sheet: Sheet) -> list[TypedRow]:
-        """A cell is this person's if it differs from the engine's, was confirmed, or had been entered before."""
+    def _rows(self, name: str, rows: Rows, sheet: Sheet) -> list[TypedRow | RowEdit]:
+        """A row that this request does not touch is passed on as it is stored."""
         table = self.wording.field(name)
         assert table and sheet.engine_result and sheet.result
-        engine = {f"o{index}": row for index, row in enumerate(sheet.engine_result.values[name] or ())}
+        engine_rows = sheet.engine_result.entries[name].value or ()
         earlier = row_edits(name, sheet.result, sheet.edits)
-        typed = []
+        acted_on = {key.row for key in self.confirmed | self.restored if key.field == name}
+        typed: list[TypedRow | RowEdit] = []
         for row, cells in rows.items():
-            own = _cells(table, engine[row], self.wording) if row in engine else {}
-            whole = bool({Key(name), Key(name, row)} & self.confirmed)
-            entered = {
-                column: text
-                for column, text in cells.items()
-                if Key(name, row, column) not in self.restored
-                if text != own.get(column)
-                or (whole and text)
-                or Key(name, row, column) in self.confirmed
-                or (row in earlier and column in earlier[row].cells)
-            }
-            places = {key.column: at for key, at in self.places.items() if key[:2] == (name, row)}
-            typed.append(TypedRow(origin_of(row) if row in engine else None, entered, places))
+            if row in earlier and cells == self.stored[name].get(row) and acted_on.isdisjoint({row, ""}):
+                typed.append(earlier[row])
+                continue
+            origin = origin_of(row)
+            if origin is None or origin >= len(engine_rows):
+                origin, engine_cells = None, {}
+            else:
+                engine_cells = _cells(table, engine_rows[origin], self.wording)
+            entered = self._entered(Key(name, row), cells, engine_cells, earlier.get(row))
+            places = {key.column: place for key, place in self.places.items() if key[:2] == (name, row)}
+            typed.append(TypedRow(origin, entered, places, key=row if row[0] == "n" else ""))
         return typed
 
+    def _entered(self, row: Key, cells: Cells, engine_cells: Cells, earlier: RowEdit | None) -> Cells:
+        """A cell is a person's if it differs from the engine's, is confirmed now, or had been entered before."""
+        is_row_confirmed = row in self.confirmed or Key(row.field) in self.confirmed
+        entered = {}
+        for column, text in cells.items():
+            cell = row._replace(column=column)
+            if cell in self.restored:
+                continue
+            is_confirmed = cell in self.confirmed or (is_row_confirmed and text)
+            was_entered = earlier is not None and column in earlier.cells
+            if is_confirmed or was_entered or text != engine_cells.get(column, ""):
+                entered[column] = text
+        return entered
 
-def _posted(target: Field, form: QueryDict) -> str | Rows | None:
-    if not target.columns:
-        text = form.get(f"f.{target.name}")
-        return None if text is None else text.replace("\r\n", "\n")
-    if f"rows.{target.name}" not in form:
-        return None
-    rows = (row for row in form.getlist(f"rows.{target.name}") if row.isascii() and row.isalnum())
-    return {row: {c.name: form.get(f"f.{target.name}.{row}.{c.name}", "") for c in target.columns} for row in rows}
+
+def text_at(texts: Texts, key: Key) -> str:
+    """An input's text, or nothing if the texts do not have that input."""
+    found = texts.get(key.field, "")
+    if isinstance(found, dict):
+        found = found.get(key.row, {}).get(key.column, "")
+    return str(found)
 
 
-def is_spare(row: str, cells: Mapping[str, str]) -> bool:
-    return origin_of(row) is None and not any(text.strip() for text in cells.values())
-
-
-def without_spares(text: Any) -> Any:
-    """A field's text as it is, or a table's without its empty new rows."""
-    return {row: cells for row, cells in text.items() if not is_spare(row, cells)} if isinstance(text, dict) else text
+def _posted_rows(table: Field, form: QueryDict) -> Rows:
+    rows: Rows = {}
+    for row in form.getlist(f"rows.{table.name}"):
+        if ROW_KEY.fullmatch(row):
+            names = {column.name: f"f.{table.name}.{row}.{column.name}" for column in table.columns}
+            rows[row] = {column: str(form[name]) for column, name in names.items() if name in form}
+    return rows

@@ -5,7 +5,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from django.utils.translation import gettext
@@ -20,7 +19,8 @@ from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Entry, Place, Result
 from review.extraction.text.conventions import MACHINE
 from review.services.reviewing.editing import Where
-from review.views.document.draft import Key, Rows, Texts, is_spare, row_edits, without_spares
+from review.views.document.draft import Key, Texts, row_edits
+from review.views.document.merging import Rows, is_spare, unused_key, without_spares
 from review.views.document.wording import SEPARATOR, Wording, heading
 
 MAX_OFFERS = 9
@@ -156,7 +156,7 @@ class Form:
     def _rows(self, table: Field, entry: Entry, errors: Sequence[Error]) -> Iterator[Slot]:
         rows: Rows = dict(self._text(table.name))
         if not rows or not is_spare(*next(reversed(rows.items()))):
-            spare = next(key for number in count() if (key := f"n{number}") not in rows)
+            spare = unused_key([*rows, *self.texts[table.name]])
             rows[spare] = dict.fromkeys((column.name for column in table.columns), "")
         indexes = self._indexes(table.name, rows)
         edits = list(row_edits(table.name, self.result, self.edits).values())

@@ -32,7 +32,8 @@ def document(request: UserRequest, document_id: int) -> HttpResponse:
     if request.method != "POST":
         return render(request, "document/page.html", screen.panel(found, request.user) | screen.surroundings(found))
     ensure(request.user, Ability.REVIEW)
-    draft = Draft.posted(request.POST, screen.wording_of(found), screen.stored_texts(found))
+    was, same_run = texts_in(request.POST.get("was", "")), request.POST.get("run") == str(found.sheet.run_id)
+    draft = Draft.posted(request.POST, screen.wording_of(found), screen.stored_texts(found), was, same_run=same_run)
     stamp = request.POST.get("stamp", "")
     submission = Submission(request, found, draft, int(stamp) if stamp.isdecimal() and len(stamp) < 15 else -1)
     try:

@@ -15,8 +15,9 @@ from review.models import Document, DocumentType, SpotCheck, Status
 from review.models.documents import BUSY, OPEN
 from review.services.reviewing import annexes, editing
 from review.views.document import checks, story, viewer
-from review.views.document.draft import Draft, Rows, Texts, texts_of, without_spares
+from review.views.document.draft import Draft, Texts, texts_of
 from review.views.document.fields import Form, Slot
+from review.views.document.merging import Rows
 from review.views.document.wording import Wording
 
 RELATED = ("sheet", "type_version", "claimed_by", "decided_by", "assignee", "twin", "attached_to")
@@ -82,7 +83,7 @@ def surroundings(document: Document) -> Context:
 def _values(document: Document, wording: Wording, draft: Draft) -> Context:
     sheet, doc_type = document.sheet, wording.doc_type
     assert sheet.result and sheet.engine_result and doc_type
-    result, edits, texts = sheet.result, sheet.edits, draft.keeping_rows(stored_texts(document))
+    result, edits, texts = sheet.result, sheet.edits, stored_texts(document)
     causes: dict[editing.Where, Problem] = {}
     if draft.changes:
         edits, causes = editing.read(document, draft.typed(sheet))
@@ -93,7 +94,7 @@ def _values(document: Document, wording: Wording, draft: Draft) -> Context:
     issues = [*general, *(issue for slot in slots for issue in slot.all_issues)]
     ruled = checks.checks(result, doc_type, wording)
     return {
-        "was": json.dumps({name: without_spares(text) for name, text in texts.items()}, ensure_ascii=False),
+        "was": json.dumps(texts, ensure_ascii=False),
         "general": general,
         "slots": [slot for slot in slots if not _is_aside(slot, sheet.engine_result)],
         "absent": [slot for slot in slots if _is_aside(slot, sheet.engine_result)],
