@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.source import Source, Span, within
@@ -94,7 +95,10 @@ def _score(marks: _Marks, printed: _Printed, sharing: Counter[Phrase]) -> float:
 
 @lru_cache(maxsize=64)
 def _marks(doc_type: DocType) -> _Marks:
-    fields = (part for field in doc_type.answered_fields for part in (field.columns or (field,)))
+    # Invoices and receipts alike print the details for booking, so those tell no type from another.
+    booking = roles.added_fields(doc_type.name) if roles.TOTAL in doc_type.by_name else ()
+    telling = [field for field in doc_type.asked_fields if field.name not in booking]
+    fields = (part for field in telling for part in (field.columns or (field,)))
     return _Marks(
         frozenset(filter(None, map(tokens, (doc_type.name, *doc_type.titles)))),
         tuple(

@@ -45,6 +45,8 @@ class Entry(_Stored):
     rivals: tuple[Place, ...] = ()
     errors: tuple[Error, ...] = ()
     typed: bool = False
+    # Code filled it from the other values, and fills it anew when they change.
+    worked_out: bool = False
     # What the pages give it. None where they were not asked, as in results from before grounds were.
     grounds: tuple[Ground, ...] | None = None
     # The likeliest other values, for a reviewer to choose from.

@@ -31,7 +31,8 @@ CARRIER = {
 def first_version(name: str = NAME) -> DocType:
     """The built-in invoice, with two more fields."""
     definition = built_in("invoice").to_json()
-    number, *others = definition["fields"]
+    # Its own field takes the place of the built-in one for the order number.
+    number, *others = (field for field in definition["fields"] if field["name"] != "purchase_order")
     definition |= {
         "name": name,
         "description": "The demo's invoices, which quote a purchase order.",

@@ -9,8 +9,9 @@ from review.extraction.checks.evidence import entry_for, unknown
 from review.extraction.checks.retries import still_standing
 from review.extraction.checks.tables import table_entry
 from review.extraction.checks.verdict import judge
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.page.analysis import remembered
@@ -29,7 +30,9 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
     labels = Labels.of(source, doc_type)
     entries = {}
     for field in doc_type.answered_fields:
-        if field.kind is Kind.TABLE:
+        if field.worked_out or _is_left_out(field, answers, doc_type):
+            entries[field.name] = Entry(status="absent")
+        elif field.kind is Kind.TABLE:
             rows = [row for row in answers.rows if row.field == field.name]
             entries[field.name] = table_entry(field, answers.about(field.name), rows, labels)
         else:
@@ -46,6 +49,12 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
     if answers.conflict_detected and not any(error.type is ErrorType.CONFLICT for error in result.errors):
         return judge(doc_type, entries, result.facts, [*standing, Error.of("reported")])
     return result
+
+
+def _is_left_out(field: Field, answers: Answers, doc_type: DocType) -> bool:
+    """A reply that was written for the first release's fields does not mention the later ones."""
+    is_answered = answers.about(field.name) or any(row.field == field.name for row in answers.rows)
+    return not is_answered and not field.required and field.name in roles.added_fields(doc_type.name)
 
 
 def unusable(reply: Reply) -> Error:
@@ -67,7 +76,7 @@ def _facts(labels: Labels) -> Facts:
     source = labels.source
     percents = (value for number in source.numbers if number.percent for value in number.readings(None))
     rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
-    others = labels.by_field[None]
+    others = [found for name in (None, roles.PREPAID, roles.RETENTION) for found in labels.by_field[name]]
     earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
     return Facts(
         conventions=source.conventions,

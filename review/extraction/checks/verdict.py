@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
+from review.extraction.checks.amounts.worked_out import with_worked_out
 from review.extraction.checks.evidence import conflict
 from review.extraction.checks.rules import run_rule, sums_of
 from review.extraction.checks.sums import Sums
 from review.extraction.doctypes.kinds import NUMERIC, Kind
-from review.extraction.doctypes.schema import CALCULATED_TOTAL, DocType, Field
-from review.extraction.doctypes.values import as_text, stored
+from review.extraction.doctypes.schema import DocType, Field
+from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.page.rank import Rank
 from review.extraction.results import Entry, Facts, Place, Result, RuleOutcome
@@ -22,7 +23,7 @@ CONFIRMING = {*SUMS_TO_TOTAL, "lines_sum_to_subtotal", "tax_matches_rate"}
 
 def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standing: Sequence[Error] = ()) -> Result:
     sums = sums_of(doc_type, entries, facts)
-    entries = _with_calculated_total(doc_type, entries, sums)
+    entries = with_worked_out(doc_type, entries, sums)
     ruled = [run_rule(rule, doc_type, entries, sums) for rule in doc_type.rules]
     checks = {
         doc_type.expression(rule.check).built_in: r.outcome for rule, r in zip(doc_type.rules, ruled, strict=True)
@@ -45,12 +46,6 @@ def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standin
         errors=tuple({error.key: error for error in errors}.values()),
         warnings=tuple(error for outcome, found in ruled if outcome.warning for error in found),
     )
-
-
-def _with_calculated_total(doc_type: DocType, entries: Mapping[str, Entry], sums: Sums) -> dict[str, Entry]:
-    total = sums.total_from_lines(sums.layout)
-    calculated = Entry(status="unknown") if total is None else Entry(status="found", value=stored(Kind.MONEY, total))
-    return {name: calculated if name == CALCULATED_TOTAL else entries[name] for name in doc_type.by_name}
 
 
 def _missing(field: Field, entry: Entry) -> Iterator[Error]:

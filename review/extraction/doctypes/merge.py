@@ -43,6 +43,8 @@ class Part:
         old = self._among(siblings)
         if old and value and value.get("kind") == old.get("kind") == "table":
             value = value | {"columns": old["columns"]}
+        if old and value and old.get("worked_out") and all(value.get(key) == old[key] for key in ("name", "kind")):
+            value = {"worked_out": True} | value
         at = siblings.index(old) if old else len(siblings)
         siblings[at : at + 1] = [value] if value else []
         if not siblings and self.section != "rules":

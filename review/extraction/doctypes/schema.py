@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-import json
 import keyword
 import re
 from collections import Counter
 from enum import StrEnum
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from reservo_site.core.messages import N_, Problem
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.builtin import definition_of
 from review.extraction.doctypes.expressions import Expression, ExpressionError
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.text.folding import tokens
 from review.extraction.text.printed.dates import DateOrder
 
 BUILT_IN = ("invoice", "receipt", "contract")
-CALCULATED_TOTAL = "calculated_total"
+CALCULATED_TOTAL = roles.CALCULATED_TOTAL
+# The fields that may be marked `worked_out`, and their kinds.
+CAN_BE_WORKED_OUT = {roles.PAYABLE_TOTAL: Kind.MONEY, roles.DOCUMENT_KIND: Kind.CHOICE}
 MAX_DESCRIPTION_WORDS_AS_LABEL = 5
 
 
@@ -45,6 +47,7 @@ class Shape(StrEnum):
 
     IDENTIFIER = "identifier"
     TAX_ID = "tax_id"
+    IBAN = "iban"
     NAME = "name"
     ADDRESS = "address"
     PLACE = "place"
@@ -69,6 +72,8 @@ class Field(_Data):
     additive: bool = False
     # Documents print it with or without a minus, and it is positive when it lowers the total.
     deducted: bool = False
+    # Code works it out, so no engine is asked for it.
+    worked_out: bool = False
     shape: Shape | None = None
     choices: tuple[Phrase, ...] = ()
     columns: tuple[Field, ...] = ()
@@ -81,6 +86,8 @@ class Field(_Data):
             raise ValueError("a choice needs choices, and only a choice has them")
         if (self.additive or self.deducted) and self.kind is not Kind.MONEY:
             raise ValueError("only a money field can be additive or deducted")
+        if self.worked_out and (CAN_BE_WORKED_OUT.get(self.name) is not self.kind or self.required):
+            raise ValueError("code works out only the money payable_total and the choice document_kind, both optional")
         if self.shape and self.kind not in {Kind.TEXT, Kind.TEXT_LIST}:
             raise ValueError("only a text field has a shape")
         if any(column.kind in {Kind.TABLE, Kind.TEXT_LIST} or column.additive for column in self.columns):
@@ -94,7 +101,8 @@ class Field(_Data):
 
     @property
     def is_calculated(self) -> bool:
-        return self.name == CALCULATED_TOTAL
+        """Whether it follows from the other values, so that not even a person can enter it."""
+        return self.name == CALCULATED_TOTAL or (self.worked_out and self.name == roles.PAYABLE_TOTAL)
 
     @property
     def takes_many(self) -> bool:
@@ -158,8 +166,13 @@ class DocType(_Data):
 
     @property
     def answered_fields(self) -> list[Field]:
-        """Those that are read from the document."""
+        """Those that hold what the document says, and that a person can correct."""
         return [field for field in self.fields if not field.is_calculated]
+
+    @property
+    def asked_fields(self) -> list[Field]:
+        """Those that an engine reads."""
+        return [field for field in self.answered_fields if not field.worked_out]
 
     def expression(self, check: str) -> Expression:
         """Raises ExpressionError, saying what is wrong with the check."""
@@ -197,4 +210,4 @@ def _require_unique(what: str, names: list[str]) -> None:
 
 @cache
 def built_in(name: str) -> DocType:
-    return DocType.from_json(json.loads(files(__package__).joinpath(f"builtin/{name}.json").read_text("utf-8")))
+    return DocType.from_json(definition_of(name))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from babel.dates import get_day_names
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.analysis import Analysed, remembered
@@ -65,7 +66,7 @@ class Labelled(NamedTuple):
 @lru_cache(maxsize=64)
 def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
     owners: dict[Key, dict[str, bool]] = {key_of(label): {} for label in map(tokens, doc_type.other_labels) if label}
-    for owner in doc_type.answered_fields:
+    for owner in doc_type.asked_fields:
         for label, strong in owner.ranked_labels().items() if owner.kind is not Kind.TABLE else ():
             strengths = owners.setdefault(key_of(label), {})
             strengths[owner.name] = strong or strengths.get(owner.name, False)
@@ -84,8 +85,10 @@ class Labels(Analysed):
         self.headers = {
             table.name: [h for h in headers_of(table, source, vocabulary.known) if not self._heads_fields(table, h)]
             for table in doc_type.fields
-            if table.columns
+            if table.columns and table.name != roles.TAX_LINES
         }
+        # The headings of the tax lines also stand over the values of the sums, so they remain labels.
+        self.headers[roles.TAX_LINES] = []
         self._header_lines = {header.line for headers in self.headers.values() for header in headers}
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
@@ -176,7 +179,7 @@ class Labels(Analysed):
         fields = [] if is_about_another(span, label.meaning.fields, self.source) else label.meaning.fields
         owners = fields or [(any_kind, True) for any_kind in ANY_KIND]
         for owner, strong in owners:
-            sharing = [other for other, _ in owners if other.kind is owner.kind]
+            sharing = _sharing(owner, [other for other, _ in owners])
             start, (values, tight, below) = self._by(index, owner)
             if not values or (below and not strong and owner.kind is Kind.MONEY and self._is_in_a_row(values[0])):
                 continue
@@ -316,7 +319,9 @@ class Labels(Analysed):
         text = self.source[cell].rstrip(" ,;-")
         if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
             code = (owner.shape is Shape.TAX_ID and GROUPED_TAX_ID.match(text)) or IDENTIFIER.match(text)
-            is_date = bool(code) and any(d.end - d.start >= len(text) for d in within(self.source.dates, cell))
+            is_date = code and any(
+                d.start <= cell.start and d.end >= cell.start + code.end() for d in within(self.source.dates, cell)
+            )
             text = code[0] if code and re.search(r"\d", code[0]) and not is_date else ""
         is_label = text.endswith(":") or self.source.text.startswith("  :", cell.end)
         return Printed(Span(cell.start, cell.start + len(text)), (text,)) if text and not is_label else None
@@ -370,6 +375,13 @@ class Labels(Analysed):
         return any(
             found.end >= cell.start - 4 for found in within(self.printed, Span(cell.start - len(beside), cell.start))
         )
+
+
+def _sharing(owner: Field, owners: list[Field]) -> list[Field]:
+    """The fields of this one's kind that divide a label's values between them."""
+    if owner.name in roles.BORROWS_LABELS:
+        return [owner]
+    return [other for other in owners if other.kind is owner.kind and other.name not in roles.BORROWS_LABELS]
 
 
 @remembered

@@ -158,7 +158,7 @@ def significant(field: Field, text: str) -> str:
 
 def _significant_indexes(field: Field, squeezed: str) -> list[int]:
     counts = r"." if field.shape is Shape.IDENTIFIER else r"[^\W_]|(?<=\d)[.,](?=\d)"
-    if field.shape in {Shape.TAX_ID, Shape.ADDRESS}:
+    if field.shape in {Shape.TAX_ID, Shape.IBAN, Shape.ADDRESS}:
         counts = r"[^\W_]"
     return [match.start() for match in re.finditer(counts, squeezed)]
 

@@ -57,7 +57,8 @@ def test_whatever_is_approved_is_what_the_page_says(script):
         assert values["stated_total"] == TRUTH["stated_total"]
         assert {name: values[name] for name in CHECKED if values[name] not in (None, TRUTH[name])} == {}
         assert sorted(line["amount"] for line in values["line_items"] or ()) in ([], ["500.00", "700.00"])
-        assert {name for name, value in values.items() if value} - done.result.evidence().keys() <= {"calculated_total"}
+        unquoted = {name for name, value in values.items() if value} - done.result.evidence().keys()
+        assert unquoted <= {"calculated_total", "payable_total", "tax_lines", "document_kind"}
 
 
 @settings(max_examples=300)

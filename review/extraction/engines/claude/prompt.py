@@ -60,7 +60,7 @@ def system_prompt(doc_type: DocType) -> str:
     order = f"\nWhere the document leaves it open, the order of a date is {doc_type.date_order}." * bool(
         doc_type.date_order
     )
-    fields = "\n".join(_described(field) for field in doc_type.fields)
+    fields = "\n".join(_described(field) for field in doc_type.fields if not field.worked_out)
     return f"{INSTRUCTIONS}\n\n{about}{order}\n\nFields:\n{fields}"
 
 

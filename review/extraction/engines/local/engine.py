@@ -1,6 +1,7 @@
 from collections.abc import Callable, Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local import by_label, contract, einvoice
@@ -34,7 +35,7 @@ class LocalEngine:
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
         reading = _Reading(Labels.of(source, doc_type), feedback)
         answers: list[Answer] = []
-        for field in doc_type.answered_fields:
+        for field in doc_type.asked_fields:
             found = contract.answers_for(field, source, doc_type, feedback)
             if found is None:
                 found = reading.table(field) if field.columns else reading.field(field)
@@ -61,6 +62,8 @@ class _Reading:
     def _printed(self, field: Field) -> list[Find]:
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
+        if field.name in roles.BORROWS_LABELS and self.totals:
+            return []  # The label alone does not say whose value it is.
         if field.takes_many:
             return (by_label.parts if field.additive else by_label.items)(field, self.labels)
         finds = READERS.get((field.name, field.kind), by_label.candidates)(field, self.labels)
@@ -70,7 +73,9 @@ class _Reading:
         return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
 
     def table(self, table: Field) -> list[Answer]:
-        if self.totals and table is item_table(self.labels.doc_type):
+        if table.name == roles.TAX_LINES:
+            rows, sure = list[Row](), True
+        elif self.totals and table is item_table(self.labels.doc_type):
             rows, sure = self.totals.rows, self.totals.rows_are_sure
         else:
             rows, sure = rows_of(table, self.labels)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from review.extraction.doctypes import roles
 from tests.support.local import extract, faults, rows
 
 LAYOUTS = Path(__file__).parent / "layouts"
@@ -84,6 +85,7 @@ def test_every_value_is_read_and_the_document_approved_at_once(name, form):
     done = extract((LAYOUTS / f"{name}.txt").read_text("utf-8"), doc_type, form)
     expected = {name: value for name, value in zip(names.split(), values.split("|"), strict=True) if value} | amounts
     found = {name: value for name, value in done.result.values.items() if isinstance(value, str)}
+    found = {name: value for name, value in found.items() if name not in roles.added_fields(doc_type)}
     assert found == expected | {"calculated_total": amounts["stated_total"]}
     assert ["|".join(row) for row in rows(done)] == lines
     assert (faults(done), len(done.attempts)) == (set(), 1)
