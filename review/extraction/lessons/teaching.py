@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, cast
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.lessons.anchors import anchors_at, follow, places_of, same
@@ -112,6 +113,8 @@ class Review:
         """A due date that happens to equal the issue date does not make "Issue date" its label."""
         label, value = tokens(anchor.label), self.approved[field.name]
         twins = (f for f in self.doc_type.answered_fields if f.name != field.name and self.approved[f.name] == value)
+        # Some issuers print no number but the order's, and a person may say that it is the document's own.
+        twins = (twin for twin in twins if twin.name != roles.PURCHASE_ORDER)
         return label not in field.ranked_labels() and any(label in twin.ranked_labels() for twin in twins)
 
     def _misleading(self, field: Field, anchors: list[Anchor], source: Source) -> Iterator[str]:
