@@ -56,6 +56,10 @@ DEMO_REMOVERS: list[str] = [
 ]
 DEMO_ROWS: list[str] = ["review.Document", "findings.Finding", "retrieval.Collection"]
 
+# The tests change these, to do all work in the calling thread.
+JOBS_RUN_AT_ONCE = False
+LOOP_IN_CHILD = True
+
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -8,7 +8,6 @@ from pydantic import SecretStr
 
 from reservo_site import home
 from reservo_site.accounts.models import Role, User
-from reservo_site.work import jobs
 from tests.support.claude_server import ClaudeServer
 from tests.support.receiver import receiving
 from tests.support.site import PASSWORD, Site
@@ -43,7 +42,6 @@ def configure(settings, tmp_path_factory):
         settings.RESERVO = settings.RESERVO.model_copy(update=values)
 
     change(home=tmp_path_factory.mktemp("home"))
-    jobs.huey.immediate = True
     return change
 
 

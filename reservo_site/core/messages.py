@@ -30,3 +30,11 @@ class Problem(Exception):
         self.code = code
         self.message = Message(template, params)
         super().__init__(str(self.message))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Problems travel between processes. A subclass may take other arguments, so its constructor is not used."""
+        return _bare_problem, (type(self), *self.args), self.__dict__
+
+
+def _bare_problem(kind: type[Problem], *arguments: object) -> Problem:
+    return kind.__new__(kind, *arguments)

@@ -1,13 +1,15 @@
-"""Huey's consumer and the sweepers, as threads of this process."""
+"""A Huey consumer for each lane, and the sweepers, as threads of this process."""
 
 import gc
 import logging
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from django.conf import settings
 from django.db import close_old_connections
@@ -18,6 +20,9 @@ from reservo_site.work import jobs
 
 logger = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 10
+# How often an idle thread asks the embedded job store for work. Redis wakes it by itself.
+QUICK_POLL_SECONDS = 0.1
+POLL_SECONDS = 0.5
 
 
 def _sweep_until(stop: threading.Event) -> None:
@@ -44,11 +49,8 @@ def _load_for_good() -> None:
 def running() -> Iterator[None]:
     """Work in the background until the block ends. SIGINT and SIGTERM end it with SystemExit."""
     _load_for_good()
-    consumer = jobs.huey.create_consumer(
-        workers=settings.RESERVO.worker_threads, periodic=False, max_delay=0.5, shutdown_timeout=SHUTDOWN_SECONDS
-    )
-    consumer.start()
-    # The consumer has just taken these over, for a loop of its own that is not running.
+    consumers = [_started(lane) for lane in jobs.Lane]
+    # The consumers have just taken these over, for a loop of their own that is not running.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: sys.exit(0))
@@ -58,4 +60,21 @@ def running() -> Iterator[None]:
         yield
     finally:
         stop.set()
-        consumer.stop(graceful=True)
+        _stop(consumers)
+
+
+def _started(lane: jobs.Lane) -> Any:
+    delay = QUICK_POLL_SECONDS if lane is jobs.Lane.QUICK else POLL_SECONDS
+    consumer = lane.huey.create_consumer(workers=lane.threads, periodic=False, max_delay=delay, scheduler_interval=60)
+    consumer.start()
+    return consumer
+
+
+def _stop(consumers: list[Any]) -> None:
+    """No lane takes a new job, and the jobs in hand share one deadline."""
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    for consumer in consumers:
+        consumer.stop_flag.set()
+    for consumer in consumers:
+        for _, thread in consumer.worker_threads:
+            thread.join(max(0, deadline - time.monotonic()))

@@ -1,11 +1,9 @@
-from functools import lru_cache
-
 from django.conf import settings
 from django.db import models
 
 from reservo_site import clock
 from reservo_site.accounts.models import AppendOnly
-from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.schema import DocType, parsed
 
 
 class DocumentType(models.Model):
@@ -41,8 +39,3 @@ class TypeVersion(AppendOnly):
     @property
     def doc_type(self) -> DocType:
         return parsed(self.definition)
-
-
-@lru_cache(maxsize=256)
-def parsed(definition: str) -> DocType:
-    return DocType.model_validate_json(definition)

@@ -5,8 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from reservo_site import clock
 from reservo_site.core.messages import Message
-from review.extraction.doctypes.schema import DocType
-from review.models.doctypes import TypeVersion, parsed
+from review.extraction.doctypes.schema import DocType, parsed
+from review.models.doctypes import TypeVersion
 from review.models.documents import Document
 
 

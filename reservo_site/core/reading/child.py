@@ -8,9 +8,11 @@ import select
 import signal
 import sys
 import traceback
+from functools import partial
 from typing import IO
 
 from reservo_site.core.messages import N_
+from reservo_site.core.reading import isolation
 from reservo_site.core.reading.limits import MB, Limits
 from reservo_site.core.reading.model import Unreadable
 
@@ -34,6 +36,7 @@ def serve(lifeline: int) -> None:
         limits = pickle.load(sys.stdin.buffer)
         _end_in(limits.seconds + 2)
         _cap_memory(limits)
+        isolation.line_to_parent = partial(_ask, replies, limits)
         pickle.dump(_work(replies), replies)
         replies.flush()
 
@@ -43,9 +46,21 @@ def _work(replies: IO[bytes]) -> Exception | None:
         task, arguments = pickle.load(sys.stdin.buffer)
         for result in task(*arguments):
             replies.write(pickle.dumps(result))
+    except isolation.Abandoned:
+        return None
     except Exception as error:
         return _problem(error)
     return None
+
+
+def _ask(replies: IO[bytes], limits: Limits, question: isolation.Question) -> isolation.Answer:
+    """The clock stops while the parent works, and starts anew with its answer."""
+    replies.write(pickle.dumps(question))
+    replies.flush()
+    _end_in(0)
+    answer: isolation.Answer = pickle.load(sys.stdin.buffer)
+    _end_in(limits.seconds + 2)
+    return answer
 
 
 def _problem(error: Exception) -> Exception:
@@ -74,7 +89,7 @@ def _end_with(lifeline: int) -> None:
 
 
 def _end_in(seconds: int) -> None:
-    """The kernel ends the process, so this holds even where a parser never lets another thread run."""
+    """The kernel ends the process, so this holds even where a parser never lets another thread run. 0 is never."""
     if sys.platform != "win32":
         signal.alarm(seconds)
 

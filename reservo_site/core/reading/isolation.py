@@ -1,4 +1,8 @@
-"""Runs parsers in child processes, so that a bad file costs one of those, and never the site."""
+"""Runs parsers and other heavy work in child processes, so that a bad file costs one of those, and never the site.
+
+A task may need what only the parent has. It then sends a question up the pipe and waits, with its clock stopped. A
+task that uses a pool itself does so in the same way, so that the parent's pools bound all work, wherever it starts.
+"""
 
 import atexit
 import os
@@ -6,11 +10,11 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import IO, Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any, NamedTuple, TypeVar, cast
 
-from reservo_site.core.messages import N_
+from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Unreadable
 
@@ -21,8 +25,46 @@ INHERITED = ("PATH", "HOME", "LANG", "LC_", "LD_", "DYLD_", "TMP", "TEMP", "PYTH
 FRUGAL = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "MALLOC_ARENA_MAX": "1"}
 
 
+class Closed(Exception):
+    """A pool was used by a thread that it is closed to."""
+
+
+class Abandoned(BaseException):
+    """Ends a task whose question the parent could not answer. No `except Exception` in the task stops it."""
+
+
+class Question(NamedTuple):
+    """It is for the named pool or, without one, for the `answer` function that the task was run with."""
+
+    pool: str | None
+    arguments: tuple[Any, ...]
+
+
+class Answer(NamedTuple):
+    value: Any = None
+    error: BaseException | None = None
+
+
 class _Died(Exception):
     pass
+
+
+# In a child process, what sends a question to the parent and gives its answer.
+line_to_parent: Callable[[Question], Answer] | None = None
+_pools: dict[str, "Pool"] = {}
+
+
+def ask_parent(*arguments: Any) -> Any:
+    """In a task: what its `answer` function gives for these arguments. A Problem that it raises is raised here."""
+    return _asked(Question(None, arguments))
+
+
+def _asked(question: Question) -> Any:
+    assert line_to_parent
+    answer = line_to_parent(question)
+    if answer.error:
+        raise answer.error
+    return answer.value
 
 
 class _Child:
@@ -44,17 +86,17 @@ class _Child:
         self.requests, self.replies = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
         self.timed_out = False
 
-    def ask(self, task: Callable[..., Any], arguments: tuple[Any, ...], limits: Limits) -> list[Any]:
-        """The task's results, and last the error that ended it, or None."""
+    def exchange(self, messages: Iterable[Any], limits: Limits) -> list[Any]:
+        """Sends the messages, and gives the task's next results. Last comes a question, an error, or None."""
         timer = threading.Timer(limits.seconds, self._time_out)
         timer.daemon = True
         timer.start()
         try:
-            pickle.dump(limits, self.requests)
-            pickle.dump((task, arguments), self.requests)
+            for message in messages:
+                pickle.dump(message, self.requests)
             self.requests.flush()
             replies = [pickle.load(self.replies)]
-            while not (replies[-1] is None or isinstance(replies[-1], Exception)):
+            while not (replies[-1] is None or isinstance(replies[-1], Exception | Question)):
                 replies.append(pickle.load(self.replies))
             return replies
         except (OSError, EOFError, pickle.UnpicklingError) as error:
@@ -77,11 +119,13 @@ class _Child:
 
 
 class Pool:
-    """Up to `size` children, started when needed and used again. Further threads wait, off the clock."""
+    """Up to `size` children at work, started when needed and used again. Further threads wait, off the clock."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, name: str = "") -> None:
+        self.size, self.name = size, name
+        self._thread = threading.local()
         self._reset()
+        _pools[name] = self
         atexit.register(self.close)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._reset)
@@ -90,30 +134,84 @@ class Pool:
         self.places = threading.Semaphore(self.size)
         self.idle: list[_Child] = []
 
-    def run(self, limits: Limits, task: Callable[..., Iterable[T]], *arguments: Any) -> list[T]:
-        """What `task(*arguments)` yields. It must be importable, and never yield None. Raises Unreadable."""
+    @contextmanager
+    def closed(self) -> Iterator[None]:
+        """Within the block, this thread and the tasks that it runs get Closed instead of the pool's work."""
+        self._thread.is_closed = True
+        try:
+            yield
+        finally:
+            self._thread.is_closed = False
+
+    def run(
+        self,
+        limits: Limits,
+        task: Callable[..., Iterable[T]],
+        *arguments: Any,
+        answer: Callable[..., Any] | None = None,
+    ) -> list[T]:
+        """What `task(*arguments)` yields. It must be importable, and never yield None. Raises Unreadable.
+
+        `answer` runs in the calling thread whenever the task calls `ask_parent`.
+        """
+        if line_to_parent:
+            return list(_asked(Question(self.name, (limits, task, *arguments))))
+        if getattr(self._thread, "is_closed", False):
+            raise Closed
+        request = (limits, (task, arguments))
         with self.places:
             # A child may have been ended from outside, or for being idle, so only a new one's death counts.
-            with suppress(_Died, IndexError):
-                return self._ask(self.idle.pop(), task, arguments, limits)
+            if child := self._idle_child():
+                with suppress(_Died):
+                    return self._ask(child, request, limits, answer)
             try:
-                return self._ask(_Child(), task, arguments, limits)
+                return self._ask(_Child(), request, limits, answer)
             except _Died:
                 message = N_("The file is damaged, or reading it needs more memory than the limit of %(limit)s MB.")
                 raise Unreadable("crashed", message, limit=limits.memory_mb) from None
 
-    def _ask(self, child: _Child, task: Callable[..., Any], arguments: tuple[Any, ...], limits: Limits) -> list[Any]:
+    def _idle_child(self) -> _Child | None:
         try:
-            *results, error = child.ask(task, arguments, limits)
-            if isinstance(error, MemoryError):
+            return self.idle.pop()
+        except IndexError:
+            return None
+
+    def _ask(
+        self, child: _Child, request: Iterable[Any], limits: Limits, answer: Callable[..., Any] | None
+    ) -> list[Any]:
+        # An error of the parent's own, met while it answered. The task is told to end, and the child is kept.
+        own_error: Exception | None = None
+        try:
+            *results, last = child.exchange(request, limits)
+            while isinstance(last, Question):
+                try:
+                    reply = Answer(self._answer(last, answer))
+                except Problem as problem:
+                    reply = Answer(error=problem)
+                except Exception as error:
+                    own_error, reply = error, Answer(error=Abandoned())
+                *more, last = child.exchange([reply], limits)
+                results += more
+            if isinstance(last, MemoryError):
                 raise limits.too_much_memory()
         except BaseException:
             child.stop()
             raise
         self.idle.append(child)
-        if error:
-            raise error
+        if failure := own_error or last:
+            raise failure
         return results
+
+    def _answer(self, question: Question, answer: Callable[..., Any] | None) -> Any:
+        """A child that waits does no work, so another may have its place meanwhile."""
+        self.places.release()
+        try:
+            if question.pool is not None:
+                return _pools[question.pool].run(*question.arguments)
+            assert answer
+            return answer(*question.arguments)
+        finally:
+            self.places.acquire()
 
     def close(self) -> None:
         with suppress(IndexError):
@@ -121,8 +219,15 @@ class Pool:
                 self.idle.pop().stop()
 
 
-_CORES = os.cpu_count() or 1
+def _usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+CORES = min(_usable_cores(), 8)
 # Apart, so that neither a page image nor a small file waits behind a long scan.
-PARSERS = Pool(max(2, min(_CORES, 8)))
-RECOGNISERS = Pool(max(1, min(_CORES // 2, 4)))
-INTERACTIVE = Pool(max(2, min(_CORES, 4)))
+# The parsers also run the loop. Their spare places are for long documents and replays, which must not take them all.
+PARSERS = Pool(CORES + 4, "parsers")
+RECOGNISERS = Pool(max(1, CORES // 2), "recognisers")
+INTERACTIVE = Pool(max(2, min(CORES, 4)), "interactive")

@@ -1,10 +1,8 @@
 import threading
 from typing import Any
 
-from django.conf import settings
-
 from reservo_site.management.base import ReservoCommand
-from reservo_site.work import worker
+from reservo_site.work import jobs, worker
 
 
 class Command(ReservoCommand):
@@ -12,5 +10,6 @@ class Command(ReservoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with worker.running():
-            self.stderr.write(f"Working with {settings.RESERVO.worker_threads} threads.", str)
+            threads = ", ".join(f"{lane} {lane.threads}" for lane in jobs.Lane)
+            self.stderr.write(f"Working, with these threads in each lane: {threads}.", str)
             threading.Event().wait()

@@ -6,7 +6,7 @@ import keyword
 import re
 from collections import Counter
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -206,6 +206,12 @@ def _require_unique(what: str, names: list[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"the {what} {name} appears {count} times")
+
+
+@lru_cache(maxsize=256)
+def parsed(definition: str) -> DocType:
+    """From JSON text. Equal text gives the same object, and with it all that has been worked out about the type."""
+    return DocType.model_validate_json(definition)
 
 
 @cache

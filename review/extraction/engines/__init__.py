@@ -1,5 +1,6 @@
 """An engine reads a document. It never judges its own work."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from review.extraction.answers import Reply
@@ -17,4 +18,12 @@ class Engine(Protocol):
 
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
         """Raises a Problem if it can give no reply at all."""
+        ...
+
+
+class HintedEngine(Engine, Protocol):
+    """An engine whose kind `takes_hints`."""
+
+    def with_hints(self, hints: Sequence[str]) -> Engine:
+        """The same engine, told these sentences about the issuer's earlier documents."""
         ...

@@ -1,8 +1,9 @@
 import time
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable, Upload
+from reservo_site.core.reading.isolation import CORES
 from reservo_site.management.base import ReservoCommand
 from review.management.summaries import summary_of
 from review.models import Document, Status
@@ -79,17 +81,26 @@ class Command(ReservoCommand):
         return []
 
     def processed(self, received: list[intake.Received], engine: str) -> Iterator[intake.Received]:
-        """In order. Only Claude's calls gain from threads."""
+        """Documents are worked on side by side, but stored and given in order."""
         if not self.waits:
             yield from received
-        elif (engine or settings.RESERVO.engine) == "local":
-            yield from map(_finished, received)
-        else:
-            pool = ThreadPoolExecutor(settings.RESERVO.worker_threads)
-            try:
-                yield from pool.map(_finished_in_thread, received)
-            finally:
-                pool.shutdown(cancel_futures=True)
+            return
+        if len(received) == 1 or connection.in_atomic_block:  # Other threads would not see a caller's transaction.
+            for one in received:
+                _finish(one.document.pk)
+                yield one
+            return
+        is_remote = engines.kind(engine).is_remote
+        pool = ThreadPoolExecutor(settings.RESERVO.worker_threads if is_remote else CORES + 1)
+        try:
+            futures: list[Future[None]] = []
+            for one in received:
+                futures.append(pool.submit(_finish_in_thread, one.document.pk, futures[-1:]))
+            for one, future in zip(received, futures, strict=True):
+                future.result()
+                yield one
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def report(self, received: intake.Received) -> None:
         record = records.record_of(received.document.pk) | {"duplicate": received.duplicate}
@@ -116,18 +127,18 @@ def _received(path: Path, how: intake.Options) -> list[intake.Received]:
         return [intake.receive_one(Upload(path.name, b"", problem), how)]
 
 
-def _finished(received: intake.Received) -> intake.Received:
-    """A worker may have taken it first, and may have been killed since."""
-    processing.process(received.document.pk)
-    while Document.objects.filter(pk=received.document.pk, status__in=BUSY).exists():
+def _finish(document_id: int, await_turn: Callable[[], object] | None = None) -> None:
+    """A worker may have taken the document first, and may have been killed since."""
+    processing.process(document_id, await_turn=await_turn)
+    while Document.objects.filter(pk=document_id, status__in=BUSY).exists():
         time.sleep(POLL_SECONDS)
         processing.requeue_interrupted()
-        processing.process(received.document.pk)
-    return received
+        processing.process(document_id, await_turn=await_turn)
 
 
-def _finished_in_thread(received: intake.Received) -> intake.Received:
+def _finish_in_thread(document_id: int, earlier: list[Future[None]]) -> None:
     try:
-        return _finished(received)
+        _finish(document_id, partial(wait, earlier))
+        wait(earlier)  # Also after a failure or a duplicate, since the next document waits only for this one.
     finally:
         connection.close()

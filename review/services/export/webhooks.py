@@ -109,7 +109,7 @@ def deliver(delivery_id: int) -> None:
     )
 
 
-deliver_job = jobs.Job(deliver)
+deliver_job = jobs.Job(deliver, jobs.Lane.WEBHOOKS)
 
 
 def signature(secret: str, message_id: str, timestamp: str, body: bytes) -> str:
@@ -147,7 +147,7 @@ def _post(delivery: Delivery) -> tuple[bool, str]:
 
 
 def wake_due() -> None:
-    if not jobs.huey.pending_count():
+    if jobs.Lane.WEBHOOKS.is_idle():
         due = Delivery.objects.filter(
             status=DeliveryStatus.WAITING, next_try_at__lte=timezone.now(), webhook__paused=False
         )

@@ -1,23 +1,44 @@
-from collections.abc import Sequence
+"""Sets up the site's engines, and has them work on assignments."""
+
+from collections.abc import Callable
 
 from django.conf import settings
 
 from reservo_site.claude import connection
 from reservo_site.core.reading import Page, render_page
 from reservo_site.limits import limits
+from review.extraction import assignment
 from review.extraction.engines import Engine
 from review.extraction.engines.claude.engine import ClaudeEngine
 from review.extraction.engines.local import LocalEngine
+from review.extraction.engines.registry import KINDS, EngineKind, kind_of
+from review.services.pipeline import isolated
 
-NAMES = ("local", "claude")
 
-
-def engine(name: str = "", hints: Sequence[str] = ()) -> Engine:
-    """The named engine, or else the site's. Raises ClaudeUnavailable if Claude has no key."""
-    if (name or settings.RESERVO.engine) == "claude":
-        return ClaudeEngine(connection.client(), hints, _render)
-    return LocalEngine()
+def _claude() -> Engine:
+    return ClaudeEngine(connection.client(), render=_render)
 
 
 def _render(data: bytes, page: Page) -> bytes:
     return render_page(data, page, limits=limits())
+
+
+_MAKERS: dict[str, Callable[[], Engine]] = {"local": LocalEngine, "claude": _claude}
+NAMES = tuple(KINDS)
+
+
+def engine(name: str = "") -> Engine:
+    """The named engine, or else the site's. Raises ClaudeUnavailable if Claude has no key."""
+    return _MAKERS[name or settings.RESERVO.engine]()
+
+
+def kind(name: str = "") -> EngineKind:
+    """Of the named engine, or else of the site's."""
+    return kind_of(name or settings.RESERVO.engine)
+
+
+def carry_out(work: assignment.Assignment, chosen: Engine) -> assignment.Outcome:
+    """Call this outside a transaction."""
+    if settings.LOOP_IN_CHILD:
+        return isolated.outcome_of(work, chosen, limits())
+    return assignment.carry_out(work, chosen)

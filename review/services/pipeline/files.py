@@ -7,7 +7,7 @@ from django.conf import settings
 
 from reservo_site import originals
 from reservo_site.core.messages import N_, Problem
-from reservo_site.core.reading import Reading, read
+from reservo_site.core.reading import Limits, Reading, read
 from reservo_site.core.storable import storable
 from reservo_site.limits import limits
 from reservo_site.originals import digest_of as digest_of
@@ -70,12 +70,12 @@ def stored_source(document: Document) -> Source:
     return Source([reading for file in document.files.all() if (reading := stored_reading(file))])
 
 
-def reading_of(file: DocumentFile) -> Reading:
+def reading_of(file: DocumentFile, within: Limits | None = None) -> Reading:
     """Reads it if that is still to do, or if a page was left unread. Call this outside a transaction."""
     data = original(file)
     if file.reading and all(page["origin"] != "unread" for page in file.reading["pages"]):
         return Reading.from_json(file.name, file.reading, data)
-    reading = read(data, file.name, limits())
+    reading = read(data, file.name, within or limits())
     DocumentFile.objects.filter(pk=file.pk).update(**columns_of(reading))
     return reading
 

@@ -1,6 +1,7 @@
 """Keeps what reviewers' corrections teach, and hands it to the issuer's next document."""
 
 import logging
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -10,7 +11,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.tracebacks import without_message
 from review.extraction import lessons
-from review.extraction.page.source import Source
+from review.extraction.assignment import FiledLesson
 from review.extraction.text.folding import bare
 from review.models import Document, Lesson, TypeVersion
 from review.services.pipeline import files
@@ -18,20 +19,24 @@ from review.services.pipeline import files
 logger = logging.getLogger(__name__)
 
 
-def taught(source: Source, version: TypeVersion) -> lessons.Taught:
-    """The document with the lessons of its issuer."""
-    named = _named_in(source, version)
-    issuer = lessons.recognised({row.issuer for row in named}, source)
-    if rows := [row for row in named if issuer and row.mark == issuer.mark]:
-        Lesson.objects.filter(pk__in=[row.pk for row in rows]).update(uses=F("uses") + 1)
-    return lessons.Taught(source, version.doc_type, [row.learned for row in rows])
+def lessons_for(text: str, versions: Iterable[TypeVersion]) -> tuple[FiledLesson, ...]:
+    """The lessons of every issuer whose mark is in the text, for documents of these types."""
+    names = {version.document_type_id: version.doc_type.name for version in versions}
+    rows = _named_in(text, names)
+    return tuple(FiledLesson(row.pk, names[row.document_type_id], row.issuer, row.learned) for row in rows)
 
 
-def _named_in(source: Source, version: TypeVersion) -> list[Lesson]:
-    known = Lesson.objects.filter(document_type=version.document_type_id)
+def count_use(lesson_ids: Iterable[int]) -> None:
+    Lesson.objects.filter(pk__in=lesson_ids).update(uses=F("uses") + 1)
+
+
+def _named_in(text: str, type_ids: Iterable[int]) -> list[Lesson]:
+    known = Lesson.objects.filter(document_type__in=list(type_ids))
     marks = set(known.values_list("mark", flat=True).distinct())
-    text = bare(source.text) if marks else ""
-    return list(known.filter(mark__in=[mark for mark in marks if mark in text]))
+    if not marks:
+        return []
+    letters = bare(text)
+    return list(known.filter(mark__in=[mark for mark in marks if mark in letters]))
 
 
 def learn(document: Document, user: User) -> None:
@@ -51,7 +56,7 @@ def _learn(document: Document, user: User) -> None:
     source = files.stored_source(document)
     entered = {name: edit.place for name, edit in sheet.edits.items()}
     whole = lessons.Review(source, version.doc_type, sheet.engine_result, sheet.result.values, entered)
-    for issuer, review in whole.concerning({row.issuer for row in _named_in(source, version)}):
+    for issuer, review in whole.concerning({row.issuer for row in _named_in(source.text, [version.document_type_id])}):
         known = Lesson.objects.select_for_update().filter(document_type=version.document_type_id, mark=issuer.mark)
         rows = {row.field: row for row in known}
         for field in version.doc_type.answered_fields:

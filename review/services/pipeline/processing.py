@@ -2,26 +2,30 @@
 
 import logging
 import threading
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.db import DatabaseError, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.core.messages import N_, Problem
+from reservo_site.core.reading import Reading
 from reservo_site.core.tracebacks import without_message
 from reservo_site.work import jobs, renewal
+from reservo_site.work.jobs import Lane
 from review.extraction import loop
+from review.extraction.assignment import Assignment
 from review.extraction.checks.verdict import judge
-from review.extraction.detect_type import detect
 from review.extraction.engines import Engine
 from review.extraction.errors import Error
-from review.extraction.page.source import Source
+from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
 from review.services import gate
-from review.services.pipeline import engines, files, learning, leases, runs
+from review.services.pipeline import engines, isolated, learning, leases, routing, runs
 from review.services.reviewing import sheets
 from review.services.tuning import doctypes
 
@@ -34,21 +38,33 @@ _storing = threading.Lock()
 
 @dataclass(frozen=True)
 class _Work:
+    assignment: Assignment
     run: loop.Run
     version: TypeVersion
     engine: Engine
     sure_of_type: bool
+    lessons_used: tuple[int, ...]
 
 
-def process(document_id: int) -> None:
-    """Does nothing unless the document is queued."""
+def process(document_id: int, lane: Lane | None = None, await_turn: Callable[[], object] | None = None) -> None:
+    """Does nothing unless the document is queued.
+
+    In a lane, a document that belongs in another is handed over to it. Without one, everything is done here.
+    `await_turn` returns once the documents before this one are stored, for a caller that keeps a batch in order.
+    """
     if not (lease := leases.take(document_id)):
         return
     with leases.renewed(document_id, lease):
         try:
-            work = _work(Document.objects.get(pk=document_id))
+            with routing.keeping_to(lane):
+                work = _work(Document.objects.get(pk=document_id), lease, lane)
+            if await_turn:
+                await_turn()
+                work = _brought_up_to_date(work)
             with _storing:
                 _finish(document_id, lease, work)
+        except routing.BelongsIn as elsewhere:
+            _hand_over(document_id, lease, elsewhere.lane)
         except Problem as problem:
             _finish(document_id, lease, problem)
         except DatabaseError:
@@ -59,28 +75,64 @@ def process(document_id: int) -> None:
 
 def internal_error(document_id: int, error: Exception) -> Problem:
     """An exception's message may quote the document, so only its place is logged."""
-    logger.error("Document %s:\n%s", document_id, without_message(error))
+    if isinstance(error, isolated.Crash):
+        kind, trace = error.kind, error.trace
+    else:
+        kind, trace = type(error).__name__, without_message(error)
+    logger.error("Document %s:\n%s", document_id, trace)
     template = N_("Processing stopped on an internal error (%(kind)s). The log has the details.")
-    return Problem("internal", template, kind=type(error).__name__)
+    return Problem("internal", template, kind=kind)
 
 
-process_job = jobs.Job(process)
+def _job_in(lane: Lane) -> jobs.Job:
+    return jobs.Job(lambda document_id: process(document_id, lane), lane)
 
 
-def _work(document: Document) -> _Work:
-    readings = [files.reading_of(file) for file in document.files.all()]
+_JOBS = {lane: _job_in(lane) for lane in (Lane.QUICK, Lane.HEAVY, Lane.CLAUDE)}
+process_job = _JOBS[Lane.QUICK]
+
+
+def _hand_over(document_id: int, lease: str, lane: Lane) -> None:
+    waiting = {"status": Status.QUEUED, "lease": "", "lease_until": renewal.expiry(), "stamp": F("stamp") + 1}
+    if leases.held(document_id, lease).update(**waiting):
+        _JOBS[lane].enqueue(document_id)
+
+
+def _work(document: Document, lease: str, lane: Lane | None) -> _Work:
+    """It may be stopped by BelongsIn at any step, and then runs again from the start."""
+    readings = routing.readings_of(document, lane)
     if not readings:
         raise Problem("not_stored", N_("The file was refused and not stored. Upload it again."))
-    source = Source(readings)
+    routing.require_engines_lane(document, lane)
     if document.chosen_type:
-        version, sure = doctypes.live_version(document.chosen_type.name), True
+        versions = [doctypes.live_version(document.chosen_type.name)]
+        chosen, candidates = versions[0].definition, []
     else:
-        versions = {version.doc_type.name: version for version in doctypes.detectable_versions()}
-        detected = detect(source, [version.doc_type for version in versions.values()])
-        version, sure = versions[detected.doc_type.name], detected.sure
-    taught = learning.taught(source, version)
-    engine = engines.engine(document.chosen_engine, taught.hints)
-    return _Work(taught.run(engine, has_hints=engine.name == "claude"), version, engine, sure)
+        versions = doctypes.detectable_versions()
+        chosen, candidates = None, [version.definition for version in versions]
+    lessons = learning.lessons_for("\n".join(reading.text for reading in readings), versions)
+    assignment = Assignment(tuple(readings), chosen, tuple(candidates), lessons, _knowledge(readings))
+    return _carried_out(assignment, versions, engines.engine(document.chosen_engine))
+
+
+def _knowledge(readings: Sequence[Reading]) -> Knowledge:
+    return NOTHING_KNOWN
+
+
+def _carried_out(assignment: Assignment, versions: Sequence[TypeVersion], engine: Engine) -> _Work:
+    outcome = engines.carry_out(assignment, engine)
+    version = next(version for version in versions if version.doc_type.name == outcome.type_name)
+    return _Work(assignment, outcome.run, version, engine, outcome.sure_of_type, outcome.lessons_used)
+
+
+def _brought_up_to_date(work: _Work) -> _Work:
+    """The documents before this one may have added to what is known of its supplier. It is then read again, so that a
+    batch ends the same on any number of cores. A remote engine is not paid twice for that."""
+    knowledge = _knowledge(work.assignment.readings)
+    if knowledge == work.assignment.knowledge or engines.kind(work.engine.name).is_remote:
+        return work
+    informed = replace(work.assignment, knowledge=knowledge, chosen_type=work.version.definition, candidate_types=())
+    return replace(_carried_out(informed, [work.version], work.engine), sure_of_type=work.sure_of_type)
 
 
 @transaction.atomic
@@ -91,6 +143,7 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
     if isinstance(work, Problem):
         fail(document, work)
         return
+    learning.count_use(work.lessons_used)
     run = runs.record(document, work.run, work.version, work.engine)
     if work.run.failure:
         if not document.sheet.result:
@@ -150,7 +203,7 @@ def _requeue(document: Document) -> None:
 
 def wake_forgotten() -> None:
     """The job store may have lost a queued document's job. While it has jobs, workers are busy anyway."""
-    if not jobs.huey.pending_count():
+    if all(lane.is_idle() for lane in _JOBS):
         waiting = Document.objects.filter(status=Status.QUEUED, lease_until__lt=timezone.now())
         for document_id in list(waiting.order_by("queued_at").values_list("pk", flat=True)[:WAKE_AT_ONCE]):
             process_job.enqueue(document_id)

@@ -8,6 +8,7 @@ from reservo_site.claude import connection
 from reservo_site.core.claude import Usage
 from review.extraction import loop
 from review.extraction.engines import Engine
+from review.extraction.engines.registry import kind_of
 from review.models import Attempt, AttemptError, Document, Run, TypeVersion, traces
 
 
@@ -32,7 +33,7 @@ def record(document: Document, done: loop.Run, version: TypeVersion, engine: Eng
         absent_flags=_absent_flags(done, version),
         input_tokens=usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens,
         output_tokens=usage.output_tokens,
-        cost=connection.cost(engine.model, usage) if engine.name == "claude" else Decimal(0),
+        cost=connection.cost(engine.model, usage) if kind_of(engine.name).is_remote else Decimal(0),
     )
     Attempt.objects.bulk_create(_attempt(run, attempt) for attempt in done.attempts)
     AttemptError.objects.bulk_create(error for attempt in done.attempts for error in _errors(run, attempt))

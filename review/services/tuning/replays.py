@@ -25,7 +25,7 @@ SCOPES = {
     "troubled": _("Those with errors or corrections"),
     "reviewed": _("Those that a person decided"),
 }
-# After this long a job goes to the back of the line, so that uploads do not wait for a replay.
+# After this long a job goes to the back of the line, so that replays of several types take turns.
 TURN_SECONDS = 3
 # The next document would fail in the same way.
 STOPS_ALL = frozenset({"claude_off", "no_key", "bad_key", "spend_limit", "outage"})
@@ -88,7 +88,7 @@ def work(replay_id: int) -> None:
         _do(replay, item)
 
 
-work_job = jobs.Job(work)
+work_job = jobs.Job(work, jobs.Lane.REPLAYS)
 
 
 def wake_stalled() -> None:
@@ -112,20 +112,20 @@ def _leased(replay: Replay) -> QuerySet[ReplayItem]:
     return replay.items.filter(done=False, lease_until__gte=timezone.now())
 
 
-def _lanes(replay: Replay) -> int:
-    """Waiting for Claude takes no processor. Half of the threads stay free for uploads."""
-    return max(1, settings.RESERVO.worker_threads // 2) if replay.engine == "claude" else 1
+def _at_once(replay: Replay) -> int:
+    """Waiting for a remote engine takes no processor. A local one gets one core, and leaves the others to uploads."""
+    return jobs.Lane.REPLAYS.threads if engines.kind(replay.engine).is_remote else 1
 
 
 def _wake(replay: Replay) -> None:
     _running(replay.pk).update(woken_at=timezone.now())
-    for _lane in range(_lanes(replay)):
+    for _thread in range(_at_once(replay)):
         work_job.enqueue(replay.pk)
 
 
 def _take(replay: Replay) -> ReplayItem | None:
     free = replay.items.filter(Q(lease_until=None) | Q(lease_until__lt=timezone.now()), done=False)
-    while _leased(replay).count() < _lanes(replay) and (item := free.first()):
+    while _leased(replay).count() < _at_once(replay) and (item := free.first()):
         item.interruptions += item.lease_until is not None
         taken = {"takes": F("takes") + 1, "interruptions": item.interruptions, "lease_until": renewal.expiry()}
         if free.filter(pk=item.pk, takes=item.takes).update(**taken):

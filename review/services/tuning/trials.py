@@ -8,14 +8,12 @@ from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Reading, read
 from reservo_site.limits import limits
-from review.extraction import loop
+from review.extraction.assignment import Assignment
 from review.extraction.checks.verdict import judge
-from review.extraction.detect_type import detect
 from review.extraction.doctypes.schema import DocType, Rule
 from review.extraction.engines import Engine
 from review.extraction.errors import Error
 from review.extraction.evaluation.compare import Comparison, Tried, Truth, compare, holds_the_same
-from review.extraction.page.source import Source
 from review.extraction.results import Entry
 from review.models import Document, Replay, Status
 from review.services.pipeline import engines, files
@@ -26,35 +24,37 @@ RULE_SAMPLE = 50
 
 def on_document(document: Document, replay: Replay) -> tuple[Comparison, Decimal | None]:
     """The comparison and what it cost. No lessons are used, since they would give away the reviewers' values."""
-    if replay.engine == "claude" and not connection.is_on():
+    kind = engines.kind(replay.engine)
+    if kind.is_remote and not connection.is_on():
         raise Problem("claude_off", N_("Claude is not turned on."))
     engine = engines.engine(replay.engine)
     stored = [file for file in document.files.all() if file.reading]
     if not stored:
         raise Problem("not_read", N_("This document has not been read."))
-    # Only Claude looks at page images.
-    data = [files.original(file) if engine.name == "claude" else b"" for file in stored]
-    source = Source([Reading.from_json(f.name, f.reading, bytes_) for f, bytes_ in zip(stored, data, strict=True)])
+    data = [files.original(file) if kind.uses_images else b"" for file in stored]
+    readings = tuple(Reading.from_json(f.name, f.reading, bytes_) for f, bytes_ in zip(stored, data, strict=True))
     detected = document.chosen_type_id is None
-    live, draft = (_tried(source, side, engine, detected) for side in (replay.live.doc_type, replay.doc_type))
+    live, draft = (_tried(readings, side, engine, detected) for side in (replay.live.doc_type, replay.doc_type))
     costs = [connection.cost(engine.model, a.reply.usage) for tried in (live, draft) for a in tried.run.attempts]
     cost = None if None in costs else sum(filter(None, costs), Decimal(0))
     return compare(live, draft, truth_about(document, replay.doc_type)), cost
 
 
 def on_file(data: bytes, name: str, doc_type: DocType) -> Tried:
-    return _tried(Source([read(data, name, limits())]), doc_type, engines.engine(), detected=True)
+    return _tried((read(data, name, limits()),), doc_type, engines.engine(), detected=True)
 
 
-def _tried(source: Source, doc_type: DocType, engine: Engine, detected: bool) -> Tried:
-    run = loop.run(source, doc_type, engine)
-    if run.failure:
-        raise run.failure
-    if not detected:
-        return Tried(doc_type, run)
-    types = {version.doc_type.name: version.doc_type for version in doctypes.detectable_versions()}
-    found = detect(source, list((types | {doc_type.name: doc_type}).values()))
-    return Tried(doc_type, run, found.sure and found.doc_type.name == doc_type.name)
+def _tried(readings: tuple[Reading, ...], doc_type: DocType, engine: Engine, detected: bool) -> Tried:
+    """With `detected`, it also finds out whether the type would be recognised among the live ones."""
+    definition = doctypes.definition_of(doc_type)
+    candidates = {}
+    if detected:
+        candidates = {version.doc_type.name: version.definition for version in doctypes.detectable_versions()}
+        candidates[doc_type.name] = definition
+    outcome = engines.carry_out(Assignment(readings, definition, tuple(candidates.values())), engine)
+    if outcome.run.failure:
+        raise outcome.run.failure
+    return Tried(doc_type, outcome.run, outcome.sure_of_type)
 
 
 def truth_about(document: Document, doc_type: DocType) -> Truth:

@@ -38,6 +38,9 @@ class ClaudeEngine:
     def model(self) -> str:
         return self.client.model
 
+    def with_hints(self, hints: Sequence[str]) -> "ClaudeEngine":
+        return ClaudeEngine(self.client, hints, self.render)
+
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
         content = [*self._images(source), {"type": "text", "text": document_text(source), **CACHED}]
         if self.hints:

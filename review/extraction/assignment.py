@@ -1,0 +1,77 @@
+"""All the computing that one document needs, from its readings to its checked result.
+
+An assignment and its outcome are plain data, so the work can be done in another process, which has no database.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from reservo_site.core.reading import Reading
+from review.extraction import lessons, loop
+from review.extraction.detect_type import detect
+from review.extraction.doctypes.schema import DocType, parsed
+from review.extraction.engines import Engine, HintedEngine
+from review.extraction.engines.registry import kind_of
+from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
+from review.extraction.page.source import Source
+
+
+class FiledLesson(NamedTuple):
+    id: int
+    type_name: str
+    issuer: lessons.Issuer
+    lesson: lessons.Lesson
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Types are given as their JSON text, which each process parses only once."""
+
+    readings: tuple[Reading, ...]
+    # The type to use. Without one, the detected type is used.
+    chosen_type: str | None
+    # The types to detect among. Without any, nothing is detected.
+    candidate_types: tuple[str, ...] = ()
+    # Those of every issuer that the text names. Only one issuer's are used.
+    lessons: tuple[FiledLesson, ...] = ()
+    knowledge: Knowledge = NOTHING_KNOWN
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: loop.Run
+    type_name: str
+    # False if detection was unsure, or found another type than the chosen one.
+    sure_of_type: bool
+    lessons_used: tuple[int, ...]
+
+
+def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
+    source = Source(assignment.readings, assignment.knowledge)
+    doc_type, sure = _type_of(source, assignment)
+    own = _lessons_of_issuer(source, doc_type, assignment)
+    taught = lessons.Taught(source, doc_type, [filed.lesson for filed in own])
+    takes_hints = kind_of(engine.name).takes_hints
+    if takes_hints:
+        engine = cast(HintedEngine, engine).with_hints(taught.hints)
+    run = taught.run(engine, has_hints=takes_hints)
+    return Outcome(run, doc_type.name, sure, tuple(filed.id for filed in own))
+
+
+def _type_of(source: Source, assignment: Assignment) -> tuple[DocType, bool]:
+    candidates = [parsed(definition) for definition in assignment.candidate_types]
+    if assignment.chosen_type is None:
+        return detect(source, candidates)
+    chosen = parsed(assignment.chosen_type)
+    if not candidates:
+        return chosen, True
+    detected = detect(source, candidates)
+    return chosen, detected.sure and detected.doc_type.name == chosen.name
+
+
+def _lessons_of_issuer(source: Source, doc_type: DocType, assignment: Assignment) -> list[FiledLesson]:
+    of_type = [filed for filed in assignment.lessons if filed.type_name == doc_type.name]
+    issuer = lessons.recognised({filed.issuer for filed in of_type}, source)
+    if issuer is None:
+        return []
+    return [filed for filed in of_type if filed.issuer.mark == issuer.mark]
