@@ -10,11 +10,11 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from retrieval.search.analysis import WORD, Analyzer
-from retrieval.search.attempts import Attempt, Search
 from retrieval.search.index import Hit, Index
-from retrieval.search.markup import plain
-from retrieval.search.references import Reference
+from retrieval.search.loop.attempts import Attempt, Search
+from retrieval.search.pointers.references import Reference
+from retrieval.search.text.analysis import WORD, Analyzer
+from retrieval.search.text.markup import plain
 
 EXCERPT_WORDS = 45
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from retrieval.search.chunking import Chunk
+from retrieval.search.documents.chunking import Chunk
 from retrieval.search.options import DEFAULT_OPTIONS, Options
 
 

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from reservo_site.core import periods
 from reservo_site.core.rates import Rate
 from retrieval.models import Collection, SavedQuestion
-from retrieval.search.chunking import Chunk
+from retrieval.search.documents.chunking import Chunk
 from retrieval.search.index import Hit, Index
 from retrieval.search.options import Options
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from reservo_site.accounts.models import User
 from reservo_site.limits import limits
 from retrieval.models import Collection
-from retrieval.search.sources import sources_at
+from retrieval.search.documents.sources import sources_at
 from retrieval.services import collections, indexing, questions, searching
 
 NAME = "handbook"

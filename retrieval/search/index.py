@@ -9,15 +9,15 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from reservo_site.core.reading import Limits
-from retrieval.search.analysis import Analyzer
 from retrieval.search.bm25 import Arrays, Postings, arrays_of
-from retrieval.search.checks import Check, check_chunk
-from retrieval.search.chunking import Chunk
-from retrieval.search.languages import detect_language
-from retrieval.search.markup import visible
-from retrieval.search.outline import Outline
-from retrieval.search.sources import chunks_of, locate, sources_at
-from retrieval.search.survey import survey
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.documents.sources import chunks_of, locate, sources_at
+from retrieval.search.pointers.checks import Check, check_chunk
+from retrieval.search.pointers.outline import Outline
+from retrieval.search.pointers.survey import survey
+from retrieval.search.text.analysis import Analyzer
+from retrieval.search.text.languages import detect_language
+from retrieval.search.text.markup import visible
 
 # How many times a term of the title, and of the chunk's own heading, counts in each chunk.
 TITLE_WEIGHT = 1

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from retrieval.search.attempts import Reformulator, Search
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
-from retrieval.search.loop import search_with_retry
+from retrieval.search.loop.attempts import Reformulator, Search
+from retrieval.search.loop.retry import search_with_retry
 
 
 @dataclass(frozen=True, slots=True)

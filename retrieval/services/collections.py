@@ -11,9 +11,9 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from retrieval.models import Collection, Document, StoredChunk
+from retrieval.search.documents.records import storable
 from retrieval.search.index import LANGUAGE_SAMPLE, language_of
 from retrieval.search.options import Options
-from retrieval.search.records import storable
 from retrieval.services import postings_cache
 
 MAX_NAME_LENGTH = 100

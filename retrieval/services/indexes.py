@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from retrieval.models import Collection, StoredChunk
-from retrieval.search.chunking import Chunk
+from retrieval.search.documents.chunking import Chunk
 from retrieval.search.index import Index
 from retrieval.services import postings_cache
 

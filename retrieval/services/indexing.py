@@ -13,9 +13,9 @@ from reservo_site.core.messages import Message, Problem
 from reservo_site.core.reading import Unreadable, Upload
 from reservo_site.limits import limits
 from retrieval.models import Collection, Document, StoredChunk
-from retrieval.search.chunking import Chunk
-from retrieval.search.records import parse_records, storable
-from retrieval.search.sources import (
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.documents.records import parse_records, storable
+from retrieval.search.documents.sources import (
     Source,
     file_source,
     files_in,

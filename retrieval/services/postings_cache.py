@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 def _code_digest() -> str:
     """An upgrade may analyse the same text differently."""
     core = Path(search.__file__).parent
-    files = sorted([*core.glob("*.py"), *core.glob("words/*.yaml")])
+    files = sorted([*core.rglob("*.py"), *core.rglob("*.yaml")])
     return hashlib.sha256(b"".join([version("pystemmer").encode(), *map(Path.read_bytes, files)])).hexdigest()[:16]
 
 

@@ -10,9 +10,9 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from retrieval.models import Collection, LoggedSearch, SavedQuestion, UnansweredQuestion
-from retrieval.search.analysis import WORD
-from retrieval.search.languages import fold
-from retrieval.search.records import storable
+from retrieval.search.documents.records import storable
+from retrieval.search.text.analysis import WORD
+from retrieval.search.text.languages import fold
 from retrieval.services import collections
 from retrieval.services.indexes import index_of
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 from reservo_site.accounts.models import User
 from reservo_site.claude import connection
 from retrieval.models import Collection, LoggedSearch
-from retrieval.search.attempts import Outcome, Reformulator, Search, Verdict
-from retrieval.search.claude import ClaudeReformulator, Transcript
+from retrieval.search.loop.attempts import Outcome, Reformulator, Search, Verdict
+from retrieval.search.loop.claude import ClaudeReformulator, Transcript
 from retrieval.search.options import Options
 from retrieval.services import collections, questions
 from retrieval.services.indexes import index_of

@@ -10,9 +10,9 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from retrieval import display
 from retrieval.models import Collection
+from retrieval.search.documents.records import storable
 from retrieval.search.index import Index
-from retrieval.search.records import storable
-from retrieval.search.survey import broken_in
+from retrieval.search.pointers.survey import broken_in
 from retrieval.services.indexes import index_of
 from retrieval.views.frame import PAGE_SIZE, in_collection, page
 

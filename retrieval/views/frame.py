@@ -14,7 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from reservo_site.accounts.roles import UserRequest
 from retrieval.models import Collection, UnansweredQuestion
-from retrieval.search.records import storable
+from retrieval.search.documents.records import storable
 
 REMEMBERED = "playground_collection"
 PAGE_SIZE = 50

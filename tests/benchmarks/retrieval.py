@@ -18,9 +18,9 @@ import Stemmer
 from rank_bm25 import BM25Okapi
 
 from retrieval.search import Index, looks_like_cross_reference, search_docs, search_with_retry
-from retrieval.search.checks import check_text
-from retrieval.search.chunking import Chunk
-from retrieval.search.languages import word_lists
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.pointers.checks import check_text
+from retrieval.search.text.languages import word_lists
 
 
 def rows(path):

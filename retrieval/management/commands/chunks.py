@@ -1,7 +1,7 @@
 from typing import Any
 
 from retrieval.management.base import CollectionCommand
-from retrieval.search.checks import check_chunk
+from retrieval.search.pointers.checks import check_chunk
 from retrieval.services import collections
 from retrieval.services.indexes import chunks_in
 

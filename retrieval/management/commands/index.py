@@ -6,7 +6,7 @@ from django.core.management.base import CommandError
 
 from retrieval.management.base import CollectionCommand
 from retrieval.models import StoredChunk
-from retrieval.search.sources import SUFFIXES, is_corpus, locate
+from retrieval.search.documents.sources import SUFFIXES, is_corpus, locate
 from retrieval.services import collections
 from retrieval.services.indexing import index_path, some_of
 

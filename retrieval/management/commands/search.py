@@ -9,8 +9,8 @@ from reservo_site.claude import connection
 from reservo_site.core.messages import Problem
 from reservo_site.management.base import printable
 from retrieval.management.base import CollectionCommand
-from retrieval.search.attempts import Search
-from retrieval.search.records import read_records
+from retrieval.search.documents.records import read_records
+from retrieval.search.loop.attempts import Search
 from retrieval.services import collections, searching
 from retrieval.services.questions import checked_query
 

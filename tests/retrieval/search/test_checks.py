@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retrieval.search import Index, looks_like_cross_reference
-from retrieval.search.checks import check_text
-from retrieval.search.chunking import Chunk
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.pointers.checks import check_text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reservo_site.core.messages import Problem
 from retrieval.search import Index, search_docs, search_with_retry
-from retrieval.search.chunking import MAX_WORDS, chunk_markdown
+from retrieval.search.documents.chunking import MAX_WORDS, chunk_markdown
 from tests.support.files import pdf_of
 
 POLICY = "# Fees\n\nIntro here.\n\n## Rooms\n\n### Small\n\nTen euros.\n\n## Café\n\nTwo euros.\n"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from retrieval.search import search_with_retry
-from retrieval.search.claude import ClaudeReformulator
+from retrieval.search.loop.claude import ClaudeReformulator
 from tests.support.claude_server import error, message
 
 VAGUE = "What is Reservo's cancellation policy?"

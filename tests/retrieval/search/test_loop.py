@@ -5,7 +5,7 @@ import pytest
 
 from retrieval import samples
 from retrieval.search import search_with_retry
-from retrieval.search.attempts import Conclusion, Proposal
+from retrieval.search.loop.attempts import Conclusion, Proposal
 
 VAGUE = "What is Reservo's cancellation policy?"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from retrieval.search.languages import any_of, fold, ordinals
-from retrieval.search.markup import LINK, plain
+from retrieval.search.text.languages import any_of, fold, ordinals
+from retrieval.search.text.markup import LINK, plain
 
 Kind = Literal["id", "link", "part", "name", "contact", "above", "below"]
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.attempts import Attempt, Conclusion, Proposal, Reformulator, Search, Verdict, was_tried
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning, search_docs
-from retrieval.search.local import LocalReformulator
+from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Reformulator, Search, Verdict, was_tried
+from retrieval.search.loop.local import LocalReformulator
 
 PASSED = Message(N_("Stopped: the top hit says something itself."))
 AT_THE_CAP = Message(N_("Stopped: the cap on attempts is reached."))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from retrieval.search.languages import fold, stop_words, word_lists
+from retrieval.search.text.languages import fold, stop_words, word_lists
 
 WORD = re.compile(r"[^\W_]+")
 

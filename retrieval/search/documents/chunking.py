@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import yaml
 from markdown_it import MarkdownIt
 
-from retrieval.search.markup import plain, visible
+from retrieval.search.text.markup import plain, visible
 
 MAX_WORDS = 300
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.languages import any_of, fold
-from retrieval.search.references import Reference
+from retrieval.search.pointers.references import Reference
+from retrieval.search.text.languages import any_of, fold
 
 if TYPE_CHECKING:
     from retrieval.search.index import Index

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from reservo_site.core.claude import Claude, ClaudeUnavailable, text_of
 from reservo_site.core.messages import N_, Message
-from retrieval.search.attempts import Attempt, Conclusion, Proposal, Search, was_tried
+from retrieval.search.documents.records import storable
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
-from retrieval.search.local import LocalReformulator
-from retrieval.search.records import storable
+from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Search, was_tried
+from retrieval.search.loop.local import LocalReformulator
 
 # Somebody is waiting, and the local reformulator is at hand.
 TRIES = 2

@@ -5,8 +5,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from retrieval.search.index import Index
-from retrieval.search.languages import fold
-from retrieval.search.markup import visible
+from retrieval.search.text.languages import fold
+from retrieval.search.text.markup import visible
 
 SHORTEST, LONGEST = 5, 40
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.attempts import Attempt, Conclusion, Proposal, was_tried
-from retrieval.search.checks import MONEY, TIME
 from retrieval.search.index import DEFAULT_TUNING, Hit, Index, Tuning
-from retrieval.search.languages import any_of, fold
-from retrieval.search.markup import visible
-from retrieval.search.spelling import respelt
+from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, was_tried
+from retrieval.search.loop.spelling import respelt
+from retrieval.search.pointers.checks import MONEY, TIME
+from retrieval.search.text.languages import any_of, fold
+from retrieval.search.text.markup import visible
 
 # The share of a pointer's score that passes to what it points at. A chunk that nothing points at needs as much of
 # its own: a weaker match would pass the check without being about the question.

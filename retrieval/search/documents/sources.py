@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Limits, Unreadable, read_markdown
-from retrieval.search.chunking import Chunk, Section, chunk_markdown, chunk_sections
-from retrieval.search.plain_text import with_headings
-from retrieval.search.records import MAX_ID_LENGTH, cannot_open, read_records, storable
+from retrieval.search.documents.chunking import Chunk, Section, chunk_markdown, chunk_sections
+from retrieval.search.documents.plain_text import with_headings
+from retrieval.search.documents.records import MAX_ID_LENGTH, cannot_open, read_records, storable
 
 PLAIN_SUFFIXES = (".txt", ".text")
 SUFFIXES = (".md", ".markdown", ".mdx", *PLAIN_SUFFIXES, ".html", ".htm", ".pdf", ".docx")

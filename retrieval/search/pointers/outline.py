@@ -8,11 +8,11 @@ from posixpath import commonprefix, splitext
 from typing import Literal
 from urllib.parse import unquote
 
-from retrieval.search.analysis import Analyzer
-from retrieval.search.chunking import Chunk
-from retrieval.search.languages import fold
-from retrieval.search.references import PART, Reference, with_digits
-from retrieval.search.sources import SUFFIXES
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.documents.sources import SUFFIXES
+from retrieval.search.pointers.references import PART, Reference, with_digits
+from retrieval.search.text.analysis import Analyzer
+from retrieval.search.text.languages import fold
 
 EXTERNAL = re.compile(r"[a-z][a-z\d+.-]*:|//|www\.", re.IGNORECASE)
 

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from retrieval.search.languages import fold
-from retrieval.search.references import ORDINAL, PART
+from retrieval.search.pointers.references import ORDINAL, PART
+from retrieval.search.text.languages import fold
 
 LONGEST_HEADING = 10  # words
 MARKED = re.compile(r"^ {0,3}#{1,6} \S", re.MULTILINE)

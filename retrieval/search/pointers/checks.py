@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.chunking import Chunk
-from retrieval.search.languages import any_of, fold
-from retrieval.search.markup import HIDDEN, visible
-from retrieval.search.references import DIRECTS, SEE, Reference, find_references
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.pointers.references import DIRECTS, SEE, Reference, find_references
+from retrieval.search.text.languages import any_of, fold
+from retrieval.search.text.markup import HIDDEN, visible
 
 # Fewer words than this make no statement.
 SHORTEST_STATEMENT = 6

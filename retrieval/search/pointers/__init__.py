@@ -1,0 +1,1 @@
+"""Chunks that only send the reader elsewhere, and where they lead."""

@@ -1,0 +1,1 @@
+"""Words, terms and sentences, in English and Spanish."""
