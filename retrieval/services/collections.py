@@ -10,8 +10,8 @@ from django.utils import timezone
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
+from reservo_site.core.storable import storable_output
 from retrieval.models import Collection, Document, StoredChunk
-from retrieval.search.documents.records import storable
 from retrieval.search.index import LANGUAGE_SAMPLE, language_of
 from retrieval.search.options import Options
 from retrieval.services import postings_cache
@@ -20,7 +20,7 @@ MAX_NAME_LENGTH = 100
 
 
 def checked_name(name: str) -> str:
-    name = " ".join(storable(name).split())
+    name = " ".join(storable_output(name).split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         raise Problem("bad_name", N_("A collection's name has 1 to %(limit)s characters."), limit=MAX_NAME_LENGTH)
     return name

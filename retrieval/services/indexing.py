@@ -11,10 +11,11 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import Message, Problem
 from reservo_site.core.reading import Unreadable, Upload
+from reservo_site.core.storable import storable_output
 from reservo_site.limits import limits
 from retrieval.models import Collection, Document, StoredChunk
 from retrieval.search.documents.chunking import Chunk
-from retrieval.search.documents.records import parse_records, storable
+from retrieval.search.documents.records import parse_records
 from retrieval.search.documents.sources import (
     Source,
     file_source,
@@ -64,7 +65,7 @@ def index_path(name: str, path: str | Path) -> Report:
     """Raises Problem where nothing can be indexed; single files that cannot be read are in the report."""
     found = locate(path)
     is_whole = found.is_dir() or is_corpus(found)
-    origin = storable((found if is_whole else found.parent).as_posix()).rstrip("/") + "/"
+    origin = storable_output((found if is_whole else found.parent).as_posix()).rstrip("/") + "/"
     origin = f"corpus:{origin}" if is_corpus(found) else origin  # Its records are no files of the folder around it.
     report = index_sources(name, list(sources_at(found, limits())), origin, is_whole=is_whole)
     if found.is_dir():

@@ -9,8 +9,8 @@ from django.utils import timezone
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
+from reservo_site.core.storable import storable_output
 from retrieval.models import Collection, LoggedSearch, SavedQuestion, UnansweredQuestion
-from retrieval.search.documents.records import storable
 from retrieval.search.text.analysis import WORD
 from retrieval.search.text.languages import fold
 from retrieval.services import collections
@@ -24,7 +24,7 @@ def checked_query(query: str) -> str:
     if len(query) > limit:
         message = N_("The query has %(length)s characters; the limit is %(limit)s (RESERVO_MAX_QUERY_CHARACTERS).")
         raise Problem("too_long", message, length=len(query), limit=limit)
-    return storable(query)
+    return storable_output(query)
 
 
 def key_of(question: str) -> str:

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_GET
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.core.storable import storable_output
 from retrieval import display
 from retrieval.models import Collection
-from retrieval.search.documents.records import storable
 from retrieval.search.index import Index
 from retrieval.search.pointers.survey import broken_in
 from retrieval.services.indexes import index_of
@@ -22,7 +22,7 @@ from retrieval.views.frame import PAGE_SIZE, in_collection, page
 @in_collection
 def documents(request: UserRequest, collection: Collection) -> HttpResponse:
     rows = collection.documents.annotate(chunk_count=Count("chunks")).order_by("doc_id")
-    if wanted := storable(request.GET.get("filter", "")).strip()[:500]:
+    if wanted := storable_output(request.GET.get("filter", "")).strip()[:500]:
         rows = rows.filter(Q(doc_id__icontains=wanted) | Q(title__icontains=wanted))
     shown = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     return page(request, collection, "documents", page=shown, wanted=wanted)
@@ -32,7 +32,7 @@ def documents(request: UserRequest, collection: Collection) -> HttpResponse:
 @require_GET
 @in_collection
 def document(request: UserRequest, collection: Collection) -> HttpResponse:
-    found = get_object_or_404(collection.documents, doc_id=storable(request.GET.get("doc", "")))
+    found = get_object_or_404(collection.documents, doc_id=storable_output(request.GET.get("doc", "")))
     index = index_of(collection)
     chunks = [_chunk(index, at, collection.min_refs) for at in index.outline.documents.get(found.doc_id, ())]
     return page(request, collection, "document", document=found, chunks=chunks)

@@ -13,8 +13,8 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from reservo_site.accounts.roles import UserRequest
+from reservo_site.core.storable import storable_output
 from retrieval.models import Collection, UnansweredQuestion
-from retrieval.search.documents.records import storable
 
 REMEMBERED = "playground_collection"
 PAGE_SIZE = 50
@@ -27,7 +27,7 @@ def in_collection(view: View) -> View:
 
     @wraps(view)
     def chosen(request: UserRequest, **arguments: Any) -> HttpResponse:
-        name = storable((request.POST if request.method == "POST" else request.GET).get("collection", ""))
+        name = storable_output((request.POST if request.method == "POST" else request.GET).get("collection", ""))
         if name or request.method == "POST":
             if (collection := Collection.objects.filter(name=name).first()) is None:
                 raise Http404

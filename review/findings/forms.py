@@ -59,7 +59,7 @@ class TriageFilters(Filters):
     text = forms.CharField(
         label=_("Search"),
         required=False,
-        widget=forms.TextInput({"type": "search", "placeholder": _("Path or words")}),
+        widget=forms.TextInput({"type": "search", "placeholder": _("Path, pattern or words")}),
     )
     pattern = menu(_("Pattern"))
     context = menu(_("Context"))

@@ -63,6 +63,11 @@ class Finding(models.Model):
         return self.place or self.message
 
     @property
+    def tone(self) -> str:
+        """The colour of its status's badge."""
+        return {"accepted": "ok", "dismissed": "warn"}.get(self.status, "")
+
+    @property
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.path and self.line else self.path
 
@@ -75,9 +80,26 @@ class Import(models.Model):
     updated = models.PositiveIntegerField(default=0)
     unchanged = models.PositiveIntegerField(default=0)
     is_sample = models.BooleanField(default=False)
+    # The file's hash and what its sender added, by which the same file is known again.
+    digest = models.CharField(max_length=64, blank=True, db_index=True)
+    repository = models.CharField(max_length=NAME_LENGTH, blank=True)
+    root = models.TextField(blank=True)
+    undone_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.name
+
+
+class ImportStep(models.Model):
+    """What one transaction of a recent import did, so that it can be undone."""
+
+    record = models.ForeignKey(Import, on_delete=models.CASCADE, related_name="steps")
+    created = models.JSONField(default=list)  # ids
+    matched = models.JSONField(default=list)  # ids of the stored findings that the file reported again
+    replaced = models.JSONField(default=dict)  # by id, the values from before
+
+    def __str__(self) -> str:
+        return f"Step {self.pk}"
 
 
 class Effect(models.TextChoices):

@@ -11,6 +11,7 @@ from review.findings.core.contexts import PRODUCTION
 from review.findings.core.verdicts import Tally
 from review.findings.models import Context, Criterion, Effect, Finding, Status
 
+SEARCHED = ("path", "message", "reason", "pattern", "category")
 COUNTS = {status.value: Count("id", filter=Q(status=status)) for status in Status}
 
 
@@ -37,7 +38,8 @@ class Selection:
             start = datetime.combine(max(self.since, date(1970, 1, 1)), time(), timezone.get_current_timezone())
             findings = findings.filter(found_at__gte=start)
         for word in self.text.split()[:10]:
-            findings = findings.filter(Q(path__icontains=word) | Q(message__icontains=word) | Q(reason__icontains=word))
+            anywhere = [(f"{column}__icontains", word) for column in SEARCHED]
+            findings = findings.filter(Q(*anywhere, _connector=Q.OR))
         return findings.order_by("-found_at", "id")
 
 
@@ -63,6 +65,11 @@ def current_criteria() -> QuerySet[Criterion]:
         pattern=OuterRef("pattern"), context=OuterRef("context"), version__gt=OuterRef("version")
     )
     return Criterion.objects.exclude(Exists(later)).exclude(effect=Effect.WITHDRAWN)
+
+
+def last_in_force(pattern: str, context: str) -> Criterion | None:
+    """The version that is in force, or was until it was withdrawn."""
+    return Criterion.objects.filter(pattern=pattern, context=context).exclude(effect=Effect.WITHDRAWN).last()
 
 
 def latest_version(pattern: str, context: str) -> Criterion | None:

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Count, DateField, Max, Min, QuerySet
 from django.db.models.functions import Trunc
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from reservo_site.core import periods
 from reservo_site.core.messages import N_, Message
@@ -33,6 +34,10 @@ class Pattern:
     all_dismissals: int
 
     @property
+    def title(self) -> str:
+        return self.name or gettext("No pattern")
+
+    @property
     def total(self) -> Tally:
         return sum(self.contexts.values(), Tally())
 
@@ -47,6 +52,13 @@ class Pattern:
     @property
     def noisy_in(self) -> list[str]:
         return contexts_judged(self.contexts, "noise") if self.name else []
+
+    @property
+    def worst_contexts(self) -> list[str]:
+        """Where it is noise, or else the one context in which it is dismissed most."""
+        if self.noisy_in or not self.total.dismissed:
+            return self.noisy_in
+        return [max(self.contexts, key=lambda name: self.contexts[name].dismissed)]
 
     @property
     def advice(self) -> Message | None:
@@ -114,13 +126,19 @@ def series(findings: QuerySet[Finding], by: Period | None = None, span: QuerySet
     if limits["first"] is None:
         return Series(by or "week", [], {})
     first, last = timezone.localdate(limits["first"]), timezone.localdate(limits["last"])
-    by = by or ("day" if (last - first).days <= 21 else "week" if (last - first).days <= 365 else "month")
+    by = by or _period_for((last - first).days)
     starts = periods.between(first, last, by)
     dated = findings.annotate(period=Trunc("found_at", by, output_field=DateField()))
     cells = queries.tallies(dated, "context", "period")
     seen = {context for context, _ in cells}
     names = [name for name in queries.context_names() if name in seen]
     return Series(by, starts, {name: [cells.get((name, start), Tally()) for start in starts] for name in names})
+
+
+def _period_for(days: int) -> Period:
+    if days <= 21:
+        return "day"
+    return "week" if days <= 365 else "month"
 
 
 def reasons(findings: QuerySet[Finding], limit: int = 8) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", triage.findings, name="triage"),
     path("<int:pk>/", triage.finding, name="finding"),
     path("import/", imports.upload, name="import"),
+    path("import/<int:pk>/undo/", imports.undo_import, name="undo_import"),
     path("schema.json", imports.schema, name="schema"),
     path("samples/remove/", imports.remove_samples, name="remove_samples"),
     path("report/", report.overview, name="report"),

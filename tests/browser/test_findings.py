@@ -89,3 +89,16 @@ def test_triage_by_keyboard_and_in_bulk(findings, page):
     counts(0, 65, 20)
     page.get_by_role("link", name="Dismissed").click()
     expect(page.locator("tbody tr", has_text="House style")).to_have_count(2)
+
+
+def test_dismissals_typed_ahead_of_a_slow_server_all_arrive(findings, page):
+    held = []
+    page.route("**/findings/", lambda route: held.append(route), times=1)
+    page.keyboard.type("dHouse style\n" + "d\n" * 3 + "dOld\n")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator(".tabs .count").first).to_have_text("50")
+    page.get_by_role("link", name="Dismissed").click()
+    expect(page.locator(".state", has_text="House style")).to_have_count(4)
+    expect(page.locator(".state", has_text="Old")).to_have_count(1)

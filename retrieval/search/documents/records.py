@@ -1,12 +1,13 @@
 """Lines of `{"_id", "text"}` with an optional `title`: a BEIR corpus, or a file of queries."""
 
 import json
-import unicodedata
+import re
 from pathlib import Path
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable
-from reservo_site.core.reading.encoding import COLOUR_CODE, decode
+from reservo_site.core.reading.encoding import characters
+from reservo_site.core.storable import storable_output
 
 MAX_ID_LENGTH = 400
 
@@ -33,23 +34,13 @@ def cannot_open(error: OSError) -> Unreadable:
 def parse_records(data: bytes, name: str) -> list[dict[str, str]]:
     """Raises Problem, naming the first line that is no record, and why."""
     records: dict[str, dict[str, str]] = {}
-    for number, line in enumerate(_json_text(data).split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r*\n|\r", characters(data)), start=1):
         # Files that were joined together bring their byte order marks along.
         if (line := line.removeprefix("\ufeff")).strip():
             record = _record(line, file=name, line=number)
             if records.setdefault(record["_id"], record) is not record:
                 raise Problem("bad_line", SAME_ID, id=record["_id"], file=name, line=number)
     return list(records.values())
-
-
-def _json_text(data: bytes) -> str:
-    """UTF-8 is taken as it is: `decode` would break a line at a separator that JSON allows inside a string."""
-    try:
-        if b"\0" not in data and (b"\n" in data or b"\r" not in data):
-            return data.decode("utf-8-sig")
-    except UnicodeError:
-        pass
-    return decode(data)
 
 
 def _record(text: str, **where: object) -> dict[str, str]:
@@ -68,12 +59,7 @@ def _record(text: str, **where: object) -> dict[str, str]:
     for key in ("_id", "text", "title"):
         if not isinstance(given.get(key), str):
             raise Problem("bad_line", NO_TEXT if key in given else NO_KEY, key=key, **where)
-        record[key] = storable(given[key])
+        record[key] = storable_output(given[key])
     if not 0 < len(record["_id"]) <= MAX_ID_LENGTH:
         raise Problem("bad_line", BAD_ID, limit=MAX_ID_LENGTH, **where)
     return record
-
-
-def storable(text: str) -> str:
-    """Databases refuse NUL and lone surrogates, which JSON and command lines can hold."""
-    return unicodedata.normalize("NFC", COLOUR_CODE.sub("", text).replace("\0", " ").encode(errors="replace").decode())

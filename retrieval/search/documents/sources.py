@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Limits, Unreadable, read_markdown
+from reservo_site.core.storable import storable_output
 from retrieval.search.documents.chunking import Chunk, Section, chunk_markdown, chunk_sections
 from retrieval.search.documents.plain_text import with_headings
-from retrieval.search.documents.records import MAX_ID_LENGTH, cannot_open, read_records, storable
+from retrieval.search.documents.records import MAX_ID_LENGTH, cannot_open, read_records
 
 PLAIN_SUFFIXES = (".txt", ".text")
 SUFFIXES = (".md", ".markdown", ".mdx", *PLAIN_SUFFIXES, ".html", ".htm", ".pdf", ".docx")
@@ -87,7 +88,7 @@ def file_source(path: str, data: bytes, limits: Limits) -> Source:
     )
 
     def chunks(doc_id: str) -> list[Chunk]:
-        text = storable(read_markdown(data, file.name, limits)) if data.strip() else ""
+        text = storable_output(read_markdown(data, file.name, limits)) if data.strip() else ""
         return chunk_markdown(doc_id, with_headings(text) if file.suffix.lower() in PLAIN_SUFFIXES else text)
 
     return Source(path, names, hashlib.sha256(data).hexdigest(), chunks)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from reservo_site.core.claude import Claude, ClaudeUnavailable, text_of
 from reservo_site.core.messages import N_, Message
-from retrieval.search.documents.records import storable
+from reservo_site.core.storable import storable_output
 from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
 from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Search, was_tried
 from retrieval.search.loop.local import LocalReformulator
@@ -174,4 +174,4 @@ def checked(answer: str, attempts: Sequence[Attempt]) -> Conclusion:
         return Conclusion(notice=Message(NOT_RETRIEVED, {"ids": ", ".join(dict.fromkeys(invented))}))
     if not cited:
         return Conclusion(notice=Message(UNCITED))
-    return Conclusion(storable(answer).strip(), tuple(sorted(cited, key=answer.index)))
+    return Conclusion(storable_output(answer).strip(), tuple(sorted(cited, key=answer.index)))

@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import json5
+
 from reservo_site.core.messages import N_, Message
+from reservo_site.core.reading.encoding import characters
 from review.findings.core.lines import read_lines
 from review.findings.core.reported import ABSOLUTE, Batch, Malformed, Origin
 from review.findings.core.sarif import read_sarif
@@ -13,11 +16,13 @@ from review.findings.core.sarif import read_sarif
 # Files that were joined together bring their byte order marks along, and models put their answer in a code fence.
 BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]|```\w*)*")
 DECODER = json.JSONDecoder()
+# JSON5 is read several hundred times as slowly as JSON. What a person or a model writes is shorter than this.
+MAX_LENIENT_CHARACTERS = 200_000
 
 
 def read_findings(data: bytes, origin: Origin) -> Batch:
     """Raises Malformed, naming the place, unless the whole file is sound."""
-    values = list(_values(_text(data)))
+    values = list(_values(re.sub("\r+\n|\r", "\n", characters(data))))
     whole = values[0][1] if len(values) == 1 else None
     if isinstance(whole, dict) and "message" not in whole and whole.keys() & {"runs", "version"}:
         batch = read_sarif(whole, origin)
@@ -31,15 +36,6 @@ def read_findings(data: bytes, origin: Origin) -> Batch:
     return batch
 
 
-def _text(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    try:
-        return re.sub("\r+\n|\r", "\n", data.decode(encoding))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Malformed(f"line {line}", "This is not UTF-8 text; save the file as UTF-8") from None
-
-
 def _values(text: str) -> Iterator[tuple[str, Any]]:
     """Each JSON value in the text, with the line that it starts on."""
     line, start, end = 1, 0, 0
@@ -47,12 +43,25 @@ def _values(text: str) -> Iterator[tuple[str, Any]]:
         line += text.count("\n", start, gap.end())
         start = gap.end()
         try:
-            value, end = DECODER.raw_decode(text, start)
+            value, end = _value_at(text, start)
         except json.JSONDecodeError as error:
             raise _not_json(text, start, line, error) from None
         except (RecursionError, ValueError):
             raise Malformed(f"line {line}", "The JSON is nested too deeply or has too long a number") from None
         yield f"line {line}", value
+
+
+def _value_at(text: str, start: int) -> tuple[Any, int]:
+    """The value and its end. In a short file it may be JSON5, with comments and trailing commas."""
+    try:
+        return DECODER.raw_decode(text, start)
+    except json.JSONDecodeError:
+        if len(text) > MAX_LENIENT_CHARACTERS:
+            raise
+        value, failure, length = json5.parse(text[start:], consume_trailing=False)
+        if failure:
+            raise
+        return value, start + length
 
 
 def _not_json(text: str, start: int, line: int, error: json.JSONDecodeError) -> Malformed:

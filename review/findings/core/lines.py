@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from reservo_site.core.messages import N_, Message
+from reservo_site.core.storable import storable_output
 from review.findings.core.reported import (
     Batch,
     Malformed,
@@ -19,7 +20,6 @@ from review.findings.core.reported import (
     Text,
     relative,
     repository_name,
-    storable,
 )
 
 
@@ -66,7 +66,7 @@ def read_lines(values: Iterable[tuple[str, Any]], origin: Origin) -> Batch:
     if repeats := count - len(findings):
         batch.notes.append(Message(N_("Repeats of an earlier line, counted once: %(count)s."), {"count": repeats}))
     if unknown := sorted(keys - Line.model_fields.keys()):
-        names = storable(", ".join(unknown[:10]))[:300]
+        names = storable_output(", ".join(unknown[:10]))[:300]
         batch.notes.append(Message(N_("Keys that are not in the format were ignored: %(keys)s."), {"keys": names}))
     return batch
 
@@ -83,4 +83,6 @@ def _reported(line: Line, origin: Origin) -> Reported:
         status=line.status,
         reason=(line.reason or "").strip(),
         date=line.date,
+        own_repository=repository_name(line.repository or ""),
+        own_path=relative(line.path, []),
     )

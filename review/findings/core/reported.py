@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,15 +11,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
 
 from reservo_site.core.messages import N_, Message, Problem
-from reservo_site.core.reading.encoding import COLOUR_CODE
+from reservo_site.core.storable import storable_output
 
 Status = Literal["open", "accepted", "dismissed"]
 
 NAME_LENGTH = 300
 PATH_LENGTH = 1000
-# No database stores half a surrogate pair, PostgreSQL stores no NUL, and an escape would command the terminal.
-UNSTORABLE = re.compile("[\0\x1b\ud800-\udfff]")
 ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+WINDOWS = re.compile(r"[A-Za-z]:/|//")  # a drive or a share, where case makes no difference
 REMOTE = re.compile(r"(?:[a-z][\w+.-]*://[^/]*/|[\w.-]+@[\w.-]+:)([^?#]+)", re.I)
 
 
@@ -55,6 +53,9 @@ class Reported:
     column: int | None = None
     fingerprint: str = ""
     fixed_wording: bool = False  # A linter words one finding the same way each time; a model does not.
+    # The repository and the path as the file itself gives them, without what the sender adds.
+    own_repository: str = ""
+    own_path: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,8 @@ class Batch:
     notes: list[Message] = field(default_factory=list)
 
 
-def storable(text: str) -> str:
-    """Accents are composed: macOS writes them apart, and its paths would count as other files."""
-    return unicodedata.normalize("NFC", UNSTORABLE.sub("\ufffd", COLOUR_CODE.sub("", text)))
-
-
 def _name(text: str) -> str:
-    name = " ".join(storable(text).split())
+    name = " ".join(storable_output(text).split())
     if len(name) > NAME_LENGTH:
         raise ValueError(f"Input should have at most {NAME_LENGTH} characters")
     return name
@@ -86,7 +82,7 @@ def _name(text: str) -> str:
 def _path(text: str) -> str:
     if len(text) > PATH_LENGTH:
         raise ValueError(f"Input should have at most {PATH_LENGTH} characters")
-    return storable(text)
+    return storable_output(text)
 
 
 def _moment(value: object) -> datetime:
@@ -106,7 +102,7 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-Text = Annotated[str, AfterValidator(storable)]
+Text = Annotated[str, AfterValidator(storable_output)]
 Name = Annotated[str, AfterValidator(_name)]
 Path = Annotated[str, AfterValidator(_path)]
 Moment = Annotated[datetime, PlainValidator(_moment)]
@@ -130,6 +126,7 @@ def relative(path: str, roots: Iterable[str]) -> str:
     path = tidy(path)
     for root in filter(None, roots):
         prefix = tidy(root).rstrip("/") + "/"
-        if path.startswith(prefix):
-            return path.removeprefix(prefix)
+        start = path[: len(prefix)]
+        if start == prefix or (WINDOWS.match(prefix) and start.lower() == prefix.lower()):
+            return path[len(prefix) :]
     return path

@@ -3,12 +3,12 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import TypeVar
 from urllib.parse import unquote
 
 from pydantic import ValidationError
 
 from reservo_site.core.messages import N_, Message
+from reservo_site.core.storable import storable_output
 from review.findings.core import sarif_log as log
 from review.findings.core.reported import (
     ABSOLUTE,
@@ -19,16 +19,13 @@ from review.findings.core.reported import (
     Reported,
     relative,
     repository_name,
-    storable,
 )
-
-T = TypeVar("T")
+from review.findings.core.sarif_rules import Rules, item_at
 
 FILE_SCHEME = re.compile(r"^file:(?://localhost|//(?=/|[A-Za-z]:))?(?:/(?=[A-Za-z]:))?", re.I)
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
 NO_PLACE = log.PhysicalLocation()
 NO_REGION = log.Region()
-NO_RULE = log.Rule()
 
 
 def read_sarif(value: object, origin: Origin) -> Batch:
@@ -62,55 +59,50 @@ class RunReader:
     def __init__(self, run: log.Run, origin: Origin) -> None:
         self.run = run
         self.bases = run.original_uri_base_ids or {}
-        self.rules = {rule.id: rule for rule in run.tool.driver.rules or []}
+        self.rules = Rules(run.tool)
         checkouts, invocations = run.version_control_provenance or [], run.invocations or []
-        self.repository = repository_name(origin.repository or (checkouts[0].repository_uri if checkouts else ""))
+        self.own_repository = repository_name(checkouts[0].repository_uri) if checkouts else ""
+        self.repository = repository_name(origin.repository) or self.own_repository
         self.date = next(filter(None, (each.end_time_utc or each.start_time_utc for each in invocations)), None)
-        self.roots = [
-            _local(origin.root),
+        self.own_roots = [
             *self._folders([checkout.mapped_to for checkout in checkouts]),
             *self._folders([*self.bases.values(), *(invocation.working_directory for invocation in invocations)]),
         ]
+        self.roots = [_local(origin.root), *self.own_roots]
 
     def read(self, result: log.Result) -> Reported:
-        component, rule = self._rule(result)
+        component, rule = self.rules.of(result)
         rule_id = result.rule_id or (result.rule and result.rule.id) or rule.id
         named = result.properties and result.properties.detected_pattern
-        place = (result.locations[0].physical_location if result.locations else None) or NO_PLACE
+        place = _place(result)
+        path = self._path(place.artifact_location or result.analysis_target)
         region = place.region or NO_REGION
         snippet = region.snippet or (place.context_region or NO_REGION).snippet
-        upheld = [each for each in result.suppressions or [] if (each.status or each.state) in {None, "accepted"}]
+        justifications = _justifications(result)
+        first_seen = result.provenance.first_detection_time_utc if result.provenance else None
         return Reported(
             repository=self.repository,
-            path=self._path(place.artifact_location or result.analysis_target),
+            path=relative(path, self.roots),
             line=region.start_line or None,
             column=region.start_column,
             category=_category(result.properties) or _category(rule.properties) or rule_id,
             pattern=named or rule_id,
             message=_message(result.message, rule, component),
             snippet=snippet.text if snippet else "",
-            status="dismissed" if upheld else "open",
-            reason=next(filter(None, ((each.justification or "").strip() for each in upheld)), ""),
-            date=(result.provenance and result.provenance.first_detection_time_utc) or self.date,
+            status="dismissed" if justifications else "open",
+            reason=next(filter(None, justifications), ""),
+            date=first_seen or self.date,
             tool=self.run.tool.driver.name,
             fingerprint=_fingerprint(result),
             fixed_wording=not named,
+            own_repository=self.own_repository,
+            own_path=relative(path, self.own_roots),
         )
-
-    def _rule(self, result: log.Result) -> tuple[log.Component, log.Rule]:
-        component, reference = self.run.tool.driver, result.rule
-        if reference and reference.tool_component and reference.tool_component.index >= 0:
-            component = _at(self.run.tool.extensions, reference.tool_component.index, "tool extension")
-        index = max(result.rule_index, reference.index if reference else -1)
-        rule_id = result.rule_id or (reference.id if reference else "")
-        if index >= 0 and (not rule_id or index < len(component.rules or [])):
-            return component, _at(component.rules, index, "rule")
-        return component, self.rules.get(rule_id, NO_RULE)
 
     def _path(self, location: log.ArtifactLocation | None) -> str:
         if location and location.uri is None and location.index >= 0:
-            location = _at(self.run.artifacts, location.index, "artifact").location
-        return relative(self._resolved(location), self.roots) if location and location.uri else ""
+            location = item_at(self.run.artifacts, location.index, "artifact").location
+        return self._resolved(location) if location and location.uri else ""
 
     def _resolved(self, location: log.ArtifactLocation) -> str:
         path, seen = _local(location.uri or ""), set()
@@ -127,30 +119,29 @@ class RunReader:
         return sorted((folder for folder in folders if ABSOLUTE.match(folder) or "://" in folder), key=len)
 
 
-def _at(items: Sequence[T] | None, index: int, name: str) -> T:
-    if index >= len(items or []) or not items:
-        raise LookupError(f"The run has no {name} with the index {index}")
-    return items[index]
+def _place(result: log.Result) -> log.PhysicalLocation:
+    if not result.locations:
+        return NO_PLACE
+    return result.locations[0].physical_location or NO_PLACE
+
+
+def _justifications(result: log.Result) -> list[str]:
+    """One for each suppression that stands. It may be empty."""
+    upheld = [each for each in result.suppressions or [] if (each.status or each.state) in {None, "accepted"}]
+    return [(each.justification or "").strip() for each in upheld]
 
 
 def _local(uri: str) -> str:
-    return storable(FILE_SCHEME.sub("", unquote(uri))).replace("\\", "/")
+    return storable_output(FILE_SCHEME.sub("", unquote(uri))).replace("\\", "/")
 
 
 def _category(properties: log.Properties | None) -> str:
     category = properties.category if properties else None
-    return " ".join(storable(category).split())[:NAME_LENGTH] if isinstance(category, str) else ""
+    return " ".join(storable_output(category).split())[:NAME_LENGTH] if isinstance(category, str) else ""
 
 
 def _message(wording: log.Wording, rule: log.Rule, component: log.Component) -> str:
-    text = wording.text or wording.markdown
-    if not text:
-        stored = (rule.message_strings or {}).get(wording.id) or (component.global_message_strings or {}).get(
-            wording.id
-        )
-        if stored is None and not wording.id and "text" not in wording.model_fields_set:
-            raise LookupError("The message has neither a text nor an id")
-        text = stored.text if stored else " ".join([storable(wording.id), *(wording.arguments or [])])
+    text = wording.text or wording.markdown or _stored_message(wording, rule, component)
     if not (arguments := wording.arguments):
         return text.strip()
 
@@ -160,6 +151,16 @@ def _message(wording: log.Wording, rule: log.Rule, component: log.Component) -> 
         return arguments[int(match[1])] if int(match[1]) < len(arguments) else match[0]
 
     return PLACEHOLDER.sub(filled, text).strip()
+
+
+def _stored_message(wording: log.Wording, rule: log.Rule, component: log.Component) -> str:
+    """The text that the message's id stands for. If the log lacks it, the id and the arguments have to do."""
+    for strings in (rule.message_strings, component.global_message_strings):
+        if strings and wording.id in strings:
+            return strings[wording.id].text
+    if not wording.id and "text" not in wording.model_fields_set:
+        raise LookupError("The message has neither a text nor an id")
+    return " ".join([storable_output(wording.id), *(wording.arguments or [])])
 
 
 def _fingerprint(result: log.Result) -> str:

@@ -65,6 +65,8 @@ class Suppression(Part):
 class Reference(Part):
     id: Name = ""
     index: int = -1
+    guid: str = ""
+    name: Name = ""
     tool_component: "Reference | None" = None
 
 
@@ -91,12 +93,14 @@ class Result(Part):
 
 class Rule(Part):
     id: Name = ""
+    guid: str = ""
     message_strings: dict[str, Content] | None = None
     properties: Properties | None = None
 
 
 class Component(Part):
     name: Name
+    guid: str = ""
     rules: list[Rule] | None = None
     global_message_strings: dict[str, Content] | None = None
 

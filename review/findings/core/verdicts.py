@@ -19,6 +19,13 @@ SENTENCES: dict[Verdict, str] = {
     "divided": N_("Developers disagree in %(context)s: %(dismissed)s dismissed, %(accepted)s accepted."),
     "too_few": N_("Too few decisions to tell in %(context)s: %(dismissed)s dismissed, %(accepted)s accepted."),
 }
+LABELS: dict[Verdict, str] = {
+    "noise": N_("Noise"),
+    "valued": N_("Mostly accepted"),
+    "divided": N_("Developers disagree"),
+    "too_few": N_("Too few decisions to tell"),
+}
+TONES: dict[Verdict, str] = {"noise": "warn", "valued": "ok", "divided": "info", "too_few": ""}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +53,20 @@ class Tally:
     @property
     def verdict(self) -> Verdict:
         low, high = self.dismissal_rate.interval or (0, 1)
-        if self.decided >= MIN_DECISIONS and (low > 0.5 or high < 0.5):
-            return "noise" if low > 0.5 else "valued"
+        if self.decided >= MIN_DECISIONS and low > 0.5:
+            return "noise"
+        if self.decided >= MIN_DECISIONS and high < 0.5:
+            return "valued"
         return "divided" if self.decided >= DIVIDED_FROM else "too_few"
+
+    @property
+    def label(self) -> Message:
+        return Message(LABELS[self.verdict])
+
+    @property
+    def tone(self) -> str:
+        """The colour of the label's badge."""
+        return TONES[self.verdict]
 
 
 def contexts_judged(contexts: Mapping[str, Tally], verdict: Verdict) -> list[str]:
@@ -71,4 +89,6 @@ def change(before: Tally, after: Tally) -> Literal["fell", "rose", "unclear"]:
     first, second = before.dismissal_rate.interval, after.dismissal_rate.interval
     if not first or not second or min(before.decided, after.decided) < MIN_DECISIONS:
         return "unclear"
-    return "fell" if second[1] < first[0] else "rose" if second[0] > first[1] else "unclear"
+    if second[1] < first[0]:
+        return "fell"
+    return "rose" if second[0] > first[1] else "unclear"

@@ -16,7 +16,7 @@ from review.findings.models import Criterion, Effect, Finding, Import
 from review.findings.queries import latest_version
 from review.findings.services.contexts import writing
 from review.findings.services.criteria import example_of
-from review.findings.services.importing import store
+from review.findings.services.storing import store
 
 REPOSITORY = "sample/hotel-bookings"
 STATUSES: tuple[Status, ...] = ("dismissed", "accepted", "open")
@@ -31,8 +31,8 @@ def load() -> None:
             return
         chance = random.Random(0)
         reported = [each for group in script["groups"] for each in _group(group, script, now, chance)]
-        outcome = store(None, reported, is_sample=True)
-        Import.objects.create(name=REPOSITORY, is_sample=True, **outcome.counts)
+        stored = store(None, reported, is_sample=True)
+        Import.objects.create(name=REPOSITORY, is_sample=True, created=len(stored.created))
         _publish(script["criterion"], now)
 
 

@@ -30,6 +30,12 @@ def update(findings: Iterable[Finding]) -> None:
         cursor.executemany(sql, list(_rows(findings, [*COLUMNS, "id"])))
 
 
+def delete(ids: Iterable[int]) -> None:
+    with connection.cursor() as cursor:
+        sql = f"DELETE FROM {connection.ops.quote_name(Finding._meta.db_table)} WHERE id = %s"
+        cursor.executemany(sql, [[pk] for pk in ids])
+
+
 def _rows(findings: Iterable[Finding], names: Sequence[str]) -> Iterator[list[Any]]:
     adapt = connection.ops.adapt_datetimefield_value
     for finding in findings:

@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reservo_site.accounts import audit
@@ -22,6 +22,10 @@ class Draft:
     text: str = ""
     examples: Mapping[int, bool] = field(default_factory=dict)  # a finding's id, and whether to report it
     based_on: int = 0  # the version that the author saw
+
+    @property
+    def clean_text(self) -> str:
+        return self.text.replace("\r\n", "\n").strip()
 
 
 @dataclass(frozen=True)
@@ -55,14 +59,16 @@ def publish(user: User, draft: Draft, *, silence_everywhere: bool = False) -> Cr
         raise Problem("examples", N_("Pick at most %(limit)s examples."), limit=MAX_EXAMPLES)
     with writing():
         latest = queries.latest_version(draft.pattern, draft.context)
+        if latest and _was_just_published(draft, user, latest):
+            return latest
         _check(draft, latest, silence_everywhere)
         criterion = Criterion.objects.create(
             pattern=draft.pattern,
             context=draft.context,
             version=draft.based_on + 1,
             effect=draft.effect,
-            text=draft.text.replace("\r\n", "\n").strip(),
-            examples=_examples(draft, latest),
+            text=draft.clean_text,
+            examples=_examples(draft),
             author=user,
         )
         action = "criterion_withdrawn" if draft.effect == Effect.WITHDRAWN else "criterion_published"
@@ -74,6 +80,16 @@ def publish(user: User, draft: Draft, *, silence_everywhere: bool = False) -> Cr
 
 def withdraw(user: User, criterion: Criterion) -> Criterion:
     return publish(user, Draft(criterion.pattern, criterion.context, Effect.WITHDRAWN, based_on=criterion.version))
+
+
+def _was_just_published(draft: Draft, user: User, latest: Criterion) -> bool:
+    """A double click sends the same draft twice."""
+    stored = Draft(latest.pattern, latest.context, latest.effect, latest.text, picks_of(latest), latest.version - 1)
+    return latest.author_id == user.pk and stored == replace(draft, text=draft.clean_text)
+
+
+def picks_of(criterion: Criterion) -> dict[int, bool]:
+    return {example["finding"]: example["report"] for example in criterion.examples}
 
 
 def _check(draft: Draft, latest: Criterion | None, silence_everywhere: bool) -> None:
@@ -92,15 +108,17 @@ def example_of(finding: Finding) -> dict[str, Any]:
     }
 
 
-def examples_by_id(pattern: str, ids: Set[int], latest: Criterion | None) -> dict[int, dict[str, Any]]:
+def examples_by_id(pattern: str, context: str, ids: Set[int]) -> dict[int, dict[str, Any]]:
     """An example that the last version had stays as it was, even if its finding has changed or gone."""
-    kept = {each["finding"]: each for each in (latest.examples if latest else []) if each["finding"] in ids}
+    earlier = queries.last_in_force(pattern, context)
+    examples = earlier.examples if earlier else []
+    kept = {each["finding"]: each for each in examples if each["finding"] in ids}
     findings = Finding.objects.filter(pattern=pattern, pk__in=ids - kept.keys())
     return kept | {finding.pk: example_of(finding) for finding in findings}
 
 
-def _examples(draft: Draft, latest: Criterion | None) -> list[dict[str, Any]]:
-    known = examples_by_id(draft.pattern, draft.examples.keys(), latest)
+def _examples(draft: Draft) -> list[dict[str, Any]]:
+    known = examples_by_id(draft.pattern, draft.context, draft.examples.keys())
     if len(known) < len(draft.examples):
         raise Problem("examples", N_("An example is no longer a finding of this pattern. Pick again."))
     return [known[pk] | {"report": report} for pk, report in draft.examples.items()]

@@ -1,26 +1,28 @@
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+"""Imports a file of findings, in transactions short enough for others to write in between."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, Protocol
 
 from django.conf import settings
-from django.utils import timezone
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Message, Problem
+from reservo_site.core.storable import storable_output
 from review.findings.core.files import read_findings
-from review.findings.core.matching import match
-from review.findings.core.reported import NAME_LENGTH, UNSTORABLE, Malformed, Origin, Reported, storable
-from review.findings.models import Finding, Import, Status
-from review.findings.services import bulk
-from review.findings.services.contexts import current_classifier, writing
-from review.findings.services.triage import log_decisions
+from review.findings.core.reported import NAME_LENGTH, Malformed, Origin, Reported, repository_name
+from review.findings.models import Import, ImportStep
+from review.findings.services.contexts import writing
+from review.findings.services.storing import Stored, by_place, store
 
-ALWAYS_REPLACED = ("line", "column", "message", "pattern", "fingerprint")
-REPLACED_IF_GIVEN = ("category", "snippet", "tool")
-PATHS_A_QUERY = 500
+FINDINGS_A_STEP = 4000
+# SQLite has no queue for its write lock. Those who wait for it look again every tenth of a second.
+PAUSE_SECONDS = 0.11
+# How many of the latest imports can be undone.
+UNDOABLE = 20
 
 
 class Readable(Protocol):
@@ -32,7 +34,14 @@ class Outcome:
     created: int = 0
     updated: int = 0
     unchanged: int = 0
+    decisions_kept: int = 0
     notes: list[Message] = field(default_factory=list)
+
+    def add(self, stored: Stored) -> None:
+        self.created += len(stored.created)
+        self.updated += len(stored.replaced)
+        self.unchanged += len(stored.matched) - len(stored.replaced)
+        self.decisions_kept += stored.decisions_kept
 
     @property
     def counts(self) -> dict[str, int]:
@@ -47,16 +56,67 @@ class Outcome:
 
 
 def import_file(user: User | None, file: Readable, name: str, origin: Origin) -> Outcome:
-    """Stores all of the file's findings, or raises a Problem and stores none."""
-    if len(origin.repository) > NAME_LENGTH or UNSTORABLE.search(origin.repository):
+    """Raises a Problem, and stores nothing, unless the whole file is sound."""
+    if len(origin.repository) > NAME_LENGTH or not origin.repository.strip().isprintable():
         raise Malformed("repository", f"Input should be plain text of at most {NAME_LENGTH} characters")
-    batch = read_findings(_content(file, name), origin)
+    data = _content(file, name)
+    digest = hashlib.sha256(data).hexdigest()
+    earlier = list(Import.objects.filter(digest=digest, undone_at=None).order_by("-pk")[:UNDOABLE])
+    completed = _completed(origin, earlier)
+    batch = read_findings(data, completed)
+
+    outcome = Outcome(notes=batch.notes)
+    record = Import(
+        user=user,
+        name=storable_output(name),
+        digest=digest,
+        repository=repository_name(completed.repository),
+        root=storable_output(completed.root),
+    )
+    earlier_roots = sorted({each.root for each in earlier if each.root})
+    for number, findings in enumerate(_steps(batch.findings)):
+        if number:
+            time.sleep(PAUSE_SECONDS)
+        with writing():
+            stored = store(user, findings, earlier_roots)
+            outcome.add(stored)
+            _note_step(record, outcome, stored)
     with writing():
-        outcome = store(user, batch.findings)
-        record = Import.objects.create(user=user, name=storable(name), **outcome.counts)
         audit.record(user, "findings_imported", record, after=outcome.counts, note=record.name)
-    outcome.notes[:0] = batch.notes
+        latest = list(Import.objects.order_by("-pk").values_list("pk", flat=True)[:UNDOABLE])
+        ImportStep.objects.filter(record__lt=latest[-1]).delete()
+
+    if completed != origin and batch.findings:
+        note = N_("This file was imported before, so it has the repository and root that were given then.")
+        outcome.notes.append(Message(note))
+    if outcome.decisions_kept:
+        note = N_("Decisions made here that differ from the file were kept: %(count)s.")
+        outcome.notes.append(Message(note, {"count": outcome.decisions_kept}))
     return outcome
+
+
+def _completed(origin: Origin, earlier: Sequence[Import]) -> Origin:
+    """What the sender leaves empty is as it was when the same file was last imported."""
+    if not earlier:
+        return origin
+    return Origin(origin.repository or earlier[0].repository, origin.root or earlier[0].root)
+
+
+def _steps(reported: Sequence[Reported]) -> Iterator[list[Reported]]:
+    """At least one. The findings of one source file stay together, since they are recognised by their order."""
+    step: list[Reported] = []
+    for findings in by_place(reported).values():
+        if step and len(step) + len(findings) > FINDINGS_A_STEP:
+            yield step
+            step = []
+        step += findings
+    yield step
+
+
+def _note_step(record: Import, outcome: Outcome, stored: Stored) -> None:
+    record.created, record.updated, record.unchanged = outcome.created, outcome.updated, outcome.unchanged
+    record.save()
+    record.steps.create(created=stored.created, matched=stored.matched, replaced=stored.replaced)
 
 
 def _content(file: Readable, name: str) -> bytes:
@@ -68,90 +128,3 @@ def _content(file: Readable, name: str) -> bytes:
     if not data.strip() and name.lower().endswith(".sarif"):
         raise Malformed("line 1", "The file is empty")
     return data
-
-
-def store(user: User | None, reported: Sequence[Reported], *, is_sample: bool = False) -> Outcome:
-    """Call this inside `writing()`."""
-    by_file: dict[tuple[str, str], list[Reported]] = defaultdict(list)
-    for each in reported:
-        if each.date and timezone.is_naive(each.date):
-            each.date = timezone.make_aware(each.date, timezone.get_default_timezone())
-        by_file[each.repository, each.path].append(each)
-    stored = _stored(list(by_file), is_sample)
-    pairs, new = [], []
-    for key, findings in by_file.items():
-        matches = match(stored.get(key, []), findings)
-        pairs += matches.pairs
-        new += matches.new
-    context_of, now = current_classifier(), timezone.now()
-    bulk.insert(_created(each, context_of, now, is_sample) for each in new)
-    updated = _update(user, pairs)
-    outcome = Outcome(len(new), updated, len(pairs) - updated)
-    if kept := sum(bool(old.decided_by_id and each.status and each.status != old.status) for old, each in pairs):
-        note = N_("Decisions made here that differ from the file were kept: %(count)s.")
-        outcome.notes.append(Message(note, {"count": kept}))
-    return outcome
-
-
-def _stored(files: list[tuple[str, str]], is_sample: bool) -> dict[tuple[str, str], list[Finding]]:
-    stored: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    files.sort()
-    for start in range(0, len(files), PATHS_A_QUERY):
-        wanted = set(files[start : start + PATHS_A_QUERY])
-        repositories, paths = map(set, zip(*wanted, strict=True))
-        near = Finding.objects.filter(repository__in=repositories, path__in=paths, is_sample=is_sample)
-        for finding in near.order_by("id"):
-            if (key := (finding.repository, finding.path)) in wanted:
-                stored[key].append(finding)
-    return stored
-
-
-def _created(reported: Reported, context_of: Callable[[str], str], now: datetime, is_sample: bool) -> Finding:
-    return Finding(
-        **{name: getattr(reported, name) for name in ("repository", "path", *ALWAYS_REPLACED, *REPLACED_IF_GIVEN)},
-        context=context_of(reported.path),
-        found_at=reported.date or now,
-        file_date=reported.date,
-        file_status=reported.status or Status.OPEN.value,
-        status=reported.status or Status.OPEN.value,
-        reason=reported.reason,
-        is_sample=is_sample,
-    )
-
-
-def _update(user: User | None, pairs: list[tuple[Finding, Reported]]) -> int:
-    changed, decisions = [], []
-    for finding, reported in pairs:
-        before = vars(finding).copy()
-        _refresh(finding, reported)
-        if vars(finding) != before:
-            changed.append(finding)
-        if finding.status != before["status"]:
-            decisions.append((finding.pk, before["status"], finding.status, finding.reason))
-    bulk.update(changed)
-    log_decisions(user, decisions, imported=True)
-    return len(changed)
-
-
-def _refresh(finding: Finding, reported: Reported) -> None:
-    if reported.date:
-        finding.found_at = min(finding.found_at, reported.date)
-        if finding.file_date and reported.date < finding.file_date:
-            return
-        finding.file_date = reported.date
-    for name in ALWAYS_REPLACED:
-        setattr(finding, name, getattr(reported, name))
-    for name in REPLACED_IF_GIVEN:
-        setattr(finding, name, getattr(reported, name) or getattr(finding, name))
-    if reported.status:
-        _take_status(finding, reported.status, reported.reason)
-
-
-def _take_status(finding: Finding, status: str, reason: str) -> None:
-    """A person's decision stands. What a person has reopened yields only to a decision that is new in the file."""
-    is_news, finding.file_status = status != finding.file_status, status
-    if finding.decided_by_id and not (finding.status == Status.OPEN and is_news):
-        return
-    if reason or status != finding.status:
-        finding.reason = reason
-    finding.status, finding.decided_by_id = status, None

@@ -28,7 +28,7 @@ def listing(request: UserRequest) -> HttpResponse:
     for version in Criterion.objects.select_related("author"):
         histories.setdefault((version.pattern, version.context), []).insert(0, version)
     context = {
-        "histories": list(histories.values()),
+        "histories": [_history(*versions) for versions in histories.values()],
         "markdown": criteria_markdown(),
         "patterns": queries.values_of("pattern"),
         "contexts": queries.context_names(),
@@ -36,13 +36,26 @@ def listing(request: UserRequest) -> HttpResponse:
     return page(request, "criteria", context)
 
 
+def _history(latest: Criterion, *earlier: Criterion) -> dict[str, Any]:
+    return {
+        "latest": latest,
+        "earlier": earlier,
+        "pattern_url": address("pattern", pattern=latest.pattern),
+        "write_url": address("write", pattern=latest.pattern, context=latest.context),
+    }
+
+
 @requires(Ability.ADMINISTER)
 def write(request: UserRequest) -> HttpResponse:
     pattern, context = _subject(request)
     latest = queries.latest_version(pattern, context)
     if request.method != "POST":
-        picks = {example["finding"]: example["report"] for example in (latest.examples if latest else [])}
-        return _editor(request, CriterionForm(initial=_initial(latest)), picks, latest)
+        initial: dict[str, Any] = {"effect": Effect.NARROW, "based_on": latest.version if latest else 0}
+        picks = {}
+        if earlier := queries.last_in_force(pattern, context):
+            initial |= {"effect": earlier.effect, "text": earlier.text}
+            picks = criteria.picks_of(earlier)
+        return _editor(request, CriterionForm(initial=initial), picks, latest)
     form, picks = CriterionForm(request.POST.copy()), _picks(request)
     if "search" in request.POST:
         return _editor(request, CriterionForm(initial=request.POST.dict()), picks, latest)
@@ -88,12 +101,6 @@ def _subject(request: UserRequest) -> tuple[str, str]:
     return pattern, context
 
 
-def _initial(latest: Criterion | None) -> dict[str, Any]:
-    if latest is None or latest.effect == Effect.WITHDRAWN:
-        return {"effect": Effect.NARROW, "based_on": latest.version if latest else 0}
-    return {"effect": latest.effect, "text": latest.text, "based_on": latest.version}
-
-
 def _picks(request: UserRequest) -> dict[int, bool]:
     ids = ids_in(key.removeprefix("example-") for key in request.POST if key.startswith("example-"))
     return {pk: PICKS[pick] for pk in ids if (pick := request.POST.get(f"example-{pk}")) in PICKS}
@@ -104,7 +111,8 @@ def _editor(
 ) -> HttpResponse:
     pattern, context = _subject(request)
     words = request.POST.get("words", "").replace("\0", "")
-    picked = criteria.examples_by_id(pattern, picks.keys(), latest).values()
+    picked = criteria.examples_by_id(pattern, context, picks.keys()).values()
+    candidates = _candidates(pattern, context, words, picks)
     values = {
         "form": form,
         "pattern": pattern,
@@ -114,8 +122,12 @@ def _editor(
         "reach": criteria.reach(pattern, context, form["effect"].value() or ""),
         "groups": [
             (_("Picked"), [example | {"report": picks[example["finding"]], "picked": True} for example in picked]),
-            *_candidates(pattern, context, words, picks),
+            *candidates,
         ],
+        "nothing_matches": bool(words) and not any(examples for _title, examples in candidates),
+        "next_version": latest.version + 1 if latest else 1,
+        "reach_url": address("reach", pattern=pattern, context=context),
+        "cancel_url": address("pattern", pattern=pattern),
     }
     return page(request, "write", values, status=status)
 

@@ -36,15 +36,23 @@ def overview(request: UserRequest) -> HttpResponse:
 
     def row(pattern: report.Pattern) -> dict[str, Any]:
         criteria = [current[pattern.name, name] for name in pattern.contexts if (pattern.name, name) in current]
-        to_fix = next((name for name in pattern.noisy_in if (pattern.name, name) not in current), None)
-        return {"pattern": pattern, "link": link(pattern.name), "criteria": criteria, "to_fix": to_fix}
+        to_fix = next((name for name in pattern.worst_contexts if (pattern.name, name) not in current), None)
+        return {
+            "pattern": pattern,
+            "link": link(pattern.name),
+            "criteria": criteria,
+            "to_fix": to_fix,
+            "share": pattern.share.value,
+            "write_url": address("write", pattern=pattern.name, context=to_fix) if pattern.name else "",
+        }
 
     rows = [row(pattern) for pattern in summary.patterns]
-    # The largest cause that has no criterion yet, and those that a criterion would help most.
-    to_fix = [each for each in rows if each["to_fix"]]
-    headlines = [each for place, each in enumerate(to_fix) if place == 0 or each["pattern"].advice]
+    # The largest cause of dismissals that has no criterion yet, and then those that a criterion would help most.
+    unfixed = [each for each in rows if each["to_fix"]]
+    headlines = unfixed[:1] + [each for each in unfixed[1:] if each["pattern"].advice]
     context = {
         "filters": filters,
+        "clear_url": address("report"),
         "report": summary,
         "headlines": headlines[:HEADLINES],
         "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
@@ -66,10 +74,14 @@ def pattern(request: UserRequest) -> HttpResponse:
     current = {each.context: each for each in queries.current_criteria().filter(pattern=name)}
     context = {
         "filters": filters,
+        "clear_url": address("pattern", pattern=name or NO_PATTERN),
         "pattern": shown,
         "key": name or NO_PATTERN,
         "listing": address("triage", pattern=name or NO_PATTERN, **filters.scope),
-        "contexts": [(each, tally, current.get(each)) for each, tally in shown.contexts.items()],
+        "contexts": [
+            (each, tally, current.get(each), address("write", pattern=name, context=each))
+            for each, tally in shown.contexts.items()
+        ],
         "charts": [draw(series, summary.contexts, markers) for draw in (figures.rates, figures.volume)],
         "comparisons": comparisons(everything, versions),
         "reasons": report.reasons(findings),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 
 from reservo_site.accounts.roles import UserRequest
 from reservo_site.core.messages import Problem
-from review.findings.core.reported import storable
+from reservo_site.core.storable import storable_output
 from review.findings.models import Import
 
 
@@ -27,4 +27,4 @@ def ids_in(values: Iterable[str]) -> list[int]:
 
 
 def asked(request: UserRequest, name: str) -> str:
-    return storable(request.GET.get(name, "")).strip()
+    return storable_output(request.GET.get(name, "")).strip()

@@ -10,11 +10,11 @@ from django.utils.translation import ngettext
 from django_htmx.http import trigger_client_event
 
 from reservo_site.accounts import audit
-from reservo_site.accounts.models import Ability
+from reservo_site.accounts.models import Ability, AuditEvent
 from reservo_site.accounts.roles import UserRequest, ensure, requires
 from reservo_site.core.messages import N_, Problem
 from review.findings import queries
-from review.findings.forms import TriageFilters
+from review.findings.forms import TriageFilters, address
 from review.findings.models import Finding, Status
 from review.findings.report import reasons
 from review.findings.services import triage
@@ -35,7 +35,7 @@ def findings(request: UserRequest) -> HttpResponse:
     try:
         if not filters.is_valid():
             raise Problem("filters", N_("Correct the filters first."))
-        text = _decide(request, *_chosen(request, listed))
+        level, text = _decide(request, *_chosen(request, listed))
     except Problem as problem:
         if request.htmx:
             return HttpResponse(said(problem), "text/plain; charset=utf-8", status=422)
@@ -44,36 +44,44 @@ def findings(request: UserRequest) -> HttpResponse:
         # The reason stays, since the next finding often has the same one.
         context = _listing(request, filters, tab, listed) | {"reason": request.POST.get("reason")}
         response = render(request, "findings/list.html", context)
-        return trigger_client_event(response, "toast", {"text": text, "level": "success"})
-    messages.success(request, text)
+        return trigger_client_event(response, "toast", {"text": text, "level": messages.DEFAULT_TAGS[level]})
+    messages.add_message(request, level, text)
     return redirect(request.get_full_path())
 
 
 @requires(Ability.READ)
 def finding(request: UserRequest, pk: int) -> HttpResponse:
+    as_of = triage.last_event()
     shown = get_object_or_404(Finding.objects.select_related("decided_by"), pk=pk)
     typed: dict[str, Any] = {}
     if request.method == "POST":
         ensure(request.user, Ability.REVIEW)
         try:
-            messages.success(request, _decide(request, Finding.objects.filter(pk=pk), 1))
+            messages.add_message(request, *_decide(request, Finding.objects.filter(pk=pk), 1))
             return redirect(request.path)
         except Problem as problem:
             typed = _typed(request, problem)
     context = {
         "finding": shown,
-        "history": [(event, Status(event.after).label) for event in audit.trail(shown)],
+        "as_of": as_of,
+        "history": [(event, _author(event), Status(event.after).label) for event in audit.trail(shown)],
         "criterion": queries.current_criteria().filter(pattern=shown.pattern, context=shown.context).first(),
         "reasons": _suggestions(),
     }
     return page(request, "finding", context | typed, status=422 if typed else 200)
 
 
+def _author(event: AuditEvent) -> str:
+    return _("An imported file") if event.action == "finding_updated" else str(event.user)
+
+
 def _listing(request: UserRequest, filters: TriageFilters, tab: str, listed: QuerySet[Finding]) -> dict[str, Any]:
     tally = queries.tally(filters.selection().findings())
     tabs = [(status.value, status.label, getattr(tally, status.value)) for status in Status]
     return {
+        "as_of": triage.last_event(),
         "filters": filters,
+        "clear_url": address("triage", status=tab),
         "status": tab,
         "tabs": [*tabs, ("all", _("All"), tally.findings)],
         "newest": Finding.objects.aggregate(newest=Max("pk"))["newest"],
@@ -102,9 +110,12 @@ def _chosen(request: UserRequest, listed: QuerySet[Finding]) -> tuple[QuerySet[F
     raise Problem("none_chosen", N_("Select at least one finding."))
 
 
-def _decide(request: UserRequest, chosen: QuerySet[Finding], expected: int) -> str:
+def _decide(request: UserRequest, chosen: QuerySet[Finding], expected: int) -> tuple[int, str]:
+    """Returns the level and the text of the message that says what was done."""
     if (status := request.POST.get("decision", "")) not in Status.values:
         raise Problem("no_decision", N_("Choose whether to accept, dismiss or reopen."))
+    if as_of := ids_in(request.POST.getlist("as_of")):
+        chosen = triage.undecided_since(as_of[0], request.user, chosen)
     count = triage.decide(request.user, chosen, Status(status), request.POST.get("reason", ""))
     sentences = {
         "accepted": ngettext("Accepted %(count)s finding.", "Accepted %(count)s findings.", count),
@@ -112,6 +123,7 @@ def _decide(request: UserRequest, chosen: QuerySet[Finding], expected: int) -> s
         "open": ngettext("Reopened %(count)s finding.", "Reopened %(count)s findings.", count),
     }
     text = sentences[status] % {"count": count}
-    if count < expected:
-        text += " " + _("Changed meanwhile by someone else, and left so: %(count)s.") % {"count": expected - count}
-    return text
+    if count >= expected:
+        return messages.SUCCESS, text
+    left = _("Changed meanwhile by someone else, and left so: %(count)s.") % {"count": expected - count}
+    return messages.WARNING, f"{text} {left}"

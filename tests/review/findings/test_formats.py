@@ -119,7 +119,6 @@ def test_a_result_needs_no_location_and_a_run_no_results():
         (jsonl(line(), 7), "line 2: Input should be an object"),
         (jsonl(line()) + b'{"path": "a",\n' + jsonl(line()), "line 2: .*not complete"),
         (jsonl(line()) + b"oops\n", "line 2, column 1"),
-        (jsonl(line()) + '{"path": "caña"}'.encode("cp1252"), "line 2: .*UTF-8"),
         (b"[" * 100_000, "line 1: .*nested"),
         (sarif(result())[:-40], r"line \d\d, column"),
         (
@@ -191,3 +190,47 @@ def test_any_value_is_read_or_refused_with_its_result(key, value):
         assert len(read(sarif(result(**{key: value})))) == 1
     except Malformed as refusal:
         assert "runs[0].results[0]" in str(refusal)
+
+
+def test_a_file_saved_as_windows_1252_is_read():
+    text = json.dumps(line(message="La contraseña está en el código."), ensure_ascii=False)
+    assert read(text.encode("cp1252")) == read(text.encode())
+
+
+def test_comments_and_trailing_commas_are_read():
+    loose = b"[ // the review\n" + jsonl(line())[:-2] + b",},\n]"
+    assert read(loose) == read(jsonl(line()))
+
+
+GUID, OTHER_GUID = (f"{digit * 8}-1111-4111-8111-111111111111" for digit in "ab")
+
+
+@pytest.mark.parametrize(
+    ("reference", "message"),
+    [
+        ({"rule": {"index": 0, "toolComponent": {"guid": GUID.upper()}}}, "Extension"),
+        ({"rule": {"id": "R1", "toolComponent": {"index": 0}}}, "Extension"),
+        ({"rule": {"guid": OTHER_GUID, "toolComponent": {"name": "pack"}}}, "Extension"),
+        ({"ruleId": "R1/md5"}, "Driver"),
+        ({"rule": {"index": 0}}, "Driver"),
+    ],
+)
+def test_a_rule_is_looked_up_in_the_component_that_the_result_names(reference, message):
+    def rules(text, **more):
+        return [{"id": "R1", "messageStrings": {"d": {"text": text}}, **more}]
+
+    extension = {"name": "pack", "guid": GUID, "rules": rules("Extension", guid=OTHER_GUID)}
+    tool = {"driver": {"name": "lint", "rules": rules("Driver")}, "extensions": [extension]}
+    assert read(sarif({"message": {"id": "d"}, **reference}, tool=tool))[0].message == message
+
+
+@pytest.mark.parametrize(
+    ("root", "uri", "path"),
+    [
+        ("file:///D:/ci/shop/", "file:///d:/ci/Shop/Tests/t.cs", "Tests/t.cs"),
+        ("file:///d%3A/ci/", "file:///D:/ci/t.cs", "t.cs"),
+        ("file:///ci/shop/", "file:///ci/Shop/t.cs", "/ci/Shop/t.cs"),
+    ],
+)
+def test_case_counts_in_a_root_except_on_windows(root, uri, path):
+    assert read(sarif(result(uri), originalUriBaseIds={"SRC": {"uri": root}}))[0].path == path

@@ -4,10 +4,11 @@
   const rows = () => [...document.querySelectorAll("#triage tbody tr")];
   const boxes = () => [...document.querySelectorAll("#triage [name=ids]")];
   const ticked = () => boxes().filter((box) => box.checked);
+  // Commands that were typed while the server had not yet answered, as {key}. A "d" also has the reason typed so
+  // far, and `confirmed` once Enter has followed.
   const waiting = [];
   let position = 0;
   let busy = false;
-  let typedAhead = "";
   let borrowed = null; // The box that "d" ticked by itself, to clear again if the dismissal is called off.
 
   function go(to, focus = true) {
@@ -50,6 +51,28 @@
     button.click();
   }
 
+  function askForReason({ typed, confirmed }) {
+    const reason = find("[name=reason]");
+    if (!reason) return;
+    choose();
+    reason.focus();
+    if (typed) reason.value = typed;
+    else reason.select();
+    if (confirmed) find("[name=decision][value=dismissed]").click();
+  }
+
+  // The letters after a waiting "d" are its reason, not commands. Returns whether the key was one of them.
+  function typeAhead(event) {
+    const last = waiting.at(-1);
+    if (last?.key !== "d" || last.confirmed) return false;
+    if (event.key === "Escape") waiting.pop();
+    else if (event.key === "Enter") last.confirmed = !event.repeat;
+    else if (event.key === "Backspace") last.typed = last.typed.slice(0, -1);
+    else if (event.key.length === 1) last.typed += event.key;
+    else return false;
+    return true;
+  }
+
   const keys = {
     j: () => go(position + 1),
     k: () => go(position - 1),
@@ -58,38 +81,40 @@
     o: () => rows()[position]?.querySelector(".message").click(),
     a: () => decide("accepted"),
     u: () => decide("open"),
-    d: () => {
-      const reason = find("[name=reason]");
-      const ahead = typedAhead;
-      typedAhead = "";
-      if (!reason) return;
-      choose();
-      reason.focus();
-      if (ahead) reason.value = ahead;
-      else reason.select();
-    },
+    d: askForReason,
     "/": () => document.querySelector("[name=text]")?.focus(),
   };
 
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && event.target.matches("[name=reason]")) {
-      callOff();
-      go(position);
-    }
-    if (waiting.includes("d") && event.key.length === 1) {
-      // The reason is being typed ahead of the page, and its letters are not commands.
+    if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
+    if (typeAhead(event)) {
       event.preventDefault();
-      typedAhead += event.key;
       return;
     }
-    const elsewhere = reservo.isTyping(event) || document.querySelector("dialog[open]");
-    if (elsewhere || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    // Once a dismissal is sent, its reason still has the focus, but what is typed there is meant for the list.
+    const inReason = event.target.matches("[name=reason]");
+    if (inReason && busy) {
+      event.preventDefault();
+    } else if (inReason && event.key === "Escape") {
+      callOff();
+      go(position);
+    } else if (reservo.isTyping(event)) {
+      return;
+    }
+    if (event.altKey || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     // A key that is held down may move, but must not decide findings that nobody has read.
     if (event.repeat && !"jk".includes(event.key)) return;
-    if (busy) waiting.push(event.key);
-    else keys[event.key]();
+    waiting.push({ key: event.key, typed: "", confirmed: false });
+    catchUp();
   });
+
+  function catchUp() {
+    while (waiting.length && !busy) {
+      const command = waiting.shift();
+      keys[command.key](command);
+    }
+  }
 
   document.addEventListener("change", ({ target }) => {
     if (target.matches("[data-tick-page], [name=all_up_to]")) tick(boxes(), target.checked);
@@ -112,16 +137,16 @@
     go(index < 0 ? position : index);
     busy = false;
     borrowed = null;
-    while (waiting.length && !busy) keys[waiting.shift()]();
+    catchUp();
   });
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
     if (detail.successful) return;
     // Whatever is still being typed must land in the reason, not act on findings.
-    if (waiting.includes("d") || detail.requestConfig.parameters.decision === "dismissed") find("[name=reason]").focus();
+    const wasDismissal = detail.requestConfig.parameters.decision === "dismissed";
+    if (wasDismissal || waiting.some(({ key }) => key === "d")) find("[name=reason]").focus();
     else callOff();
     busy = false;
     waiting.length = 0;
-    typedAhead = "";
   });
   go(0, false);
 })();
