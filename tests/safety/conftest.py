@@ -15,7 +15,7 @@ from reservo_site.claude import caps
 from retrieval.models import Collection, UnansweredQuestion
 from retrieval.services import questions
 from review.extraction.doctypes.merge import Part
-from review.findings.models import Context, Criterion, Effect, Finding
+from review.findings.models import Context, Criterion, Effect, Finding, Import
 from review.models import Lesson
 from review.services import gate
 from review.services.export import batches, webhooks
@@ -127,6 +127,7 @@ def _findings(world, admin):
     finding = Finding.objects.first()
     world.values["/"] |= {"finding_id": finding.pk}
     world.values["/findings/"] = {"pk": finding.pk}
+    world.values["/findings/import/"] = {"pk": Import.objects.get().pk}
     world.values["/findings/criteria/"] = {"pk": criterion.pk}
     world.values["/findings/contexts/"] = {"pk": Context.objects.get().pk}
     world.queries["/findings/"] = {"pattern": MARKUP, "context": "test"}

@@ -61,6 +61,7 @@ REVIEWERS_AND_ADMINS = """
     POST /findings/
     POST /findings/<pk>/
     GET,POST /findings/import/
+    POST /findings/import/<pk>/undo/
     POST /playground/unanswered/add/
     POST /playground/unanswered/<pk>/
     POST /playground/saved/add/
