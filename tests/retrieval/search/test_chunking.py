@@ -135,7 +135,7 @@ def test_files_of_one_name_get_different_ids(index_of):
 def test_a_corpus_keeps_its_ids_and_any_separator_in_a_string(folder):
     lines = '{"_id": 7, "title": "T", "text": "one\u2028two"}\r\n\n{"_id": "a b", "text": "three\\u0000"}\n'
     index = Index.from_path(folder({"corpus.jsonl": lines}) / "corpus.jsonl")
-    assert [(chunk.doc_id, chunk.text) for chunk in index.chunks] == [("7", "one\u2028two"), ("a b", "three")]
+    assert [(chunk.doc_id, chunk.text) for chunk in index.chunks] == [("7", "one\u2028two"), ("a b", "three\ufffd")]
 
 
 def test_joined_corpus_files_and_colour_codes_give_the_clean_text(index_of):
