@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from reservo_site.core.reading import Box, Line, Page, Reading
 from review.extraction.page.analysis import Analysed
+from review.extraction.page.crowded_lines import uncrowded
 from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.text.conventions import MACHINE, Conventions, conventions_of
 from review.extraction.text.folding import fold, squeeze
@@ -73,7 +74,7 @@ class Source(Analysed):
         self.lines: list[SourceLine] = []
         start = 0
         for file, page in self.pages():
-            for line in page.lines:
+            for line in uncrowded(page.lines):
                 self.lines.append(SourceLine(len(self.lines), file, page, line, start, start + len(line.text)))
                 start += len(line.text) + 1
         self.text = "\n".join(line.line.text for line in self.lines)
