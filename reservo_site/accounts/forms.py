@@ -1,13 +1,20 @@
+import secrets
+from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import UsernameField
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext_lazy as _
 
+from reservo_site.accounts import people
 from reservo_site.accounts.models import Role, User
 
+SENT_TWICE_WITHIN = timedelta(minutes=1)
 ROLE_HELP = {
     Role.REVIEWER: _("Uploads, reviews, approves and rejects documents. Exports, searches and triages findings."),
     Role.ANALYST: _("Reads documents, metrics and reports. Exports and searches. Changes nothing."),
@@ -15,7 +22,23 @@ ROLE_HELP = {
 }
 
 
-class PasswordForm(forms.Form):
+class SecretForm(forms.Form):
+    """A form whose answer shows a new secret, once.
+
+    After a double click the browser shows only the second answer. So the secret is derived from a random value in the
+    form, which is stored nowhere: the same form sent twice gives the same secret, and a fresh form gives another.
+    """
+
+    nonce = forms.CharField(widget=forms.HiddenInput, required=False, max_length=100, initial=secrets.token_urlsafe)
+
+    def secret(self, about: str, size: int) -> str:
+        """`size` bytes, in letters that are safe in an address. `about` keeps apart the secrets of a changed form."""
+        nonce = self.cleaned_data["nonce"] or secrets.token_urlsafe()
+        derived = salted_hmac("reservo.secret-form", f"{nonce} {about}", algorithm="sha256").digest()
+        return urlsafe_base64_encode(derived[:size])
+
+
+class PasswordForm(SecretForm):
     password = forms.CharField(
         label=_("Password"),
         required=False,
@@ -36,6 +59,10 @@ class PasswordForm(forms.Form):
             password_validation.validate_password(password, owner)
         return password
 
+    def password_for(self, username: str) -> str:
+        """The typed one, or else a generated one."""
+        return self.cleaned_data.get("password") or self.secret(username, people.PASSWORD_BYTES)
+
 
 class RoleForm(forms.Form):
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.REVIEWER)
@@ -50,15 +77,23 @@ class NewUserForm(RoleForm, PasswordForm):
     )
     field_order = ["username", "role", "password"]
 
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
+    def clean(self) -> None:
+        name = self.cleaned_data.get("username", "")
         # SQLite ignores the case of ASCII letters only.
-        if name.casefold() in {taken.casefold() for taken in User.objects.values_list("username", flat=True)}:
-            raise forms.ValidationError(_("There is already a user with this name."))
-        return name
+        taken = {known.casefold() for known in User.objects.values_list("username", flat=True)}
+        if name.casefold() in taken and not self.added_user():
+            self.add_error("username", _("There is already a user with this name."))
+
+    def added_user(self) -> User | None:
+        """The user that this very form has just added, if it was sent twice."""
+        if self.errors:
+            return None
+        recent = User.objects.filter(date_joined__gt=timezone.now() - SENT_TWICE_WITHIN, last_login=None)
+        user = recent.filter(username=self.cleaned_data["username"], role=self.cleaned_data["role"]).first()
+        return user if user and user.check_password(self.password_for(user.username)) else None
 
 
-class TokenForm(forms.Form):
+class TokenForm(SecretForm):
     name = forms.CharField(label=_("Name"), max_length=100, help_text=_("What will use it, such as “ERP import”."))
     user = forms.ModelChoiceField(
         User.objects.filter(is_active=True).order_by("username"),

@@ -3,6 +3,8 @@
 import secrets
 
 from axes.utils import reset as forget_failed_logins
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
 
@@ -10,13 +12,15 @@ from reservo_site.accounts import audit, tokens
 from reservo_site.accounts.models import ApiToken, Role, User
 from reservo_site.core.messages import N_, Problem
 
+PASSWORD_BYTES = 12
+
 
 class LastAdmin(Problem):
     pass
 
 
 def generated_password() -> str:
-    return secrets.token_urlsafe(12)
+    return secrets.token_urlsafe(PASSWORD_BYTES)
 
 
 @transaction.atomic
@@ -39,9 +43,17 @@ def change(by: User | None, user_id: int, *, role: str | None = None, active: bo
         audit.record(by, "role_changed", user, before=user.role, after=role)
     if active != user.is_active:
         audit.record(by, "user_activated" if active else "user_deactivated", user)
+        _end_logins(user)
     user.role, user.is_active = role, active
     user.save(update_fields=["role", "is_active"])
     return user
+
+
+def _end_logins(user: User) -> None:
+    """Django only ignores a deactivated user's logins, so they would work again after an activation."""
+    live = Session.objects.filter(expire_date__gt=timezone.now())
+    own = [session.pk for session in live.iterator() if session.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
 
 
 @transaction.atomic
@@ -54,8 +66,14 @@ def set_password(by: User | None, user: User, password: str) -> None:
 
 
 @transaction.atomic
-def issue_token(by: User, user: User, name: str) -> str:
-    token, secret = tokens.issue(user, name)
+def issue_token(by: User, user: User, name: str, key: str = "") -> str:
+    """Gives its secret. The same `key` again gives the same token, unless that has been revoked."""
+    User.objects.select_for_update().get(pk=user.pk)
+    if known := tokens.find(tokens.secret_from(key)):
+        if known.revoked_at is None:
+            return tokens.secret_from(key)
+        key = ""
+    token, secret = tokens.issue(user, name, key)
     audit.record(by, "token_issued", token, after=user.username, note=name)
     return secret
 

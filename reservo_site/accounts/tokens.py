@@ -9,6 +9,7 @@ from ninja.security import HttpBearer
 
 from reservo_site.accounts.models import Ability, ApiToken, User
 
+SECRET_BYTES = 32
 # A write on every request would make readers queue behind SQLite's single writer.
 LAST_USED_PRECISION = timedelta(minutes=5)
 
@@ -17,10 +18,18 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(user: User, name: str) -> tuple[ApiToken, str]:
-    """A new token and its secret, which cannot be shown again."""
-    secret = f"rr_{secrets.token_urlsafe(32)}"
+def issue(user: User, name: str, key: str = "") -> tuple[ApiToken, str]:
+    """A new token and its secret, which cannot be shown again. Without a `key`, the secret is random."""
+    secret = secret_from(key or secrets.token_urlsafe(SECRET_BYTES))
     return ApiToken.objects.create(user=user, name=name, prefix=secret[:8], digest=_digest(secret)), secret
+
+
+def secret_from(key: str) -> str:
+    return f"rr_{key}"
+
+
+def find(secret: str) -> ApiToken | None:
+    return ApiToken.objects.filter(digest=_digest(secret)).first()
 
 
 class TokenAuth(HttpBearer):

@@ -10,6 +10,7 @@ from reservo_site.accounts import people
 from reservo_site.accounts.forms import TokenForm
 from reservo_site.accounts.models import Ability, ApiToken
 from reservo_site.accounts.roles import UserRequest, requires
+from reservo_site.accounts.tokens import SECRET_BYTES
 
 
 @requires(Ability.ADMINISTER)
@@ -19,7 +20,9 @@ def token_list(request: UserRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST) if request.method == "POST" else blank, ""
     if form.is_valid():
         # Shown in this response alone, so that it is never stored.
-        form, secret = blank, people.issue_token(request.user, form.cleaned_data["user"], form.cleaned_data["name"])
+        user, name = form.cleaned_data["user"], form.cleaned_data["name"]
+        secret = people.issue_token(request.user, user, name, form.secret(f"{user.pk} {name}", SECRET_BYTES))
+        form = blank
     tokens = ApiToken.objects.select_related("user").order_by(F("revoked_at").desc(nulls_first=True), "-pk")
     return render(request, "settings/tokens.html", {"form": form, "secret": secret, "tokens": tokens})
 

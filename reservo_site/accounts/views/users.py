@@ -32,10 +32,12 @@ def user_list(request: UserRequest) -> HttpResponse:
     form, context = NewUserForm(request.POST if request.method == "POST" else None), dict[str, object]()
     if form.is_valid():
         data = form.cleaned_data
-        password = data["password"] or people.generated_password()
+        password = form.password_for(data["username"])
         try:
-            user = people.add(request.user, data["username"], data["role"], password)
-        except IntegrityError:  # The form was sent twice at once.
+            user: User | None = people.add(request.user, data["username"], data["role"], password)
+        except IntegrityError:
+            user = form.added_user()
+        if user is None:
             form.add_error("username", _("There is already a user with this name."))
         else:
             messages.success(request, _("%(name)s can now log in.") % {"name": user.username})
@@ -83,7 +85,7 @@ def reset_password(request: UserRequest, user_id: int) -> HttpResponse:
     form = PasswordForm(request.POST, user=person)
     if not form.is_valid():
         return _page(request, person, form)
-    password = form.cleaned_data["password"] or people.generated_password()
+    password = form.password_for(person.username)
     people.set_password(request.user, person, password)
     messages.success(request, _("%(name)s has a new password, and is logged out.") % {"name": person.username})
     if form.cleaned_data["password"]:

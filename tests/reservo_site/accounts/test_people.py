@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -124,3 +125,32 @@ def test_the_audit_page_filters_and_outlives_its_subjects(client, admin, reviewe
     assert actions("user=admin") == actions("action=role_changed") == ["Changed a role"]
     assert actions("until=2001-01-01") == actions("since=never") == []
     assert "&lt;b&gt;x" in client.get("/settings/audit/").text
+
+
+def sent_twice(client, page, **typed):
+    """The secrets that the two answers show."""
+    nonce = re.search(r'name="nonce" value="([^"]+)"', client.get(page).text)[1]
+    answers = [client.post(page, typed | {"nonce": nonce}) for _ in range(2)]
+    return [answer.context["secret"] for answer in answers]
+
+
+def test_a_double_click_adds_one_user_and_shows_the_password_that_works(admin, client_for):
+    client = client_for(admin)
+    first, second = sent_twice(client, "/settings/users/", username="ana", role="reviewer")
+    assert first == second
+    assert User.objects.get(username="ana").check_password(second)
+    assert "already a user" in client.post("/settings/users/", {"username": "ana", "role": "reviewer"}).text
+
+
+def test_a_double_click_creates_one_token(admin, client_for):
+    first, second = sent_twice(client_for(admin), "/settings/tokens/", name="ERP", user=admin.pk)
+    assert (first, admin.tokens.count()) == (second, 1)
+    assert Client().get("/api/v1/documents", headers={"Authorization": f"Bearer {second}"}).status_code == 200
+    assert sent_twice(client_for(admin), "/settings/tokens/", name="ERP", user=admin.pk)[0] != first
+
+
+def test_a_login_from_before_a_deactivation_stays_ended(admin, reviewer, client_for):
+    old, admins = client_for(reviewer), client_for(admin)
+    people.change(admin, reviewer.pk, active=False)
+    people.change(admin, reviewer.pk, active=True)
+    assert [client.get("/queue/").status_code for client in (old, admins, client_for(reviewer))] == [302, 200, 200]
