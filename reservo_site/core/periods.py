@@ -19,6 +19,14 @@ def following(start: date, by: Period) -> date:
     return start + timedelta(days=7 if by == "week" else 1)
 
 
+def count(first: date, last: date, by: Period) -> int:
+    """How many periods `between` gives."""
+    if by == "month":
+        return (last.year - first.year) * 12 + last.month - first.month + 1
+    days = (start_of(last, by) - start_of(first, by)).days
+    return days // (7 if by == "week" else 1) + 1
+
+
 def between(first: date, last: date, by: Period) -> list[date]:
     """Every period from one day to another, so that a chart can leave a gap at the empty ones."""
     periods, start = [], start_of(first, by)

@@ -21,7 +21,10 @@ Types = Mapping[int, DocType]
 
 
 class PeriodIndex(Func):
-    """Which of the periods a run finished in, by halving. SQLite would call Python for each row's time zone."""
+    """Which of the periods a run finished in, or -1 if it is earlier than all.
+
+    It is a binary search written in SQL. To truncate a date, SQLite would call Python for each row's time zone.
+    """
 
     output_field = IntegerField()
 
@@ -40,7 +43,7 @@ class PeriodIndex(Func):
             params.append(connection.ops.adapt_datetimefield_value(midnight(self.periods[middle])))
             return f"CASE WHEN {column} < %s THEN {among(low, middle)} ELSE {among(middle, high)} END"
 
-        return f"CAST({among(0, max(len(self.periods), 1))} AS integer)", tuple(params)
+        return f"CAST({among(-1, len(self.periods))} AS integer)", tuple(params)
 
 
 class Listed(Aggregate):
