@@ -9,6 +9,7 @@ from waitress.server import create_server
 
 from reservo_site import home
 from reservo_site.accounts.first_admin import create_first_admin
+from reservo_site.core.reading import ocr
 from reservo_site.management.base import ReservoCommand
 from reservo_site.work import worker
 
@@ -33,6 +34,8 @@ class Command(ReservoCommand):
                 import_string(loader)()
         if not settings.RESERVO.url and host not in {"127.0.0.1", "localhost", "::1"}:
             self.stderr.write("Set RESERVO_URL to the address that people will use; others are refused.", str)
+        if not ocr.is_installed():
+            self.stderr.write("OCR is not installed, so scans and photos cannot be read. All else works.", str)
         address = settings.RESERVO.url or f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
         with worker.running():
             self.stderr.write(f"Reservo Review is at {address} (data in {settings.RESERVO.home}).", str)
