@@ -7,8 +7,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import requires
 from reservo_site.accounts.tokens import TokenAuth
-
-CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found", 413: "too_large"}
+from reservo_site.api_errors import DETAILS, refusal
 
 api = NinjaAPI(
     title="Reservo Review",
@@ -27,25 +26,21 @@ api.add_router("/metrics", "review.metrics.api.router")
 
 @api.exception_handler(HttpError)
 def refused(request: HttpRequest, error: HttpError) -> JsonResponse:
-    return _refusal(error.status_code, str(error))
+    return refusal(error.status_code, str(error))
 
 
 @api.exception_handler(AuthenticationError)
 def unauthorized(request: HttpRequest, error: AuthenticationError) -> JsonResponse:
-    response = _refusal(401, "Send a token that has not been revoked, in the header `Authorization: Bearer TOKEN`.")
+    response = refusal(401, "Send a token that has not been revoked, in the header `Authorization: Bearer TOKEN`.")
     response["WWW-Authenticate"] = "Bearer"
     return response
 
 
 @api.exception_handler(Http404)
 def not_found(request: HttpRequest, error: Http404) -> JsonResponse:
-    return _refusal(404, "There is nothing at this address, or it has been deleted.")
+    return refusal(404, DETAILS[404])
 
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> JsonResponse:
-    return _refusal(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors))
-
-
-def _refusal(status: int, detail: str) -> JsonResponse:
-    return JsonResponse({"code": CODES.get(status, "invalid"), "detail": detail}, status=status)
+    return refusal(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors))
