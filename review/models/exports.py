@@ -23,6 +23,8 @@ class Webhook(models.Model):
     # Signing needs it as it is, so it cannot be hashed.
     secret = models.CharField(max_length=100)
     paused = models.BooleanField(default=False)
+    # Nothing is sent before this, because the receiver asked for time or did not answer.
+    quiet_until = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["id"]

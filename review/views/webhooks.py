@@ -5,11 +5,13 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
@@ -41,12 +43,23 @@ def page(request: UserRequest) -> HttpResponse:
             form.add_error("url", problem.message.render(_))
     counts = {s.value: Count("deliveries", filter=Q(deliveries__status=s)) for s in DeliveryStatus}
     deliveries = Delivery.objects.select_related("webhook", "revision__document").defer("revision__record")
+    listed = list(Webhook.objects.annotate(**counts).order_by("pk"))
     context = {
         "form": form,
-        "webhooks": Webhook.objects.annotate(**counts).order_by("pk"),
+        "webhooks": listed,
+        "gone": {webhook.pk for webhook in listed if _said_gone(webhook)},
+        "now": timezone.now(),
         "page": Paginator(deliveries.order_by("-pk"), DELIVERIES_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "webhooks/page.html", context)
+
+
+def _said_gone(webhook: Webhook) -> bool:
+    """Only a reply of 410 pauses a webhook without a person."""
+    if not webhook.paused:
+        return False
+    last = audit.trail(webhook).filter(action="webhook_paused").order_by("pk").last()
+    return last is not None and last.user_id is None
 
 
 @requires(Ability.ADMINISTER)

@@ -2,13 +2,15 @@ import base64
 import hashlib
 import hmac
 import json
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.http import http_date
 
 from review.models import Delivery, Webhook
 from review.services import gate
-from review.services.export import webhooks
+from review.services.export import posting, webhooks
 from review.services.reviewing import decisions
 from tests.support.documents import add_case
 
@@ -91,3 +93,46 @@ def test_a_paused_webhook_catches_up(receiver, admin):
 def test_only_a_web_address_is_taken(admin, client_for, url):
     assert "Give an http or https address" in client_for(admin).post("/settings/webhooks/", {"url": url}).text
     assert not Webhook.objects.exists()
+
+
+def test_a_receiver_that_drips_meets_the_deadline_and_is_then_left_alone(receiver, monkeypatch):
+    monkeypatch.setattr(posting, "DEADLINE_SECONDS", 0.3)
+    receiver.drips = True
+    add_case("factura-correcta"), add_case("retencion")
+    try_now()
+    logs = [delivery.log for delivery in Delivery.objects.order_by("pk")]
+    assert [[entry["answer"] for entry in log] for log in logs] == [["No answer within 0.3 s"], []]
+
+
+@pytest.mark.parametrize(
+    ("header", "hours"),
+    [("7200", 2), ("in two hours", 2), ("9" * 30, 24), ("soon", None), ("-5", None)],
+)
+def test_retry_after_holds_for_all_deliveries_to_the_address(receiver, admin, client_for, header, hours):
+    header = http_date(timezone.now().timestamp() + 7200) if header == "in two hours" else header
+    receiver.status, receiver.headers = 429, {"Retry-After": header}
+    add_case("factura-correcta"), add_case("retencion")
+    try_now()
+    until = Webhook.objects.get().quiet_until
+    assert (until and round((until - timezone.now()) / timedelta(hours=1))) == hours
+    assert len(receiver.received) == (1 if hours else 2)
+    assert ("Nothing is sent to it until" in client_for(admin).get("/settings/webhooks/").text) == bool(hours)
+
+
+def test_410_pauses_the_webhook_and_nothing_is_lost(receiver, admin, client_for):
+    receiver.status = 410
+    add_case("factura-correcta"), add_case("retencion")
+    try_now()
+    assert (len(receiver.received), Webhook.objects.get().paused) == (1, True)
+    assert "this address is gone" in client_for(admin).get("/settings/webhooks/").text
+    receiver.status = 200
+    webhooks.pause(receiver.webhook, admin, False)
+    try_now()
+    assert list(Delivery.objects.values_list("status", flat=True)) == ["delivered"] * 2
+
+
+def test_an_address_is_added_once(admin, client_for):
+    client = client_for(admin)
+    client.post("/settings/webhooks/", {"url": "https://erp.example.com"})
+    assert "already a webhook" in client.post("/settings/webhooks/", {"url": "https://ERP.example.com:443/"}).text
+    assert Webhook.objects.count() == 1
