@@ -1,6 +1,7 @@
 """An e-invoice's XML gives the values. The printed pages can only contradict it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
 from reservo_site.core.reading.einvoice import LABELS, EInvoice, parse_invoice_xml
@@ -12,12 +13,21 @@ from review.extraction.page.source import Source
 from review.extraction.text.folding import bare
 
 # A name or a period is often printed in other words, and the tax follows from the two sums.
-COMPARED = {"invoice_number", "issue_date", "due_date", "vendor_tax_id", "currency", "stated_total"}
+COMPARED = {"invoice_number", "issue_date", "due_date", "vendor_tax_id", "iban", "currency", "stated_total"}
+# A vendor may print a national tax number as well, and more than one account.
+ONE_OF_SEVERAL = {"vendor_tax_id", "iban"}
 
 
 def einvoice_of(source: Source, doc_type: DocType) -> EInvoice | None:
     xml = source.readings[0].invoice_xml if source.readings else None
-    return parse_invoice_xml(xml) if xml and "stated_total" in doc_type.by_name else None
+    if not xml or "stated_total" not in doc_type.by_name:
+        return None
+    invoice = parse_invoice_xml(xml)
+    # A page that an earlier release stored prints fewer values, and only what it prints can be quoted.
+    page = source.readings[0].pages[-1].text
+    values = {field: value for field, value in invoice.values.items() if f"\n{LABELS[field]}: " in page}
+    tax_rows = tuple(row for row in invoice.tax_rows if row.quote in page)
+    return replace(invoice, values=values, tax_rows=tax_rows)
 
 
 def covers(field: Field) -> bool:
@@ -33,8 +43,8 @@ def with_xml(field: Field, printed: Sequence[Find], invoice: EInvoice, source: S
     others = [
         find for find in printed if find.sure and field.name in COMPARED and not _agrees(field, find, own, invoice)
     ]
-    if field.name == "vendor_tax_id" and bare(own.value)[2:] in bare(source.text[: source.text.rfind(own.quote)]):
-        return [own]  # A vendor may have a national number as well.
+    if field.name in ONE_OF_SEVERAL and bare(own.value)[2:] in bare(source.text[: source.text.rfind(own.quote)]):
+        return [own]
     return [own, *others]
 
 
@@ -53,13 +63,14 @@ def _size(amount: str, invoice: EInvoice) -> Decimal | None:
 
 
 def rows_of(table: Field, invoice: EInvoice) -> list[Row]:
+    """Its lines or its tax lines. With one rate there are no tax lines, since code fills that one in."""
     return [
         Row(
             field=table.name,
             quote=row.quote,
             cells=tuple(Cell(column=name, value=value) for name, value in row.cells.items() if table.column(name)),
         )
-        for row in invoice.rows
+        for row in (invoice.tax_rows if table.name == "tax_lines" else invoice.rows)
     ]
 
 
