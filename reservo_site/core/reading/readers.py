@@ -27,7 +27,7 @@ def read(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> Reading:
 def read_markdown(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> str:
     """Any supported file as Markdown. Raises Unreadable, with the cause."""
     found = _format(data, name, limits)
-    if found in {Format.PDF, Format.XML} or found.is_image:
+    if found in {Format.PDF, Format.XML, Format.SIGNED} or found.is_image:
         (content,) = PARSERS.run(limits, tasks.outlined, _sheets(data, found, limits, styled=True))
     else:
         (content,) = PARSERS.run(limits, tasks.markdown, data, found, limits)

@@ -39,8 +39,14 @@ def sheets(data: bytes, found: Format, limits: Limits, styled: bool = False) -> 
         from reservo_site.core.reading import images
 
         yield from map(Sheet, images.unread_pages(data, limits))
-    elif found is Format.XML:
-        yield _invoice_sheet(data, 1, limits)
+    elif found in {Format.XML, Format.SIGNED}:
+        xml = einvoice.xml_in(data, limits)
+        pages: list[Page] = []
+        for invoice in einvoice.invoices_in(xml):
+            limits.check_pages(len(pages) + 1)
+            pages.append(invoice.page(len(pages) + 1))
+        yield from map(Sheet, pages[:-1])
+        yield Sheet(pages[-1], invoice_xml=xml)
     else:
         content = (
             _decoded(data, limits) if found is Format.TEXT else plain(blocks.as_text(_blocks(data, found, limits)))
@@ -123,9 +129,7 @@ def _blocks(data: bytes, found: Format, limits: Limits, *, margins: bool = True)
 
 
 def _invoice_sheet(data: bytes, number: int, limits: Limits) -> Sheet:
-    limits.check_file(len(data))
-    xml = einvoice.without_attachments(decode(data, declared_encoding(data)))
-    limits.check_text(len(xml))
+    xml = einvoice.xml_in(data, limits)
     return Sheet(einvoice.parse_invoice_xml(xml).page(number), invoice_xml=xml)
 
 
