@@ -6,6 +6,7 @@ from decimal import Decimal, InvalidOperation
 
 from reservo_site.core.reading.einvoice import LABELS, EInvoice, parse_invoice_xml
 from review.extraction.answers import Cell, Row
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local.finds import Find
@@ -70,7 +71,7 @@ def rows_of(table: Field, invoice: EInvoice) -> list[Row]:
             quote=row.quote,
             cells=tuple(Cell(column=name, value=value) for name, value in row.cells.items() if table.column(name)),
         )
-        for row in (invoice.tax_rows if table.name == "tax_lines" else invoice.rows)
+        for row in (invoice.tax_rows if table.name == roles.TAX_LINES else invoice.rows)
     ]
 
 

@@ -82,6 +82,8 @@ class _Reading:
         if self.xml and self.xml.rows and einvoice.covers(table):
             self.conflict = sure and einvoice.rows_disagree(rows, self.xml)
             rows, sure = einvoice.rows_of(table, self.xml), True
+        elif self.xml and table.name == roles.TAX_LINES:
+            rows, sure = einvoice.rows_of(table, self.xml), True
         refused = {(error.row, error.column) for error in self.errors if error.field == table.name}
         self.rows += (_without(row, index, refused) for index, row in enumerate(rows)) if refused else rows
         return [Answer(field=table.name, status="found" if sure else "uncertain")] if rows or not sure else []
