@@ -23,7 +23,8 @@ LEFT_OUT_IF_ZERO = {
 }
 # Peppol has sellers write this where the element is required but there is no order.
 NO_ORDER = {"NA", "N/A"}
-MOST_DECIMALS = 10
+# As many as a stored number may have.
+MOST_DECIMALS = 8
 ZERO = "0.00"
 
 
