@@ -1,0 +1,131 @@
+"""Puts an invoice's parts on pages."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+
+from review.extraction.page.knowledge import Company
+from review.training.generated.drafts import Generated
+from review.training.generated.invoices import names
+from review.training.generated.invoices.facts import Facts
+from review.training.generated.invoices.payment import Payment
+from review.training.generated.invoices.plan import Plan, draw_plan
+from review.training.generated.invoices.table import Table
+from review.training.generated.invoices.totals import Totals
+from review.training.generated.printing.blocks import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    Block,
+    Mark,
+    Text,
+    overlay,
+    paragraph,
+    stack,
+)
+from review.training.generated.printing.pdf import pdf_of
+from review.training.generated.wording import Wording
+
+GUTTER = 24
+
+
+def invoice(words: Wording, buyers_words: Wording) -> Generated:
+    plan = draw_plan(words, buyers_words)
+    draft, chance = plan.draft, words.chance
+    page_width, page_height = (float(side) for side in words.say("paper").split("x"))
+    margin = chance.uniform(28, 52)
+    width = page_width - 2 * margin
+
+    facts, payment = Facts(plan), Payment(plan)
+    head = _head(plan, facts, width)
+    table = Table(plan, width)
+    closing = stack([Totals(plan).block(width, payment.block(width - 255)), _remarks(plan, width)], gap=14)
+    footer = names.footer(plan, width, payment.footer_lines())
+    fixtures = [footer.moved(margin, page_height - 26 - footer.height)]
+    if plan.name_place == "margin":
+        line = Text(names.legal_line(plan), draft.font._replace(size=5), is_turned=True)
+        fixtures.append(Block(0, (Mark(margin - 12, page_height - 40, line),)))
+
+    later_head = head if head.height < 260 and chance.happens(0.5) else _short_head(plan, facts, width)
+    bodies = _paginate(plan, (head, later_head), table, closing, page_height - margin - footer.height - 44)
+    has_page_numbers = len(bodies) > 1 or chance.happens(0.3)
+    pages = []
+    for number, body in enumerate(bodies, start=1):
+        count = words.say("page_count", page=str(number), pages=str(len(bodies))) if has_page_numbers else ""
+        foot = paragraph(count, draft.font.scaled(0.8), width, RIGHT).moved(margin, page_height - 24)
+        pages.append(overlay([body.moved(margin, margin), *fixtures, foot]))
+    buyer = Company((plan.buyer.name,), (plan.buyer.tax_id,))
+    return Generated(
+        pdf_of(pages, page_width, page_height), "invoice", draft.fields, tuple(draft.vendor_aliases), buyer
+    )
+
+
+def _head(plan: Plan, facts: Facts, width: float) -> Block:
+    """Follows an arrangement such as "vendor title+facts / buyer -", whose notation `common.toml` explains."""
+    chance = plan.draft.chance
+    parts: dict[str, Callable[[float, float], Block]] = {
+        "vendor": partial(names.letterhead, plan),
+        "logo": partial(names.logo, plan),
+        "buyer": partial(names.buyer_block, plan),
+        "delivery": partial(names.delivery_block, plan),
+        "title": facts.title,
+        "facts": facts.block,
+        "-": lambda width, align: Block(),
+    }
+    arrangement = plan.draft.words.say("boxed_arrangement" if facts.number_place == "box" else "arrangement")
+    bands = []
+    for band in arrangement.split(" / "):
+        columns = band.split()
+        step = (width + GUTTER) / len(columns)
+        placed = []
+        for index, column in enumerate(columns):
+            align = LEFT
+            if len(columns) == 1:
+                align = chance.weighted({LEFT: 5, CENTRE: 0 if column == "facts" else 3, RIGHT: 1})
+            elif index == len(columns) - 1 and chance.happens(0.55):
+                align = RIGHT
+            block = stack((parts[name](step - GUTTER, align) for name in column.split("+")), gap=8)
+            placed.append(block.moved(index * step, chance.choice([0, 0, 0, 3, 14])))
+        bands.append(overlay(placed))
+    if chance.happens(0.2):
+        bands.append(paragraph(plan.draft.words.say("introduction"), plan.draft.font, width))
+    return stack(bands, gap=chance.uniform(8, 28))
+
+
+def _short_head(plan: Plan, facts: Facts, width: float) -> Block:
+    words = plan.draft.words
+    title = words.say("credit_title" if plan.is_credit_note else "invoice_title")
+    return paragraph(words.say("numbered_title", title=title, number=facts.number), plan.draft.font, width)
+
+
+def _remarks(plan: Plan, width: float) -> Block:
+    draft, words = plan.draft, plan.draft.words
+    lines = words.some("remark", 0, 2) + words.some("fiscal_remark", 1, 3)
+    if not plan.sale.tax:
+        lines += words.some("exemption", 1, 1)
+    if plan.is_credit_note and draft.chance.happens(0.6):
+        lines.insert(0, words.say("corrected_sentence", number=words.say("number_shape").replace(" = ", "-")))
+    if plan.name_place == "head" and draft.chance.happens(0.1):
+        lines.append(words.say("signature"))
+    return stack((paragraph(line, draft.font.scaled(0.9), width) for line in lines), gap=4)
+
+
+def _paginate(plan: Plan, heads: tuple[Block, Block], table: Table, closing: Block, height: float) -> list[Block]:
+    """Rows flow over the pages. The closing part follows them, or stands at the foot of the last page."""
+    chance = plan.draft.chance
+    carries_sums = chance.happens(0.5)
+    pages, carried = [], Decimal(0)
+    page = stack([heads[0], table.header], gap=16)
+    for row, amount in table.rows():
+        if page.height + row.height > height - 16:
+            pages.append(stack([page, table.carry("carried_label", carried) if carries_sums else Block()], gap=4))
+            page = stack([heads[1], table.header], gap=16)
+            if carries_sums:
+                page = stack([page, table.carry("brought_label", carried)])
+        page = stack([page, row])
+        carried += amount
+    if page.height + closing.height + 14 > height:
+        pages.append(page)
+        page = heads[1]
+    gap = max(14, height - page.height - closing.height) if chance.happens(0.4) else 14
+    return [*pages, stack([page, closing], gap)]

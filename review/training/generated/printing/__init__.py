@@ -1,0 +1,1 @@
+"""Lays out text in blocks, and prints the blocks as a PDF."""
