@@ -35,6 +35,12 @@ LOCALES = {
     ("de", "DE"): 9,
     ("de", "AT"): 1,
     ("de", "CH"): 1,
+    ("fr", "FR"): 6,
+    ("it", "IT"): 4,
+    ("pt", "PT"): 3,
+    ("pt", "BR"): 1,
+    ("nl", "NL"): 3,
+    ("ca", "ES"): 3,
 }
 SHARE_OF_RECEIPTS = 0.2
 SHARE_OF_FOREIGN_BUYERS = 0.08

@@ -33,7 +33,7 @@ Pair = tuple[str, str]
 @cache
 def _lists(file: str, country: str) -> dict[str, list[str]]:
     stored: dict[str, Any] = tomllib.loads(files(__package__).joinpath(f"words/{file}.toml").read_text("utf-8"))
-    lists = {}
+    lists = dict(_lists(stored.pop("based_on"), country)) if "based_on" in stored else {}
     for name, text in (stored | stored.get(country, {})).items():
         if isinstance(text, str):
             lists[name] = [option.strip() for option in BETWEEN_OPTIONS.split(text) if option.strip()]
