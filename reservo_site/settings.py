@@ -32,6 +32,7 @@ INSTALLED_APPS = [
 # The site names its apps only in strings. Each of these is a function without arguments.
 PREPARE_STEPS: list[str] = [
     "review.services.tuning.doctypes.install_built_in",
+    "review.services.suppliers.upgrade.build_register",
     "review.findings.services.contexts.install",
 ]
 # The rows that those steps write. A database with no others is empty, so `restore` may replace it unasked.

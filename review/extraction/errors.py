@@ -22,8 +22,11 @@ class ErrorType(StrEnum):
     MISSING_INPUT = "missing_input"
     CONFLICT = "conflict"
     UNCERTAIN = "uncertain"
+    HOLD = "hold"
 
 
+# The loop finds these, and the metrics count them. Holds are found after it.
+OF_READING = tuple(kind for kind in ErrorType if kind is not ErrorType.HOLD)
 FIXABLE = frozenset({ErrorType.FORMAT, ErrorType.STRUCTURE, ErrorType.RULE, ErrorType.UNGROUNDED})
 
 # Stored errors name these codes, so a code is never removed and never needs a new parameter.
@@ -61,6 +64,7 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "deduction_sign": N_("This amount lowers the total, so it should be %(calculated)s."),
         "outside_period": N_("%(received)s lies outside the period from %(start)s to %(end)s."),
         "row_product": N_("Quantity times price is %(calculated)s but the amount says %(stated)s."),
+        "overtyped": N_("The printed total is %(stated)s, and %(received)s is printed nowhere (%(gap)s apart)."),
         "dropped": N_("A retry left out %(dropped)s, which the page prints, so the check that had failed stays open."),
         "cleared": N_("A check failed with the value that was cleared here. Give a reason for clearing it."),
     },
@@ -84,10 +88,37 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "two_values": N_("The document gives more than one value: %(values)s."),
         "two_documents": N_("The file seems to hold more than one document: %(values)s."),
         "xml_disagrees": N_("The e-invoice data and the printed page disagree: %(values)s."),
+        "annex_parties": N_("The annex %(annex)s names other parties than the document: %(names)s."),
         "reported": N_("The engine reports that the document contradicts itself."),
+    },
+    ErrorType.HOLD: {
+        "not_payable": N_("This is neither an invoice nor a credit note, so it is not to be paid."),
+        "is_pro_forma": N_("This is a pro forma, not an invoice. The invoice itself should follow."),
+        "is_quote": N_("This is a quote, not an invoice."),
+        "is_order": N_("This is an order, not an invoice."),
+        "is_delivery_note": N_("This is a delivery note, not an invoice."),
+        "is_reminder": N_("This is a payment reminder, not an invoice. Paying it too would pay the invoice twice."),
+        "is_statement": N_("This is a statement of account, not an invoice."),
+        "is_void": N_("This document is marked as void, so it is not to be paid."),
+        "duplicate": N_("This looks like a duplicate: document %(document)s has the same number, %(received)s."),
+        "same_day_and_total": N_(
+            "This looks like a duplicate: document %(document)s has the same vendor, date and total."
+        ),
+        "account_changed": N_("The account %(received)s is not one that is known for this supplier."),
+        "account_also_printed": N_("The document prints the account %(received)s, which is new for this supplier."),
+        "account_announced": N_("The mail names the account %(received)s, which is new for this supplier."),
+        "account_differs": N_(
+            "The account %(received)s is not the one on this supplier's earlier document %(document)s."
+        ),
+        "other_customer": N_("This is addressed to %(customer)s, which is none of our companies."),
+        "bad_check_digits": N_("%(received)s has wrong check digits, so it is misread, mistyped or invented."),
+        "new_supplier": N_("This supplier is new, and a person must check a new supplier's first document."),
+        "over_limit": N_("The total of %(stated)s is over the limit of %(limit)s, so a person must check it."),
+        "review_all": N_("A person must check every document of this type."),
     },
     ErrorType.UNCERTAIN: {
         "close_call": N_("The engine is not sure of this value. Check it against the page."),
+        "correction_sign": N_("This corrects another invoice. Say whether it adds to it, or is a credit note."),
         "no_answer": N_("The engine could not tell whether the document has this value."),
         "two_readings": N_("“%(printed)s” can mean %(readings)s, and the document does not show which."),
         "unconfirmed": N_("Nothing on the page confirms that %(received)s is the right value."),
@@ -108,7 +139,7 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
 }
 TYPE_OF = {code: error_type for error_type, messages in _MESSAGES.items() for code in messages}
 TEMPLATES = {code: template for messages in _MESSAGES.values() for code, template in messages.items()}
-AMOUNT_PARAMS = frozenset({"calculated", "stated", "gap", "base"})
+AMOUNT_PARAMS = frozenset({"calculated", "stated", "gap", "base", "limit"})
 
 
 class Error(BaseModel):
@@ -143,7 +174,8 @@ class Error(BaseModel):
     @property
     def waivable(self) -> bool:
         """A waiver is for a fault of the source. A value that the engine got wrong or doubts must be entered."""
-        return self.field is None or self.type in {ErrorType.RULE, ErrorType.ABSENT, ErrorType.MISSING_INPUT}
+        of_the_source = {ErrorType.RULE, ErrorType.ABSENT, ErrorType.MISSING_INPUT, ErrorType.HOLD}
+        return self.field is None or self.type in of_the_source
 
     @property
     def key(self) -> str:

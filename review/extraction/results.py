@@ -64,6 +64,9 @@ class Facts(_Stored):
     # Those of them that are left over from earlier invoices.
     earlier_balances: tuple[str, ...] = ()
     is_credit_note: bool = False
+    # For the holds: the kind of document that its title or stamp gives, if any, and every IBAN that it prints.
+    kind: str = ""
+    accounts: tuple[str, ...] = ()
 
 
 class RuleOutcome(_Stored):

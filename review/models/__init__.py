@@ -2,14 +2,17 @@ from review.models.decisions import Correction, Revision
 from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
 from review.models.exports import Delivery, DeliveryStatus, ExportBatch, Webhook
+from review.models.layouts import ExportLayout
 from review.models.lessons import Lesson
 from review.models.mails import Mail
 from review.models.runs import Attempt, AttemptError, Run
+from review.models.suppliers import Company, FactKind, HoldPolicy, Origin, Particulars, Supplier, SupplierFact, Upkeep
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
 __all__ = [
     "Attempt",
     "AttemptError",
+    "Company",
     "Correction",
     "Delivery",
     "DeliveryStatus",
@@ -18,9 +21,14 @@ __all__ = [
     "DocumentType",
     "Draft",
     "ExportBatch",
+    "ExportLayout",
+    "FactKind",
+    "HoldPolicy",
     "Lesson",
     "Mail",
     "OpenError",
+    "Origin",
+    "Particulars",
     "Replay",
     "ReplayItem",
     "ReplayStatus",
@@ -29,7 +37,10 @@ __all__ = [
     "Sheet",
     "SpotCheck",
     "Status",
+    "Supplier",
+    "SupplierFact",
     "Trigger",
     "TypeVersion",
+    "Upkeep",
     "Webhook",
 ]

@@ -91,9 +91,8 @@ class Document(models.Model):
     currency = models.CharField(max_length=3, blank=True)
     # The name and those copies without case, accents or punctuation.
     search_key = models.CharField(max_length=SEARCH_KEY_LENGTH, blank=True)
-    # Issuer and number, hashed. An earlier document with the same ones is its twin.
-    twin_key = models.CharField(max_length=32, blank=True, db_index=True)
-    twin = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
+    # The document that it seems to repeat. A constraint would lock that row, while the register's lock is held.
+    twin = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+", db_constraint=False)
 
     class Meta:
         indexes = [
@@ -174,7 +173,7 @@ class Sheet(models.Model):
     run = models.ForeignKey("Run", null=True, on_delete=models.SET_NULL, related_name="+")
     engine_json = models.JSONField(null=True)
     edits_json = models.JSONField(default=dict)
-    # Empty while there are no edits.
+    # Empty while there are no edits and no holds.
     checked_json = models.JSONField(null=True)
     # By the key of the error: reason, by and at.
     waivers = models.JSONField(default=dict)

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from review.models import Attempt, Document, Run, Sheet, Status
+from review.models import Attempt, Document, Run, Status
+from review.queries.standing import as_it_stands
 
 BATCH = 200
 Record = dict[str, Any]
@@ -18,7 +19,7 @@ def record_of(document_id: int) -> Record:
 def records(documents: QuerySet[Document]) -> Iterator[Record]:
     """In the queryset's order, in constant memory. An approved document gives its revision."""
     attempts = Attempt.objects.only("run", "number", "seconds", "input_tokens", "output_tokens")
-    loaded = documents.select_related("sheet__run").prefetch_related(
+    loaded = documents.select_related("sheet__run", "particulars__supplier").prefetch_related(
         "type_version",
         "sheet__run__errors",
         Prefetch("sheet__run__attempts", attempts),
@@ -28,7 +29,7 @@ def records(documents: QuerySet[Document]) -> Iterator[Record]:
         # By the row as it was read: a worker or a person may have changed it before its revisions were.
         number = document.revision if document.status == Status.APPROVED else None
         current = [revision for revision in document.revisions.all() if revision.number == number]
-        yield in_field_order(current[0].record, document) if current else current_record(document)
+        yield _standing(in_field_order(current[0].record, document), document) if current else current_record(document)
 
 
 def in_field_order(record: Record, document: Document) -> Record:
@@ -59,12 +60,12 @@ def current_record(document: Document) -> Record:
         "attempts": _attempts(sheet.run) if sheet.run else [],
         "failure": str(failure) if failure else None,
         "entered": sorted(sheet.edits_json),
-        "warnings": _warnings(document, sheet),
+        "warnings": [warning.to_json() for warning in result.warnings] if result else [],
         "sample": document.is_sample,
         "engine": sheet.run.engine if sheet.run else None,
         "model": sheet.run.model if sheet.run else None,
     }
-    return in_field_order(record, document)
+    return _standing(in_field_order(record, document), document)
 
 
 def _attempts(run: Run) -> list[Record]:
@@ -81,9 +82,6 @@ def _attempts(run: Run) -> list[Record]:
     ]
 
 
-def _warnings(document: Document, sheet: Sheet) -> list[Record]:
-    warnings = [warning.to_json() for warning in sheet.result.warnings] if sheet.result else []
-    if document.twin_id:
-        message = f"Document {document.twin_id} has the same vendor and number: this may be a duplicate."
-        warnings.append({"field": None, "rule": "possible_duplicate", "document": document.twin_id, "message": message})
-    return warnings
+def _standing(record: Record, document: Document) -> Record:
+    supplier = document.particulars.supplier if hasattr(document, "particulars") else None
+    return as_it_stands(record, supplier.pk if supplier else None, str(supplier), document.twin_id)

@@ -13,33 +13,43 @@ from reservo_site.core.messages import N_
 from review.models import Correction, Document, Revision, SpotCheck, Status
 from review.queries import records
 from review.services.export import webhooks
+from review.services.holds import finding, keeping
 from review.services.pipeline import learning
 from review.services.reviewing import claims, sheets
 from review.services.reviewing.claims import Refused
+from review.services.suppliers import approvals
 
 # A revision that agrees with the last one in these would book the same thing twice.
 BOOKED = ("doc_type", "fields", "waivers")
 
 
-@transaction.atomic
 def approve(document_id: int, user: User, seen: int | None = None) -> Document:
-    document = claims.lock(document_id, user, seen)
-    approve_locked(document, user)
-    return document
+    """The holds are worked out once more. One that has come up is stored, and then the approval is refused."""
+    with transaction.atomic():
+        document = claims.lock(document_id, user, seen)
+        _require_open(document)
+        if keeping.holds_have_changed(document):
+            sheets.save(document, document.sheet.edits)
+        if not document.sheet.open_errors:
+            approve_locked(document, user)
+            return document
+    raise _open_errors(document)
 
 
 def approve_locked(document: Document, user: User | None) -> None:
-    """Goes by the stored checks of the current values. Without a user, the checks alone approve."""
+    """For a document whose holds were worked out in this transaction. Without a user, the checks alone approve."""
+    _require_open(document)
     sheet = document.sheet
-    if not document.is_editable or not sheet.result or not document.type_version:
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
-    if errors := sheet.open_errors:
-        template = N_("It cannot be approved while errors are open (%(count)s). Correct or waive them first.")
-        raise Refused("open_errors", template, count=len(errors))
-    document.move_to(Status.APPROVED)
-    document.decided_by, document.claimed_by, document.claimed_until = user, None, None
-    if user:  # The checks approve a sheet that has only just been summarised.
+    assert sheet.result and document.type_version
+    if sheet.open_errors:
+        raise _open_errors(document)
+    if document.status == Status.APPROVED:  # A spot check's draft becomes the approved values.
+        keeping.keep(document, finding.find(document, sheet.result))
         sheets.summarise(document, sheet.result, document.type_version.doc_type)
+    document.move_to(Status.APPROVED)
+    document.status_since = clock.now()  # Also where a spot check confirms it.
+    document.decided_by, document.claimed_by, document.claimed_until = user, None, None
+    approvals.learn(document, user)
     revision = _revise(document, user)
     if document.spot_check == SpotCheck.PENDING:
         document.spot_check = SpotCheck.WRONG if revision else SpotCheck.CONFIRMED
@@ -48,10 +58,22 @@ def approve_locked(document: Document, user: User | None) -> None:
     document.save()
     audit.record(user, "approved", document, after=document.revision)
     webhooks.announce(document)
+    keeping.note_approval(document)
+    sheets.recheck_marked(but=document.pk)
     if user and revision:
         _record_corrections(document, user)
     if user:
         learning.learn(document, user)
+
+
+def _require_open(document: Document) -> None:
+    if not document.is_editable or not document.sheet.result or not document.type_version:
+        raise Refused("not_open", N_("This document is not waiting for a decision."))
+
+
+def _open_errors(document: Document) -> Refused:
+    template = N_("It cannot be approved while errors are open (%(count)s). Correct or waive them first.")
+    return Refused("open_errors", template, count=len(document.sheet.open_errors))
 
 
 def _revise(document: Document, user: User | None) -> Revision | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from review.extraction.answers import Answers, Reply
+from review.extraction.checks.annex_parties import foreign_annexes
+from review.extraction.checks.document_kind import kind_entries
 from review.extraction.checks.evidence import entry_for, unknown
 from review.extraction.checks.retries import still_standing
 from review.extraction.checks.tables import table_entry
@@ -15,10 +17,12 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.page.analysis import remembered
+from review.extraction.page.kinds.evidence import kind_said
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.source import Source
 from review.extraction.results import Entry, Facts, Place, Result
 from review.extraction.text.languages import pattern
+from review.extraction.text.printed.ibans import ibans_in
 
 MAX_FACTS = 20
 AMOUNT = re.compile(r"[0-9]+\.[0-9]{2}")
@@ -38,7 +42,9 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
         else:
             entries[field.name] = entry_for(field, answers.about(field.name), labels)
     entries |= dict(_used_twice(doc_type, entries, source))
+    entries |= kind_entries(source, doc_type, entries)
     standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
+    standing += foreign_annexes(source, doc_type, entries)
     if any(reading.damaged_xml for reading in source.readings):
         standing.append(Error.of("damaged_xml"))
     if source.unread_pages:
@@ -84,6 +90,8 @@ def _facts(labels: Labels) -> Facts:
         printed_rates=tuple(rates)[:MAX_FACTS],
         other_amounts=_amounts(others),
         earlier_balances=_amounts(earlier),
+        kind=kind_said(source).kind,
+        accounts=tuple(dict.fromkeys(printed.account for printed in ibans_in(source.text)))[:MAX_FACTS],
         is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
     )
 

@@ -11,7 +11,7 @@ from reservo_site.core.periods import PERIODS
 from reservo_site.core.rates import Rate
 from reservo_site.management.base import ReservoCommand
 from reservo_site.templatetags.site import percent, with_count
-from review.extraction.errors import ErrorType
+from review.extraction.errors import OF_READING
 from review.metrics import names, shapes
 from review.metrics.diagnosis import Diagnosis, diagnose
 from review.metrics.report import Report
@@ -72,7 +72,7 @@ class Command(ReservoCommand):
         rows = ([name, r.first, r.last, r.absent, r.corrected] for name, r in fields)
         self.table(["Field", *PASSED, "Absent", "Corrected"], rows)
         kinds = (
-            [kind, *(whole.passed(when, kind) for when in WHENS), whole.fixed_by_retry(kind)] for kind in ErrorType
+            [kind, *(whole.passed(when, kind) for when in WHENS), whole.fixed_by_retry(kind)] for kind in OF_READING
         )
         self.table(["Error type", *PASSED, "Fixed by a retry"], kinds)
         periods = zip(report.periods, report.series, strict=True)

@@ -22,8 +22,9 @@ from review.extraction.assignment import Assignment
 from review.extraction.checks.verdict import judge
 from review.extraction.engines import Engine
 from review.extraction.errors import Error
-from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
+from review.extraction.page.knowledge import Knowledge
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
+from review.queries.suppliers import knowledge_about
 from review.services import gate
 from review.services.pipeline import engines, isolated, learning, leases, routing, runs
 from review.services.reviewing import sheets
@@ -116,7 +117,7 @@ def _work(document: Document, lease: str, lane: Lane | None) -> _Work:
 
 
 def _knowledge(readings: Sequence[Reading]) -> Knowledge:
-    return NOTHING_KNOWN
+    return knowledge_about("\n".join(reading.text for reading in readings))
 
 
 def _carried_out(assignment: Assignment, versions: Sequence[TypeVersion], engine: Engine) -> _Work:

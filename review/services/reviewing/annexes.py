@@ -16,6 +16,7 @@ from review.extraction.page.annex_titles import comparable
 from review.extraction.text.folding import bare
 from review.models import Document, DocumentFile, Status, Trigger
 from review.models.documents import BUSY, OPEN
+from review.services.holds import keeping
 from review.services.pipeline import files, processing
 from review.services.reviewing import claims, decisions, sheets
 from review.services.reviewing.claims import Refused
@@ -119,6 +120,7 @@ def _leave_queue(digest: str, parent: Document, user: User) -> None:
         other.move_to(Status.REJECTED)
         other.attached_to, other.decided_by, other.claimed_by, other.claimed_until = parent, user, None, None
         other.save()
+        keeping.withdraw([other.pk])
         audit.record(user, "attached", other, after=parent.pk)
 
 

@@ -10,6 +10,7 @@ from reservo_site.core.messages import N_
 from reservo_site.core.storable import storable
 from review.models import Document, DocumentType, SpotCheck, Status, Trigger
 from review.models.documents import BUSY
+from review.services.holds import keeping
 from review.services.pipeline import processing
 from review.services.reviewing import claims, sheets
 from review.services.reviewing.claims import Refused
@@ -30,6 +31,8 @@ def reject(document_id: int, user: User, reason: str, seen: int | None = None) -
     document.decided_by, document.claimed_by, document.claimed_until = user, None, None
     document.save()
     audit.record(user, "rejected", document, note=document.sheet.note)
+    keeping.withdraw([document.pk])
+    sheets.recheck_marked(but=document.pk)
     return document
 
 
@@ -55,6 +58,7 @@ def reopen(document_id: int, user: User, seen: int | None = None) -> Document:
     if document.status not in {Status.APPROVED, Status.REJECTED}:
         raise Refused("not_decided", N_("Only an approved or rejected document can be reopened."))
     audit.record(user, "reopened", document, before=document.status)
+    keeping.withdraw([document.pk])
     document.decided_by, document.attached_to, document.queued_at = None, None, clock.now()
     if document.spot_check == SpotCheck.PENDING:
         document.spot_check = SpotCheck.NONE

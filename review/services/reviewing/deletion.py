@@ -10,7 +10,9 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, AuditEvent, User
 from reservo_site.core.messages import N_
 from review.models import Document, DocumentFile, Mail
+from review.services.holds import keeping
 from review.services.pipeline import files
+from review.services.reviewing import sheets
 from review.services.reviewing.claims import Refused
 
 CHUNK = 200
@@ -43,7 +45,9 @@ def _delete(ids: list[int], user: User) -> None:
     for document in documents:
         audit.record(user, "deleted", document)
     mails = list(Mail.objects.filter(documents__in=ids).values_list("pk", flat=True))
+    keeping.withdraw(ids, are_deleted=True)
     Document.objects.filter(pk__in=ids).delete()
+    sheets.recheck_marked()
     Mail.objects.filter(pk__in=mails, documents=None).delete()
     transaction.on_commit(partial(_remove_unused, digests))
 

@@ -1,7 +1,8 @@
 """The one place that writes a sheet's values, so that the stored checks always describe them."""
 
-import hashlib
 from collections.abc import Mapping
+
+from django.db import transaction
 
 from review.extraction.corrections.carry import Extracted, carry_over
 from review.extraction.corrections.edits import Edit, apply
@@ -10,8 +11,12 @@ from review.extraction.doctypes.schema import DocType, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.loop import status_for
 from review.extraction.results import Result
-from review.extraction.text.folding import bare
 from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
+from review.services.holds import keeping
+
+# One change works out this many other documents' holds again. The sweeper does the rest.
+RECHECKS_AT_ONCE = 20
+RECHECKS_A_SWEEP = 500
 
 
 def take_result(document: Document, result: Result, version: TypeVersion, run: Run) -> Sheet:
@@ -28,11 +33,31 @@ def take_result(document: Document, result: Result, version: TypeVersion, run: R
 
 def save(document: Document, edits: Mapping[str, Edit]) -> Sheet:
     """Check a locked document's values again, with these edits."""
+    sheet = _store(document, edits)
+    recheck_marked(but=document.pk)
+    return sheet
+
+
+def recheck_marked(limit: int = RECHECKS_AT_ONCE, but: int | None = None) -> int:
+    """Brings the holds of the documents that a change has marked up to date. Returns how many it looked at."""
+    document_ids = keeping.marked(limit, but)
+    for document_id in document_ids:
+        with transaction.atomic():
+            if document := keeping.take_marked(document_id):
+                _store(document, document.sheet.edits)
+    return len(document_ids)
+
+
+def sweep_marked() -> None:
+    recheck_marked(RECHECKS_A_SWEEP)
+
+
+def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
     sheet = document.sheet
     assert sheet.engine_result and document.type_version
-    result = apply(sheet.engine_result, edits, document.type_version.doc_type)
+    result = keeping.with_holds(document, apply(sheet.engine_result, edits, document.type_version.doc_type))
     sheet.edits_json = {name: edit.model_dump(mode="json", exclude_defaults=True) for name, edit in edits.items()}
-    sheet.checked_json, sheet.result = result.to_json() if edits else None, result
+    sheet.checked_json, sheet.result = None if result is sheet.engine_result else result.to_json(), result
     sheet.save()
     if document.status == Status.APPROVED:
         document.move_to(Status.APPROVED)  # A spot check's draft does not hold up the export.
@@ -57,7 +82,3 @@ def summarise(document: Document, result: Result, doc_type: DocType) -> None:
 
     document.issuer, document.number = first(shape=Shape.NAME)[:200], first(shape=Shape.IDENTIFIER)[:100]
     document.total, document.currency = first(Kind.MONEY), first(Kind.CURRENCY)
-    identity = bare(document.issuer), bare(document.number)
-    document.twin_key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32] if all(identity) else ""
-    others = Document.objects.filter(twin_key=document.twin_key).exclude(pk=document.pk).exclude(status=Status.REJECTED)
-    document.twin = others.order_by("pk").first() if document.twin_key else None

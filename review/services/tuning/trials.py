@@ -16,6 +16,7 @@ from review.extraction.errors import Error
 from review.extraction.evaluation.compare import Comparison, Tried, Truth, compare, holds_the_same
 from review.extraction.results import Entry
 from review.models import Document, Replay, Status
+from review.queries.suppliers import knowledge_about
 from review.services.pipeline import engines, files
 from review.services.tuning import doctypes
 
@@ -34,7 +35,8 @@ def on_document(document: Document, replay: Replay) -> tuple[Comparison, Decimal
     data = [files.original(file) if kind.uses_images else b"" for file in stored]
     readings = tuple(Reading.from_json(f.name, f.reading, bytes_) for f, bytes_ in zip(stored, data, strict=True))
     detected = document.chosen_type_id is None
-    live, draft = (_tried(readings, side, engine, detected) for side in (replay.live.doc_type, replay.doc_type))
+    sides = replay.live.doc_type, replay.doc_type
+    live, draft = (_tried(readings, side, engine, detected, document.pk) for side in sides)
     costs = [connection.cost(engine.model, a.reply.usage) for tried in (live, draft) for a in tried.run.attempts]
     cost = None if None in costs else sum(filter(None, costs), Decimal(0))
     return compare(live, draft, truth_about(document, replay.doc_type)), cost
@@ -44,14 +46,17 @@ def on_file(data: bytes, name: str, doc_type: DocType) -> Tried:
     return _tried((read(data, name, limits()),), doc_type, engines.engine(), detected=True)
 
 
-def _tried(readings: tuple[Reading, ...], doc_type: DocType, engine: Engine, detected: bool) -> Tried:
+def _tried(
+    readings: tuple[Reading, ...], doc_type: DocType, engine: Engine, detected: bool, document_id: int | None = None
+) -> Tried:
     """With `detected`, it also finds out whether the type would be recognised among the live ones."""
     definition = doctypes.definition_of(doc_type)
     candidates = {}
     if detected:
         candidates = {version.doc_type.name: version.definition for version in doctypes.detectable_versions()}
         candidates[doc_type.name] = definition
-    outcome = engines.carry_out(Assignment(readings, definition, tuple(candidates.values())), engine)
+    known = knowledge_about("\n".join(reading.text for reading in readings), without_document=document_id)
+    outcome = engines.carry_out(Assignment(readings, definition, tuple(candidates.values()), knowledge=known), engine)
     if outcome.run.failure:
         raise outcome.run.failure
     return Tried(doc_type, outcome.run, outcome.sure_of_type)

@@ -17,6 +17,7 @@ TONES: dict[str, str] = {
 }
 ERROR_TYPES = {
     "rule": _("Fails a check"),
+    "hold": _("On hold"),
     "conflict": _("Conflict"),
     "absent": _("Not found"),
     "missing_input": _("Annex missing"),

@@ -8,6 +8,7 @@ from review.services import gate
 from review.services.reviewing import decisions, editing
 from review.services.reviewing.claims import Refused
 from review.services.reviewing.editing import Typed
+from tests.support.bills import pass_with_waivers
 from tests.support.documents import add_case, fresh
 
 
@@ -36,7 +37,7 @@ def test_the_database_backs_the_gate_up(mismatched):
 def test_a_correction_is_approved_as_the_persons_own(mismatched, reviewer):
     editing.enter(mismatched.pk, reviewer, {"stated_total": Typed("1.200")})
     assert fresh(mismatched).status == "needs_review"
-    gate.approve(mismatched.pk, reviewer)
+    pass_with_waivers(mismatched, reviewer)
     record = record_of(mismatched.pk)
     assert (record["status"], record["revision"], record["approved_by"]) == ("approved", 1, "reviewer")
     assert (record["fields"]["stated_total"], record["entered"]) == ("1200.00", ["stated_total"])

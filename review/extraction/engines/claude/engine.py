@@ -11,6 +11,7 @@ from reservo_site.core.reading import Page, render_page
 from reservo_site.core.storable import storable
 from review.extraction.answers import Answers, Reply
 from review.extraction.doctypes.schema import DocType
+from review.extraction.engines.claude.companies import about_us
 from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, system_prompt
 from review.extraction.feedback import Feedback
 from review.extraction.page.analysis import remembered
@@ -43,6 +44,8 @@ class ClaudeEngine:
 
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
         content = [*self._images(source), {"type": "text", "text": document_text(source), **CACHED}]
+        if us := about_us(source.knowledge):
+            content.append({"type": "text", "text": us})
         if self.hints:
             hints = "\n".join(f"- {hint}" for hint in self.hints)
             content.append({"type": "text", "text": f"Reviewers corrected this issuer's earlier documents:\n{hints}"})

@@ -10,7 +10,7 @@ import pytest
 
 from review.extraction.doctypes.schema import DocType
 from review.services import gate
-from review.services.export import batches, formats
+from review.services.export import batches, spreadsheets
 from review.services.export.batches import Export
 from review.services.export.formats import FORMATS
 from review.services.pipeline import processing
@@ -128,10 +128,10 @@ def test_a_revision_is_exported_after_a_newer_type_has_read_the_same_values(admi
 
 
 def test_rows_beyond_what_a_sheet_holds_go_on_in_another(prepared, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_SHEET_ROWS", 4)
+    monkeypatch.setattr(spreadsheets, "MAX_SHEET_ROWS", 4)
     add_case("factura-correcta"), add_case("credit-note")
     book = openpyxl.load_workbook(io.BytesIO(written("xlsx")))
-    amounts = [[row[-1] for row in book[name].values] for name in book.sheetnames[1:]]
+    amounts = [[row[-1] for row in book[name].values] for name in book.sheetnames if name.startswith("line")]
     assert amounts == [["amount", 700, 500, -100], ["amount", 20]]
 
 
@@ -142,7 +142,10 @@ def test_the_page_warns_of_what_could_be_booked_wrongly(reviewer, client_for):
         return [row.document for link in links for row in client.get(html.unescape(link)).context["page"]]
 
     client = client_for(reviewer)
-    first, second = add_case("factura-correcta"), add(case("factura-correcta") + "Gracias")
+    add_case("factura-correcta")
+    first, second = add_case("retencion"), add(case("factura-correcta") + "Gracias")
+    editing.waive(second.pk, reviewer, second.sheet.open_errors[0].key, "They billed it twice on purpose")
+    gate.approve(second.pk, reviewer)
     assert warned() == [second]
     client.post("/export/batches/")
     assert warned() == []

@@ -1,0 +1,1 @@
+"""What kind of document a page says it is: an invoice, a quote, a reminder and so on."""

@@ -1,0 +1,99 @@
+"""Reads a cell of text as a title: "FACTURA PROFORMA", "2. Mahnung", "Quote no. 17"."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from review.extraction.doctypes.roles import CREDIT_NOTE, INVOICE, PAYABLE_KINDS
+from review.extraction.text.folding import tokens
+
+PRO_FORMA, VOID = "pro_forma", "void"
+KINDS = (*PAYABLE_KINDS, PRO_FORMA, "quote", "order", "delivery_note", "reminder", "statement", VOID)
+# The title of a document that may raise an earlier invoice as well as lower it.
+CORRECTIVE = "corrective"
+LONGEST_CELL = 100
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Title:
+    kind: str
+    # Invoices print this word for other reasons too, as they do "Order".
+    is_vague: bool
+    # A number, a colon or a reference follows it, as after a label.
+    has_value: bool
+    # An unknown word stands before it, as in "Repair estimate".
+    is_qualified: bool
+
+
+@cache
+def listed(topic: str) -> frozenset[str]:
+    """A list's phrases in all languages, each as its words joined, so that "pro-forma" is "proforma"."""
+    languages = json.loads(files(__package__).joinpath("words.json").read_text("utf-8"))
+    return frozenset("".join(tokens(phrase)) for lists in languages.values() for phrase in lists.get(topic, ()))
+
+
+@cache
+def _kinds_by_phrase() -> dict[str, str]:
+    return {phrase: kind for kind in (*KINDS, CORRECTIVE) for phrase in listed(kind)}
+
+
+def title_in(cell: str) -> Title | None:
+    """None unless the cell is a title, with at most a qualifier before it and a number or reference after it."""
+    if len(cell) > LONGEST_CELL:
+        return None
+    words = tokens(cell)
+    start = 0
+    while start < len(words) and _may_lead(words[start]):
+        start += 1
+    is_numbered = any(word in listed("number_words") for word in words[:start])
+    is_label = is_numbered or cell.rstrip().endswith(":")
+    for skipped, is_qualified in ((0, False), (start, False), (start + 1, True)):
+        if found := _leading_title(words[skipped:]):
+            phrase, kind, rest = found
+            if _may_follow(rest):
+                has_value = is_label or any(word not in listed("qualifiers") for word in rest)
+                return Title(kind, phrase in listed("vague"), has_value, is_qualified)
+    return None
+
+
+def _may_lead(word: str) -> bool:
+    is_ordinal = word.isdigit() and len(word) == 1
+    return is_ordinal or word in listed("qualifiers") or word in listed("number_words") or word in listed("links")
+
+
+def _may_follow(rest: Words) -> bool:
+    """A number or a reference may: "Quote 17", "Reminder for invoice 17". Not so "Quote Media" or "Order total"."""
+    words = [word for word in rest if word not in listed("qualifiers")]
+    if not words or words[0] in listed("number_words") or words[0] in listed("links"):
+        return True
+    return any(word.isdigit() for word in words[:2])
+
+
+def _leading_title(words: Words) -> tuple[str, str, Words] | None:
+    """The phrase, its kind and the words after it. Two titles in a row are read as one."""
+    first = _longest_phrase(words)
+    if not first:
+        return None
+    phrase, rest = first
+    kind = _kinds_by_phrase()[phrase]
+    if second := _longest_phrase(rest):
+        other_phrase, rest = second
+        other_kind = _kinds_by_phrase()[other_phrase]
+        if _prevails(other_kind, kind):
+            return other_phrase, other_kind, rest
+    return phrase, kind, rest
+
+
+def _prevails(kind: str, other: str) -> bool:
+    """A "Factura anulada" is void, but an "Albarán / Factura" is an invoice."""
+    order = (VOID, PRO_FORMA, "reminder", CREDIT_NOTE, INVOICE)
+    return kind in order and (other not in order or order.index(kind) < order.index(other))
+
+
+def _longest_phrase(words: Words) -> tuple[str, Words] | None:
+    for end in range(len(words), 0, -1):
+        if (phrase := "".join(words[:end])) in _kinds_by_phrase():
+            return phrase, words[end:]
+    return None

@@ -1,0 +1,50 @@
+"""Bank accounts as pages and mails print them: in one piece, or in groups."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stdnum import iban
+
+SHORTEST, LONGEST = 15, 34
+START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?\d\d(?=[\s.-]{0,3}[A-Za-z0-9])")
+NEXT_CHARACTER = re.compile(r"[\s.-]{0,3}([A-Za-z0-9])")
+
+
+class PrintedIban(NamedTuple):
+    start: int
+    end: int
+    # In capitals, without spaces.
+    account: str
+
+
+def ibans_in(text: str) -> Iterator[PrintedIban]:
+    """Those with their country's length and valid check digits."""
+    end = 0
+    for match in START.finditer(text):
+        if match.start() >= end and (found := _iban_from(text, match)):
+            end = found.end
+            yield found
+
+
+def _iban_from(text: str, start: re.Match[str]) -> PrintedIban | None:
+    account, end = compact(start[0]), start.end()
+    while len(account) < LONGEST and (following := NEXT_CHARACTER.match(text, end)):
+        account, end = account + following[1].upper(), following.end()
+        ends_a_group = not text[end : end + 1].isalnum()
+        if len(account) >= SHORTEST and ends_a_group and is_iban(account):
+            return PrintedIban(start.start(), end, account)
+    return None
+
+
+def is_iban(account: str) -> bool:
+    return bool(iban.is_valid(account, check_country=False))
+
+
+def compact(account: str) -> str:
+    return re.sub(r"[\W_]", "", account).upper()
+
+
+def in_groups(account: str) -> str:
+    """As it is printed for people: "ES91 2100 0418 …"."""
+    return " ".join(account[start : start + 4] for start in range(0, len(account), 4))

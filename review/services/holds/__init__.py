@@ -1,0 +1,1 @@
+"""Reasons not to pay a document that was read rightly."""

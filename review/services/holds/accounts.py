@@ -1,0 +1,55 @@
+"""The hold on a bank account that is new for its supplier."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q
+
+from review.extraction.doctypes import roles
+from review.extraction.errors import Error, ErrorType
+from review.extraction.results import Result
+from review.extraction.text.printed.ibans import ibans_in
+from review.models import Document, FactKind, OpenError, Particulars
+from review.models.documents import OPEN
+from review.queries.suppliers import ACCOUNTS, Match
+from review.services.suppliers.approvals import printed_accounts
+from review.services.suppliers.bills import Bill
+
+RULE = "account_changed"
+MAX_ANNOUNCED = 10
+
+
+def account_holds(document: Document, bill: Bill, result: Result, found: Match) -> Iterator[Error]:
+    """One for each unknown account, whether it is the one to pay, stands elsewhere on a page, or came in the mail."""
+    known = found.keys(*ACCOUNTS)
+    others = printed_accounts(result, bill)
+    if any(fact.kind == FactKind.ACCOUNT for fact in found.facts):
+        if bill.account and bill.account not in known:
+            yield _hold("account_changed", roles.IBAN, bill.account)
+        for account in others:
+            if account not in known:
+                yield _hold("account_also_printed", None, account)
+    elif bill.account and (waiting := _waiting_with_another_account(document, bill)):
+        yield _hold("account_differs", roles.IBAN, bill.account, document=waiting.pk)
+    for account in _announced(document):
+        if account not in {*known, bill.account, *others}:
+            yield _hold("account_announced", None, account)
+
+
+def _hold(code: str, field: str | None, account: str, **params: object) -> Error:
+    return Error.of(code, field, account, **params).model_copy(update={"rule": RULE})
+
+
+def _waiting_with_another_account(document: Document, bill: Bill) -> Particulars | None:
+    """While a supplier's first invoice waits for a person, a later one must not make its own account the known one."""
+    same_issuer = Q(tax_key=bill.tax_key) if bill.tax_key else Q(name_key=bill.name_key)
+    if not (bill.tax_key or bill.name_key):
+        return None
+    earlier = Particulars.objects.filter(same_issuer, pk__lt=document.pk, document__status__in=OPEN)
+    held = OpenError.objects.filter(type=ErrorType.HOLD).values("document")
+    return earlier.exclude(account__in=["", bill.account]).exclude(pk__in=held).order_by("pk").first()
+
+
+def _announced(document: Document) -> list[str]:
+    texts = document.mails.values_list("subject", "body")
+    accounts = (printed.account for subject, body in texts for printed in ibans_in(f"{subject}\n\n\n\n{body}"))
+    return list(dict.fromkeys(accounts))[:MAX_ANNOUNCED]

@@ -1,0 +1,1 @@
+"""Our own companies, and the register of those who bill us."""

@@ -1,0 +1,144 @@
+"""A document's values as the register and the holds need them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from review.extraction.checks.document_kind import has_kind_field
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Shape
+from review.extraction.page.kinds.evidence import settled
+from review.extraction.page.knowledge import shape_of, tax_id_key
+from review.extraction.text.business_names import name_key
+from review.extraction.text.folding import bare
+from review.extraction.text.printed.ibans import compact
+from review.models.suppliers import NAME_LENGTH
+
+NUMBERS = (roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER)
+# Their titles are checked even in a version without `document_kind`. Any other type may be meant for quotes.
+TYPES_TO_PAY = ("invoice", "receipt")
+# A zero that pads a number, and the letters that OCR reads for 0 and 1.
+LOOSELY = str.maketrans({"0": None, "o": None, "i": "1", "l": "1"})
+
+
+@dataclass(frozen=True)
+class Bill:
+    """A value that the document lacks is empty. The fields' names say where a hold is shown."""
+
+    kind: str
+    vendor_field: str
+    vendor: str
+    tax_id: str
+    number_field: str
+    number: str
+    issue_date: str
+    # Negative for a credit note, however it is printed.
+    total: str
+    currency: str
+    account: str
+    customer: str
+    customer_tax_id: str
+    # Its type is one for things to pay, so its issuer is a supplier.
+    has_supplier: bool
+
+    @property
+    def name_key(self) -> str:
+        return name_key(self.vendor)[:NAME_LENGTH]
+
+    @property
+    def tax_key(self) -> str:
+        return tax_id_key(self.tax_id)[:NAME_LENGTH]
+
+    def particulars(self) -> dict[str, str]:
+        """The columns of its `Particulars`."""
+        return {
+            "kind": self.kind,
+            "name_key": self.name_key,
+            "tax_key": self.tax_key,
+            "number": self.number,
+            "number_key": number_key(self.number),
+            "number_shape": shape_of(self.number)[:NAME_LENGTH],
+            "issue_date": self.issue_date,
+            "total": self.total,
+            "account": self.account,
+            "customer_name": self.customer,
+            "customer_tax_id": self.customer_tax_id,
+        }
+
+
+def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -> Bill:
+    """A type with other names for its issuer and number is compared by its first name and identifier."""
+
+    def value(name: str, kind: Kind = Kind.TEXT) -> str:
+        field = doc_type.by_name.get(name)
+        return str(values.get(name) or "")[:NAME_LENGTH] if field and field.kind is kind else ""
+
+    has_supplier = roles.VENDOR_NAME in doc_type.by_name and roles.TOTAL in doc_type.by_name
+    vendor_field = roles.VENDOR_NAME if roles.VENDOR_NAME in doc_type.by_name else _first_with(doc_type, Shape.NAME)
+    number_field = next((name for name in NUMBERS if name in doc_type.by_name), "")
+    number_field = number_field or _first_with(doc_type, Shape.IDENTIFIER)
+    total = value(roles.TOTAL, Kind.MONEY)
+    kind = _kind(doc_type, values, kind_said, total)
+    if kind == roles.CREDIT_NOTE and total and Decimal(total) > 0:
+        total = f"-{total}"
+    return Bill(
+        kind=kind,
+        vendor_field=vendor_field,
+        vendor=value(vendor_field),
+        tax_id=value(roles.VENDOR_TAX_ID),
+        number_field=number_field,
+        number=value(number_field),
+        issue_date=value(roles.ISSUE_DATE, Kind.DATE),
+        total=total,
+        currency=value(roles.CURRENCY, Kind.CURRENCY),
+        account=compact(value(roles.IBAN))[:NAME_LENGTH],
+        customer=value(roles.CUSTOMER_NAME),
+        customer_tax_id=value(roles.CUSTOMER_TAX_ID),
+        has_supplier=has_supplier,
+    )
+
+
+def _kind(doc_type: DocType, values: Mapping[str, Any], kind_said: str, total: str) -> str:
+    """Clearing the field does not make a quote payable: the page's own title then counts again."""
+    has_field = has_kind_field(doc_type)
+    if has_field and values.get(roles.DOCUMENT_KIND):
+        return str(values[roles.DOCUMENT_KIND])
+    is_to_pay = has_field or doc_type.name in TYPES_TO_PAY
+    return settled(kind_said if is_to_pay else "", is_negative=total.startswith("-"))
+
+
+def _first_with(doc_type: DocType, shape: Shape) -> str:
+    fields = [field for field in doc_type.answered_fields if field.shape is shape and field.kind is Kind.TEXT]
+    likeliest = sorted(fields, key=lambda field: not field.required)
+    return likeliest[0].name if likeliest else ""
+
+
+def number_key(number: str) -> str:
+    """Equal for all spellings of one number, and for a few other numbers, which `is_same_number` tells apart."""
+    plain = bare(_without_number_sign(number))
+    return (plain.translate(LOOSELY) or plain)[:NAME_LENGTH]
+
+
+def is_same_number(one: str, other: str) -> bool:
+    """Whatever their case, punctuation and padding: "F26/0041", "f26-41" and "F260041" against the first."""
+    one, other = _without_number_sign(one), _without_number_sign(other)
+    misread = str.maketrans("oil", "011")
+    return bare(one).translate(misread) == bare(other).translate(misread) or _parts(one) == _parts(other)
+
+
+def is_shortened_number(one: str, other: str) -> bool:
+    """One lacks the other's series, or its century: "1041" and "F-2026/1041"."""
+    shorter, longer = sorted(({re.sub(r"^20(?=\d\d$)", "", part) for part in _parts(n)} for n in (one, other)), key=len)
+    is_cut = shorter < longer and _parts(one)[-1:] == _parts(other)[-1:]
+    return is_cut or (shorter == longer and len(_parts(one)) == len(_parts(other)))
+
+
+def _parts(number: str) -> list[str]:
+    return [part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", number.casefold())]
+
+
+def _without_number_sign(number: str) -> str:
+    return re.sub(r"(?i)^\s*(?:n[º°]|n[or]\.)\s*", "", number)

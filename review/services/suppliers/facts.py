@@ -1,0 +1,55 @@
+"""Adds to and takes from what is known of a supplier. Callers hold the register's lock."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from review.extraction.page.knowledge import tax_id_key
+from review.extraction.text.business_names import name_key
+from review.extraction.text.printed.ibans import compact
+from review.models import FactKind, Particulars, Supplier, SupplierFact, Upkeep
+from review.models.documents import OPEN
+from review.models.suppliers import NAME_LENGTH
+from review.queries.suppliers import ACCOUNTS, anchor_of
+
+
+def key_of(kind: str, value: str) -> str:
+    if kind == FactKind.NAME:
+        key = name_key(value)
+    elif kind == FactKind.TAX_ID:
+        key = tax_id_key(value)
+    elif kind in ACCOUNTS:
+        key = compact(value)
+    else:
+        key = value
+    return key[:NAME_LENGTH]
+
+
+def new_fact(supplier: Supplier, kind: str, value: str, **how: Any) -> SupplierFact:
+    """Not saved yet."""
+    key = key_of(kind, value)
+    shown = key if kind in ACCOUNTS else value[:NAME_LENGTH]
+    return SupplierFact(supplier=supplier, kind=kind, value=shown, key=key, anchor=anchor_of(key), **how)
+
+
+def named(supplier: Supplier, name: str) -> Supplier:
+    supplier.name, supplier.sort_key = name[:NAME_LENGTH], key_of(FactKind.NAME, name)
+    return supplier
+
+
+def concerned_by(supplier_ids: Iterable[int]) -> Q:
+    """The particulars of the documents that these suppliers have, or that name one of them."""
+    supplier_ids = list(supplier_ids)
+    facts = SupplierFact.objects.filter(supplier__in=supplier_ids)
+    return (
+        Q(supplier__in=supplier_ids)
+        | Q(name_key__in=facts.filter(kind=FactKind.NAME).values("key"))
+        | Q(tax_key__in=facts.filter(kind=FactKind.TAX_ID).values("key"))
+    )
+
+
+def mark_waiting(concerned: Q, but: int | None = None) -> int:
+    """Notes that these documents' holds are to be worked out again, if they wait for a decision."""
+    waiting = Particulars.objects.filter(concerned, document__status__in=OPEN, upkeep=Upkeep.NONE)
+    return waiting.exclude(pk=but).update(upkeep=Upkeep.RECHECK)

@@ -1,0 +1,65 @@
+"""What the review screen and the lists show about holds, suppliers and batches."""
+
+from typing import Any
+
+from django import template
+
+from review.extraction.errors import Error
+from review.extraction.text.printed import ibans
+from review.models import Company, Document, FactKind, Particulars
+from review.queries import batches, suppliers
+from review.services.suppliers import companies
+
+register = template.Library()
+Context = dict[str, Any]
+
+
+@register.filter
+def in_groups(account: str) -> str:
+    return ibans.in_groups(account)
+
+
+@register.inclusion_tag("holds/other_side.html")
+def other_side(document: Document, error: Error | None) -> Context:
+    """What a hold compares the document with: the earlier invoice, the known accounts, or our companies."""
+    rule = (error.rule or error.code) if error else ""
+    if not error or rule not in {"duplicate", "account_changed", "other_customer"}:
+        return {}
+    if rule == "other_customer":
+        return {"companies": Company.objects.all()}
+    particulars = Particulars.objects.select_related("document")
+    own = particulars.filter(pk=document.pk).first()
+    other = particulars.filter(pk=int(error.params["document"])).first() if "document" in error.params else None
+    if rule == "duplicate":
+        return {"pair": [other, own] if own and other else []}
+    found = suppliers.match(own.name_key, own.tax_key) if own else suppliers.Match()
+    return {
+        "new_account": error.received,
+        "accounts": [fact for fact in found.facts if fact.kind == FactKind.ACCOUNT],
+        "supplier": found.supplier or found.namesake,
+        "is_namesake": bool(found.namesake),
+        "waiting": other,
+        "own_account": own.account if own and own.account != error.received else "",
+    }
+
+
+@register.inclusion_tag("holds/standing.html")
+def standing(document: Document) -> Context:
+    """Its supplier, and the batches that have held it."""
+    own = Particulars.objects.select_related("supplier").filter(pk=document.pk).first()
+    held = batches.batches_of(document.pk) if document.exported_revision else []
+    is_current = document.status == "approved" and document.revision == document.exported_revision
+    return {
+        "supplier": own.supplier if own else None,
+        "batch": held[-1][0] if held else None,
+        "earlier_batch": held[-2][0] if len(held) > 1 else None,
+        "is_current": is_current,
+    }
+
+
+@register.inclusion_tag("suppliers/who_we_are.html", takes_context=True)
+def ask_who_we_are(context: template.Context) -> Context:
+    """For admins, until one of our companies has been entered."""
+    if not context["user"].may["administer"] or Company.objects.exists():
+        return {}
+    return {"asks": True, "offer": next(iter(companies.offers()), None), "csrf_token": context.get("csrf_token")}
