@@ -1,13 +1,14 @@
 """The data folder: its secret key and its database."""
 
+import pkgutil
 import secrets
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils.module_loading import import_string
 from filelock import FileLock
 
@@ -36,10 +37,26 @@ def secret_key(home: Path) -> str:
 def prepare() -> None:
     """Bring the database up to date. Several commands may start at once."""
     with lock(settings.RESERVO.home):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not _shipped_migrations() <= _applied_migrations():
             call_command("migrate", verbosity=0, interactive=False)
         run_prepare_steps()
+
+
+def _shipped_migrations() -> set[tuple[str, str]]:
+    """By their files' names, since loading them all would slow down every command."""
+    return {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    }
+
+
+def _applied_migrations() -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall())
 
 
 def run_prepare_steps() -> None:

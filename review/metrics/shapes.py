@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from reservo_site.core.rates import Rate
-from review.extraction.errors import ErrorType
+from review.extraction.errors import OF_READING
 from review.metrics.counting import Spending
 from review.metrics.people import Queue
 from review.metrics.report import Report
@@ -27,13 +27,13 @@ CSV_COLUMNS = (
 def to_json(report: Report) -> Json:
     whole = _rates(report.whole)
     for name, rates in report.fields.items():
-        failed = {kind.value: report.whole.field_failed_with(name, kind).count for kind in ErrorType}
+        failed = {kind.value: report.whole.field_failed_with(name, kind).count for kind in OF_READING}
         whole["by_field"][name] |= {
             "absent": _rate(rates.absent),
             "corrected": _rate(rates.corrected),
             "first_attempt_errors": {kind: count for kind, count in failed.items() if count},
         }
-    for kind in ErrorType:
+    for kind in OF_READING:
         whole["by_error_type"][kind]["fixed_by_retry"] = _rate(report.whole.fixed_by_retry(kind))
     periods = zip(report.periods, report.series, strict=True)
     return whole | {
@@ -80,7 +80,7 @@ def _breakdowns(tally: Tally) -> Iterator[tuple[str, str, Rate, Rate]]:
     yield "overall", "", tally.passed(first), tally.passed(last)
     for name in tally.fields:
         yield "field", name, tally.field_passed(first, name), tally.field_passed(last, name)
-    for kind in ErrorType:
+    for kind in OF_READING:
         yield "error_type", kind.value, tally.passed(first, kind), tally.passed(last, kind)
 
 

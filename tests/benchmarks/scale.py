@@ -46,7 +46,7 @@ def _copy(row, number, model):
     """A copy's document and run both take its number as their id."""
     row = {name: number if name in {"document_id", "run_id"} else value for name, value in row.items() if name != "id"}
     if model.__name__ == "Document":
-        row |= {"digest": f"{number:064}", "number": f"N-{number}", "twin_key": f"{number:032}"}
+        row |= {"digest": f"{number:064}", "number": f"N-{number}"}
     return row | {"id": number} if model.__name__ in {"Document", "Run"} else row
 
 

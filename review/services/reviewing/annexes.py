@@ -95,9 +95,11 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
     if len(present) - 1 + len(annexes) > MAX_ANNEXES:
         raise Refused("too_many", N_("A document may have %(limit)s annexes at most."), limit=MAX_ANNEXES)
     for annex in annexes:
-        name = annex.reading.name
         if annex.digest in present:
             files.store(annex.reading.data or b"")  # This repairs a damaged copy.
+    for annex in annexes:
+        name = annex.reading.name
+        if annex.digest in present:
             raise Refused("attached", N_("%(name)s is already part of this document."), name=name)
         stored = {"name": name, "digest": annex.digest, "size": annex.size, **files.columns_of(annex.reading)}
         DocumentFile.objects.create(document=document, position=len(present), **stored)
