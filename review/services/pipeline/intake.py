@@ -57,8 +57,7 @@ def receive_one(upload: Upload, options: Options) -> Received:
     except OperationalError as error:
         if not re.search(r"disk is full|disk I/O error|No space left", str(error)):
             raise
-        if not DocumentFile.objects.filter(digest=digest).exists():
-            files.remove(digest)
+        files.remove_if_unused(digest)
         raise files.StorageError("storage", N_("The file could not be stored: %(cause)s."), cause=error) from error
     if keeps:
         files.store(upload.data)  # An admin may just have deleted a document with the same bytes.
