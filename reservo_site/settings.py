@@ -43,7 +43,7 @@ PREPARED_ROWS: dict[str, dict[str, Any]] = {
     "findings.Context": {"name": "test"},
 }
 # Each of these yields a `damage.Use` for every stored original that its app needs.
-ORIGINAL_USES: list[str] = ["review.queries.originals.uses"]
+ORIGINAL_USES: list[str] = ["review.queries.originals.uses", "review.queries.parts.originals"]
 DEMO_LOADERS: list[str] = [
     "review.samples.load",
     "review.findings.samples.load",

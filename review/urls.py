@@ -3,6 +3,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("review.views.queue.urls")),
     path("documents/<int:document_id>/", include("review.views.document.urls")),
+    path("documents/<int:document_id>/split/", include("review.views.split")),
     path("", include("review.views.export")),
     path("", include("review.views.lessons")),
     path("", include("review.views.samples")),

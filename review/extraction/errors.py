@@ -132,6 +132,9 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
             "Check that no other field shows its value."
         ),
         "unread_pages": N_("These pages could not be read: %(pages)s. Check them by eye."),
+        "may_be_stack": N_(
+            "This file may hold several documents, starting on pages %(pages)s. Split it, or keep it whole."
+        ),
         "damaged_xml": N_("The e-invoice data in this PDF is damaged, so only the printed pages were read."),
         "on_unread_page": N_("This may be on a page that could not be read."),
         "unsure_type": N_("The document type is a guess. Confirm it or choose another."),

@@ -6,6 +6,7 @@ from review.models.layouts import ExportLayout
 from review.models.lessons import Lesson
 from review.models.mails import Mail
 from review.models.runs import Attempt, AttemptError, Run
+from review.models.stacks import Part, Stack
 from review.models.suppliers import Company, FactKind, HoldPolicy, Origin, Particulars, Supplier, SupplierFact, Upkeep
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
@@ -28,6 +29,7 @@ __all__ = [
     "Mail",
     "OpenError",
     "Origin",
+    "Part",
     "Particulars",
     "Replay",
     "ReplayItem",
@@ -36,6 +38,7 @@ __all__ = [
     "Run",
     "Sheet",
     "SpotCheck",
+    "Stack",
     "Status",
     "Supplier",
     "SupplierFact",

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet
 
 from review.models import Attempt, Document, Run, Status
+from review.queries import parts
 from review.queries.standing import as_it_stands
 
 BATCH = 200
@@ -24,12 +25,17 @@ def records(documents: QuerySet[Document]) -> Iterator[Record]:
         "sheet__run__errors",
         Prefetch("sheet__run__attempts", attempts),
         "revisions",
+        *parts.prefetches(),
     )
     for document in loaded.iterator(BATCH):
         # By the row as it was read: a worker or a person may have changed it before its revisions were.
         number = document.revision if document.status == Status.APPROVED else None
         current = [revision for revision in document.revisions.all() if revision.number == number]
-        yield _standing(in_field_order(current[0].record, document), document) if current else current_record(document)
+        if current:
+            # The file may have been split differently since this part was approved.
+            yield _standing(in_field_order(current[0].record, document), document) | parts.record_keys(document)
+        else:
+            yield current_record(document)
 
 
 def in_field_order(record: Record, document: Document) -> Record:
@@ -61,6 +67,7 @@ def current_record(document: Document) -> Record:
         "failure": str(failure) if failure else None,
         "entered": sorted(sheet.edits_json),
         "warnings": [warning.to_json() for warning in result.warnings] if result else [],
+        **parts.record_keys(document),
         "sample": document.is_sample,
         "engine": sheet.run.engine if sheet.run else None,
         "model": sheet.run.model if sheet.run else None,

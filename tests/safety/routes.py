@@ -23,6 +23,7 @@ EVERY_ROLE = """
     GET /documents/<document_id>/files/<position>/
     GET /documents/<document_id>/files/<position>/pages/<number>.jpg
     GET /documents/<document_id>/files/<position>/pages/<number>.json
+    GET /documents/<document_id>/split/original
     GET /export/
     GET /export/batches/<batch_id>.<format>
     GET /findings/
@@ -56,6 +57,8 @@ REVIEWERS_AND_ADMINS = """
     GET /documents/upload/status/
     POST /documents/<document_id>/
     POST /documents/<document_id>/claim/
+    GET,POST /documents/<document_id>/split/
+    GET /documents/<document_id>/split/pages/<number>.jpg
     GET /documents/<document_id>/upcoming/
     POST /export/batches/
     POST /findings/

@@ -14,7 +14,7 @@ from reservo_site.originals import digest_of as digest_of
 from reservo_site.originals import path_of as path_of
 from review.extraction.page.annex_titles import heading_of
 from review.extraction.page.source import Source
-from review.models import Document, DocumentFile
+from review.models import Document, DocumentFile, Stack
 
 MAX_NAME = 255
 
@@ -46,6 +46,11 @@ def images_folder() -> Path:
 def remove(digest: str) -> None:
     path_of(digest).unlink(missing_ok=True)
     shutil.rmtree(images_folder() / digest, ignore_errors=True)
+
+
+def remove_if_unused(digest: str) -> None:
+    if not (DocumentFile.objects.filter(digest=digest).exists() or Stack.objects.filter(digest=digest).exists()):
+        remove(digest)
 
 
 def original(file: DocumentFile) -> bytes:

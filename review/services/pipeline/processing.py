@@ -26,7 +26,7 @@ from review.extraction.page.knowledge import Knowledge
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
 from review.queries.suppliers import knowledge_about
 from review.services import gate
-from review.services.pipeline import engines, isolated, learning, leases, routing, runs
+from review.services.pipeline import engines, isolated, learning, leases, routing, runs, stacks
 from review.services.reviewing import sheets
 from review.services.tuning import doctypes
 
@@ -45,6 +45,8 @@ class _Work:
     engine: Engine
     sure_of_type: bool
     lessons_used: tuple[int, ...]
+    # What is in doubt about the file as a whole.
+    doubts: tuple[Error, ...] = ()
 
 
 def process(document_id: int, lane: Lane | None = None, await_turn: Callable[[], object] | None = None) -> None:
@@ -111,9 +113,13 @@ def _work(document: Document, lease: str, lane: Lane | None) -> _Work:
     else:
         versions = doctypes.detectable_versions()
         chosen, candidates = None, [version.definition for version in versions]
+    sorted_out = stacks.sort_out(document, lease, readings, versions)
+    readings = sorted_out.readings
+    for part in sorted_out.new_parts if lane else ():  # Without a lane, the caller processes them.
+        process_job.enqueue(part)
     lessons = learning.lessons_for("\n".join(reading.text for reading in readings), versions)
     assignment = Assignment(tuple(readings), chosen, tuple(candidates), lessons, _knowledge(readings))
-    return _carried_out(assignment, versions, engines.engine(document.chosen_engine))
+    return replace(_carried_out(assignment, versions, engines.engine(document.chosen_engine)), doubts=sorted_out.doubts)
 
 
 def _knowledge(readings: Sequence[Reading]) -> Knowledge:
@@ -133,7 +139,9 @@ def _brought_up_to_date(work: _Work) -> _Work:
     if knowledge == work.assignment.knowledge or engines.kind(work.engine.name).is_remote:
         return work
     informed = replace(work.assignment, knowledge=knowledge, chosen_type=work.version.definition, candidate_types=())
-    return replace(_carried_out(informed, [work.version], work.engine), sure_of_type=work.sure_of_type)
+    return replace(
+        _carried_out(informed, [work.version], work.engine), sure_of_type=work.sure_of_type, doubts=work.doubts
+    )
 
 
 @transaction.atomic
@@ -152,8 +160,8 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
         fail(document, work.run.failure)
         return
     result = work.run.result
-    if not work.sure_of_type:
-        result = judge(work.version.doc_type, result.entries, result.facts, [*result.standing, Error.of("unsure_type")])
+    if doubts := [*work.doubts, *([] if work.sure_of_type else [Error.of("unsure_type")])]:
+        result = judge(work.version.doc_type, result.entries, result.facts, [*result.standing, *doubts])
     document.lease, document.lease_until, document.queued_at = "", None, clock.now()
     sheet = sheets.take_result(document, result, work.version, run)
     # What a person has typed or waived, a person approves.

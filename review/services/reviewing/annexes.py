@@ -141,7 +141,7 @@ def detach(document_id: int, user: User, position: int) -> Document:
     if other := Document.objects.filter(digest=file.digest, attached_to=document, status=Status.REJECTED).first():
         decisions.reopen(other.pk, user)
     if not DocumentFile.objects.filter(digest=file.digest).exists():
-        transaction.on_commit(lambda: files.remove(file.digest))
+        transaction.on_commit(lambda: files.remove_if_unused(file.digest))
     _run_again(document)
     return document
 

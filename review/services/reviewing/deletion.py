@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, AuditEvent, User
 from reservo_site.core.messages import N_
-from review.models import Document, DocumentFile, Mail
+from review.models import Document, DocumentFile, Mail, Stack
 from review.services.holds import keeping
 from review.services.pipeline import files
 from review.services.reviewing import sheets
@@ -45,9 +45,12 @@ def _delete(ids: list[int], user: User) -> None:
     for document in documents:
         audit.record(user, "deleted", document)
     mails = list(Mail.objects.filter(documents__in=ids).values_list("pk", flat=True))
+    stacks = dict(Stack.objects.filter(parts__document__in=ids).values_list("pk", "digest"))
+    digests |= set(stacks.values())
     keeping.withdraw(ids, are_deleted=True)
     Document.objects.filter(pk__in=ids).delete()
     sheets.recheck_marked()
+    Stack.objects.filter(pk__in=stacks, parts=None).delete()
     Mail.objects.filter(pk__in=mails, documents=None).delete()
     transaction.on_commit(partial(_remove_unused, digests))
 
@@ -55,8 +58,7 @@ def _delete(ids: list[int], user: User) -> None:
 def _remove_unused(digests: Iterable[str]) -> None:
     """A file that is also another document's annex stays."""
     for digest in digests:
-        if not DocumentFile.objects.filter(digest=digest).exists():
-            files.remove(digest)
+        files.remove_if_unused(digest)
 
 
 def _empty_journal() -> None:

@@ -26,8 +26,11 @@ CACHE_SECONDS = 8 * 3600
 @requires(Ability.READ)
 @require_safe
 def original(request: UserRequest, document_id: int, position: int) -> HttpResponse:
-    """Always a download of no particular type: an uploaded HTML or SVG file must never run as part of the site."""
-    file = _file(document_id, position)
+    return download(_file(document_id, position))
+
+
+def download(file: DocumentFile) -> HttpResponse:
+    """Always of no particular type: an uploaded HTML or SVG file must never run as part of the site."""
     try:
         response = HttpResponse(files.original(file), content_type="application/octet-stream")
     except Problem as problem:
@@ -42,8 +45,12 @@ def original(request: UserRequest, document_id: int, position: int) -> HttpRespo
 @require_safe
 def image(request: UserRequest, document_id: int, position: int, number: int) -> HttpResponse:
     file = _file(document_id, position)
+    return image_response(file, _page(file, number), pages.WIDTHS["large" in request.GET])
+
+
+def image_response(file: DocumentFile, page: Page, width: int) -> HttpResponse:
     try:
-        drawn = pages.image(file, _page(file, number), pages.WIDTHS["large" in request.GET])
+        drawn = pages.image(file, page, width)
     except Problem as problem:
         return _unavailable(problem)
     return _cached(HttpResponse(drawn, content_type="image/jpeg"))
