@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("review", "0003_webhook_quiet_until"),
+        ("review", "0005_mark_documents_for_the_register"),
     ]
 
     operations = [
