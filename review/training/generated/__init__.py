@@ -1,6 +1,6 @@
 """Invented invoices and receipts with their right values, drawn from a seed.
 
-Real labelled invoices are few, and hardly any are in Spanish. These are printed as PDFs and read like any upload.
+Real labelled invoices are few, and hardly any are in Spanish. These become files, and are read like any upload.
 Each has a layout of its own, made of many independent choices. Their wording is in `words/`, and is written without
 regard to the labels that the built-in types know, so that some of it is new to the readers.
 """
@@ -63,8 +63,8 @@ def specimens(count: int, seed: int, cache: Path | None = None) -> Iterator[Spec
     for index in range(count):
         made, name = document(seed, index), _name(seed, index)
         chance = Chance(name)
-        reading = reading_of(made.pdf, f"{name}.pdf", cache)
-        if chance.happens(SHARE_SCANNED[made.doc_type]):
+        reading = reading_of(made.data, name + made.suffix, cache)
+        if made.suffix == ".pdf" and chance.happens(SHARE_SCANNED[made.doc_type]):
             reading = as_scanned(reading, chance)
         knowledge = NOTHING_KNOWN
         if made.buyer and chance.happens(SHARE_WITH_BUYER_KNOWN):
@@ -81,13 +81,13 @@ def specimens(count: int, seed: int, cache: Path | None = None) -> Iterator[Spec
 
 
 def write_folder(folder: Path, count: int, seed: int) -> None:
-    """The PDFs and their `gold.jsonl`, for `reservo evaluate`."""
+    """The documents and their `gold.jsonl`, for `reservo evaluate`."""
     folder.mkdir(parents=True, exist_ok=True)
     lines = []
     for index in range(count):
         made, name = document(seed, index), _name(seed, index)
-        (folder / f"{name}.pdf").write_bytes(made.pdf)
-        gold = {"file": f"{name}.pdf", "doc_type": made.doc_type, "layout": name, "fields": made.fields}
+        (folder / (name + made.suffix)).write_bytes(made.data)
+        gold = {"file": name + made.suffix, "doc_type": made.doc_type, "layout": name, "fields": made.fields}
         lines.append(json.dumps(gold | {"vendor_aliases": made.vendor_aliases}, ensure_ascii=False) + "\n")
     (folder / "gold.jsonl").write_text("".join(lines), "utf-8")
 

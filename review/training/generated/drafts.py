@@ -20,11 +20,12 @@ DAYS = 2800
 class Generated:
     """`fields` are as in a gold file. `buyer` is None where the document is made out to nobody."""
 
-    pdf: bytes
+    data: bytes
     doc_type: str
     fields: dict[str, Any]
     vendor_aliases: tuple[str, ...] = ()
     buyer: Company | None = None
+    suffix: str = ".pdf"
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Draft:
     # Whatever prints a value also puts it here.
     fields: dict[str, Any] = field(default_factory=dict)
     vendor_aliases: list[str] = field(default_factory=list)
+    # No further logo may be printed.
     has_logo: bool = False
 
     def __post_init__(self) -> None:

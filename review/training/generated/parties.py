@@ -9,7 +9,7 @@ from stdnum import iban
 from review.extraction.text.folding import bare
 from review.training.generated.wording import Wording
 
-MAX_DRAWS = 5000
+MAX_DRAWS = 100_000
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def specimens(tmp_path_factory):
 
 def test_a_seed_always_gives_the_same_document():
     assert generated.document(SEED, 3) == generated.document(SEED, 3)
-    assert generated.document(SEED, 3).pdf != generated.document(SEED + 1, 3).pdf
+    assert generated.document(SEED, 3).data != generated.document(SEED + 1, 3).data
 
 
 @pytest.mark.parametrize(("language", "country"), generated.LOCALES)

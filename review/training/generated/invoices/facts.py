@@ -38,6 +38,8 @@ class Facts:
         if self.number_place in {"title", "title_with_date"}:
             text = words.say(f"numbered_{self.number_place}", title=title, number=self.number)
             return paragraph(text, draft.font.bold.scaled(chance.uniform(1.1, 1.5)), width, align)
+        if " " not in title and chance.happens(0.06):
+            title = " ".join(title.upper())
         blocks = [paragraph(title, font, width, align)]
         if self.number_place == "under_title":
             blocks.append(paragraph(words.say("number_alone", number=self.number), draft.font.bold, width, align))
@@ -102,6 +104,8 @@ class Facts:
         rows = words.pairs("other_number", 0, 2) + words.pairs("other_fact", 0, 1) + words.pairs("fiscal_fact", 1, 3)
         if plan.kind == "hotel_goods":
             return rows[:1] + words.pairs("hotel_fact", 3, 6)
+        if chance.happens(0.15):  # Forms keep the labels of what was not filled in.
+            rows.append((words.say(chance.choice(["delivery_heading", "payment_label"])), ""))
         if chance.happens(0.4):
             rows += words.pairs("other_date", 1, 2)
         if plan.is_credit_note and chance.happens(0.7):

@@ -27,6 +27,8 @@ def letterhead(plan: Plan, width: float, align: float) -> Block:
         if chance.happens(0.5):
             return picture([vendor.name, *vendor.address.split("\n"), draft.vendor_tax_line()], width, align)
         return stack([picture([vendor.name], width, align), _details(draft, width, align)])
+    if plan.name_place == "sender_line":
+        return logo(plan, width, align) if chance.happens(0.4) else Block()
     if plan.name_place != "head":
         details = _details(draft, width, align) if chance.happens(0.2) else Block()
         return stack([logo(plan, width, align), details])
@@ -39,7 +41,10 @@ def letterhead(plan: Plan, width: float, align: float) -> Block:
         blocks.append(logo(plan, width, align))
     scale = chance.choice([1, 1, 1.15] if blocks else [1, 1, 1.15, 1.3, 1.5, 1.9])
     name_width = width * chance.choice([1, 1, 0.7])
-    name = paragraph(vendor.name, draft.font.bold.scaled(scale), name_width, align)
+    named = vendor.name
+    if scale == 1 and chance.happens(0.1):
+        named += chance.choice(SEPARATORS) + draft.vendor_tax_line()
+    name = paragraph(named, draft.font.bold.scaled(scale), name_width, align)
     blocks += [name.moved((width - name_width) * align), paragraph(vendor.trade, draft.font, width, align)]
     return stack([*blocks, _details(draft, width, align)])
 
@@ -73,7 +78,8 @@ def _details(draft: Draft, width: float, align: float) -> Block:
 def buyer_block(plan: Plan, width: float, align: float) -> Block:
     """Under a heading, as a form, or as the bare address that shows in an envelope's window."""
     draft, chance, words = plan.draft, plan.draft.chance, plan.draft.words
-    if chance.happens(float(words.keep("share_of_forms"))):
+    has_sender_line = plan.name_place == "sender_line"
+    if not has_sender_line and chance.happens(float(words.keep("share_of_forms"))):
         draft.fields["customer_tax_id"] = plan.buyer.tax_id
         return _as_form(draft, plan.buyer, "buyer_heading", width)
     if chance.happens(0.75):
@@ -81,6 +87,8 @@ def buyer_block(plan: Plan, width: float, align: float) -> Block:
     inner = width - 2 * PADDING
     blocks = []
     if plan.name_place != "picture" and chance.happens(float(words.keep("share_of_sender_lines"))):
+        has_sender_line = True
+    if has_sender_line:
         sender = chance.choice(SEPARATORS).join([draft.vendor.name, *draft.vendor.address.split("\n")[:2]])
         blocks += [paragraph(sender, draft.font._replace(size=6), inner), rule(inner)]
     elif chance.happens(0.6):

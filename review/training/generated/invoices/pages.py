@@ -24,6 +24,7 @@ from review.training.generated.printing.blocks import (
     stack,
 )
 from review.training.generated.printing.pdf import pdf_of
+from review.training.generated.printing.plain_text import text_of
 from review.training.generated.wording import Wording
 
 GUTTER = 24
@@ -41,6 +42,10 @@ def invoice(words: Wording, buyers_words: Wording) -> Generated:
     table = Table(plan, width)
     closing = stack([Totals(plan).block(width, payment.block(width - 255)), _remarks(plan, width)], gap=14)
     footer = names.footer(plan, width, payment.footer_lines())
+    buyer = Company((plan.buyer.name,), (plan.buyer.tax_id,))
+    if plan.is_plain_text:
+        page = stack([head, table.header, stack(row for row, _ in table.rows()), closing, footer], gap=14)
+        return Generated(text_of([page]), "invoice", draft.fields, buyer=buyer, suffix=".txt")
     fixtures = [footer.moved(margin, page_height - 26 - footer.height)]
     if plan.name_place == "margin":
         line = Text(names.legal_line(plan), draft.font._replace(size=5), is_turned=True)
@@ -54,7 +59,6 @@ def invoice(words: Wording, buyers_words: Wording) -> Generated:
         count = words.say("page_count", page=str(number), pages=str(len(bodies))) if has_page_numbers else ""
         foot = paragraph(count, draft.font.scaled(0.8), width, RIGHT).moved(margin, page_height - 24)
         pages.append(overlay([body.moved(margin, margin), *fixtures, foot]))
-    buyer = Company((plan.buyer.name,), (plan.buyer.tax_id,))
     return Generated(
         pdf_of(pages, page_width, page_height), "invoice", draft.fields, tuple(draft.vendor_aliases), buyer
     )
@@ -72,22 +76,27 @@ def _head(plan: Plan, facts: Facts, width: float) -> Block:
         "facts": facts.block,
         "-": lambda width, align: Block(),
     }
-    arrangement = plan.draft.words.say("boxed_arrangement" if facts.number_place == "box" else "arrangement")
+    arrangements = "boxed_arrangement" if facts.number_place == "box" else "arrangement"
     bands = []
-    for band in arrangement.split(" / "):
+    for band in plan.draft.words.say("plain_arrangement" if plan.is_plain_text else arrangements).split(" / "):
         columns = band.split()
         step = (width + GUTTER) / len(columns)
         placed = []
         for index, column in enumerate(columns):
             align = LEFT
-            if len(columns) == 1:
+            if len(columns) == 1 and not plan.is_plain_text:
                 align = chance.weighted({LEFT: 5, CENTRE: 0 if column == "facts" else 3, RIGHT: 1})
-            elif index == len(columns) - 1 and chance.happens(0.55):
+            elif 0 < index == len(columns) - 1 and chance.happens(0.55):
                 align = RIGHT
             block = stack((parts[name](step - GUTTER, align) for name in column.split("+")), gap=8)
             placed.append(block.moved(index * step, chance.choice([0, 0, 0, 3, 14])))
         bands.append(overlay(placed))
-    if chance.happens(0.2):
+    if plan.is_credit_note and chance.happens(0.4):
+        bands.append(paragraph(_correction(plan), plan.draft.font, width))
+    elif chance.happens(0.12):
+        label, value = plan.draft.words.pairs("other_fact", 1, 1)[0]
+        bands.append(paragraph(f"{label}: {value}", plan.draft.font, width))
+    elif chance.happens(0.2):
         bands.append(paragraph(plan.draft.words.say("introduction"), plan.draft.font, width))
     return stack(bands, gap=chance.uniform(8, 28))
 
@@ -98,13 +107,18 @@ def _short_head(plan: Plan, facts: Facts, width: float) -> Block:
     return paragraph(words.say("numbered_title", title=title, number=facts.number), plan.draft.font, width)
 
 
+def _correction(plan: Plan) -> str:
+    words = plan.draft.words
+    return words.say("corrected_sentence", number=words.say("number_shape").replace(" = ", "-"))
+
+
 def _remarks(plan: Plan, width: float) -> Block:
     draft, words = plan.draft, plan.draft.words
     lines = words.some("remark", 0, 2) + words.some("fiscal_remark", 1, 3)
     if not plan.sale.tax:
         lines += words.some("exemption", 1, 1)
-    if plan.is_credit_note and draft.chance.happens(0.6):
-        lines.insert(0, words.say("corrected_sentence", number=words.say("number_shape").replace(" = ", "-")))
+    if plan.is_credit_note and draft.chance.happens(0.4):
+        lines.insert(0, _correction(plan))
     if plan.name_place == "head" and draft.chance.happens(0.1):
         lines.append(words.say("signature"))
     return stack((paragraph(line, draft.font.scaled(0.9), width) for line in lines), gap=4)

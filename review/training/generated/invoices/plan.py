@@ -15,7 +15,8 @@ from review.training.generated.wording import Wording
 KINDS = {"goods": 5, "services": 5, "hotel_goods": 1}
 ROW_COUNTS = {1: 26, 2: 20, 3: 16, 4: 10, 6: 10, 9: 7, 14: 5, 30: 4, 55: 2}
 # Where the vendor's legal name is printed.
-NAME_PLACES = {"head": 70, "footer": 15, "margin": 4, "picture": 8}
+NAME_PLACES = {"head": 70, "footer": 15, "margin": 4, "picture": 8, "sender_line": 4}
+SHARE_OF_PLAIN_TEXT = 0.08
 DUE_PLACES = {"nowhere": 38, "facts": 32, "payment": 8, "sentence": 10, "schedule": 12}
 UNLESS_PRINTED = (
     "due_date",
@@ -47,6 +48,7 @@ class Plan:
     due: date
     due_place: str
     name_place: str
+    is_plain_text: bool
 
 
 def draw_plan(words: Wording, buyers_words: Wording) -> Plan:
@@ -69,8 +71,10 @@ def draw_plan(words: Wording, buyers_words: Wording) -> Plan:
     }
     due = draft.issued + timedelta(chance.choice([0, 7, 10, 14, 15, 30, 30, 30, 45, 60]))
     due_place = "nowhere" if is_credit_note or kind == "hotel_goods" else chance.weighted(DUE_PLACES)
-    name_place = "head" if draft.vendor.is_person else chance.weighted(NAME_PLACES)
-    return Plan(draft, kind, buyer, sale, is_credit_note, series, serial, due, due_place, name_place)
+    is_plain_text = chance.happens(SHARE_OF_PLAIN_TEXT)
+    draft.has_logo = is_plain_text
+    name_place = "head" if draft.vendor.is_person or is_plain_text else chance.weighted(NAME_PLACES)
+    return Plan(draft, kind, buyer, sale, is_credit_note, series, serial, due, due_place, name_place, is_plain_text)
 
 
 def _vendor(words: Wording, kind: str) -> Party:
