@@ -5,6 +5,7 @@ from django.utils.translation import gettext
 from reservo_site.core.messages import N_
 
 LABELS = {
+    "split": N_("Changed its pages"),
     "annex_attached": N_("Attached an annex"),
     "annex_removed": N_("Removed an annex"),
     "approved": N_("Approved"),
@@ -62,6 +63,8 @@ LABELS = {
     "waived": N_("Waived an error"),
     "waiver_withdrawn": N_("Withdrew a waiver"),
     "webhook_added": N_("Added a webhook"),
+    "mailbox_saved": N_("Saved the mailbox"),
+    "mailbox_removed": N_("Removed the mailbox"),
     "webhook_paused": N_("Paused a webhook"),
     "webhook_removed": N_("Removed a webhook"),
     "webhook_resent": N_("Sent a delivery again"),

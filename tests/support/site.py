@@ -1,14 +1,18 @@
 """A real installation in a temporary folder."""
 
+import atexit
 import json
 import os
+import shutil
 import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 PASSWORD = "a password for tests"
@@ -30,9 +34,20 @@ def wait_until(condition, seconds=120):
     return result
 
 
+@cache
+def prepared_database():
+    """Made once, since migrating takes longer than most tests. `scripts/smoke` starts from an empty folder."""
+    folder = Path(tempfile.mkdtemp(prefix="reservo-prepared-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    subprocess.run([*MANAGE, "documents"], env=Site(folder).env, check=True, stdout=subprocess.DEVNULL)
+    with closing(sqlite3.connect(folder / "reservo.sqlite3")) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return folder / "reservo.sqlite3"
+
+
 class Site:
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, command=MANAGE):
+        self.home, self.command = home, command
         self.env = os.environ | {"RESERVO_HOME": str(home), "RESERVO_ADMIN_PASSWORD": PASSWORD}
         self.env["RESERVO_SWEEP_SECONDS"] = "0.5"
         self.url = None
@@ -46,8 +61,16 @@ class Site:
             process.kill()
             process.wait()
 
+    def _command(self, args):
+        database = self.home / "reservo.sqlite3"
+        is_embedded = self.command is MANAGE and "DATABASE_URL" not in self.env
+        if is_embedded and args[0] != "restore" and not database.exists():
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.copy(prepared_database(), database)
+        return [*self.command, *map(str, args)]
+
     def run(self, *args, check=True):
-        result = subprocess.run([*MANAGE, *map(str, args)], env=self.env, capture_output=True, text=True, timeout=300)
+        result = subprocess.run(self._command(args), env=self.env, capture_output=True, text=True, timeout=300)
         assert not check or result.returncode == 0, result.stderr
         return result
 
@@ -61,7 +84,7 @@ class Site:
 
     def spawn(self, *args, quiet=False):
         output = subprocess.DEVNULL if quiet else None
-        self.processes.append(subprocess.Popen([*MANAGE, *map(str, args)], env=self.env, stdout=output))
+        self.processes.append(subprocess.Popen(self._command(args), env=self.env, stdout=output))
         return self.processes[-1]
 
     def start(self, *args):
