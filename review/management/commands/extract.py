@@ -1,29 +1,23 @@
 import time
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
-from django.db import connection
 from rich.progress import MofNCompleteColumn, Progress
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable, Upload
-from reservo_site.core.reading.isolation import CORES
 from reservo_site.management.base import ReservoCommand
 from review.management.summaries import summary_of
 from review.models import Document, Status
-from review.models.documents import BUSY
 from review.queries import records
-from review.services.pipeline import engines, intake, processing
+from review.services.pipeline import batch, engines, intake
 from review.services.tuning import doctypes
 
-POLL_SECONDS = 0.3
+REPORT_SECONDS = 0.5
 
 
 class Command(ReservoCommand):
@@ -51,8 +45,7 @@ class Command(ReservoCommand):
             *columns, console=self.err, transient=True, disable=not shown, redirect_stdout=self.out.is_terminal
         ) as progress:
             received = [one for path in progress.track(paths, description="Storing") for one in self.receive(path, how)]
-            for one in progress.track(self.processed(received, how.engine), len(received), description="Extracting"):
-                self.report(one)
+            self.process(received, how.engine, progress)
         totals = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in self.counts.most_common())
         (self.err if self.as_json else self.out).print(f"{self.counts.total()} in all: {totals}")
         if self.counts[Status.FAILED]:
@@ -80,35 +73,31 @@ class Command(ReservoCommand):
             self.refuse(f"{path}: {problem}")
         return []
 
-    def processed(self, received: list[intake.Received], engine: str) -> Iterator[intake.Received]:
-        """Documents are worked on side by side, but stored and given in order."""
-        if not self.waits:
-            yield from received
-            return
-        if len(received) == 1 or connection.in_atomic_block:  # Other threads would not see a caller's transaction.
-            for one in received:
-                _finish(one.document.pk)
-                yield one
-            return
-        is_remote = engines.kind(engine).is_remote
-        pool = ThreadPoolExecutor(settings.RESERVO.worker_threads if is_remote else CORES + 1)
-        try:
-            futures: list[Future[None]] = []
-            for one in received:
-                futures.append(pool.submit(_finish_in_thread, one.document.pk, futures[-1:]))
-            for one, future in zip(received, futures, strict=True):
-                future.result()
-                yield one
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def report(self, finished: list[tuple[int, bool]]) -> None:
+        """Each is a document's id, and whether it was stored before."""
+        documents = Document.objects.filter(pk__in=[document_id for document_id, _ in finished])
+        by_id = {record["id"]: record for record in records.records(documents)}
+        for document_id, duplicate in finished:
+            record = by_id[document_id] | {"duplicate": duplicate}
+            self.counts[str(record["status"])] += 1
+            if self.as_json:
+                self.write_json(record)
+            else:
+                self.out.print(summary_of(record), soft_wrap=True)
 
-    def report(self, received: intake.Received) -> None:
-        record = records.record_of(received.document.pk) | {"duplicate": received.duplicate}
-        self.counts[str(record["status"])] += 1
-        if self.as_json:
-            self.write_json(record)
-        else:
-            self.out.print(summary_of(record), soft_wrap=True)
+    def process(self, received: list[intake.Received], engine: str, progress: Progress) -> None:
+        """Lines that follow each other quickly are printed in groups, which takes fewer queries."""
+        ids = [one.document.pk for one in received]
+        finished = batch.in_order(ids, engine) if self.waits else ([document_id] for document_id in ids)
+        unreported: list[tuple[int, bool]] = []
+        reported_at = 0.0
+        with closing(finished):
+            for one, parts in zip(received, progress.track(finished, len(ids), description="Extracting"), strict=True):
+                unreported += [(document_id, one.duplicate) for document_id in parts]
+                if time.monotonic() - reported_at > REPORT_SECONDS or len(unreported) >= records.BATCH:
+                    self.report(unreported)
+                    unreported, reported_at = [], time.monotonic()
+        self.report(unreported)
 
 
 def _is_beside_documents(file: Path) -> bool:
@@ -125,20 +114,3 @@ def _received(path: Path, how: intake.Options) -> list[intake.Received]:
     except OSError as error:
         problem = Unreadable("no_access", N_("The file cannot be opened: %(cause)s."), cause=error.strerror)
         return [intake.receive_one(Upload(path.name, b"", problem), how)]
-
-
-def _finish(document_id: int, await_turn: Callable[[], object] | None = None) -> None:
-    """A worker may have taken the document first, and may have been killed since."""
-    processing.process(document_id, await_turn=await_turn)
-    while Document.objects.filter(pk=document_id, status__in=BUSY).exists():
-        time.sleep(POLL_SECONDS)
-        processing.requeue_interrupted()
-        processing.process(document_id, await_turn=await_turn)
-
-
-def _finish_in_thread(document_id: int, earlier: list[Future[None]]) -> None:
-    try:
-        _finish(document_id, partial(wait, earlier))
-        wait(earlier)  # Also after a failure or a duplicate, since the next document waits only for this one.
-    finally:
-        connection.close()
