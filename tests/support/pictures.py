@@ -1,8 +1,13 @@
 """Pictures of words, and QR codes, to put on test pages."""
 
+import io
+
 import zxingcpp
 from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.pagesizes import A4
 from reportlab.lib.utils import ImageReader
+
+from tests.support.files import draw_text, drawn, scan_of
 
 
 def lettering(text, size=(1000, 200)):
@@ -38,3 +43,14 @@ def draw_code(canvas, text, x, y, side=90, way="image"):
         canvas.scale(0.5, 0.5)
         canvas.doForm("code")
         canvas.restoreState()
+
+
+def scanners_pdf(shown, layer):
+    """A scan of the text `shown`, under the invisible text `layer`, as a scanner's own OCR leaves it."""
+
+    def draw(canvas):
+        canvas.drawImage(ImageReader(io.BytesIO(scan_of(shown, "JPEG"))), 0, 0, *A4)
+        canvas.addLiteral("3 Tr")
+        draw_text(canvas, layer, size=12)
+
+    return drawn(draw)

@@ -12,6 +12,8 @@ from reservo_site.core.messages import Problem
 Origin = Literal["text", "pdf", "ocr", "unread", "xml"]
 CHAR_WIDTH = 6.0
 LINE_HEIGHT = 12.0
+# Of a stored reading. The first format has no number.
+FORMAT = 2
 
 
 class Unreadable(Problem):
@@ -204,7 +206,14 @@ class Reading:
     def to_json(self) -> dict[str, Any]:
         pages = [page.to_json() for page in self.pages]
         xml = {"invoice_xml": self.invoice_xml, "damaged_xml": self.damaged_xml}
-        return {"media_type": self.media_type, "pages": pages, **xml}
+        return {"media_type": self.media_type, "pages": pages, "format": FORMAT, **xml}
+
+    @staticmethod
+    def is_complete(stored: dict[str, Any]) -> bool:
+        """False if a page was left unread, or if a PDF was read before its pictures and codes were looked for."""
+        if stored["media_type"] == "application/pdf" and stored.get("format", 1) < FORMAT:
+            return False
+        return all(page["origin"] != "unread" for page in stored["pages"])
 
     @classmethod
     def from_json(cls, name: str, stored: dict[str, Any], data: bytes | None = None) -> Reading:

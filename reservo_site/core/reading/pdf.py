@@ -25,6 +25,9 @@ GLANCE = 600
 # A QR code is rendered this many pixels wide, which is enough for four pixels a module in the densest ones in use.
 CODE_PIXELS = 520
 MOST_CODES = 12
+# A scan with a scanner's text is searched for codes on its first pages, rendered with this long an edge.
+SCANS_SEARCHED = 3
+SCAN_PIXELS = 2000
 
 
 @contextmanager
@@ -47,13 +50,15 @@ def sheets(document: Any, limits: Limits, *, styled: bool = False) -> Iterator[S
     """The pages as their own text gives them. Those that need OCR are "unread"."""
     limits.check_pages(len(document))
     characters = 0
+    # Square pictures that have turned out to be no code, such as a logo that every page repeats.
+    no_codes: set[Box] = set()
     for number in range(1, len(document) + 1):
         try:
             with _loaded(document, number) as page:
                 text_page = page.get_textpage()
                 characters += text_page.count_chars()
                 limits.check_text(characters)
-                yield _sheet(page, text_page, number, styled)
+                yield _sheet(page, text_page, number, styled, no_codes)
         except pypdfium2.PdfiumError:
             yield Sheet(Page(number, 595, 842, (), "unread"))
 
@@ -120,7 +125,7 @@ class _Upright:
             yield Line(tuple(word._replace(box=self.from_pdf(frame.box(word.box)).rounded()) for word in line.words))
 
 
-def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
+def _sheet(page: Any, text_page: Any, number: int, styled: bool, no_codes: set[Box]) -> Sheet:
     bounds = page.get_bbox()
     by_angle, origin = _shown(page, pieces_of(text_page.raw, bounds))
     words = [piece.text for pieces in by_angle.values() for piece in pieces]
@@ -136,7 +141,11 @@ def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
     size = round(upright.width, 1), round(upright.height, 1)
     read = Page(number, *size, lines, origin, (angle - shown_at) % 360, by_scanner=origin == "ocr")
     if origin == "pdf":
-        read = _with_pictures(read, page, drawings.on_page(page, upright.from_pdf))
+        read = _with_pictures(read, page, drawings.on_page(page, upright.from_pdf), no_codes)
+    elif origin == "ocr" and number <= SCANS_SEARCHED:
+        whole = Box(0, 0, *size)
+        image = _render_area(page, read, whole, SCAN_PIXELS / max(size))
+        read = replace(read, codes=tuple(qr.codes_in(image, whole)))
     return Sheet(
         read,
         level if origin == "unread" and not is_scrambled else (),
@@ -146,14 +155,17 @@ def _sheet(page: Any, text_page: Any, number: int, styled: bool) -> Sheet:
     )
 
 
-def _with_pictures(read: Page, page: Any, drawn: list[drawings.Drawing]) -> Page:
+def _with_pictures(read: Page, page: Any, drawn: list[drawings.Drawing], no_codes: set[Box]) -> Page:
     """Adds the page's QR codes, and lists its other pictures as unread."""
     codes: list[Code] = []
     for box in drawings.possible_codes(drawn)[:MOST_CODES]:
         area = _on_paper(box.grown(0.1 * box.width), read)
-        if area.width > 1 and area.height > 1:
-            image = render_area(page, read, area, CODE_PIXELS / box.width)
-            codes += qr.codes_in(image, area)
+        if area.width > 1 and area.height > 1 and box not in no_codes:
+            image = _render_area(page, read, area, CODE_PIXELS / box.width)
+            found = qr.codes_in(image, area)
+            codes += found
+            if not found:
+                no_codes.add(box)
     pictures = [_on_paper(box, read).rounded() for box in drawings.pictures(drawn, codes)]
     pictures = [box for box in pictures if box.width > 0 and box.height > 0]
     return replace(read, pictures=tuple(pictures), codes=tuple(codes))
@@ -163,7 +175,7 @@ def _on_paper(box: Box, read: Page) -> Box:
     return Box(max(box.x0, 0), max(box.top, 0), min(box.x1, read.width), min(box.bottom, read.height))
 
 
-def render_area(page: Any, read: Page, area: Box, scale: float) -> Image:
+def _render_area(page: Any, read: Page, area: Box, scale: float) -> Image:
     """A part of the upright page, in grey. The page must stand at a multiple of 90 degrees."""
     margins = area.x0, read.height - area.bottom, read.width - area.x1, area.top
     image: Image = page.render(scale=scale, rotation=int(read.rotation), crop=margins, grayscale=True).to_pil()

@@ -74,19 +74,21 @@ def outlined(read: list[Sheet]) -> Iterator[str]:
 def recognised(data: bytes, sheet: Sheet, limits: Limits) -> Iterator[Page]:
     from reservo_site.core.reading import ocr
 
-    try:
+    with ocr.required():
         from reservo_site.core.reading.ocr.pages import page_of
-    except ImportError as error:
-        raise ocr.missing() from error
-    short, long = sorted((sheet.page.width, sheet.page.height))
-    long_edge = min(math.sqrt(OCR_PIXELS * long / max(short, 1)), LONGEST_EDGE)
     in_points = format_of(data) is Format.PDF
-    seen = page_of(_upright(data, sheet.page, long_edge, limits), sheet.page, sheet.pieces, in_points=in_points)
+    seen = page_of(for_ocr(data, sheet.page, limits), sheet.page, sheet.pieces, in_points=in_points)
     yield (
         replace(sheet.page, origin="pdf")
         if sheet.in_doubt and legibility.is_confirmed(sheet.page.text, seen.text)
         else seen
     )
+
+
+def for_ocr(data: bytes, page: Page, limits: Limits) -> "Image":
+    """The upright page, as large as OCR can use it."""
+    short, long = sorted((page.width, page.height))
+    return _upright(data, page, min(math.sqrt(OCR_PIXELS * long / max(short, 1)), LONGEST_EDGE), limits)
 
 
 def page_image(data: bytes, page: Page, long_edge: int, limits: Limits) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """A picture as a page of words."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -8,11 +9,12 @@ from statistics import median
 
 import numpy as np
 from PIL import ImageChops
-from PIL.Image import Image
+from PIL.Image import Image, fromarray
 
+from reservo_site.core.reading import qr
 from reservo_site.core.reading.images import turned
 from reservo_site.core.reading.layout import Piece, lines_of
-from reservo_site.core.reading.model import Box, Line, Page, Word
+from reservo_site.core.reading.model import Box, Code, Line, Page, Word
 from reservo_site.core.reading.ocr.networks import Pixels
 from reservo_site.core.reading.ocr.spelling import SURE, Spelled, merit, words_in
 from reservo_site.core.reading.ocr.strips import Strip, is_upside_down, joined, levelled, slant_of, stacked, strips_in
@@ -28,42 +30,52 @@ NOISE = 0.5
 DARKENING = 1.8
 # With a larger share of doubtful words, the page counts as unread.
 MOST_DOUBT = 0.7
+CHINESE_ONLY = re.compile(r"\W*[\u3040-\u9fff][\W\u3040-\u9fff]*")
+FEWEST_CHINESE = 10
 
 
 def page_of(image: Image, unread: Page, known: Sequence[Piece] = (), *, in_points: bool = False) -> Page:
     """`image` shows the page `unread`, whose `known` words are exact and take the place of what OCR makes of them."""
-    pixels, strips, placing = _straightened(_inked(image))
+    pixels, strips, placing = _straightened(inked(image))
     heights = [strip.height * LETTER_HEIGHT for strip in strips] or [USUAL_HEIGHT]
     placing.scale = unread.width / image.width if in_points else USUAL_HEIGHT / median(heights)
-    found, notes = _read(pixels, strips, placing)
+    codes = _codes(pixels, placing)
+    found, notes = read_strips(pixels, strips, placing)
+    found = [piece for piece in found if not any(code.box.holds_centre_of(piece.box) for code in codes)]
     # Where the picture was turned and read again, its pixels no longer say where those words are.
-    known = [placing.moved(piece) for piece in known if placing.to_turn == placing.rotation]
-    found = [piece for piece in found if not any(_covers(other.box, piece.box) for other in known)]
+    known = [piece._replace(box=placing.moved(piece.box)) for piece in known if placing.to_turn == placing.rotation]
+    found = [piece for piece in found if not any(covers(other.box, piece.box) for other in known)]
     if known and not found and not notes:
-        return replace(unread, origin="pdf")
+        return replace(unread, origin="pdf", codes=codes)
     is_legible = sum(piece.doubtful for piece in found) <= max(MOST_DOUBT * len(found), 3)
     width, height = (round(side * placing.scale, 1) for side in placing.upright)
     lines, rotation = (*lines_of([*known, *found]), *notes), (unread.rotation + placing.rotation) % 360
-    return Page(unread.number, width, height, lines, "ocr" if is_legible else "unread", rotation)
+    return Page(unread.number, width, height, lines, "ocr" if is_legible else "unread", rotation, codes=codes)
 
 
-def _inked(image: Image) -> Image:
+def _codes(pixels: Pixels, placing: "Placing") -> tuple[Code, ...]:
+    height, width = pixels.shape
+    codes = qr.codes_in(fromarray(pixels), Box(0, 0, width * placing.scale, height * placing.scale))
+    return tuple(Code(code.text, placing.moved(code.box).rounded()) for code in codes)
+
+
+def inked(image: Image) -> Image:
     """In grey, with the paper white and faded ink of any colour dark."""
     grey = reduce(ImageChops.darker, image.split())
     paper = max(float(np.percentile(np.asarray(grey)[::4, ::4], 90)), 64)
     return grey.point([round(255 * min(level / paper, 1) ** DARKENING) for level in range(256)])
 
 
-def _straightened(image: Image) -> tuple[Pixels, list[Strip], "_Placing"]:
+def _straightened(image: Image) -> tuple[Pixels, list[Strip], "Placing"]:
     pixels = np.asarray(image)
     strips = strips_in(pixels)
     slant = slant_of(strips)
     rotation = _rotation(slant + 180 * is_upside_down(pixels, strips, slant))
     upright = turned(image, rotation)
     if abs((rotation + 180) % 360 - 180) <= MOST_SKEW:
-        placing = _Placing(rotation, upright.size, image.size, rotation)
+        placing = Placing(rotation, upright.size, image.size, rotation)
     else:
-        pixels, slant, placing = np.asarray(upright), 0, _Placing(rotation, upright.size, upright.size, 0)
+        pixels, slant, placing = np.asarray(upright), 0, Placing(rotation, upright.size, upright.size, 0)
         strips = strips_in(pixels)
     return pixels, joined([levelled(strip, slant) for strip in strips]), placing
 
@@ -74,7 +86,7 @@ def _rotation(slant: float) -> float:
 
 
 @dataclass
-class _Placing:
+class Placing:
     """From the `source` pixels that are read, which have `to_turn` degrees left to go, to the upright page."""
 
     rotation: float
@@ -89,11 +101,12 @@ class _Placing:
         x, y = x * cos - y * sin, x * sin + y * cos
         return (x + self.upright[0] / 2) * self.scale, (y + self.upright[1] / 2) * self.scale
 
-    def moved(self, piece: Piece) -> Piece:
-        x0, top, x1, bottom = piece.box
+    def moved(self, box: Box) -> Box:
+        """A box in the page's units, moved to where the turn takes its centre."""
+        x0, top, x1, bottom = box
         x, y = self.point((x0 + x1) / 2 / self.scale, (top + bottom) / 2 / self.scale)
         right, down = x - (x0 + x1) / 2, y - (top + bottom) / 2
-        return piece._replace(box=Box(x0 + right, top + down, x1 + right, bottom + down))
+        return Box(x0 + right, top + down, x1 + right, bottom + down)
 
     def piece(self, word: Spelled, strip: Strip) -> Piece:
         half = strip.height * LETTER_HEIGHT * self.scale / 2
@@ -105,18 +118,55 @@ class _Placing:
         return Piece(word.text, box, word.pitch * strip.length * self.scale, True, word.sureness < SURE)
 
 
-def _read(pixels: Pixels, strips: list[Strip], placing: _Placing) -> tuple[list[Piece], list[Line]]:
+def read_strips(pixels: Pixels, strips: list[Strip], placing: Placing) -> tuple[list[Piece], list[Line]]:
     """The level words, and a line of its own for each note that runs up or down a margin."""
-    level, notes = [strip for strip in strips if abs(strip.angle) < 45], []
-    for strip in (strip for strip in strips if abs(strip.angle) >= 45):
-        ways = [(words_in(pixels, way), way) for way in (strip, strip._replace(angle=strip.angle + 180))]
-        words, way = max(ways, key=lambda pair: merit(pair[0]))
-        if sum(len(word.text) for word in words if word.sureness >= SURE and word.text.isalpha()) >= 4:
-            pieces = (placing.piece(word, way) for word in words)
-            notes.append(Line(tuple(Word(p.text, p.box.rounded(), doubtful=p.doubtful) for p in pieces)))
+    usual_height = median([strip.height for strip in strips] or [0])
+    found: list[Piece] = []
+    notes = []
+    for strip in strips:
+        if abs(strip.angle) < 45:
+            rows = _level_rows(pixels, strip, usual_height)
+        elif note := _note(pixels, strip, placing):
+            notes.append(note)
+            continue
         else:
-            level += stacked(pixels, strip)
-    return [placing.piece(word, strip) for strip in level for word in _unless_noise(words_in(pixels, strip))], notes
+            rows = [(row, words_in(pixels, row)) for row in stacked(pixels, strip, usual_height)]
+        found += (placing.piece(word, row) for row, words in rows for word in _unless_noise(words))
+    return _without_rules(found), notes
+
+
+def _level_rows(pixels: Pixels, strip: Strip, usual_height: float) -> list[tuple[Strip, list[Spelled]]]:
+    """The strip with its words. A tall one that reads badly may be several rows, and is then read as those."""
+    words = words_in(pixels, strip)
+    if strip.height < 1.6 * usual_height or (words and all(word.sureness >= SURE for word in words)):
+        return [(strip, words)]
+    downwards = strip._replace(length=strip.height, height=strip.length, angle=strip.angle + 90)
+    parts = stacked(pixels, downwards, usual_height)
+    rows = [(part, words_in(pixels, part)) for part in parts if len(parts) > 1]
+    is_better = sum(_sure_letters(row_words) for _, row_words in rows) > sum(len(word.text) for word in words)
+    return rows if is_better else [(strip, words)]
+
+
+def _sure_letters(words: list[Spelled]) -> int:
+    return sum(len(word.text) for word in words if word.sureness >= SURE)
+
+
+def _note(pixels: Pixels, strip: Strip, placing: Placing) -> Line | None:
+    """The words of a strip that runs up or down, if it has any."""
+    ways = [(words_in(pixels, way), way) for way in (strip, strip._replace(angle=strip.angle + 180))]
+    words, way = max(ways, key=lambda pair: merit(pair[0]))
+    if _sure_letters([word for word in words if word.text.isalpha()]) < 4:
+        return None
+    pieces = (placing.piece(word, way) for word in words)
+    return Line(tuple(Word(piece.text, piece.box.rounded(), doubtful=piece.doubtful) for piece in pieces))
+
+
+def _without_rules(pieces: list[Piece]) -> list[Piece]:
+    """The recogniser takes rows of dashes, and logos, for Chinese. They go, unless the page has sure Chinese words."""
+    chinese = [piece for piece in pieces if CHINESE_ONLY.fullmatch(piece.text)]
+    if sum(len(set(piece.text)) for piece in chinese if not piece.doubtful) > FEWEST_CHINESE:
+        return pieces
+    return [piece for piece in pieces if not (piece.doubtful and piece in chinese)]
 
 
 def _unless_noise(words: list[Spelled]) -> list[Spelled]:
@@ -125,9 +175,8 @@ def _unless_noise(words: list[Spelled]) -> list[Spelled]:
     return [] if is_noise and len(words[0].text) < 4 else words
 
 
-def _covers(one: Box, other: Box) -> bool:
-    width, height = (
-        min(one.x1, other.x1) - max(one.x0, other.x0),
-        min(one.bottom, other.bottom) - max(one.top, other.top),
-    )
-    return width > 0.4 * min(one.x1 - one.x0, other.x1 - other.x0) and height > 0.4 * (one.bottom - one.top)
+def covers(one: Box, other: Box) -> bool:
+    """Whether two boxes share enough to be those of one word."""
+    width = min(one.x1, other.x1) - max(one.x0, other.x0)
+    height = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return width > 0.4 * min(one.width, other.width) and height > 0.4 * one.height

@@ -1,8 +1,14 @@
-"""What a strip says: its letters, how sure each is, and where the spaces between them are."""
+"""What a strip says: its letters, how sure each is, and where the spaces between them are.
+
+The recogniser gives odds for every character at every step along the strip. The likeliest ones spell the text, and a
+word is as sure as its weakest letter. In "17,50" with odds of 0.99, 0.62, 0.98, 0.99 and 0.99, the 7 may be a 1, so the
+word is doubtful. Odds that go to a form which means the same, such as a point for that comma, do not count against it.
+"""
 
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -26,17 +32,25 @@ LOOKS = ((1.3, 1.0), (1.0, 0.85))
 HEARD_BLANK = 0.15
 UNHEARD_BLANK = 0.45
 NARROW = set("iIlj1.,:;'-")
-LOOK_ALIKES = dict(zip("0158OolISB", ("Oo", "lI", "S", "B", "0", "0", "1", "1", "5", "8"), strict=True))
+LOOK_ALIKES = {"0": "Oo", "1": "lI", "5": "S", "8": "B", "O": "0", "o": "0", "l": "1", "I": "1", "S": "5", "B": "8"}
+STOPS = ".,:;"
+# Inside a plain word, what the recogniser may put for a letter that looks the same.
+STAND_INS = {"l": "1|I", "i": "1", "o": "0", "x": "×", "g": "9"}
+PLAIN_WORD = re.compile(r"\W*[^\W\d]+\W*")
 
 # "RMO.08" and "1O.5O" are amounts, but "NO.32" is none.
 AMOUNT = re.compile(r"(?:[\d$€£][\dO]*|(?<=[A-Z][A-MO-Z])O)[.,][\dO]{2}$")
 # "150 00" may be an amount whose point was too faint.
 LOST_POINT = re.compile(r"(?:^|\D )\d+ \d\d$")
+# Before exactly two digits at a number's end, a point and a comma mean the same.
+DECIMAL_MARK = re.compile(r"(?<=\d)[.,](?=\d\d(?![\d.,]))")
+STOP_AFTER_WORD = re.compile(rf"(?<=[^\W\d])[{STOPS}]$")
 
 
 @dataclass
 class _Letter:
     text: str
+    # Its first and last step.
     first: int
     last: int
     odds: Odds
@@ -56,31 +70,52 @@ class Spelled(NamedTuple):
     pitch: float
     sureness: float
 
+    def doubted(self) -> "Spelled":
+        return self._replace(sureness=min(self.sureness, DOUBTED))
+
 
 def words_in(pixels: Pixels, strip: Strip) -> list[Spelled]:
-    looks = [_look(pixels, strip, 1.0)]
+    """The surest of up to three looks. A word that another look read differently stays in doubt."""
+    looks = [look(pixels, strip, 1.0)]
     for stretch, height in LOOKS:
-        if all(word.sureness >= SURE for word in looks[-1]):
+        if not any(map(_is_worth_a_look, looks[-1])):
             break
-        looks.append(_look(pixels, strip._replace(height=strip.height * height), stretch))
-    best = max(looks, key=merit)
-    words = [_compared(word, looks) for word in best]
+        looks.append(look(pixels, strip._replace(height=strip.height * height), stretch))
+    meanings = ["".join(meaning(word.text) for word in each) for each in looks]
+    words = []
+    for word in max(looks, key=merit):
+        is_agreed = all(meaning(word.text) in each for each in meanings)
+        words.append(word if is_agreed else word.doubted())
     if LOST_POINT.search(" ".join(word.text for word in words)):
-        words[-2:] = [word._replace(sureness=min(word.sureness, DOUBTED)) for word in words[-2:]]
+        words[-2:] = [word.doubted() for word in words[-2:]]
     return words
+
+
+def _is_worth_a_look(word: Spelled) -> bool:
+    """Rows of stars and dashes are always in doubt, and say nothing."""
+    return word.sureness < SURE and any(map(str.isalnum, word.text))
 
 
 def merit(words: list[Spelled]) -> float:
     return sum(len(word.text) * word.sureness for word in words)
 
 
-def _compared(word: Spelled, looks: list[list[Spelled]]) -> Spelled:
-    """A word that another look read differently stays in doubt."""
-    agreed = all(word.text in "".join(other.text for other in look) for look in looks)
-    return word if agreed else word._replace(sureness=min(word.sureness, DOUBTED))
+def meaning(word: str) -> str:
+    """The same for spellings that differ only in case, accents, the decimal mark or a closing stop."""
+    word = STOP_AFTER_WORD.sub(".", DECIMAL_MARK.sub(".", word))
+    return "".join(map(_bare, word))
 
 
-def _look(pixels: Pixels, strip: Strip, stretch: float) -> list[Spelled]:
+def _bare(letter: str) -> str:
+    """In lower case, without an accent, and not in the full width of Chinese print."""
+    parts = unicodedata.normalize("NFKD", letter)
+    if "！" <= letter <= "～" or unicodedata.combining(parts[-1]):
+        return parts[0].lower()
+    return letter.lower()
+
+
+def look(pixels: Pixels, strip: Strip, stretch: float) -> list[Spelled]:
+    """One run of the recogniser, on the strip made `stretch` times as wide."""
     width = min(max(round(HEIGHT * stretch * strip.length / strip.height), 2 * STEP), WIDEST)
     cut = strip.cut(pixels, width, HEIGHT)
     # It was trained on strips padded with grey.
@@ -89,35 +124,44 @@ def _look(pixels: Pixels, strip: Strip, stretch: float) -> list[Spelled]:
     if not letters:
         return []
     pitch = median([b.x - a.x for a, b in pairwise(letters)] or [HEIGHT / 2])
-    ink = _inked_columns(cut)
     words = []
-    for word, start, end in _split(letters, odds, ink, pitch):
+    for word, start, end in _split(letters, odds, _inked_columns(cut), pitch):
+        _settle_plain_word(word)
         _settle_look_alikes(word)
         seen = "".join(letter.text for letter in word)
-        text = with_zeros(seen)
-        sureness = min(_sureness(word, odds), 1 if text == seen else DOUBTED)
-        words.append(Spelled(text, start / width, end / width, pitch / width, sureness))
+        _allow_other_stops(word, seen)
+        spelled = Spelled(with_zeros(seen), start / width, end / width, pitch / width, _sureness(word, odds))
+        words.append(spelled if spelled.text == seen else spelled.doubted())
     return words
 
 
 def _letters(odds: Odds) -> list[_Letter]:
     letters, step = [], 0
-    for index, run in groupby(odds.argmax(axis=1)):
+    for index, run in groupby(odds.argmax(axis=1).tolist()):
         steps = len(list(run))
         if text := networks.alphabet()[index].strip():
             peak = odds[step + odds[step : step + steps, index].argmax()]
             # It often picks the full-width forms of Chinese print for plain punctuation.
-            text = unicodedata.normalize("NFKC", text) if "！" <= text <= "～" else text
-            letters.append(_Letter(text, step, step + steps - 1, peak, float(peak[index]) + _twin_odds(peak, index)))
+            if "！" <= text <= "～":
+                text = unicodedata.normalize("NFKC", text)
+            letters.append(_Letter(text, step, step + steps - 1, peak, _odds_of_any(peak, text)))
         step += steps
     return letters
 
 
-def _twin_odds(odds: Odds, index: int) -> float:
-    """The odds of the character's other width, which do not speak against it."""
-    letter = networks.alphabet()[index]
-    twin = chr(ord(letter[0]) + (0xFEE0 if letter.isascii() else -0xFEE0 if "！" <= letter <= "～" else 0))
-    return _odds_of(odds, twin) if twin != letter else 0
+@cache
+def _forms() -> dict[str, list[int]]:
+    """The recogniser's outputs for each bare letter: "e" has those for e, E, é, È and so on."""
+    forms: dict[str, list[int]] = {}
+    for index, letter in enumerate(networks.alphabet()):
+        if letter:
+            forms.setdefault(_bare(letter), []).append(index)
+    return forms
+
+
+def _odds_of_any(odds: Odds, letters: str) -> float:
+    """The odds of these letters, in any of their forms."""
+    return sum(float(odds[_forms().get(_bare(letter), [])].sum()) for letter in letters)
 
 
 def _odds_of(odds: Odds, letter: str) -> float:
@@ -125,55 +169,97 @@ def _odds_of(odds: Odds, letter: str) -> float:
     return float(odds[index]) if index else 0
 
 
+def _allow_other_stops(word: list[_Letter], text: str) -> None:
+    if len(text) != len(word):
+        return
+    for pattern, alike in ((DECIMAL_MARK, ".,"), (STOP_AFTER_WORD, STOPS)):
+        for stop in pattern.finditer(text):
+            letter = word[stop.start()]
+            letter.sureness = _odds_of_any(letter.odds, alike)
+
+
 def _sureness(word: list[_Letter], odds: Odds) -> float:
     """The weakest letter's odds, lowered where a further one, such as a faint decimal point, may have been missed."""
     sureness = min(letter.sureness for letter in word)
     for left, right in pairwise(word):
-        harmless = list({0, -1, int(left.odds.argmax()), int(right.odds.argmax())})
-        sureness = float(odds[left.last + 1 : right.first, harmless].sum(axis=1).min(initial=sureness))
+        if right.first > left.last + 1:
+            # Between two letters, the recogniser may give nothing, a space, or either of them again.
+            harmless = list({0, -1, *_same_outputs(left), *_same_outputs(right)})
+            sureness = min(sureness, float(odds[left.last + 1 : right.first, harmless].sum(axis=1).min()))
     return sureness
+
+
+def _same_outputs(letter: _Letter) -> list[int]:
+    stand_ins = (networks.indexes().get(text, 0) for text in STAND_INS.get(letter.text, ""))
+    return [int(letter.odds.argmax()), *_forms().get(_bare(letter.text), ()), *stand_ins]
+
+
+def _settle_plain_word(word: list[_Letter]) -> None:
+    """In a word in lower case, such as "Diesel", odds that go to a 1 are odds for the l."""
+    firm = "".join(letter.text for letter in word if letter.sureness >= SURE)
+    if sum(map(str.islower, firm)) < 2 or len(firm) < 3 or not PLAIN_WORD.fullmatch(firm):
+        return
+    for index, letter in enumerate(word[1:], start=1):
+        # A digit at the end may be meant, as in "Sala1".
+        is_inside = any(later.text.isalpha() for later in word[index + 1 :])
+        if letter.sureness >= SURE or not word[index - 1].text.isalpha() or not (is_inside or letter.text.isalpha()):
+            continue
+        meant = max(STAND_INS, key=lambda text: _odds_of(letter.odds, text))
+        if letter.text in meant + STAND_INS[meant]:
+            odds = _odds_of_any(letter.odds, meant) + sum(_odds_of(letter.odds, text) for text in STAND_INS[meant])
+            letter.text, letter.sureness = meant, odds
 
 
 def _settle_look_alikes(word: list[_Letter]) -> None:
     """Where the recogniser wavers between 0 and O, or 1 and l, the rest of the word decides. The doubt stays."""
     for letter in word:
-        if letter.sureness < SURE and letter.text in LOOK_ALIKES:
-            others = [other.text.isdigit() for other in word if other is not letter and other.text.isalnum()]
-            rival = max(LOOK_ALIKES[letter.text], key=lambda text: _odds_of(letter.odds, text))
-            if len(others) > 1 and set(others) == {rival.isdigit()} and _odds_of(letter.odds, rival) > 0.03:
-                letter.text = rival
+        if letter.sureness >= SURE or letter.text not in LOOK_ALIKES:
+            continue
+        are_digits = [other.text.isdigit() for other in word if other is not letter and other.text.isalnum()]
+        rival = max(LOOK_ALIKES[letter.text], key=lambda text: _odds_of(letter.odds, text))
+        fits_the_rest = len(are_digits) > 1 and set(are_digits) == {rival.isdigit()}
+        if fits_the_rest and _odds_of(letter.odds, rival) > 0.03:
+            letter.text = rival
 
 
 def _inked_columns(cut: Pixels) -> Pixels:
     """Rules and neighbouring lines touch the edges, so only the middle counts."""
     grey = cut[HEIGHT // 5 : -HEIGHT // 5]
     dark = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    ink = dark if dark[:, [0, 1, -2, -1]].mean() + dark.mean() < 1.1 else 1 - dark
+    is_dark_on_light = dark[:, [0, 1, -2, -1]].mean() + dark.mean() < 1.1
+    ink = dark if is_dark_on_light else 1 - dark
     inked: Pixels = ink[ink.mean(axis=1) < 0.9].any(axis=0)
     return inked
 
 
-def _widest_blank(ink: Pixels, start: float, end: float) -> tuple[float, float]:
-    first = int(start)
-    edges = np.flatnonzero(np.diff(np.concatenate(([1], ink[first : int(end) + 1], [1])))).reshape(-1, 2) + first
-    middle = (start + end) / 2
-    return max(
-        ((float(a), float(b)) for a, b in edges), key=lambda blank: blank[1] - blank[0], default=(middle, middle)
-    )
+def _widest_blank(ink: list[bool], start: float, end: float) -> tuple[float, float]:
+    """The longest run of columns without ink between two letters, or else the point midway."""
+    widest = ((start + end) / 2, (start + end) / 2)
+    column = int(start)
+    for is_inked, run in groupby(ink[column : int(end) + 1]):
+        length = len(list(run))
+        if not is_inked and length > widest[1] - widest[0]:
+            widest = (column, column + length)
+        column += length
+    return widest
 
 
 def _split(letters: list[_Letter], odds: Odds, ink: Pixels, pitch: float) -> list[tuple[list[_Letter], float, float]]:
     """Each word with its first and last pixel."""
-    blanks = [_widest_blank(ink, a.x, b.x) for a, b in pairwise(letters)]
+    columns = ink.tolist()
+    blanks = [_widest_blank(columns, a.x, b.x) for a, b in pairwise(letters)]
     usual = median([end - start for start, end in blanks] or [0])
-    start, word, words = max(letters[0].x - pitch * 0.6, 0), letters[:1], []
-    for (left, right), blank in zip(pairwise(letters), blanks, strict=True):
+    start = max(letters[0].x - pitch * 0.6, 0)
+    word, words = letters[:1], []
+    for (left, right), (blank_start, blank_end) in zip(pairwise(letters), blanks, strict=True):
         heard = float(odds[left.last : right.first + 1, -1].max())
-        if _is_space(left, right, heard, (blank[1] - blank[0] - usual) / pitch, pitch):
-            words.append((word, start, min(max(blank[0], left.x + 1), left.x + pitch)))
-            start, word = max(min(blank[1], right.x - 1), right.x - pitch), []
+        if _is_space(left, right, heard, (blank_end - blank_start - usual) / pitch, pitch):
+            end = min(max(blank_start, left.x + 1), left.x + pitch)
+            words.append((word, start, end))
+            start, word = max(min(blank_end, right.x - 1), right.x - pitch), []
         word.append(right)
-    return [*words, (word, start, max(min(letters[-1].x + pitch * 0.6, len(ink)), start + 1))]
+    end = min(letters[-1].x + pitch * 0.6, len(ink))
+    return [*words, (word, start, max(end, start + 1))]
 
 
 def _is_space(left: _Letter, right: _Letter, heard: float, blank: float, pitch: float) -> bool:
@@ -186,7 +272,8 @@ def _is_space(left: _Letter, right: _Letter, heard: float, blank: float, pitch: 
         return blank > 0.9 and right.x - left.x > 1.7 * pitch
     if set(pair) & NARROW:
         blank -= 0.25
-    return blank > (HEARD_BLANK if heard > 0.1 else UNHEARD_BLANK) and right.x - left.x > 1.25 * pitch
+    least_blank = HEARD_BLANK if heard > 0.1 else UNHEARD_BLANK
+    return blank > least_blank and right.x - left.x > 1.25 * pitch
 
 
 def with_zeros(word: str) -> str:

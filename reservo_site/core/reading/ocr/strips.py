@@ -16,6 +16,8 @@ DETECTOR_PIXELS = 1_750_000
 SHORTEST_SIDE = 736
 # In the detector's pixels.
 SMALL_PRINT = 15
+ENOUGH_LETTER_HEIGHT = 13
+FEWEST_LETTERS = 100
 BAND_OVERLAP = 48
 MOST_ZOOM = 2
 # The detector marks only the core of a line, which is grown by this much of its area over its outline.
@@ -56,11 +58,26 @@ def strips_in(pixels: Pixels) -> list[Strip]:
     """Longest first."""
     height, width = pixels.shape
     scale = min(max(SHORTEST_SIDE / min(width, height), 1), 2, math.sqrt(DETECTOR_PIXELS / (width * height)))
+    if letter_height := _letter_height(pixels):
+        scale = min(scale, ENOUGH_LETTER_HEIGHT / letter_height)
     strips = _detected(pixels, scale)
     usual = median(strip.height for strip in strips) if strips else math.inf
     if usual * scale < SMALL_PRINT:
         strips = list(_in_bands(pixels, scale * min(1.4 * SMALL_PRINT / (usual * scale), MOST_ZOOM)))
     return sorted(strips, key=lambda strip: -strip.length)[:MOST_STRIPS]
+
+
+def _letter_height(pixels: Pixels) -> float | None:
+    """The usual height of the blots of ink that may be letters, if there are enough to tell.
+
+    Large print can be found in a smaller picture, which is quicker. Specks and broken letters only lower the figure,
+    so a poor scan keeps its size.
+    """
+    ink = cv2.threshold(pixels, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    blots = cv2.connectedComponentsWithStats(ink)[2][1:]
+    widths, heights = blots[:, cv2.CC_STAT_WIDTH], blots[:, cv2.CC_STAT_HEIGHT]
+    heights = heights[(heights >= 6) & (widths < 3 * heights)]
+    return float(np.median(heights)) if len(heights) >= FEWEST_LETTERS else None
 
 
 def _in_bands(pixels: Pixels, scale: float) -> Iterator[Strip]:
@@ -133,17 +150,20 @@ def _overlap(left: Strip, right: Strip) -> bool:
     return x0 - x1 > 0.15 * height and abs(y0 - y1) < 0.25 * height and max(left.height, right.height) < 1.5 * height
 
 
-def stacked(pixels: Pixels, strip: Strip) -> list[Strip]:
-    """The characters in an upright strip, which is often a column of single digits."""
+def stacked(pixels: Pixels, strip: Strip, usual_height: float) -> list[Strip]:
+    """The rows in a strip that runs down the page: the detector joins a column of digits, or of tightly set amounts."""
     strip = strip._replace(angle=strip.angle % 180)
     cut = strip.cut(pixels, round(strip.length), round(strip.height))
-    inked: Any = cv2.threshold(cut, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].any(axis=0)
+    ink: Any = cv2.threshold(cut, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].sum(axis=0)
+    # In a wide column, a comma may reach down to the next row.
+    inked = ink > (0.1 * ink.max() if strip.height > 1.5 * usual_height else 0)
     runs = np.flatnonzero(np.diff(np.concatenate(([0], inked, [0])))).reshape(-1, 2)
-    return [
-        Strip(*strip.point((top + bottom) / 2 / len(inked)), strip.height, (bottom - top) * 1.6, strip.angle - 90)
-        for top, bottom in runs.tolist()
-        if 0.3 * strip.height < bottom - top < 1.5 * strip.height
-    ]
+    rows = []
+    for top, bottom in runs.tolist():
+        if 0.3 * min(strip.height, usual_height) < bottom - top < 1.5 * strip.height:
+            x, y = strip.point((top + bottom) / 2 / len(inked))
+            rows.append(Strip(x, y, strip.height, (bottom - top) * 1.6, strip.angle - 90))
+    return rows
 
 
 def slant_of(strips: list[Strip]) -> float:

@@ -51,7 +51,7 @@ def test_a_typed_letter_is_no_mail_and_markdown_stays_as_it_is():
         (b"\xef\xbb\xbf \r\n", "empty"),
         (bytes(range(256)) * 9, "neither text nor"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "DOC, XLS"),
-        (b"\0\0\0\x18ftypheic", "HEIC"),
+        (b"\0\0\0\x18ftypavif", "AVIF"),
     ],
 )
 def test_what_cannot_be_read_names_its_cause(data, cause, refusal):
