@@ -37,6 +37,8 @@ class EvidenceOut(_Open):
 
 class AttemptOut(_Open):
     number: int
+    engine: str
+    step: str
     errors: list[ErrorOut]
 
 

@@ -131,6 +131,9 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
             "“%(title)s” had been marked absent, and the document type no longer has it. "
             "Check that no other field shows its value."
         ),
+        "sum_not_settled": N_(
+            "A sum failed at first, and the second reading lacks the amounts to check it. Check it by eye."
+        ),
         "unread_pages": N_("These pages could not be read: %(pages)s. Check them by eye."),
         "may_be_stack": N_(
             "This file may hold several documents, starting on pages %(pages)s. Split it, or keep it whole."

@@ -1,20 +1,33 @@
-"""Read, check, and retry only while a retry can help."""
+"""Read, check, and retry only while a retry can help.
+
+A retry brings something new. If a second look at the pages is left, the engine gets the words from that. Otherwise it
+is told its errors, provided that it can fix one of them. For example, a scanner's PDF may be read from the scanner's
+text layer, then from the page image, and then with one smudged amount read again.
+"""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from reservo_site.core.messages import Problem
+from reservo_site.core.reading import Reading
+from reservo_site.core.reading.limits import DEFAULT_LIMITS, Limits
 from review.extraction.answers import Reply
+from review.extraction.checks.carrying import carried_over, with_unsettled_sums
 from review.extraction.checks.run import blank, check, unusable
 from review.extraction.checks.verdict import judge
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines import Engine
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
+from review.extraction.looks import Step, look_again
 from review.extraction.page.source import Source
 from review.extraction.results import Result
+
+# The other errors quote words that a second look may have replaced, and would lead the engine back to them.
+TOLD_AFTER_A_LOOK = {ErrorType.FORMAT, ErrorType.STRUCTURE, ErrorType.RULE}
 
 
 class Stop(StrEnum):
@@ -34,6 +47,8 @@ class Attempt:
     result: Result | None
     feedback: str
     seconds: float
+    engine: str = ""
+    step: Step = Step.FIRST
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,9 @@ class Run:
     stop: Stop
     result: Result
     failure: Problem | None = None
+    # After a second look, the readings that the result points into, without their files' bytes.
+    new_readings: tuple[Reading, ...] = ()
+    type_name: str = ""
 
     @property
     def outcome(self) -> str:
@@ -49,19 +67,54 @@ class Run:
         return "failed" if self.failure else status_for(self.result.errors)
 
 
-def run(source: Source, doc_type: DocType, engine: Engine) -> Run:
-    source = source.assuming(doc_type.date_order)
+class Setup(NamedTuple):
+    """What an attempt works with. The type's labels and the engine's hints may depend on what the source says."""
+
+    source: Source
+    doc_type: DocType
+    engine: Engine
+
+
+SetUp = Callable[[Source], Setup]
+
+
+class _Turn(NamedTuple):
+    """An attempt that is still to be made."""
+
+    step: Step
+    setup: Setup
+    feedback: Feedback | None = None
+    # The results that it must not hide an error of.
+    earlier: tuple[Result, ...] = ()
+    # The last result from a scanner's text layer, once that has been replaced.
+    replaced: Result | None = None
+    seconds_looking: float = 0
+
+
+def run(source: Source, doc_type: DocType, engine: Engine, limits: Limits = DEFAULT_LIMITS) -> Run:
+    return run_with(source, lambda seen: Setup(seen, doc_type, engine), limits)
+
+
+def run_with(source: Source, set_up: SetUp, limits: Limits = DEFAULT_LIMITS) -> Run:
+    """`set_up` is called for the source, and again for each new one that a second look gives."""
+    turn = _Turn(Step.FIRST, _dated(set_up(source)))
     attempts: list[Attempt] = []
-    feedback = None
+    # What the last usable reply was checked against. The run's result points into that source.
+    checked = turn.setup
     while True:
         try:
-            attempts.append(_attempt(source, doc_type, engine, feedback, attempts))
+            attempts.append(last := _attempt(len(attempts) + 1, turn))
         except Problem as failure:
-            return Run(tuple(attempts), Stop.FAILED, _outcome(attempts, source, doc_type), failure)
-        if stop := triage(attempts, doc_type.max_attempts):
-            return Run(tuple(attempts), stop, _outcome(attempts, source, doc_type))
-        cut_offs = sum(attempt.reply.fault == "cut_off" for attempt in attempts)
-        feedback = Feedback(attempts[-1].reply, attempts[-1].errors, cut_offs)
+            return _finished(attempts, Stop.FAILED, checked, source, failure)
+        if last.result:
+            checked = turn.setup
+        cap = turn.setup.doc_type.max_attempts
+        if len(attempts) < cap and (looked := _after_second_look(turn, attempts, set_up, limits)):
+            turn = looked
+        elif stop := triage(attempts, cap):
+            return _finished(attempts, stop, checked, source)
+        else:
+            turn = _after_feedback(turn, attempts)
 
 
 def triage(attempts: Sequence[Attempt], cap: int) -> Stop | None:
@@ -82,16 +135,60 @@ def status_for(errors: Sequence[Error]) -> str:
     return "needs_input" if waits and not any(error.fixable for error in errors) else "needs_review"
 
 
-def _attempt(
-    source: Source, doc_type: DocType, engine: Engine, feedback: Feedback | None, earlier: Sequence[Attempt]
-) -> Attempt:
+def _dated(setup: Setup) -> Setup:
+    return setup._replace(source=setup.source.assuming(setup.doc_type.date_order))
+
+
+def _attempt(number: int, turn: _Turn) -> Attempt:
+    source, doc_type, engine = turn.setup
     started = time.perf_counter()
-    reply = engine.read(source, doc_type, feedback)
-    seconds = time.perf_counter() - started
-    results = [attempt.result for attempt in earlier if attempt.result]
-    result = check(reply.answers, source, doc_type, results) if reply.answers else None
+    reply = engine.read(source, doc_type, turn.feedback)
+    seconds = turn.seconds_looking + time.perf_counter() - started
+    result = check(reply.answers, source, doc_type, turn.earlier) if reply.answers else None
+    if result and turn.replaced:
+        result = with_unsettled_sums(result, turn.replaced, doc_type)
     errors = result.errors if result else (unusable(reply),)
-    return Attempt(len(earlier) + 1, reply, errors, result, feedback.text if feedback else "", seconds)
+    told = turn.feedback.text if turn.feedback else ""
+    return Attempt(number, reply, errors, result, told, seconds, engine.name, turn.step)
+
+
+def _after_feedback(turn: _Turn, attempts: Sequence[Attempt]) -> _Turn:
+    last = attempts[-1]
+    earlier = (*turn.earlier, last.result) if last.result else turn.earlier
+    feedback = Feedback(last.reply, last.errors, _cut_offs(attempts))
+    return _Turn(Step.FEEDBACK, turn.setup, feedback, earlier, turn.replaced)
+
+
+def _after_second_look(turn: _Turn, attempts: Sequence[Attempt], set_up: SetUp, limits: Limits) -> _Turn | None:
+    """None if no look is left that brings anything new."""
+    last, old = attempts[-1], turn.setup
+    started = time.perf_counter()
+    if not (last.result and (look := look_again(old.source, old.doc_type, last.result, limits))):
+        return None
+    seconds = time.perf_counter() - started
+    new = _dated(set_up(look.source))
+    errors = tuple(error for error in last.errors if error.type in TOLD_AFTER_A_LOOK)
+    cut_offs = _cut_offs(attempts)
+    feedback = Feedback(last.reply, errors or last.errors, cut_offs) if errors or cut_offs else None
+    if new.doc_type.name != old.doc_type.name:
+        return _Turn(look.step, new, replaced=last.result, seconds_looking=seconds)
+    if look.step is Step.READ_IMAGE:
+        return _Turn(look.step, new, feedback, (), last.result, seconds)
+    earlier = carried_over([*turn.earlier, last.result], old.source, new.source)
+    return _Turn(look.step, new, feedback, earlier, turn.replaced, seconds)
+
+
+def _cut_offs(attempts: Sequence[Attempt]) -> int:
+    return sum(attempt.reply.fault == "cut_off" for attempt in attempts)
+
+
+def _finished(
+    attempts: Sequence[Attempt], stop: Stop, checked: Setup, first: Source, failure: Problem | None = None
+) -> Run:
+    readings = tuple(replace(reading, data=None) for reading in checked.source.readings)
+    new_readings = readings if readings != first.readings else ()
+    result = _outcome(attempts, checked.source, checked.doc_type)
+    return Run(tuple(attempts), stop, result, failure, new_readings, checked.doc_type.name)
 
 
 def _outcome(attempts: Sequence[Attempt], source: Source, doc_type: DocType) -> Result:

@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 
 from review.extraction.errors import Error
+from review.extraction.looks import Step
 from review.models.doctypes import TypeVersion
 from review.models.documents import Document, Trigger
 
@@ -70,6 +71,9 @@ class Run(models.Model):
 class Attempt(models.Model):
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="attempts")
     number = models.PositiveSmallIntegerField()
+    # Both are empty in attempts from before they were kept.
+    engine = models.CharField(max_length=20, blank=True, default="")
+    step = models.CharField(max_length=20, blank=True, default="")
     # What the engine was told before it, exactly.
     feedback = models.TextField(blank=True)
     reply = models.JSONField()
@@ -86,6 +90,10 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"Attempt {self.number}"
+
+    @property
+    def step_taken(self) -> str:
+        return self.step or (Step.FIRST if self.number == 1 else Step.FEEDBACK).value
 
 
 class AttemptError(models.Model):

@@ -19,7 +19,7 @@ def record_of(document_id: int) -> Record:
 
 def records(documents: QuerySet[Document]) -> Iterator[Record]:
     """In the queryset's order, in constant memory. An approved document gives its revision."""
-    attempts = Attempt.objects.only("run", "number", "seconds", "input_tokens", "output_tokens")
+    attempts = Attempt.objects.only("run", "number", "engine", "step", "seconds", "input_tokens", "output_tokens")
     loaded = documents.select_related("sheet__run", "particulars__supplier").prefetch_related(
         "type_version",
         "sheet__run__errors",
@@ -80,6 +80,8 @@ def _attempts(run: Run) -> list[Record]:
     return [
         {
             "number": attempt.number,
+            "engine": attempt.engine or run.engine,
+            "step": attempt.step_taken,
             "errors": [row.error.to_json() for row in errors if row.attempt == attempt.number],
             "seconds": round(attempt.seconds, 3),
             "input_tokens": attempt.input_tokens,

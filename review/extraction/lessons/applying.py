@@ -44,9 +44,18 @@ class Taught:
     def hints(self) -> list[str]:
         return [f"{name}: {' '.join(map(str, lesson.sentences()))}" for name, lesson in self.lessons.items()]
 
-    def run(self, engine: Engine, *, has_hints: bool = False) -> loop.Run:
+    def setup(self, engine: Engine, *, has_hints: bool = False) -> loop.Setup:
         """An engine that `has_hints` knows the lessons, so its disagreeing with one is a reason for doubt."""
-        return loop.run(self.source, self.doc_type, _Tutored(engine, self, has_hints) if self.lessons else engine)
+        return loop.Setup(self.source, self.doc_type, _Tutored(engine, self, has_hints) if self.lessons else engine)
+
+    def run(self, engine: Engine, *, has_hints: bool = False) -> loop.Run:
+        """The lessons are followed anew on each reading that a second look gives."""
+
+        def set_up(source: Source) -> loop.Setup:
+            taught = self if source is self.source else Taught(source, self._untaught, self.lessons.values())
+            return taught.setup(engine, has_hints=has_hints)
+
+        return loop.run_with(self.source, set_up)
 
     @cached_property
     def doc_type(self) -> DocType:

@@ -1,6 +1,7 @@
 """Originals, stored once under their SHA-256, and what was read from them."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
@@ -76,13 +77,20 @@ def stored_source(document: Document) -> Source:
 
 
 def reading_of(file: DocumentFile, within: Limits | None = None) -> Reading:
-    """Reads it if that is still to do, or if a page was left unread. Call this outside a transaction."""
+    """Reads it if that is still to do, or if the stored reading lacks something. Call this outside a transaction."""
     data = original(file)
-    if file.reading and all(page["origin"] != "unread" for page in file.reading["pages"]):
+    if file.reading and Reading.is_complete(file.reading):
         return Reading.from_json(file.name, file.reading, data)
     reading = read(data, file.name, within or limits())
     DocumentFile.objects.filter(pk=file.pk).update(**columns_of(reading))
     return reading
+
+
+def keep_readings(document: Document, readings: Sequence[Reading]) -> None:
+    """Those of a second look replace the first ones, so that evidence, picks and lessons all use the same words."""
+    if readings:
+        for file_id, reading in zip(document.files.values_list("pk", flat=True), readings, strict=True):
+            DocumentFile.objects.filter(pk=file_id).update(**columns_of(reading))
 
 
 def columns_of(reading: Reading) -> dict[str, object]:

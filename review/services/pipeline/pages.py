@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from reservo_site.core.reading import Page, Reading, render_page
+from reservo_site.core.reading import Page, render_page
 from reservo_site.limits import limits
 from review.models import DocumentFile
 from review.services.pipeline import files
@@ -25,10 +25,7 @@ def page_of(file: DocumentFile, number: int) -> Page | None:
     if not 1 <= number <= file.pages:
         return None
     stored = DocumentFile.objects.filter(pk=file.pk).values_list(f"reading__pages__{number - 1}", flat=True).first()
-    if not stored:
-        return None
-    (page,) = Reading.from_json(file.name, {"media_type": "", "pages": [stored], "invoice_xml": None}).pages
-    return Page(number, page.width, page.height, page.lines, page.origin, page.rotation)
+    return Page.from_json(number, stored) if stored else None
 
 
 def image(file: DocumentFile, page: Page, width: int) -> bytes:

@@ -26,7 +26,7 @@ from review.extraction.page.knowledge import Knowledge
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
 from review.queries.suppliers import knowledge_about
 from review.services import gate
-from review.services.pipeline import engines, isolated, learning, leases, routing, runs, stacks
+from review.services.pipeline import engines, files, isolated, learning, leases, routing, runs, stacks
 from review.services.reviewing import sheets
 from review.services.tuning import doctypes
 
@@ -63,6 +63,7 @@ def process(document_id: int, lane: Lane | None = None, await_turn: Callable[[],
                 work = _work(Document.objects.get(pk=document_id), lease, lane)
             if await_turn:
                 await_turn()
+            if await_turn or work.run.new_readings:
                 work = _brought_up_to_date(work)
             with _storing:
                 _finish(document_id, lease, work)
@@ -134,11 +135,17 @@ def _carried_out(assignment: Assignment, versions: Sequence[TypeVersion], engine
 
 def _brought_up_to_date(work: _Work) -> _Work:
     """The documents before this one may have added to what is known of its supplier. It is then read again, so that a
-    batch ends the same on any number of cores. A remote engine is not paid twice for that."""
-    knowledge = _knowledge(work.assignment.readings)
-    if knowledge == work.assignment.knowledge or engines.kind(work.engine.name).is_remote:
+    batch ends the same on any number of cores. So it is if only a second look has shown its supplier's name. A remote
+    engine is not paid twice for that."""
+    readings = (*work.assignment.readings, *work.run.new_readings)
+    informed = replace(work.assignment, knowledge=_knowledge(readings))
+    if work.run.new_readings:
+        lessons = learning.lessons_for("\n".join(reading.text for reading in readings), [work.version])
+        if {filed.id for filed in lessons} - {filed.id for filed in informed.lessons}:
+            informed = replace(informed, lessons=lessons)
+    if informed == work.assignment or engines.kind(work.engine.name).is_remote:
         return work
-    informed = replace(work.assignment, knowledge=knowledge, chosen_type=work.version.definition, candidate_types=())
+    informed = replace(informed, chosen_type=work.version.definition, candidate_types=())
     return replace(
         _carried_out(informed, [work.version], work.engine), sure_of_type=work.sure_of_type, doubts=work.doubts
     )
@@ -159,6 +166,7 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
             document.sheet.run, document.type_version = run, work.version
         fail(document, work.run.failure)
         return
+    files.keep_readings(document, work.run.new_readings)
     result = work.run.result
     if doubts := [*work.doubts, *([] if work.sure_of_type else [Error.of("unsure_type")])]:
         result = judge(work.version.doc_type, result.entries, result.facts, [*result.standing, *doubts])

@@ -51,6 +51,8 @@ def _attempt(run: Run, attempt: loop.Attempt) -> Attempt:
     return Attempt(
         run=run,
         number=attempt.number,
+        engine=attempt.engine,
+        step=attempt.step,
         feedback=attempt.feedback,
         reply=attempt.reply.to_json(),
         usable=attempt.result is not None,

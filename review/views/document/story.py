@@ -11,6 +11,7 @@ from django.utils.translation import gettext
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import AuditEvent
 from reservo_site.core.messages import N_
+from review.extraction import looks
 from review.extraction.doctypes.values import as_text
 from review.extraction.loop import Stop
 from review.models import Attempt, Document, Run
@@ -18,6 +19,12 @@ from review.views.document.wording import Wording
 
 MAX_RUNS = 5
 MAX_EVENTS = 200
+STEPS: dict[str, str] = {
+    looks.Step.FEEDBACK: N_("The engine was told the errors, and read the same words again."),
+    looks.Step.READ_IMAGE: N_("The page image was read, in place of the text that the scanner had added."),
+    looks.Step.READ_PICTURES: N_("The pictures in the letterhead and footer were read."),
+    looks.Step.REREAD_REGION: N_("The doubtful parts of the scan were read again, enlarged and cleaned."),
+}
 STOPS: dict[str, str] = {
     Stop.PASSED: N_("It stopped because every check passed."),
     Stop.NOT_FIXABLE: N_("It stopped because reading again cannot settle what is left."),
@@ -35,6 +42,7 @@ ACTIONS = {
     "approved": N_("Approved as revision %(after)s"),
     "rejected": N_("Rejected"),
     "skipped": N_("Skipped"),
+    "split": N_("Set its pages to %(after)s"),
     "reopened": N_("Reopened"),
     "rerun": N_("Ran it again"),
     "type_chosen": N_("Changed the type"),
@@ -59,12 +67,23 @@ class Step:
     errors: list[tuple[str, str]]
     changes: list[Change]
 
+    @property
+    def news(self) -> str:
+        """What it did that the attempt before had not."""
+        step = self.attempt.step_taken
+        return gettext(STEPS[step]) if step in STEPS else ""
+
 
 @dataclass(frozen=True)
 class Story:
     run: Run
     steps: list[Step]
     stop: str
+
+    @property
+    def engine(self) -> str:
+        has_model = self.run.model not in {"", self.run.engine}
+        return f"{self.run.engine} ({self.run.model})" if has_model else self.run.engine
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def test_an_internal_error_fails_the_document_and_keeps_its_text_out_of_the_log(
     def broken(source, *args):
         raise ValueError(source.text)
 
-    monkeypatch.setattr("review.extraction.loop.run", broken)
+    monkeypatch.setattr("review.extraction.loop.run_with", broken)
     assert add_case("factura-correcta").failure_code == "internal"
     assert "ValueError" in caplog.text
     assert "Turia" not in caplog.text

@@ -1,0 +1,162 @@
+"""Second looks: ways to give a retry something that the attempt before did not see.
+
+A look is chosen by the errors, and the errors say only where to look. The new words come from the pixels alone, so an
+invoice that really is wrong still fails. Each look marks what it has read, so none is taken twice.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from reservo_site.core.reading import Box, Limits, Page, Reading, Unreadable
+from reservo_site.core.reading.ocr import again
+from review.extraction.doctypes.schema import CALCULATED_TOTAL, DocType, Shape
+from review.extraction.errors import Error, ErrorType
+from review.extraction.page.source import Source
+from review.extraction.results import Place, Result
+
+# The errors that a misreading can cause. A badly formed reply or a missing annex is no matter of reading.
+MISREADINGS = {ErrorType.RULE, ErrorType.UNGROUNDED, ErrorType.ABSENT, ErrorType.CONFLICT, ErrorType.UNCERTAIN}
+NO_MISREADINGS = {"damaged_xml", "unread_pages", "two_readings"}
+# A look at regions or pictures takes in at most this many pages.
+MOST_PAGES = 10
+# Shares of the page: a letterhead starts above the first, a footer ends below the second, and a margin is this wide.
+LETTERHEAD, FOOTER, MARGIN = 0.3, 0.75, 0.12
+# In heights of a value: how far around it is read again, which takes in its label.
+REACH_ACROSS, REACH_DOWN = 20, 0.3
+PARTY_SHAPES = {Shape.NAME, Shape.TAX_ID}
+
+# A file's place among the document's files, and a page's number.
+PageKey = tuple[int, int]
+
+
+class Step(StrEnum):
+    """What an attempt did that the one before had not. Attempts store these names, so none is ever removed."""
+
+    FIRST = "first"
+    # The engine was told the errors, and saw the same words.
+    FEEDBACK = "feedback"
+    READ_IMAGE = "read_image"
+    READ_PICTURES = "read_pictures"
+    REREAD_REGION = "reread_region"
+
+
+class Look(NamedTuple):
+    step: Step
+    source: Source
+
+
+class _Case(NamedTuple):
+    source: Source
+    doc_type: DocType
+    result: Result
+    errors: Sequence[Error]
+    limits: Limits
+
+    def pages(self) -> Iterator[tuple[PageKey, Page, bytes]]:
+        """Those whose file is at hand. A replay, for one, has only the stored words."""
+        for file, page in self.source.pages():
+            if data := self.source.readings[file].data:
+                yield (file, page.number), page, data
+
+
+def look_again(source: Source, doc_type: DocType, result: Result, limits: Limits) -> Look | None:
+    """The first look that can help with the result's errors and does bring something new, if there is one."""
+    errors = [error for error in result.errors if error.type in MISREADINGS and error.code not in NO_MISREADINGS]
+    if not errors:
+        return None
+    case = _Case(source, doc_type, result, errors, limits)
+    for step, look in LOOKS.items():
+        pages: dict[PageKey, Page] = {}
+        # If OCR fails, the document keeps the words that it has, and its errors go to a person.
+        with suppress(Unreadable):
+            for key, page in look(case):
+                pages[key] = page
+        if pages:
+            return Look(step, Source(_with_pages(source.readings, pages), source.knowledge))
+    return None
+
+
+def _with_pages(readings: Sequence[Reading], pages: dict[PageKey, Page]) -> list[Reading]:
+    return [
+        replace(reading, pages=tuple(pages.get((file, page.number), page) for page in reading.pages))
+        for file, reading in enumerate(readings)
+    ]
+
+
+def _page_images(case: _Case) -> Iterator[tuple[PageKey, Page]]:
+    for key, page, data in case.pages():
+        if page.by_scanner:
+            seen = again.read_image(data, page, case.limits)
+            if seen.origin == "ocr" and seen.lines:
+                yield key, seen
+
+
+def _letterheads(case: _Case) -> Iterator[tuple[PageKey, Page]]:
+    """Pictures at the edges of the document's own pages, when a party's name or tax ID is missing or in doubt."""
+    fields = [case.doc_type.by_name.get(error.field or "") for error in case.errors]
+    if not any(field and field.shape in PARTY_SHAPES for field in fields):
+        return
+    own = [(key, page, data) for key, page, data in case.pages() if key[0] == 0 and page.pictures]
+    # A long document repeats its letterhead, but may have its footer on the last page only.
+    for key, page, data in own if len(own) <= MOST_PAGES else (own[0], own[-1]):
+        if pictures := [box for box in page.pictures if _is_at_edge(box, page)]:
+            yield key, again.read_pictures(data, page, pictures, case.limits)
+
+
+def _is_at_edge(picture: Box, page: Page) -> bool:
+    is_in_margin = picture.x1 < MARGIN * page.width or picture.x0 > (1 - MARGIN) * page.width
+    return is_in_margin or picture.top < LETTERHEAD * page.height or picture.bottom > FOOTER * page.height
+
+
+def _regions(case: _Case) -> Iterator[tuple[PageKey, Page]]:
+    scans = [(key, page, data) for key, page, data in case.pages() if page.origin == "ocr" and not page.by_scanner]
+    if not scans:
+        return
+    suspects = [_suspects(error, case.result) for error in case.errors]
+    boxes: dict[PageKey, list[Box]] = {}
+    for place in (place for places in suspects for place in places):
+        boxes.setdefault((place.file, place.page), []).extend(_around(Box(*box)) for box in place.boxes)
+    looked_at = 0
+    for key, page, data in scans:
+        regions = boxes.get(key, [])
+        if not all(suspects):
+            # A value that has no place may be in any word that was misread.
+            regions += [word.box for line in page.lines for word in line.words if word.doubtful]
+        regions = [box for box in dict.fromkeys(regions) if not _has_been_reread(box, page)]
+        if regions and looked_at < MOST_PAGES:
+            looked_at += 1
+            seen = again.reread_regions(data, page, regions, case.limits)
+            if seen.lines != page.lines:
+                yield key, seen
+
+
+def _suspects(error: Error, result: Result) -> list[Place]:
+    """The places whose misreading would explain the error: the value's own, or those of a failed rule's operands."""
+    names = {error.field}
+    for outcome in result.rules:
+        if outcome.name == error.rule:
+            names.update(outcome.operands)
+    if CALCULATED_TOTAL in names:
+        names.update(name for name, entry in result.entries.items() if isinstance(entry.value, list))
+    entries = [entry for name, entry in result.entries.items() if name in names]
+    places = [place for entry in entries for place in (*entry.places, *entry.rivals)]
+    return [place for place in places if error.row is None or place.row in {None, error.row}]
+
+
+def _around(box: Box) -> Box:
+    across, down = REACH_ACROSS * box.height, REACH_DOWN * box.height
+    return Box(box.x0 - across, box.top - down, box.x1 + across, box.bottom + down).rounded()
+
+
+def _has_been_reread(region: Box, page: Page) -> bool:
+    return any(Box.around((done, region.grown(-1))) == done for done in page.reread)
+
+
+LOOKS: dict[Step, Callable[[_Case], Iterator[tuple[PageKey, Page]]]] = {
+    Step.READ_IMAGE: _page_images,
+    Step.READ_PICTURES: _letterheads,
+    Step.REREAD_REGION: _regions,
+}
