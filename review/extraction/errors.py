@@ -89,6 +89,8 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "two_documents": N_("The file seems to hold more than one document: %(values)s."),
         "xml_disagrees": N_("The e-invoice data and the printed page disagree: %(values)s."),
         "annex_parties": N_("The annex %(annex)s names other parties than the document: %(names)s."),
+        "qr_disagrees": N_("The QR code says %(says)s, but the page prints %(received)s."),
+        "qr_amount_disagrees": N_("The QR code says %(stated)s, but the page prints %(calculated)s."),
         "reported": N_("The engine reports that the document contradicts itself."),
     },
     ErrorType.HOLD: {

@@ -1,4 +1,10 @@
-"""A retry cannot pass by dropping what had failed, or by inventing what would make it hold."""
+"""A retry cannot pass by dropping what had failed, or by inventing what would make it hold.
+
+Say that rows of 700.00 and 150.00 do not add up to a total of 700.00. An engine that is told so could leave out the
+second row, or call some unlabelled 150.00 on the page a discount, and either answer would pass the checks by itself. So
+each retry is compared with the earlier attempts: the printed amounts that a failed rule used must still be in use, and
+new ones must stand by a label.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -8,6 +14,9 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Entry, Place, Result
+
+# These compare one value with a code, so another value that agrees with the code does solve them.
+AGAINST_A_CODE = {"qr_disagrees", "qr_amount_disagrees"}
 
 
 def still_standing(earlier: Sequence[Result], entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
@@ -22,11 +31,10 @@ def still_standing(earlier: Sequence[Result], entries: Mapping[str, Entry], doc_
 
 
 def _unfixable(result: Result, entries: Mapping[str, Entry]) -> Iterator[Error]:
-    """The source has not changed, so a contradiction or a missing annex is still there."""
+    """The contradictions, close calls and missing annexes that a retry has dropped, though the page still has them."""
     for error in result.errors:
-        if error.code == "reported" or (
-            error.field and _is_hidden(error, result.entries[error.field], entries[error.field])
-        ):
+        is_hidden = error.field and _is_hidden(error, result.entries[error.field], entries[error.field])
+        if is_hidden or error.code == "reported":
             yield error
 
 
@@ -35,7 +43,7 @@ def _is_hidden(error: Error, before: Entry, now: Entry) -> bool:
     if any(found.type is error.type for found in now.errors):
         return False
     if error.type is ErrorType.CONFLICT:
-        return gone or error in before.errors
+        return gone or (error in before.errors and error.code not in AGAINST_A_CODE)
     if error.code == "close_call":
         return gone or now.value == before.value
     return error.type is ErrorType.MISSING_INPUT and gone
@@ -93,7 +101,7 @@ def _lost_values(field: Field, before: Entry, now: Entry, in_use: set[tuple[int,
 
 
 def _conjured(first: Result, entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
-    """Some unlabelled figure on the page can close almost any gap."""
+    """Flags unlabelled amounts that a retry added, since they may only have been picked to make the sum hold."""
     known = {place.span for entry in first.entries.values() for place in entry.places}
     for field in doc_type.answered_fields:
         if field.additive or field.name == "rounding_amount":

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from review.extraction.answers import Answers, Reply
 from review.extraction.checks.annex_parties import foreign_annexes
+from review.extraction.checks.codes import compared_with_codes
 from review.extraction.checks.document_kind import kind_entries
 from review.extraction.checks.evidence import entry_for, unknown
 from review.extraction.checks.retries import still_standing
@@ -43,6 +44,7 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
             entries[field.name] = entry_for(field, answers.about(field.name), labels)
     entries |= dict(_used_twice(doc_type, entries, source))
     entries |= kind_entries(source, doc_type, entries)
+    entries |= compared_with_codes(source, doc_type, entries)
     standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
     standing += foreign_annexes(source, doc_type, entries)
     if any(reading.damaged_xml for reading in source.readings):
