@@ -140,7 +140,8 @@ if RESERVO.url:
         # Subdomains and browsers' preload lists are for the domain's owner to decide.
         SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+# Without JavaScript, the review screen posts every cell of a table.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 60_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 LANGUAGE_CODE = "en"

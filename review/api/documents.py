@@ -99,7 +99,7 @@ def _text(field: Field | None, value: object) -> str:
     text = f"{value:f}" if isinstance(value, Decimal) and abs(value.adjusted()) < 30 else as_text(value)
     if field and text.strip() and isinstance(read := from_engine(field, text), Error):
         raise Problem("format", "%(name)s: %(cause)s", name=field.name, cause=read.render())
-    return "100%" if field and field.kind is Kind.RATE and text.strip() and Decimal(text) == 1 else text
+    return f"{Decimal(text) * 100:f}%" if field and field.kind is Kind.RATE and text.strip() else text
 
 
 def _released(before: Document, request: UserRequest) -> Record:

@@ -8,6 +8,7 @@ from review.models.mails import Mail
 from review.models.runs import Attempt, AttemptError, Run
 from review.models.stacks import Part, Stack
 from review.models.suppliers import Company, FactKind, HoldPolicy, Origin, Particulars, Supplier, SupplierFact, Upkeep
+from review.models.tabs import Tab
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Status",
     "Supplier",
     "SupplierFact",
+    "Tab",
     "Trigger",
     "TypeVersion",
     "Upkeep",

@@ -87,17 +87,48 @@ def test_typing_goes_on_while_a_save_is_under_way(desk, page, held):
     assert (fields["invoice_number"], fields["vendor_name"], fields["due_date"]) == ("C-1", "Olmo", "2026-07-01")
 
 
-def test_what_is_typed_ahead_of_enter_is_not_left_behind_in_the_last_field(desk, page, held):
-    desk.open(page, desk.add(case("sin-numero").replace("66,00", "67,00")))
+def test_what_is_typed_ahead_of_an_answer_goes_to_the_next_field(desk, page, held):
+    desk.open(page, number := desk.add(case("sin-numero").replace("66,00", "67,00")))
     held.next("action=save")
-    page.keyboard.type("C-1\n")
-    held.wait()
-    page.keyboard.type("6")
+    page.keyboard.type("C-1\n69")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("6\n")
     held.let_go()
-    settle(page)
 
-    expect(entry(page, "invoice_number")).to_have_value("C-16")
-    expect(entry(page, "invoice_number")).to_be_focused()
+    expect(page.locator("#approve")).to_be_focused()
+    fields = desk.record(number)["fields"]
+    assert (fields["invoice_number"], fields["stated_total"]) == ("C-1", "66.00")
+
+
+def test_what_is_typed_behind_a_value_that_is_refused_replaces_nothing(desk, page, held):
+    desk.open(page, desk.add(case("total-no-cuadra")))
+    held.next("action=save")
+    page.keyboard.type("12OO\nC-1")
+    held.let_go()
+
+    expect(page.locator("#toasts")).to_contain_text("this was not entered: “C-1”")
+    expect(entry(page, "stated_total")).to_have_value("12OO")
+
+
+def test_a_save_that_arrives_after_a_reload_is_no_conflict(desk, page):
+    desk.open(page, number := desk.add(case("sin-numero")))
+    page.evaluate("() => { navigator.sendBeacon = (...sent) => (sessionStorage.late = sent.join(' ')) }")
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
+    page.keyboard.type("C-7")
+    page.reload()
+    expect(entry(page, "invoice_number")).to_have_value("")
+    page.evaluate(
+        """() => {
+            const [address, body] = sessionStorage.late.split(" ");
+            return fetch(address, { method: "POST", body: new URLSearchParams(body) }).then(() => null);
+        }"""
+    )
+    entry(page, "vendor_name").fill("Olmo")
+    keys(page, "Tab")
+
+    expect(entry(page, "invoice_number")).to_have_value("C-7")
+    expect(page.locator("#alerts")).to_have_text("")
+    assert desk.record(number)["fields"]["vendor_name"] == "Olmo"
 
 
 def test_a_late_answer_does_not_tidy_a_number_that_is_half_typed(desk, page, held, pause):
@@ -204,6 +235,7 @@ def test_edits_survive_a_lost_connection(desk, page):
 
     page.context.set_offline(False)
     expect(page.locator("#saved")).to_have_text("Saved")
+    expect(page.locator("#toasts")).to_have_text("")
     approve(page)
     assert desk.record(number)["fields"]["invoice_number"] == "C-2"
 

@@ -1,11 +1,13 @@
 """A person's edits, laid over an engine's result and judged by the same code."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from review.extraction.checks.verdict import judge
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
@@ -76,33 +78,56 @@ def _edited(field: Field, entry: Entry, edit: Edit) -> Entry:
         # Calling it absent does not bring the annex.
         waiting = tuple(error for error in entry.errors if error.type is ErrorType.MISSING_INPUT)
         return Entry(status="absent", typed=True, errors=waiting)
+    if edit.value == entry.value:  # Confirmed, so what the pages say for it still holds.
+        places = (edit.place,) if edit.place else entry.places
+        return Entry(status="found", value=edit.value, places=places, typed=True, grounds=entry.grounds)
     items = edit.value if isinstance(edit.value, list) else [edit.value]
-    known = (
-        entry.places if edit.value == entry.value else [p for p in (*entry.places, *entry.rivals) if p.value in items]
-    )
-    return Entry(status="found", value=edit.value, places=(edit.place,) if edit.place else tuple(known), typed=True)
+    printed = {place.span: place for place in (*entry.runners_up, *entry.places, *entry.rivals) if place.value in items}
+    places = (edit.place,) if edit.place else tuple(printed.values())
+    return Entry(status="found", value=edit.value, places=places, typed=True)
 
 
 def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
-    rows, places, errors = [], list[Place](), list[Error]()
-    places_of: dict[int | None, list[Place]] = {}
+    """The engine's rows with the entered cells laid over them. Places and errors follow their rows."""
+    places_of: dict[int | None, list[Place]] = defaultdict(list)
     for place in entry.places:
-        places_of.setdefault(place.row, []).append(place)
+        places_of[place.row].append(place)
+    errors_of: dict[int | None, list[Error]] = defaultdict(list)
+    for error in entry.errors:
+        errors_of[error.row].append(error)
+
+    rows, places, errors = [], [], []
+    is_all_entered = True
     for index, row in enumerate(edit.rows):
-        before = entry.value[row.origin] if row.origin is not None else {}
-        rows.append({column.name: row.cells.get(column.name, before.get(column.name)) for column in table.columns})
-        kept = {at.column: at for at in places_of.get(row.origin, ()) if rows[-1].get(at.column or "") == at.value}
-        for column, place in (*(pair for pair in kept.items() if pair[0] not in row.places), *row.places.items()):
-            doubtful = place.doubtful and column not in row.cells
-            places.append(place.model_copy(update={"row": index, "column": column, "doubtful": doubtful}))
-        for error in entry.errors if row.origin is not None else ():
-            if error.row == row.origin and not (error.column in row.cells or (error.column is None and row.cells)):
+        before = {} if row.origin is None else entry.value[row.origin]
+        cells = {column.name: row.cells.get(column.name, before.get(column.name)) for column in table.columns}
+        rows.append(cells)
+        if is_all_entered:
+            is_all_entered = all(cell is None or name in row.cells for name, cell in cells.items())
+        if row.origin is None:
+            places += _row_places(index, row, cells, [])
+            continue
+        places += _row_places(index, row, cells, places_of[row.origin])
+        for error in errors_of[row.origin]:
+            is_settled = error.column in row.cells if error.column else bool(row.cells)
+            if not is_settled:
                 errors.append(error.at(index, error.column))
     # Correcting one cell says nothing about the others, so a doubt about the whole table stays until all are entered.
-    pairs = zip(rows, edit.rows, strict=True)
-    if any(cell is not None and name not in row.cells for cells, row in pairs for name, cell in cells.items()):
-        errors += (error for error in entry.errors if error.row is None)
+    if not is_all_entered:
+        errors += errors_of[None]
     return Entry(status="found", value=rows, places=tuple(places), errors=tuple(errors), typed=True)
+
+
+def _row_places(index: int, row: RowEdit, cells: Mapping[str, Any], engine_places: list[Place]) -> list[Place]:
+    """Those that the person pointed at, and the engine's for the cells that still have its values."""
+    if not row.cells and row.origin == index:
+        return engine_places
+    kept = {place.column: place for place in engine_places if place.column and cells.get(place.column) == place.value}
+    places = []
+    for column, place in {**kept, **row.places}.items():
+        doubtful = place.doubtful and column not in row.cells
+        places.append(place.model_copy(update={"row": index, "column": column, "doubtful": doubtful}))
+    return places
 
 
 def _standing(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit]) -> Iterator[Error]:
@@ -119,61 +144,80 @@ def _standing(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, 
 
 
 def _cleared(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit], doc_type: DocType) -> list[Error]:
-    """Clearing an operand would turn a failed rule into a skipped or passed one, so it needs a reason."""
-    typed = [
-        entries[name].value for name in edits if name in entries and entries[name].value != result.entries[name].value
-    ]
-    restored: dict[str, Entry] = {}
-    for field in doc_type.answered_fields:
-        before = result.entries[field.name]
-        if field.name in edits and before.value is not None:
-            if field.columns and (whole := _with_cleared_rows(before, edits[field.name])):
-                restored[field.name] = _edited_table(field, before, whole)
-            elif entries[field.name].value is None and before.value not in typed:  # Otherwise it was moved.
-                restored[field.name] = before
+    """Clearing an operand would turn a failed rule into a skipped or passed one, so it needs a reason.
+
+    The cleared values are put back and the rules run again. For example, lines of 700 and 500 fail against a total of
+    1,250. Deleting both rows skips that rule, but it fails once they are back, so the table gets the error `cleared`.
+    """
+    restored = _with_cleared_values(result, entries, edits, doc_type)
     if not restored:
         return []
-    failing = [
-        o
-        for o in judge(doc_type, {**entries, **restored}, result.facts).rules
-        if o.outcome == "failed" and not o.warning
-    ]
+    outcomes = judge(doc_type, {**entries, **restored}, result.facts).rules
+    failing = [outcome for outcome in outcomes if outcome.outcome == "failed" and not outcome.warning]
     errors = []
     for name, entry in restored.items():
-        calculated = name == "line_items"
-        if rule := next(
-            (o.name for o in failing if name in o.operands or (calculated and "calculated_total" in o.operands)), None
-        ):
+        operands = {name, roles.CALCULATED_TOTAL} if name == roles.LINES else {name}
+        rule = next((outcome.name for outcome in failing if operands.intersection(outcome.operands)), None)
+        if rule:
             received = None if doc_type.by_name[name].columns else as_text(entry.value)
             kept = [row.origin for row in edits[name].rows if row.origin is not None]
             errors.append(Error.of("cleared", name, received, rows_kept=kept).model_copy(update={"rule": rule}))
     return errors
 
 
+def _with_cleared_values(
+    result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit], doc_type: DocType
+) -> dict[str, Entry]:
+    """The entries from which a person has cleared something, with that put back."""
+    edited = [field for field in doc_type.answered_fields if field.name in edits]
+    typed = [entries[field.name].value for field in edited if entries[field.name].value != result.values[field.name]]
+    restored = {}
+    for field in edited:
+        before = result.entries[field.name]
+        if before.value is None or before.worked_out:
+            continue
+        if field.columns and (whole := _with_cleared_rows(before, edits[field.name])):
+            restored[field.name] = _edited_table(field, before, whole)
+        elif entries[field.name].value is None and before.value not in typed:  # Otherwise it was moved.
+            restored[field.name] = before
+    return restored
+
+
 def _with_cleared_rows(before: Entry, edit: Edit) -> Edit | None:
-    """The edit with its deleted rows and emptied cells put back, if it has any. A row typed in again is not deleted."""
-    kept = {row.origin for row in edit.rows}
-    retyped = [row.cells for row in edit.rows if row.origin is None]
-    gone = []
-    for index, row in enumerate(before.value):
-        filled = {name: cell for name, cell in row.items() if cell is not None}
-        twin = next((cells for cells in retyped if filled.items() <= cells.items()), None)
-        if index not in kept and twin is not None:
-            retyped.remove(twin)
-        elif index not in kept and filled:
-            gone.append(RowEdit(origin=index))
-    # A new row with the same cells filled takes a deleted one's place, as a typed value takes another's.
-    for cells in retyped:
-        filled_in = {name for name, cell in cells.items() if cell is not None}
-        replaced = (
-            row for row in gone if {n for n, c in before.value[row.origin].items() if c is not None} <= filled_in
-        )
-        if row_replaced := next(replaced, None):
-            gone.remove(row_replaced)
-    rows = [RowEdit(origin=r.origin, cells={n: c for n, c in r.cells.items() if c is not None}) for r in edit.rows]
-    emptied = any(
-        row.origin is not None and cell is None and before.value[row.origin].get(name) is not None
+    """The edit with its deleted rows and emptied cells put back, if it has any."""
+    deleted = [RowEdit(origin=index) for index in _deleted_rows(before, edit)]
+    has_emptied_cell = any(
+        cell is None and before.value[row.origin].get(name) is not None
         for row in edit.rows
+        if row.origin is not None
         for name, cell in row.cells.items()
     )
-    return Edit(rows=(*rows, *gone)) if gone or emptied else None
+    if not (deleted or has_emptied_cell):
+        return None
+    rows = [RowEdit(origin=row.origin, cells=_filled(row.cells)) for row in edit.rows]
+    return Edit(rows=(*rows, *deleted))
+
+
+def _deleted_rows(before: Entry, edit: Edit) -> list[int]:
+    """The engine's rows that are gone. One that was typed in again is not, nor one whose place a new row has taken."""
+    kept = {row.origin for row in edit.rows}
+    added = [_filled(row.cells) for row in edit.rows if row.origin is None]
+    deleted = {}
+    for index, row in enumerate(before.value):
+        if index in kept or not (cells := _filled(row)):
+            continue
+        same = next((other for other in added if cells.items() <= other.items()), None)
+        if same is None:
+            deleted[index] = cells
+        else:
+            added.remove(same)
+    # A new row with the same columns filled takes a deleted one's place, as a typed value takes another's.
+    for other in added:
+        replaced = next((index for index, cells in deleted.items() if cells.keys() <= other.keys()), None)
+        if replaced is not None:
+            del deleted[replaced]
+    return list(deleted)
+
+
+def _filled(cells: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: cell for name, cell in cells.items() if cell is not None}

@@ -17,6 +17,7 @@ from review.extraction.text.printed.dates import dates_in
 from review.extraction.text.printed.numbers import numbers_in
 
 MAX_TEXT = 2000
+AMBIGUOUS = N_("“%(text)s” can mean %(one)s or %(other)s. Type it in one of these forms.")
 TIME = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 
 
@@ -81,10 +82,9 @@ def _date_shown(day: date, conventions: Conventions) -> str:
 def _only(readings: tuple[Decimal, ...] | tuple[date, ...], kind: Kind, text: str) -> str:
     first, *others = (stored(kind, reading) for reading in readings)
     if others:
-        template = N_("“%(text)s” can mean %(one)s or %(other)s. Type it in one of these forms.")
         other = others[0] + ("0" if re.search(r"\.\d{3}$", others[0]) else "")
         first += "0" if re.search(r"\.\d{3}$", first) else ""
-        raise CannotRead("ambiguous", template, text=text, one=first, other=other)
+        raise CannotRead("ambiguous", AMBIGUOUS, text=text, one=first, other=other)
     return first
 
 
@@ -97,12 +97,22 @@ def _number(field: Field, text: str, conventions: Conventions) -> str:
         raise CannotRead("number", N_("“%(text)s” is no number."), text=text)
     readings = tuple(-value if negative else value for value in found[0].readings(conventions.decimal))
     if field.kind is Kind.RATE:
-        rates = (value / 100 if found[0].percent or value >= 1 else value for value in readings)
-        if not (readings := tuple(rate for rate in rates if 0 <= rate <= 1)):
-            raise CannotRead("rate", N_("“%(text)s” is no rate between 0 and 100%%."), text=text)
+        readings = _rates(readings, found[0].percent, text)
     if not PLAIN_NUMBER.fullmatch(value := _only(readings, field.kind, text)):
         raise CannotRead("number", N_("“%(text)s” has too many digits."), text=text)
     return value
+
+
+def _rates(numbers: tuple[Decimal, ...], has_percent_sign: bool, text: str) -> tuple[Decimal, ...]:
+    """A number is a percentage. One below 1 may be a fraction too: people type `0,5` for 0.5% and `0,21` for 21%."""
+    rates = tuple(number / 100 for number in numbers if 0 <= number <= 100)
+    if not rates:
+        raise CannotRead("rate", N_("“%(text)s” is no rate between 0 and 100%%."), text=text)
+    if not has_percent_sign and 0 < rates[0] < Decimal("0.01"):
+        mark = "," if "," in text else "."
+        one, other = (stored(Kind.NUMBER, rates[0] * scale).replace(".", mark) + "%" for scale in (100, 10_000))
+        raise CannotRead("ambiguous", AMBIGUOUS, text=text, one=one, other=other)
+    return rates
 
 
 def _without_sign(text: str) -> tuple[str, bool]:

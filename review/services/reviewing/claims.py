@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import N_, Problem
-from review.models import Document
+from review.models import Document, Tab
 
 CANDIDATES = 50
 
@@ -68,3 +68,16 @@ def claim_next(documents: QuerySet[Document], user: User) -> int | None:
 
 def release(document_id: int, user: User) -> None:
     Document.objects.filter(pk=document_id, claimed_by=user).update(claimed_by=None, claimed_until=None)
+
+
+def release_unless_open(documents: QuerySet[Document], user: User) -> None:
+    """Give up the user's claims on these documents, except on those that are open in one of their tabs."""
+    open_tabs = Tab.objects.filter(user=user, open_until__gt=timezone.now())
+    unused = documents.filter(claimed_by=user).exclude(pk__in=open_tabs.values("document"))
+    unused.update(claimed_by=None, claimed_until=None)
+
+
+def release_all(user: User) -> None:
+    """For someone who has logged out, or may no longer review."""
+    Document.objects.filter(claimed_by=user).update(claimed_by=None, claimed_until=None)
+    Tab.objects.filter(user=user).update(open_until=timezone.now())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -21,6 +22,7 @@ from review.services.reviewing import claims, sheets
 from review.services.reviewing.claims import Refused
 
 MAX_REASON = 2000
+MAX_AUDITED_ROWS = 20
 # A field and, in a table, the row and column.
 Where = tuple[str, int | None, str | None]
 
@@ -68,13 +70,32 @@ def enter(
     edits, causes = read(document, typed, conventions)
     if causes:
         raise Unreadable(causes)
-    before, changed = sheet.result.values, [name for name in typed if edits.get(name) != sheet.edits.get(name)]
+    before, earlier = sheet.result.values, sheet.edits
     result = sheets.save(document, edits).result
     assert result
-    for name in changed:
-        action = "edited" if before[name] != result.values[name] else "confirmed" if name in edits else "restored"
-        audit.record(user, action, document, field=name, before=before[name], after=result.values[name])
+    for name in typed:
+        if edits.get(name) == earlier.get(name):
+            continue
+        after = result.entries[name].value
+        action = "confirmed" if name in edits else "restored"
+        if before[name] != after:
+            action = "edited"
+        old, new = _differing_rows(before[name], after)
+        audit.record(user, action, document, field=name, before=old, after=new)
     return document
+
+
+def _differing_rows(before: Any, after: Any) -> tuple[Any, Any]:
+    """Of a long table, the audit trail gets only the rows from the first change to the last."""
+    if not (isinstance(before, list) and isinstance(after, list)) or len(before) <= MAX_AUDITED_ROWS:
+        return before, after
+    shorter = min(len(before), len(after))
+    start = end = 0
+    while start < shorter and before[start] == after[start]:
+        start += 1
+    while start + end < shorter and before[-1 - end] == after[-1 - end]:
+        end += 1
+    return before[start : len(before) - end], after[start : len(after) - end]
 
 
 def read(

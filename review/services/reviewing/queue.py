@@ -27,7 +27,7 @@ class Standing:
 
 
 def next_for(user: User, params: Params) -> int | None:
-    """Claim the first free document of the tab and filters in `params`, and give up the user's other claims.
+    """Claim the first free document of the tab and filters in `params`, and give up the user's unused claims.
 
     A document that the user already holds comes first. `after` names one to pass over, such as one just skipped.
     """
@@ -39,9 +39,7 @@ def next_for(user: User, params: Params) -> int | None:
     held = list(Document.objects.filter(claimed_by=user).values_list("pk", flat=True))
     chosen = claims.claim_next(documents.filter(pk__in=held), user) or claims.claim_next(documents, user)
     if chosen:
-        Document.objects.filter(pk__in=set(held) - {chosen}, claimed_by=user).update(
-            claimed_by=None, claimed_until=None
-        )
+        claims.release_unless_open(Document.objects.filter(pk__in=set(held) - {chosen}), user)
     return chosen
 
 

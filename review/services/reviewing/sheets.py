@@ -19,7 +19,7 @@ RECHECKS_AT_ONCE = 20
 RECHECKS_A_SWEEP = 500
 
 
-def take_result(document: Document, result: Result, version: TypeVersion, run: Run) -> Sheet:
+def take_result(document: Document, result: Result, version: TypeVersion, run: Run | None) -> Sheet:
     """A new run replaces the engine's values. What people typed stays, or becomes an error for a person to decide."""
     sheet = document.sheet
     kept: dict[str, Edit] = {}

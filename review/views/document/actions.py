@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.contrib import messages
 from django.db import transaction
+from django.http import QueryDict
 from django.urls import reverse
 from django.utils.translation import gettext
 from pydantic import TypeAdapter, ValidationError
@@ -12,16 +13,19 @@ from pydantic import TypeAdapter, ValidationError
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, ensure
 from reservo_site.core.messages import N_
+from review.extraction.corrections.carry import NOT_KEPT
 from review.extraction.corrections.pick import Pointed, pick
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.errors import Error
-from review.models import Document
+from review.models import Document, Status
+from review.models.documents import BUSY, OPEN
 from review.services import gate
 from review.services.pipeline import files
-from review.services.reviewing import annexes, claims, decisions, deletion, editing, queue
+from review.services.reviewing import annexes, by_hand, claims, decisions, deletion, editing, queue, tabs
 from review.services.reviewing.claims import Refused
 from review.services.tuning import doctypes
 from review.views.document.draft import Draft, Key
+from review.views.document.wording import NOT_NEEDED, TYPE_IS_RIGHT
 
 POINTED = TypeAdapter(Pointed)
 REASON = "reason."
@@ -29,6 +33,11 @@ REASON = "reason."
 BACKGROUND = frozenset({"check", "draft"})
 # The form is left after these, and text that could not be saved would go with it.
 NEEDS_ALL_SAVED = frozenset({"approve", "skip", "rerun", "change_type", "attach", "detach"})
+
+
+def reasons_in(form: QueryDict) -> dict[str, str]:
+    """The reasons typed for waivers. Each is under the keys of its errors, joined by hyphens."""
+    return {name.removeprefix(REASON): str(form[name]) for name in form if name.startswith(REASON) and form[name]}
 
 
 @dataclass
@@ -39,9 +48,15 @@ class Submission:
     document: Document
     draft: Draft
     seen: int
+    sender: tabs.Sender | None = None
     argument: str = ""
     # Where to go on to. Without one, the person stays with the form.
     destination: str = field(default="", init=False)
+    # A queued document that is attached only once the person has agreed to its leaving the queue.
+    question: Document | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.stamp_at_start = self.document.stamp
 
     def perform(self, action: str) -> None:
         """Raises a Problem, and leaves in the draft what was not saved."""
@@ -74,10 +89,15 @@ class Submission:
         typed = self.draft.typed(self.document.sheet)
         unreadable = {name for name, _, _ in editing.read(self.document, typed)[1]}
         readable = {name: text for name, text in typed.items() if name not in unreadable}
-        self._changed(editing.enter(self.document.pk, self.request.user, readable, self.seen))
+        self._write(editing.enter, readable)
         self.draft.changes = {name: self.draft.changes[name] for name in unreadable}
 
-    def _changed(self, document: Document) -> None:
+    @transaction.atomic
+    def _write(self, service: Callable[..., Document], *arguments: object) -> None:
+        """Calls a service that changes the sheet, and notes that this tab made the change."""
+        document = service(self.document.pk, self.request.user, *arguments, seen=self.seen)
+        if self.sender:
+            tabs.note_save(document, self.sender, self.seen)
         self.document, self.seen = document, document.stamp
 
     def _key(self) -> Key:
@@ -130,19 +150,23 @@ class Submission:
 
     def waive(self) -> None:
         """The errors named by the button, and every other for which a reason was typed."""
-        typed = ((name.removeprefix(REASON), self.request.POST[name]) for name in self.request.POST if REASON in name)
-        reasons = {key: str(text) for keys, text in typed for key in keys.split("-")}
+        reasons = {key: text for keys, text in reasons_in(self.request.POST).items() for key in keys.split("-")}
         for error in self.document.sheet.open_errors:
             reason = reasons.get(error.key, "")
             if reason.strip() or error.key in self.argument.split("-"):
-                self._changed(editing.waive(self.document.pk, self.request.user, error.key, reason, self.seen))
+                self._write(editing.waive, error.key, reason)
 
     def confirm_type(self) -> None:
-        key = Error.of("unsure_type").key
-        self._changed(editing.waive(self.document.pk, self.request.user, key, gettext("The type is right."), self.seen))
+        self._write(editing.waive, Error.of("unsure_type").key, TYPE_IS_RIGHT)
+
+    def discard(self) -> None:
+        """Gives up an edit for which the type has no place left."""
+        if not any(error.key == self.argument and error.code in NOT_KEPT for error in self.document.sheet.open_errors):
+            raise _unknown()
+        self._write(editing.waive, self.argument, NOT_NEEDED)
 
     def withdraw(self) -> None:
-        self._changed(editing.withdraw_waiver(self.document.pk, self.request.user, self.argument, self.seen))
+        self._write(editing.withdraw_waiver, self.argument)
 
     def approve(self) -> None:
         self.waive()
@@ -170,12 +194,25 @@ class Submission:
         decisions.reopen(self.document.pk, self.request.user, self.seen)
         self._reload()
 
+    def type_in(self) -> None:
+        version = doctypes.live_version(self.request.POST.get("typed_as", ""))
+        by_hand.start(self.document.pk, self.request.user, version)
+        self._reload()
+
     def attach(self) -> None:
-        if number := self.argument or self.request.POST.get("annex_number", "").strip():
-            annexes.attach_document(self.document.pk, self.request.user, self._number(number))
+        """A button's document, or else the chosen files, or else the document whose number was typed."""
+        uploads, typed = self.request.FILES.getlist("annex"), self.request.POST.get("annex_number", "").strip()
+        if self.argument:
+            annexes.attach_document(self.document.pk, self.request.user, self._number(self.argument))
+        elif uploads or not typed:
+            named = [(upload.read(), upload.name or "") for upload in uploads]
+            annexes.attach_upload(self.document.pk, self.request.user, named)
         else:
-            uploads = [(upload.read(), upload.name or "") for upload in self.request.FILES.getlist("annex")]
-            annexes.attach_upload(self.document.pk, self.request.user, uploads)
+            undecided = Document.objects.filter(status__in=[*OPEN, *BUSY, Status.FAILED]).exclude(pk=self.document.pk)
+            self.question = undecided.filter(pk=self._number(typed)).first()
+            if self.question:
+                return
+            annexes.attach_document(self.document.pk, self.request.user, self._number(typed))
         self._reload()
 
     def detach(self) -> None:
@@ -186,7 +223,7 @@ class Submission:
         ensure(self.request.user, Ability.ADMINISTER)
         deletion.delete(self.document.pk, self.request.user)
         messages.success(self.request, gettext("Deleted %(name)s.") % {"name": self.document.name})
-        self.destination = "/documents/"
+        self.destination = reverse("documents")
 
     def _reload(self) -> None:
         self.destination = self.request.get_full_path()
@@ -199,7 +236,7 @@ class Submission:
             self.destination = reverse("document", args=[following]) + queue.carried(params)
         else:
             messages.info(self.request, queue.why_none(self.request.user, params).render(gettext))
-            self.destination = "/queue/" + queue.carried(params)
+            self.destination = reverse("queue") + queue.carried(params)
 
 
 def _unknown() -> Refused:
@@ -220,12 +257,14 @@ DECIDING: dict[str, Action] = {
     "save": Submission.waive,
     "waive": Submission.waive,
     "confirm_type": Submission.confirm_type,
+    "discard": Submission.discard,
     "withdraw": Submission.withdraw,
     "approve": Submission.approve,
     "reject": Submission.reject,
     "skip": Submission.skip,
     "rerun": Submission.rerun,
     "change_type": Submission.change_type,
+    "type_in": Submission.type_in,
     "reopen": Submission.reopen,
     "attach": Submission.attach,
     "detach": Submission.detach,

@@ -1,15 +1,17 @@
 """The totals, and every rule with its outcome. A skipped rule is not a passed one."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 
 from reservo_site.core.messages import N_
 from review.extraction.checks.rules import sums_of
-from review.extraction.checks.verdict import TOTAL
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import CALCULATED_TOTAL, DocType, Rule
+from review.extraction.doctypes.schema import DocType, Rule
 from review.extraction.doctypes.values import stored
 from review.extraction.results import Result
 from review.views.document.wording import Wording
@@ -26,34 +28,43 @@ TITLES = {
     "period_end >= period_start": N_("The period starts before it ends"),
     "expiration_date >= effective_date": N_("It starts before it expires"),
 }
+VERDICTS = {"passed": N_("Passed"), "failed": N_("Does not hold"), "warning": N_("Warning"), "skipped": N_("Skipped")}
 
 
 @dataclass(frozen=True)
 class Totals:
+    """`payable` is given only where it is not the stated total."""
+
     stated: str
     calculated: str
-    difference: str
-    agree: bool
+    payable: str
+    difference: str = ""
+    outcome: str = ""
 
 
 @dataclass(frozen=True)
 class Check:
     title: str
     outcome: str
-    lacking: str
+    verdict: str
 
 
 def totals(result: Result, doc_type: DocType, wording: Wording) -> Totals | None:
-    total = doc_type.by_name.get(TOTAL)
-    if not total or total.kind is not Kind.MONEY or CALCULATED_TOTAL not in doc_type.by_name:
+    total = doc_type.by_name.get(roles.TOTAL)
+    if not total or total.kind is not Kind.MONEY or roles.CALCULATED_TOTAL not in doc_type.by_name:
         return None
-    stated, calculated = result.values[TOTAL], result.values[CALCULATED_TOTAL]
-    shown = [wording.amount(value) if value else "" for value in (stated, calculated)]
+    values = result.values
+    stated, calculated = values[roles.TOTAL], values[roles.CALCULATED_TOTAL]
+    payable_field = doc_type.by_name.get(roles.PAYABLE_TOTAL)
+    payable = values[roles.PAYABLE_TOTAL] if payable_field and payable_field.is_calculated else None
+    amounts = (stated, calculated, None if payable == stated else payable)
+    shown = Totals(*(wording.amount(amount) if amount else "" for amount in amounts))
     if not (stated and calculated):
-        return Totals(shown[0], shown[1], "", False)
+        return shown
     gap = Decimal(stated) - Decimal(calculated)
     agree = sums_of(doc_type, result.entries, result.facts).close(gap, Decimal(0))
-    return Totals(shown[0], shown[1], "+" * (gap > 0) + wording.amount(stored(Kind.MONEY, gap)), agree)
+    difference = ("+" if gap > 0 else "") + wording.amount(stored(Kind.MONEY, gap))
+    return replace(shown, difference=difference, outcome="passed" if agree else "failed")
 
 
 def line_sum(result: Result, doc_type: DocType, wording: Wording) -> str:
@@ -63,14 +74,26 @@ def line_sum(result: Result, doc_type: DocType, wording: Wording) -> str:
 
 def checks(result: Result, doc_type: DocType, wording: Wording) -> list[Check]:
     rules = {rule.name: rule for rule in doc_type.rules}
-    return [
-        Check(
-            _title(rules[ruled.name]),
-            "warning" if ruled.warning and ruled.outcome == "failed" else ruled.outcome,
-            ", ".join(map(wording.name, ruled.operands)) if ruled.outcome == "skipped" else "",
-        )
-        for ruled in result.rules
-    ]
+    found = []
+    for ruled in result.rules:
+        outcome = "warning" if ruled.warning and ruled.outcome == "failed" else ruled.outcome
+        verdict = gettext(VERDICTS[outcome])
+        if outcome == "skipped" and ruled.operands:
+            verdict = gettext("Skipped: needs %(fields)s") % {"fields": ", ".join(map(wording.name, ruled.operands))}
+        found.append(Check(_title(rules[ruled.name]), outcome, verdict))
+    return found
+
+
+def outcomes(ruled: Sequence[Check]) -> list[tuple[str, str]]:
+    """A badge for each outcome that occurs: its tone, and how many rules had it."""
+    count = Counter(check.outcome for check in ruled)
+    badges = {
+        "failed": ("danger", ngettext("%(number)s failed", "%(number)s failed", count["failed"])),
+        "warning": ("warn", ngettext("%(number)s warning", "%(number)s warnings", count["warning"])),
+        "passed": ("ok", ngettext("%(number)s passed", "%(number)s passed", count["passed"])),
+        "skipped": ("", ngettext("%(number)s skipped", "%(number)s skipped", count["skipped"])),
+    }
+    return [(tone, text % {"number": count[outcome]}) for outcome, (tone, text) in badges.items() if count[outcome]]
 
 
 def _title(rule: Rule) -> str:

@@ -7,6 +7,7 @@ something. A plain form posts every input, and the script posts only those that 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.http import QueryDict
@@ -45,7 +46,15 @@ def row_edits(name: str, result: Result, edits: Mapping[str, Edit]) -> dict[str,
     """A table's rows by their keys, whether or not it has been edited."""
     if name in edits:
         return edits[name].keyed_rows()
-    return {f"o{index}": RowEdit(origin=index) for index in range(len(result.entries[name].value or ()))}
+    entry = result.entries[name]
+    if entry.worked_out:  # No engine read these rows. Whoever changes them has entered them.
+        return {f"n{index}": RowEdit(key=f"n{index}", cells=row) for index, row in enumerate(entry.value)}
+    return {f"o{index}": _unedited(index) for index in range(len(entry.value or ()))}
+
+
+@cache
+def _unedited(index: int) -> RowEdit:
+    return RowEdit(origin=index)
 
 
 def texts_of(result: Result, edits: Mapping[str, Edit], wording: Wording) -> Texts:
@@ -66,6 +75,16 @@ def texts_in(carried: str) -> Texts:
         return TEXTS.validate_json(carried)
     except ValidationError:
         return {}
+
+
+def as_stored(was: Texts, form: QueryDict, stored: Texts) -> Texts:
+    """The stored texts of the inputs and rows that a form has posted, or has in its `was`."""
+    texts = dict(stored)
+    for name, rows in stored.items():
+        if isinstance(rows, dict):
+            named = {*form.getlist(f"rows.{name}"), *was.get(name, ())}
+            texts[name] = {row: cells for row, cells in rows.items() if row in named}
+    return texts
 
 
 def _cells(table: Field, row: Mapping[str, object], wording: Wording) -> Cells:

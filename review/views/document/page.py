@@ -1,9 +1,10 @@
-"""One form serves the browser with and without JavaScript. With it, only the panel is sent back."""
+"""One form serves the browser with and without JavaScript. With it, only the parts that changed are sent back."""
 
 import json
+import re
 from contextlib import suppress
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
@@ -15,13 +16,17 @@ from reservo_site.accounts.roles import UserRequest, ensure, requires
 from reservo_site.core.messages import Problem
 from review.models import Document
 from review.models.documents import BUSY
-from review.services.reviewing import claims
+from review.services.reviewing import claims, tabs
+from review.services.reviewing.tabs import SavedBy, Sender
 from review.views.document import screen
-from review.views.document.actions import BACKGROUND, REASON, Submission
-from review.views.document.draft import Draft, texts_in
+from review.views.document.actions import BACKGROUND, Submission, reasons_in
+from review.views.document.draft import Draft, Texts, as_stored, texts_in
 
 # Someone else got there first. The notice stays in view, where other refusals only need a moment's attention.
 OVERTAKEN = frozenset({"held", "stale", "not_open", "gone"})
+# The script is to send the request again with every text that it shows, so that it can be told what has changed.
+SEND_ALL_TEXTS = 428
+TAB = re.compile(r"([0-9a-z]{1,32})\.([0-9]{1,9})\.([0-9]{1,9})")
 
 
 @requires(Ability.READ)
@@ -29,46 +34,104 @@ OVERTAKEN = frozenset({"held", "stale", "not_open", "gone"})
 @never_cache
 def document(request: UserRequest, document_id: int) -> HttpResponse:
     found = screen.load(document_id)
+    stored = screen.stored_texts(found)
     if request.method != "POST":
-        return render(request, "document/page.html", screen.panel(found, request.user) | screen.surroundings(found))
+        context = screen.panel(found, request.user, stored) | screen.surroundings(found, stored)
+        return render(request, "document/page.html", context)
     ensure(request.user, Ability.REVIEW)
-    was, same_run = texts_in(request.POST.get("was", "")), request.POST.get("run") == str(found.sheet.run_id)
-    draft = Draft.posted(request.POST, screen.wording_of(found), screen.stored_texts(found), was, same_run=same_run)
-    stamp = request.POST.get("stamp", "")
-    submission = Submission(request, found, draft, int(stamp) if stamp.isdecimal() and len(stamp) < 15 else -1)
     try:
-        submission.perform(request.POST.get("action", "save"))
-    except Problem as problem:
-        return _form(submission, problem)
+        return _submit(request, found, stored)
     finally:
         if "leaving" in request.POST:
-            claims.release(document_id, request.user)
+            _leave(request, document_id)
+
+
+def _submit(request: UserRequest, found: Document, stored: Texts) -> HttpResponse:
+    form, sender = request.POST, _sender(request)
+    seen, was = _stamp(form), texts_in(form.get("was", ""))
+    if sender and seen != found.stamp:
+        saved_by = tabs.saved_by(found, sender, seen)
+        if saved_by is not SavedBy.OTHERS:
+            seen = found.stamp
+        if saved_by is SavedBy.THIS_PAGE:  # The page never got that save's answer, so its `was` is out of date.
+            was = as_stored(was, form, stored)
+        if saved_by is SavedBy.OTHERS and "known" not in form:
+            return HttpResponse(status=SEND_ALL_TEXTS)
+
+    draft = _draft(form, found, stored, was)
+    submission = Submission(request, found, draft, seen, sender)
+    try:
+        submission.perform(form.get("action", "save"))
+    except Problem as problem:
+        latest = screen.load(found.pk)
+        if latest.stamp != submission.document.stamp:  # Someone saved during this request, so merge with that.
+            submission.draft = _draft(form, latest, screen.stored_texts(latest), was)
+        submission.document = latest
+        return _form(submission, problem)
     if submission.destination:
         return (HttpResponseClientRedirect if request.htmx else redirect)(submission.destination)
-    return _form(submission) if request.htmx or draft.changes else redirect(request.get_full_path())
+    if request.htmx or draft.changes or draft.strays or submission.question:
+        return _form(submission)
+    return redirect(request.get_full_path())
+
+
+def _draft(form: QueryDict, found: Document, stored: Texts, was: Texts) -> Draft:
+    same_run = form.get("run", "") == str(found.sheet.run_id or "")
+    return Draft.posted(form, screen.wording_of(found), stored, was, same_run=same_run)
 
 
 def _form(submission: Submission, problem: Problem | None = None) -> HttpResponse:
     """With whatever the person typed and could not save."""
-    request, found = submission.request, screen.load(submission.document.pk)
+    request, found, draft = submission.request, submission.document, submission.draft
+    stored = draft.stored if found.stamp == submission.stamp_at_start else screen.stored_texts(found)
     # A stamp that the person has not been told about must not slip into their form.
     overtaken = found.stamp != submission.seen or bool(problem and problem.code in OVERTAKEN)
-    context = screen.panel(found, request.user, submission.draft) | {
+    context = screen.panel(found, request.user, stored, draft) | {
         "refusal": problem.message.render(gettext) if problem else "",
+        "question": submission.question,
         "overtaken": overtaken,
         "posted": request.POST,
-        "reasons": {name.removeprefix(REASON): text for name, text in request.POST.items() if REASON in name and text},
+        "reasons": reasons_in(request.POST),
     }
     if overtaken:
-        known = texts_in(request.POST.get("known") or request.POST.get("was", ""))
-        context["meanwhile"] = screen.changed_since(known, found)
-        if context["editable"] and request.POST.get("action") in BACKGROUND:
-            # Someone who is typing may not look up. The old stamp refuses every save until a key of theirs is refused.
-            context |= {"stamp": submission.seen, "known": json.dumps(known, ensure_ascii=False)}
-    status = 409 if overtaken else 422 if problem else 200
+        context |= _meanwhile(submission, stored)
+    status = 200
+    if overtaken or problem:
+        status = 409 if overtaken else 422
     if request.htmx:
+        context["shown_parts"] = set(request.POST.get("parts", "").split())
         return render(request, "document/changing.html", context, status=status)
-    return render(request, "document/page.html", context | screen.surroundings(found), status=status)
+    return render(request, "document/page.html", context | screen.surroundings(found, stored), status=status)
+
+
+def _meanwhile(submission: Submission, stored: Texts) -> screen.Context:
+    form, found = submission.request.POST, submission.document
+    # Only a plain form's `was` has every text.
+    known = texts_in(form.get("known") or ("" if submission.sender else form.get("was", "")))
+    context: screen.Context = {"meanwhile": screen.changed_since(known, stored, screen.wording_of(found))}
+    if found.is_editable and form.get("action") in BACKGROUND:
+        # Someone who is typing may not look up. The old stamp refuses every save until a key of theirs is refused.
+        context["stamp"] = submission.seen
+        context["known"] = json.dumps(known, ensure_ascii=False) if known else ""
+    return context
+
+
+def _stamp(form: QueryDict) -> int:
+    text = form.get("stamp", "")
+    return int(text) if text.isdecimal() and len(text) < 10 else -1
+
+
+def _sender(request: UserRequest) -> Sender | None:
+    """None for a plain form."""
+    tab = TAB.fullmatch(request.POST.get("tab", ""))
+    return Sender(request.user, tab[1], int(tab[2]), int(tab[3])) if tab else None
+
+
+def _leave(request: UserRequest, document_id: int) -> None:
+    if sender := _sender(request):
+        tabs.close(document_id, sender)
+    else:
+        claims.release_unless_open(Document.objects.filter(pk=document_id), request.user)
 
 
 @requires(Ability.REVIEW)
@@ -77,10 +140,13 @@ def claim(request: UserRequest, document_id: int) -> HttpResponse:
     """The open page renews its claim while someone works. The stamp tells it whether it is out of date."""
     found = get_object_or_404(Document, pk=document_id)
     if "leaving" in request.POST:
-        claims.release(document_id, request.user)
-    elif found.is_editable:
-        with suppress(claims.Refused):
-            found = claims.claim(document_id, request.user)
+        _leave(request, document_id)
+    else:
+        if sender := _sender(request):
+            tabs.keep_open(document_id, sender)
+        if found.is_editable:
+            with suppress(claims.Refused):
+                found = claims.claim(document_id, request.user)
     return JsonResponse({"stamp": found.stamp, "held": found.holder_id not in {None, request.user.pk}})
 
 

@@ -3,20 +3,40 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import Any
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext
 
+from reservo_site.core.messages import N_
+from review.extraction.corrections.carry import NOT_KEPT
 from review.extraction.corrections.parse_input import amount_shown, to_person
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import PLAIN_NUMBER, as_text
-from review.extraction.errors import Error, ErrorType
+from review.extraction.errors import TEMPLATES, Error, ErrorType
 from review.extraction.text.conventions import Conventions
 
 SEPARATOR = " / "
+PARAMETER = re.compile(r"%\((\w+)\)s")
 VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end"})
+
+# The reasons for waivers that one button gives. They are stored in English, and shown in the reader's language.
+TYPE_IS_RIGHT = N_("The type is right.")
+NOT_NEEDED = N_("The value is no longer needed.")
+DOCUMENT_KINDS = {
+    "invoice": N_("Invoice"),
+    "credit_note": N_("Credit note"),
+    "pro_forma": N_("Pro forma invoice"),
+    "quote": N_("Quotation"),
+    "order": N_("Purchase order"),
+    "delivery_note": N_("Delivery note"),
+    "reminder": N_("Payment reminder"),
+    "statement": N_("Statement of account"),
+    "void": N_("Cancelled invoice"),
+}
 
 
 def heading(field: Field) -> str:
@@ -39,6 +59,25 @@ class Wording:
         """For an input."""
         return self.said(field, value) if isinstance(value, bool) else to_person(field, value, self.conventions)
 
+    def options(self, field: Field) -> list[tuple[str, str]]:
+        """For a choice whose values are codes: each code, and what it is called."""
+        if field.name != roles.DOCUMENT_KIND:
+            return []
+        return [(code, gettext(DOCUMENT_KINDS[code]) if code in DOCUMENT_KINDS else code) for code in field.choices]
+
+    def reason(self, reason: str) -> str:
+        """A waiver's."""
+        return gettext(reason) if reason in {TYPE_IS_RIGHT, NOT_NEEDED} else reason
+
+    def recorded(self, sentence: str, field: str) -> str:
+        """An error's English sentence from the audit trail, said again in the reader's language."""
+        for code, pattern in _sentence_patterns():
+            if found := pattern.fullmatch(sentence):
+                params = found.groupdict()
+                received = params.pop("received", None)
+                return self.sentence(Error(code=code, field=field or None, received=received, params=params))
+        return sentence
+
     def amount(self, amount: str) -> str:
         return amount_shown(amount, self.conventions)
 
@@ -55,6 +94,8 @@ class Wording:
         text = as_text(value)
         if field and field.kind in NUMERIC and PLAIN_NUMBER.fullmatch(text):
             return self.typed(field, text)
+        if field and field.kind is Kind.CHOICE:
+            return dict(self.options(field)).get(text, text)
         return _day(text) if field and field.kind is Kind.DATE else text
 
     def sentence(self, error: Error) -> str:
@@ -67,7 +108,9 @@ class Wording:
             params["values"] = self._operands(error.params["values"])
         if error.code == "label_says_otherwise":
             params["printed"] = self.said(field, params["printed"])
-        if received and error.type is not ErrorType.FORMAT:
+        if error.code in NOT_KEPT:
+            params["title"] = gettext(params["title"])
+        elif received and error.type is not ErrorType.FORMAT:
             received = self.said(field, received)
         return error.model_copy(update={"params": params, "received": received}).render(gettext, self.amount)
 
@@ -81,6 +124,21 @@ class Wording:
         _, *parts = re.split(r"(?:^|, )([a-z][a-z0-9_]*) = ", values)
         pairs = zip(parts[::2], parts[1::2], strict=True)
         return ", ".join(f"{self.name(name)}: {self.said(self.field(name), value)}" for name, value in pairs) or values
+
+
+@cache
+def _sentence_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """For each error's code, what its English sentences look like. The one with the most fixed words comes first."""
+    patterns = []
+    for code, template in sorted(TEMPLATES.items(), key=lambda item: -len(PARAMETER.sub("", item[1]))):
+        pattern = ""
+        for index, piece in enumerate(PARAMETER.split(template)):
+            if index % 2 == 0:
+                pattern += re.escape(piece.replace("%%", "%"))
+            else:
+                pattern += f"(?P={piece})" if f"<{piece}>" in pattern else f"(?P<{piece}>.+?)"
+        patterns.append((code, re.compile(pattern)))
+    return patterns
 
 
 def _day(text: str) -> str:

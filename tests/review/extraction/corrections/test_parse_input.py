@@ -44,6 +44,8 @@ def field(kind):
         ("money", "-$1,250", US, "-1250.00"),
         ("money", "80.00 CR", US, "-80.00"),
         ("rate", "21", SPAIN, "0.21"),
+        ("rate", "1", SPAIN, "0.01"),
+        ("rate", "0", SPAIN, "0"),
         ("rate", "0,5%", SPAIN, "0.005"),
         ("date", "4/3/26", SPAIN, "2026-03-04"),
         ("date", "4/3/26", US, "2026-04-03"),
@@ -69,6 +71,7 @@ def test_typing_is_read_generously(kind, text, conventions, value):
         *(("date", text) for text in ("4/3/26", "31/2/2026", "31/2/26", "March", "2026-03-04 2026-03-05")),
         *(("date", text) for text in ("040326", "1 5/06/2026", "14/03/202 6", "30 days after 14/3/26", "40326")),
         ("rate", "120%"),
+        ("rate", "0,5"),
         ("currency", "$"),
     ],
 )

@@ -1,6 +1,7 @@
 """Correcting and deciding, as a plain form."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from review.extraction.doctypes.schema import DocType
 from review.models import Correction, Document
@@ -309,6 +310,89 @@ def test_a_failed_document_names_its_cause(open_):
     assert str(Document.objects.get().sheet.failure_message) in screen.text("notices")
     assert {"rerun", "reject"} <= set(screen.buttons)
     assert "approve" not in screen.buttons
+
+
+def test_the_values_of_a_file_that_cannot_be_read_are_typed_and_checked(open_, caplog):
+    screen = open_(document := add(b"%PDF-1.7 broken", "broken.pdf"))
+    screen.press("type_in")
+    screen["invoice_number"], screen["issue_date"], screen["vendor_name"] = "C-1", "2026-03-04", "Olmo S.A."
+    screen["subtotal"], screen["tax_amount"], screen["stated_total"] = "100", "21", "112"
+    screen.press("approve")
+    assert screen.errors == ["Subtotal and tax come to 121.00 but the total says 112.00 (9.00 apart)."]
+
+    screen["stated_total"] = "121"
+    screen.press("approve")
+    record = records.record_of(document.pk)
+    assert (record["status"], record["failure"], record["fields"]["stated_total"]) == ("approved", None, "121.00")
+    assert not [logged for logged in caplog.records if logged.levelname == "ERROR"]
+
+
+def test_a_chosen_file_is_attached_whatever_number_was_typed(open_):
+    other = add_case("sin-numero")
+    screen = open_(document := add_case("contrato-con-anexo"))
+    annex = SimpleUploadedFile("anexo.txt", case("anexo-ii").encode())
+    screen.press("attach", annex=annex, annex_number=other.pk)
+
+    assert [file.name for file in document.files.all()] == ["contrato-con-anexo.txt", "anexo.txt"]
+    assert fresh(other).status == "needs_review"
+
+
+def test_attaching_a_queued_document_by_its_number_asks_first(open_):
+    other = add_case("sin-numero")
+    screen = open_(add_case("contrato-con-anexo"))
+    screen.press("attach", annex_number=f"#{other.pk}")
+    assert "sin-numero.txt: This document is waiting for a decision of its own" in screen.text("alerts")
+    assert fresh(other).status == "needs_review"
+
+    screen.press(f"attach:{other.pk}")
+    assert fresh(other).status == "rejected"
+
+
+def test_a_rate_below_one_is_asked_about(open_):
+    screen = open_(document := add_case("total-no-cuadra"))
+    screen["vat_rate"] = "0,5"
+    screen.press("save")
+    assert {"use:vat_rate:0,5%", "use:vat_rate:50%"} <= set(screen.buttons)
+
+    screen.press("use:vat_rate:0,5%")
+    assert values(document)["vat_rate"] == "0.005"
+
+
+def test_an_edit_without_a_field_is_given_up_with_one_button(open_):
+    screen = open_(document := add_case("sin-numero"))
+    screen["due_date"] = "1/7/26"
+    screen.press("change_type", type="receipt")
+    processing.process(document.pk)
+
+    screen = open_(document)
+    assert "“01/07/2026” had been entered for “Due date”" in screen.text("general")
+    screen.press(next(button for button in screen.buttons if button.startswith("discard:")))
+    assert "The value is no longer needed." in screen.text("general")
+    assert "edit_not_kept" not in [error.code for error in fresh(document).sheet.open_errors]
+
+
+def test_text_typed_into_a_field_that_a_rerun_took_away_is_listed(open_, reviewer):
+    screen = open_(document := add_case("sin-numero"))
+    open_(document).press("change_type", type="receipt")
+    processing.process(document.pk)
+    Document.objects.filter(status="approved").update(spot_check="pending")
+    screen["due_date"] = "1/7/26"
+    screen.press("save")
+    assert "These edits of yours were not saved: due_date1/7/26" in screen.text("notices")
+
+
+def test_a_worked_out_tax_line_is_folded_and_can_be_corrected(open_):
+    screen = open_(document := with_answers(invoice_number=None))
+    assert screen.page.xpath("//details[@id='slot.tax_lines'][not(@open)]")
+    assert "21% · 1.200,00 · 252,00 Worked out" in screen.text("slot.tax_lines")
+
+    screen["tax_lines.n0.base"], screen["tax_lines.n1.rate"] = "1.100", "0%"
+    screen.press("save")
+    assert values(document)["tax_lines"] == [
+        {"rate": "0.21", "base": "1100.00", "amount": "252.00"},
+        {"rate": "0", "base": None, "amount": None},
+    ]
+    assert screen.page.xpath("//details[@id='slot.tax_lines'][@open]")
 
 
 @pytest.mark.parametrize(
