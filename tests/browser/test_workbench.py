@@ -38,7 +38,13 @@ def test_a_document_is_uploaded_fixed_in_the_queue_and_exported(site, page):
         pytest.param("dos-fechas", ["2"], "issue_date", "2026-05-21", id="conflict by number"),
         pytest.param("dos-fechas", ["ArrowDown", "Enter"], "issue_date", "2026-05-21", id="conflict by arrows"),
         pytest.param("sin-numero", ["'C-9'", "Enter"], "invoice_number", "C-9", id="absent"),
-        pytest.param("total-no-cuadra", ["'1.200'", "Enter"], "stated_total", "1200.00", id="rule corrected"),
+        pytest.param(
+            "total-no-cuadra",
+            ["'1.200'", "Enter", "Alt+w", "'Misprinted'", "Enter"],
+            "stated_total",
+            "1200.00",
+            id="rule corrected",
+        ),
         pytest.param("total-no-cuadra", ["Alt+w", "'Agreed'", "Enter"], "stated_total", "1250.00", id="rule waived"),
         pytest.param("fuera-de-periodo", ["'19/4/26'", "Enter"], "stated_total", "242.00", id="rule in a cell"),
         pytest.param(

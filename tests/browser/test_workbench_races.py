@@ -64,10 +64,9 @@ def test_a_pause_in_the_middle_of_a_value_leaves_the_focus_in_it(desk, page, pau
     desk.open(page, number := desk.add(case("total-no-cuadra")))
     page.keyboard.type("12")
     pause()
-    expect(page.locator(".issue")).to_contain_text("the total says 12,00")
+    expect(page.locator(".issue").filter(has_text="The lines")).to_contain_text("the total says 12,00")
     expect(page.locator(".waive[open]")).to_have_count(0)
-    keys(page, "'00'")
-    approve(page)
+    keys(page, "'00'", "Enter")
 
     record = desk.record(number)
     assert (record["fields"]["stated_total"], record["waivers"]) == ("1200.00", [])
@@ -95,7 +94,7 @@ def test_what_is_typed_ahead_of_an_answer_goes_to_the_next_field(desk, page, hel
     page.keyboard.type("6\n")
     held.let_go()
 
-    expect(page.locator("#approve")).to_be_focused()
+    expect(entry(page, "stated_total")).to_have_value("66,00")
     fields = desk.record(number)["fields"]
     assert (fields["invoice_number"], fields["stated_total"]) == ("C-1", "66.00")
 

@@ -5,7 +5,7 @@ import { form, keystrokes } from "./sheet.js";
 import { beginWait, discard, endWait, replay } from "./typeahead.js";
 
 // After these the focus moves on.
-const SETTLING = /^(use|confirm|confirm_type|discard|waive|save|approve)\b/;
+const SETTLING = /^(use|confirm|confirm_type|pass|waive|save|approve)\b/;
 
 // `press(event)` carries out a key that was typed ahead.
 export async function act(action, press, extra) {

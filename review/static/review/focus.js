@@ -91,7 +91,7 @@ export function step(from, direction) {
   const cell = from.closest("td");
   const table = cell?.closest("table");
   const isStop = (other) => {
-    if (isFolded(other)) return false;
+    if (isFolded(other) || other.disabled) return false;
     if (other.matches(".unconfirmed .offer")) return false;
     if (!other.matches("td > .entry")) return true;
     return other.parentNode.cellIndex === (table?.contains(other) ? cell.cellIndex : 0);

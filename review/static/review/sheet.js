@@ -95,7 +95,7 @@ export function show(fresh, keystroke) {
     if (unchanged.has(coming) || old.hasAttribute("data-keep")) return false;
     if (old.hasAttribute("data-own")) return old.name !== coming.name;
     const isNewer = old === typingIn || typedAt.get(old) > keystroke;
-    if (isNewer && !coming.readOnly) coming.value = old.value;
+    if (isNewer && !coming.hasAttribute("readonly")) coming.value = old.value;
     // Folds are the person's to open and close, unless one has come to hold something that they must see.
     if (coming.hasAttribute("data-unfolds") && !old.hasAttribute("data-unfolds")) old.open = true;
     return true;

@@ -13,7 +13,6 @@ from pydantic import TypeAdapter, ValidationError
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, ensure
 from reservo_site.core.messages import N_
-from review.extraction.corrections.carry import NOT_KEPT
 from review.extraction.corrections.pick import Pointed, pick
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.errors import Error
@@ -25,7 +24,7 @@ from review.services.reviewing import annexes, by_hand, claims, decisions, delet
 from review.services.reviewing.claims import Refused
 from review.services.tuning import doctypes
 from review.views.document.draft import Draft, Key
-from review.views.document.wording import NOT_NEEDED, TYPE_IS_RIGHT
+from review.views.document.wording import READY_WAIVERS, TYPE_IS_RIGHT
 
 POINTED = TypeAdapter(Pointed)
 REASON = "reason."
@@ -159,11 +158,11 @@ class Submission:
     def confirm_type(self) -> None:
         self._write(editing.waive, Error.of("unsure_type").key, TYPE_IS_RIGHT)
 
-    def discard(self) -> None:
-        """Gives up an edit for which the type has no place left."""
-        if not any(error.key == self.argument and error.code in NOT_KEPT for error in self.document.sheet.open_errors):
-            raise _unknown()
-        self._write(editing.waive, self.argument, NOT_NEEDED)
+    def let_pass(self) -> None:
+        """Waives an error with its set reason. If what was just typed has changed the error, it stays open."""
+        for error in self.document.sheet.open_errors:
+            if error.key == self.argument and error.code in READY_WAIVERS:
+                self._write(editing.waive, error.key, READY_WAIVERS[error.code].reason)
 
     def withdraw(self) -> None:
         self._write(editing.withdraw_waiver, self.argument)
@@ -257,7 +256,7 @@ DECIDING: dict[str, Action] = {
     "save": Submission.waive,
     "waive": Submission.waive,
     "confirm_type": Submission.confirm_type,
-    "discard": Submission.discard,
+    "pass": Submission.let_pass,
     "withdraw": Submission.withdraw,
     "approve": Submission.approve,
     "reject": Submission.reject,

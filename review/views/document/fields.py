@@ -135,9 +135,7 @@ class Form:
         self.describe(slot, entry.value, self.issues.errors_of(name), (name, None, None))
         is_missing = entry.status == "unknown" or slot.state == "error"
         slot.placeholder = gettext("No value") if is_missing else gettext("Absent")
-        slot.options = self.wording.options(target) if self.editable else ()
-        if not self.editable and self.wording.options(target):
-            slot.text, slot.reading = self.wording.said(target, entry.value), ""
+        slot.options = self.wording.options(target)
         if (name, None, None) not in self.causes:
             slot.grounds = grounds_of(name, self.result)
         if entry.typed:

@@ -16,7 +16,7 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text, from_engine
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Place, Result
-from review.views.document.wording import SEPARATOR, Wording
+from review.views.document.wording import READY_WAIVERS, SEPARATOR, Wording
 
 MAX_OFFERS = 9
 MAX_RUNNERS_UP = 3
@@ -90,9 +90,11 @@ class Issue:
         return "-".join(self.waives)
 
     @property
-    def is_lost_edit(self) -> bool:
-        """Whether it tells of an edit for which the type has no place left."""
-        return self.error is not None and self.error.code in NOT_KEPT and self.error.field is None
+    def ready_waiver(self) -> str:
+        """The text of the button that waives it with a set reason, if it has one."""
+        if self.error and self.error.waivable and self.error.code in READY_WAIVERS:
+            return gettext(READY_WAIVERS[self.error.code].button)
+        return ""
 
 
 def gravest(issues: Iterable[Issue]) -> str:

@@ -16,6 +16,7 @@ from review.extraction.results import Result
 from review.extraction.text.conventions import Conventions
 from review.models import Document, DocumentType, SpotCheck, Status
 from review.models.documents import BUSY, OPEN
+from review.services.holds import finding
 from review.services.reviewing import annexes, editing
 from review.views.document import checks, story, viewer
 from review.views.document.draft import Draft, Texts, texts_of
@@ -102,7 +103,7 @@ def _values(document: Document, stored: Texts, draft: Draft, editable: bool) -> 
     causes: dict[editing.Where, Problem] = {}
     if draft.changes:
         edits, causes = editing.read(document, draft.typed(sheet))
-        result = apply(engine_result, edits, doc_type)
+        result = finding.added_to(document, apply(engine_result, edits, doc_type))
     unsaved = {name: text for name, text in draft.changes.items() if text is not None}
     issues = Issues(wording, result, sheet.waivers)
     form = Form(wording, engine_result, result, edits, issues, stored, unsaved, causes, editable)

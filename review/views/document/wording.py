@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext
@@ -23,9 +23,20 @@ SEPARATOR = " / "
 PARAMETER = re.compile(r"%\((\w+)\)s")
 VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end"})
 
-# The reasons for waivers that one button gives. They are stored in English, and shown in the reader's language.
+
+class ReadyWaiver(NamedTuple):
+    """A waiver that one button gives. Its reason is stored in English, and shown in the reader's language."""
+
+    button: str
+    reason: str
+
+
 TYPE_IS_RIGHT = N_("The type is right.")
-NOT_NEEDED = N_("The value is no longer needed.")
+NOT_NEEDED = ReadyWaiver(N_("Go on without it"), N_("The value is no longer needed."))
+CHECKED = ReadyWaiver(N_("I have checked it"), N_("Checked against the page."))
+READY_WAIVERS = dict.fromkeys(NOT_KEPT, NOT_NEEDED) | dict.fromkeys(
+    ("review_all", "new_supplier", "over_limit"), CHECKED
+)
 DOCUMENT_KINDS = {
     "invoice": N_("Invoice"),
     "credit_note": N_("Credit note"),
@@ -67,7 +78,7 @@ class Wording:
 
     def reason(self, reason: str) -> str:
         """A waiver's."""
-        return gettext(reason) if reason in {TYPE_IS_RIGHT, NOT_NEEDED} else reason
+        return gettext(reason) if reason in {TYPE_IS_RIGHT, NOT_NEEDED.reason, CHECKED.reason} else reason
 
     def recorded(self, sentence: str, field: str) -> str:
         """An error's English sentence from the audit trail, said again in the reader's language."""

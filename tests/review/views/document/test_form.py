@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from review.extraction.doctypes.schema import DocType
-from review.models import Correction, Document
+from review.models import Correction, Document, HoldPolicy
 from review.queries import records
 from review.services.pipeline import processing
 from review.services.tuning import doctypes
@@ -173,12 +173,12 @@ def test_one_reason_waives_every_sum_that_a_field_fails(open_):
     screen.press("reopen")
     screen["stated_total"], screen["due_date"] = "9.999", "1/1/20"
     screen.press("save")
-    assert len(screen.errors) == 3
+    assert len(screen.errors) == 4
 
     screen.page.xpath("//*[@id='slot.stated_total']//input[starts-with(@name, 'reason.')]")[0].value = "As agreed"
     screen.press("save")
     assert [error.field for error in fresh(document).sheet.open_errors] == ["due_date"]
-    assert [waiver["reason"] for waiver in records.record_of(document.pk)["waivers"]] == ["As agreed"] * 2
+    assert [waiver["reason"] for waiver in records.record_of(document.pk)["waivers"]] == ["As agreed"] * 3
 
 
 def test_rows_are_edited_added_and_deleted(open_):
@@ -236,10 +236,10 @@ def test_restoring_gives_the_field_back_to_the_engine(open_):
 
 def test_checking_shows_the_outcome_and_stores_nothing(open_):
     screen = open_(document := add_case("total-no-cuadra"))
-    screen["stated_total"] = "1200"
+    screen["line_items.o1.amount"] = "550"
     screen.send("check")
 
-    assert (screen.errors, screen["stated_total"]) == ([], "1200")
+    assert (screen.errors, screen["line_items.o1.amount"]) == ([], "550")
     assert (fresh(document).open_errors, fresh(document).stamp) == (1, document.stamp)
 
 
@@ -302,7 +302,7 @@ def test_the_history_says_who_changed_what(open_):
 def test_a_possible_duplicate_links_to_its_twin(open_):
     first = add_case("total-no-cuadra")
     screen = open_(add(case("total-no-cuadra") + "\nCopia"))
-    assert screen.page.xpath("//*[@id='twin']/a/@href") == [first.get_absolute_url()]
+    assert screen.page.xpath("//*[@id='slot.invoice_number']//a/@href") == [first.get_absolute_url()]
 
 
 def test_a_failed_document_names_its_cause(open_):
@@ -348,6 +348,14 @@ def test_attaching_a_queued_document_by_its_number_asks_first(open_):
     assert fresh(other).status == "rejected"
 
 
+def test_a_hold_that_comes_on_every_document_passes_with_one_button(open_):
+    HoldPolicy.objects.create(document_type=doctypes.chosen("invoice"), review_all=True)
+    screen = open_(document := add_case("factura-correcta"))
+    screen.press(f"pass:{document.sheet.open_errors[0].key}")
+    screen.press("approve")
+    assert [waiver["reason"] for waiver in records.record_of(document.pk)["waivers"]] == ["Checked against the page."]
+
+
 def test_a_rate_below_one_is_asked_about(open_):
     screen = open_(document := add_case("total-no-cuadra"))
     screen["vat_rate"] = "0,5"
@@ -366,7 +374,7 @@ def test_an_edit_without_a_field_is_given_up_with_one_button(open_):
 
     screen = open_(document)
     assert "“01/07/2026” had been entered for “Due date”" in screen.text("general")
-    screen.press(next(button for button in screen.buttons if button.startswith("discard:")))
+    screen.press(next(button for button in screen.buttons if button.startswith("pass:")))
     assert "The value is no longer needed." in screen.text("general")
     assert "edit_not_kept" not in [error.code for error in fresh(document).sheet.open_errors]
 

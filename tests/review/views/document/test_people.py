@@ -129,7 +129,7 @@ def test_the_query_count_does_not_grow_with_rows_pages_runs_or_history(admin, cl
         with CaptureQueriesContext(connection) as opening:
             screen = Screen(client, document)
         count = len(opening)
-        screen["invoice_number"] = "counted"
+        screen["invoice_number"] = f"C-{document.pk}"
         with CaptureQueriesContext(connection) as saving:
             screen.press("save")
         return count, len(saving)
@@ -137,7 +137,7 @@ def test_the_query_count_does_not_grow_with_rows_pages_runs_or_history(admin, cl
     client = client_for(admin)
     rows = "".join(f"Sala {n:<17}       1     500,00      500,00\n" for n in range(40))
     small = add_case("total-no-cuadra")
-    large = add(case("total-no-cuadra").replace("Sala Sur", f"{rows}Sala Sur") + "\fMás" * 9)
+    large = add(case("total-no-cuadra").replace("Sala Sur", f"{rows}Sala Sur").replace("-032", "-099") + "\fMás" * 9)
     for number in range(3):
         screen = Screen(client, large)
         screen["vendor_name"] = f"Vendor {number}"

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("review", "0003_webhook_quiet_until"),
+        ("review", "0006_stacks"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
