@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("review", "0006_stacks"),
+        ("review", "0007_attempt_steps"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
