@@ -1,73 +1,85 @@
-"""Server time of the review screen, for the PDFs in a folder and for one very long invoice.
+"""The review screen's cost on the server, for a short invoice and for long ones, driven by Chromium.
 
-uv run python -m tests.benchmarks.workbench DATA/extraction/gobl
+    uv run python -m tests.benchmarks.workbench [CHECKOUT]
+
+With the path of another checkout that has its own `.venv`, that one is measured too, in the same run. Times are the
+server process's CPU time for each request, so other work on the machine disturbs them little. Linux only.
 """
 
-import os
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-import django
+from playwright.sync_api import sync_playwright
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-django.setup()
+from tests.support import site as sites
+from tests.support.browser import QUIET, chromium_path, log_in
+from tests.support.desk import entry, settle
+from tests.support.scripted import case
 
-from django.test import Client  # noqa: E402
-
-from reservo_site import home  # noqa: E402
-from reservo_site.accounts.models import User  # noqa: E402
-from review.services.reviewing import decisions  # noqa: E402
-from tests.support.documents import add  # noqa: E402
-from tests.support.screen import Screen  # noqa: E402
-from tests.support.scripted import case  # noqa: E402
-
-DOCUMENTS = 20
-ROWS = 300
+ROWS = (2, 300)
+KEYSTROKES = 7
 
 
-def timed(request):
-    start = time.perf_counter()
-    response = request()
-    assert response.status_code == 200, response.status_code
-    return (time.perf_counter() - start) * 1000
+def invoice(rows):
+    more = "".join(f"Sala {number:<17}       1     500,00      500,00\n" for number in range(rows - 2))
+    return case("total-no-cuadra").replace("Sala Sur", f"{more}Sala Sur").replace("-032", f"-{rows}")
 
 
-def measure(client, user, document):
-    if not document.is_editable:
-        decisions.reopen(document.pk, user)
-    screen = Screen(client, document)
-    screen["invoice_number"] = "changed"
-    data = {}
-    for name, value in screen.form.form_values():
-        data.setdefault(name, []).append(value)
-
-    def post(action):
-        return lambda: client.post(screen.address, data | {"action": action}, headers={"HX-Request": "true"})
-
-    times = {"open": timed(lambda: client.get(screen.address)), "check": timed(post("check"))}
-    times["save"] = timed(post("draft"))
-    for source in screen.page.xpath("//*[@id='pages']//img/@src")[:1]:
-        times |= {name: timed(lambda s=source: client.get(s)) for name in ("image", "image again")}
-    return times
+def cpu_milliseconds(process):
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
 
 
-def report(title, measured):
-    medians = (f"{name} {statistics.median(times[name] for times in measured):.0f} ms" for name in measured[0])
-    print(f"{title}: {', '.join(medians)}")
+def measured(page, server, action, press):
+    """CPU time, kB sent and kB received for the request that a key causes."""
+    start = cpu_milliseconds(server)
+    with page.expect_response(lambda response: f"action={action}" in (response.request.post_data or "")) as answer:
+        page.keyboard.press(press)
+    received = len(answer.value.body())
+    spent = cpu_milliseconds(server) - start
+    settle(page)
+    assert answer.value.ok, answer.value.status
+    return spent, len(answer.value.request.post_data) / 1000, received / 1000
 
 
-def main(folder):
-    home.prepare()
-    user, client = User.objects.create_user("reviewer"), Client(headers={"host": "localhost"})
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
-    paths = sorted(Path(folder).rglob("*.pdf"))[:DOCUMENTS]
-    report(f"{len(paths)} PDFs", [measure(client, user, add(path.read_bytes(), path.name)) for path in paths])
-    rows = "".join(f"Sala {number:<17}       1     500,00      500,00\n" for number in range(ROWS))
-    text = case("total-no-cuadra").replace("Sala Sur", f"{rows}Sala Sur")
-    report(f"{ROWS} rows", [measure(client, user, add(text + "\n" * copy)) for copy in range(3)])
+def measure(page, site, server, rows):
+    (path := site.home / f"{rows}.txt").write_text(invoice(rows), "utf-8")
+    (record,) = site.json("extract", path, "--type", "invoice", "--json", check=False)
+    assert len(record["fields"]["line_items"]) == rows
+    start = cpu_milliseconds(server)
+    page.goto(f"{site.url}/documents/{record['id']}/")
+    opening = cpu_milliseconds(server) - start
+    time.sleep(1)
+    requests = {"check": [], "draft": []}
+    for number in range(KEYSTROKES):
+        entry(page, f"line_items.o{rows // 2}.amount").select_text()
+        requests["check"].append(measured(page, server, "check", str(number + 1)))
+        requests["draft"].append(measured(page, server, "draft", "ArrowUp"))
+    print(f"  {rows} rows: opening {opening:.0f} ms")
+    for action, figures in requests.items():
+        spent, sent, received = map(statistics.median, zip(*figures, strict=True))
+        print(f"    {action}: {spent:.0f} ms, {sent:.1f} kB sent, {received:.1f} kB received")
+
+
+def main(checkouts):
+    commands = {"this checkout": sites.MANAGE}
+    commands |= {folder: [f"{folder}/.venv/bin/python", f"{folder}/manage.py"] for folder in checkouts}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+        for name, command in commands.items():
+            sites.MANAGE = command
+            with tempfile.TemporaryDirectory() as folder, sites.Site(Path(folder)) as site, browser.new_page() as page:
+                site.env["RESERVO_SWEEP_SECONDS"] = "600"
+                server = site.start()
+                page.set_default_timeout(120_000)
+                log_in(page, site.url)
+                print(name)
+                for rows in ROWS:
+                    measure(page, site, server, rows)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

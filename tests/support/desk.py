@@ -27,6 +27,8 @@ class Desk:
         self.count += 1
         # What an earlier test's correction has taught would change how this document is read.
         self.site.sql("DELETE FROM review_lesson")
+        # And an earlier test's copy of it would hold it as a duplicate.
+        self.site.sql("DELETE FROM review_particulars")
         return content if isinstance(content, bytes) else (content + "\n" * self.count).encode()
 
     def add(self, content, suffix="txt", doc_type="invoice"):

@@ -34,9 +34,8 @@ class ReadyWaiver(NamedTuple):
 TYPE_IS_RIGHT = N_("The type is right.")
 NOT_NEEDED = ReadyWaiver(N_("Go on without it"), N_("The value is no longer needed."))
 CHECKED = ReadyWaiver(N_("I have checked it"), N_("Checked against the page."))
-READY_WAIVERS = dict.fromkeys(NOT_KEPT, NOT_NEEDED) | dict.fromkeys(
-    ("review_all", "new_supplier", "over_limit"), CHECKED
-)
+READY_WAIVERS = {"review_all": CHECKED, "new_supplier": CHECKED, "over_limit": CHECKED}
+READY_WAIVERS |= dict.fromkeys(NOT_KEPT, NOT_NEEDED)
 DOCUMENT_KINDS = {
     "invoice": N_("Invoice"),
     "credit_note": N_("Credit note"),
