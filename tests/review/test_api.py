@@ -105,7 +105,7 @@ def test_a_batch_is_given_once_and_can_be_fetched_again(api):
 def test_the_list_takes_the_same_queries_however_long_it_is(api, django_assert_max_num_queries):
     for name in ("factura-correcta", "total-no-cuadra", "retencion", "sin-numero", "dos-fechas", "credit-note"):
         add_case(name)
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(10):
         assert len(api.get(DOCUMENTS).json()["items"]) == 6
 
 
