@@ -1,4 +1,5 @@
 from reservo_site.work.jobs import sweeper
+from review.metrics import run_table
 from review.services.export import webhooks
 from review.services.pipeline import pages, processing
 from review.services.reviewing import sheets
@@ -8,5 +9,6 @@ sweeper(processing.requeue_interrupted)
 sweeper(processing.wake_forgotten)
 sweeper(webhooks.wake_due)
 sweeper(pages.prune)
+sweeper(run_table.load_early)
 sweeper(sheets.sweep_marked)
 sweeper(replays.wake_stalled)

@@ -6,7 +6,8 @@ An assignment and its outcome are plain data, so the work can be done in another
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from reservo_site.core.reading import Reading
+from reservo_site.core.reading import Limits, Reading
+from reservo_site.core.reading.limits import DEFAULT_LIMITS
 from review.extraction import lessons, loop
 from review.extraction.detect_type import detect
 from review.extraction.doctypes.schema import DocType, parsed
@@ -35,6 +36,8 @@ class Assignment:
     # Those of every issuer that the text names. Only one issuer's are used.
     lessons: tuple[FiledLesson, ...] = ()
     knowledge: Knowledge = NOTHING_KNOWN
+    # For second looks at the pages.
+    limits: Limits = DEFAULT_LIMITS
 
 
 @dataclass(frozen=True)
@@ -47,15 +50,23 @@ class Outcome:
 
 
 def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
-    source = Source(assignment.readings, assignment.knowledge)
-    doc_type, sure = _type_of(source, assignment)
-    own = _lessons_of_issuer(source, doc_type, assignment)
-    taught = lessons.Taught(source, doc_type, [filed.lesson for filed in own])
     takes_hints = kind_of(engine.name).takes_hints
-    if takes_hints:
-        engine = cast(HintedEngine, engine).with_hints(taught.hints)
-    run = taught.run(engine, has_hints=takes_hints)
-    return Outcome(run, doc_type.name, sure, tuple(filed.id for filed in own))
+    # By type name: whether the type is sure, and the lessons used.
+    found: dict[str, tuple[bool, tuple[int, ...]]] = {}
+
+    def set_up(source: Source) -> loop.Setup:
+        """A second look may show another type or issuer than the first reading did."""
+        doc_type, sure = _type_of(source, assignment)
+        own = _lessons_of_issuer(source, doc_type, assignment)
+        found[doc_type.name] = sure, tuple(filed.id for filed in own)
+        taught = lessons.Taught(source, doc_type, [filed.lesson for filed in own])
+        hinted = engine
+        if takes_hints and taught.hints:
+            hinted = cast(HintedEngine, engine).with_hints(taught.hints)
+        return taught.setup(hinted, has_hints=takes_hints)
+
+    run = loop.run_with(Source(assignment.readings, assignment.knowledge), set_up, assignment.limits)
+    return Outcome(run, run.type_name, *found[run.type_name])
 
 
 def _type_of(source: Source, assignment: Assignment) -> tuple[DocType, bool]:

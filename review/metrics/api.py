@@ -9,7 +9,7 @@ from reservo_site.accounts.roles import UserRequest
 from reservo_site.accounts.tokens import TokenAuth
 from reservo_site.core.messages import Problem
 from reservo_site.core.periods import Period
-from review.metrics import shapes
+from review.metrics import run_table, shapes
 from review.metrics.report import Report
 from review.metrics.selection import Selection
 
@@ -29,6 +29,7 @@ class MetricsQuery(Schema):
 
 
 @router.get("", auth=TokenAuth(Ability.ANALYSE), response=dict[str, Any])
+@run_table.held_still()
 def metrics(request: UserRequest, query: Query[MetricsQuery]) -> dict[str, Any] | HttpResponse:
     """Pass rates overall, by field, by error type and over time, and the fields behind most failures."""
     try:

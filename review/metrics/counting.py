@@ -1,4 +1,4 @@
-"""The queries over runs. The database groups equal runs, so that Python never sees them one by one."""
+"""Counts the runs of a selection, from the table in memory. The queries at the end name the same runs, for lists."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,52 +8,18 @@ from decimal import Decimal
 from typing import Any
 
 import numpy
-from django.db.models import Aggregate, Case, Count, F, Func, IntegerField, QuerySet, Sum, TextField, Value, When
+from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import Substr
 
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
-from review.metrics.selection import Selection, midnight
+from review.metrics import run_table
+from review.metrics.run_table import ABSENCES, COURSES, KINDS, MILLION, NO_PRICE, Numbers
+from review.metrics.selection import Selection
 from review.metrics.tallies import Counts, Tally
 from review.models import Run, Status
 
 Types = Mapping[int, DocType]
-
-
-class PeriodIndex(Func):
-    """Which of the periods a run finished in, or -1 if it is earlier than all.
-
-    It is a binary search written in SQL. To truncate a date, SQLite would call Python for each row's time zone.
-    """
-
-    output_field = IntegerField()
-
-    def __init__(self, periods: Sequence[date]) -> None:
-        super().__init__(F("finished_at"))
-        self.periods = tuple(periods)
-
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **more: Any) -> tuple[str, tuple[Any, ...]]:
-        column, _ = compiler.compile(self.get_source_expressions()[0])
-        params = []
-
-        def among(low: int, high: int) -> str:
-            if high - low == 1:
-                return str(low)
-            middle = (low + high) // 2
-            params.append(connection.ops.adapt_datetimefield_value(midnight(self.periods[middle])))
-            return f"CASE WHEN {column} < %s THEN {among(low, middle)} ELSE {among(middle, high)} END"
-
-        return f"CAST({among(-1, len(self.periods))} AS integer)", tuple(params)
-
-
-class Listed(Aggregate):
-    """A group's numbers, joined by commas. Grouping by period too would need a sort that no index can spare."""
-
-    function = "GROUP_CONCAT"
-    output_field = TextField()
-
-    def as_postgresql(self, compiler: Any, connection: Any, **more: Any) -> Any:
-        return self.as_sql(compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')", **more)
 
 
 @dataclass
@@ -99,66 +65,111 @@ class Usage:
 
 def tallies(selection: Selection, types: Types, periods: Sequence[date] = ()) -> tuple[Tally, list[Tally]]:
     """Of the whole, and of each period."""
-    counts = Counts(types)
-    groups = selection.runs().values_list("type_version", "outcome", "trace")
-    for version, outcome, trace, listed in groups.annotate(periods=Listed(PeriodIndex(periods))):
-        if version in types:  # Otherwise it was published a moment ago.
-            counts.add(version, outcome, trace, listed.split(","))
+    table = run_table.current()
+    chosen = table.among_rated(selection)
+    codes, runs = _by_period(table.course[chosen], table.day[chosen], periods)
+    counts = Counts(types, [COURSES.values[code] for code in codes.tolist()], runs)
     every = frozenset(types)
-    return Tally(counts, every), [Tally(counts, every, str(index)) for index in range(len(periods))]
+    return Tally(counts, every), [Tally(counts, every, index) for index in range(len(periods))]
+
+
+def _by_period(codes: Numbers, days: Numbers, periods: Sequence[date]) -> tuple[Numbers, Numbers]:
+    """The codes that occur, and a row of counts for each. It has a column for each period, and a last one for the runs
+    that are earlier than all periods."""
+    occurs = numpy.bincount(codes) > 0
+    present = numpy.flatnonzero(occurs)
+    if not periods or not len(codes):
+        counts = numpy.zeros((len(present), len(periods) + 1), numpy.int64)
+        counts[:, -1] = numpy.bincount(codes)[present]
+        return present, counts
+    width, first_day = len(periods) + 1, days.min()
+    starts = [period.toordinal() for period in periods]
+    column_of_day = (numpy.searchsorted(starts, numpy.arange(first_day, days.max() + 1), "right") - 1) % width
+    row_of_code = numpy.cumsum(occurs) - 1
+    cells = row_of_code.take(codes) * width + column_of_day.take(days - first_day)
+    return present, numpy.bincount(cells, minlength=len(present) * width).reshape(-1, width)
 
 
 def absences(selection: Selection, types: Types) -> dict[int, dict[str, Rate]]:
     """By version and field."""
-    found: dict[int, list[tuple[str, int]]] = defaultdict(list)
-    for version, flags, runs in _answered(selection).values_list("type_version", "absent_flags").annotate(Count("pk")):
-        found[version].append((flags, runs))
+    table = run_table.current()
+    sizes = numpy.bincount(table.absence[table.among_rated(selection)])
+    codes_of: dict[int, list[int]] = defaultdict(list)
+    for code in numpy.flatnonzero(sizes).tolist():
+        version, flags = ABSENCES.values[code]
+        if flags and version in types:
+            codes_of[version].append(code)
     rates = {}
-    for version in found.keys() & types.keys():
-        total = sum(runs for _, runs in found[version])
-        flags, sizes = zip(*found[version], strict=True)
-        absent = numpy.array(sizes) @ (numpy.frombuffer("".join(flags).encode(), "S1").reshape(len(flags), -1) == b"1")
+    for version, codes in codes_of.items():
+        all_flags = "".join(ABSENCES.values[code].flags for code in codes).encode()
+        is_absent = numpy.frombuffer(all_flags, "S1").reshape(len(codes), -1) == b"1"
+        absent, total = sizes[codes] @ is_absent, int(sizes[codes].sum())
         rates[version] = {name: Rate(int(absent[at]), total) for at, name in enumerate(types[version].by_name)}
     return rates
 
 
 def absences_over_time(selection: Selection, types: Types, periods: Sequence[date], name: str) -> list[Rate]:
-    places = {pk: list(doc_type.by_name).index(name) for pk, doc_type in types.items() if name in doc_type.by_name}
-    groups = _answered(selection).filter(type_version__in=places).values_list("type_version", "absent_flags")
-    counts = {"0": Counter[str](), "1": Counter[str]()}
-    for version, flags, listed in groups.annotate(periods=Listed(PeriodIndex(periods))):
-        counts[flags[places[version]]].update(listed.split(","))
-    return [Rate(counts["1"][at], counts["0"][at] + counts["1"][at]) for at in map(str, range(len(periods)))]
+    table, places = run_table.current(), _places_of(name, types)
+    present, absent, unanswered = 0, 1, 2
+    states = [
+        int(flags[places[version]]) if flags and len(flags) > places.get(version, len(flags)) else unanswered
+        for version, flags in list(ABSENCES.values)
+    ]
+    chosen = table.among_rated(selection)
+    codes, runs = _by_period(numpy.array(states, numpy.int64).take(table.absence[chosen]), table.day[chosen], periods)
+    absent_runs = runs[codes == absent].sum(axis=0)
+    answered_runs = absent_runs + runs[codes == present].sum(axis=0)
+    return [Rate(int(absent_runs[index]), int(answered_runs[index])) for index in range(len(periods))]
+
+
+def _places_of(name: str, types: Types) -> dict[int, int]:
+    """Where the field's flag stands, in each version that has the field."""
+    return {pk: list(doc_type.by_name).index(name) for pk, doc_type in types.items() if name in doc_type.by_name}
+
+
+def usage(selection: Selection) -> Usage:
+    table = run_table.current()
+    chosen = table.among_all(selection)
+    kinds, microdollars = table.kind[chosen], table.microdollars[chosen]
+    sizes = numpy.bincount(kinds)
+    unpriced = numpy.bincount(kinds, microdollars == NO_PRICE)
+    cost = numpy.bincount(kinds, numpy.maximum(microdollars, 0))
+    read = numpy.bincount(kinds, table.input_tokens[chosen])
+    written = numpy.bincount(kinds, table.output_tokens[chosen])
+    found = Usage()
+    for code in sorted(numpy.flatnonzero(sizes).tolist(), key=KINDS.values.__getitem__):
+        kind, runs = KINDS.values[code], int(sizes[code])
+        spent = found.spending[kind.engine, kind.model]
+        spent.documents += runs if kind.is_first else 0
+        spent.input_tokens += int(read[code])
+        spent.output_tokens += int(written[code])
+        spent.cost += Decimal(int(cost[code])) / MILLION
+        spent.unpriced_runs += int(unpriced[code])
+        found.runs += runs
+        if kind.failure_code:
+            found.failures[kind.failure_code] += runs
+    return found
+
+
+def engines_used() -> list[tuple[str, str]]:
+    """Each engine with each of its models, in any run."""
+    codes = numpy.flatnonzero(numpy.bincount(run_table.current().kind)).tolist()
+    return [(KINDS.values[code].engine, KINDS.values[code].model) for code in codes]
+
+
+def days_with_runs(selection: Selection) -> list[date]:
+    """In order."""
+    table = run_table.current()
+    counts = numpy.bincount(table.day[table.among_rated(selection)])
+    return [date.fromordinal(day) for day in numpy.flatnonzero(counts).tolist()]
 
 
 def with_absence(selection: Selection, types: Types, name: str) -> QuerySet[Any]:
     """The runs whose type has the field, each with its `flag`."""
-    places = {pk: list(doc_type.by_name).index(name) for pk, doc_type in types.items() if name in doc_type.by_name}
+    places = _places_of(name, types)
     place = Case(*(When(type_version=pk, then=at + 1) for pk, at in places.items()), default=Value(1))
-    return _answered(selection).filter(type_version__in=places).annotate(flag=Substr("absent_flags", place, 1))
-
-
-def _answered(selection: Selection) -> QuerySet[Run]:
-    return selection.runs().exclude(absent_flags="")
-
-
-def usage(selection: Selection) -> Usage:
-    sums = Count("*"), Count("cost"), Sum("input_tokens"), Sum("output_tokens"), Sum("cost")
-    groups = selection.all_runs().values_list("type_version", "engine", "model", "failure_code", "is_first")
-    found = Usage()
-    for _version, engine, model, code, is_first, runs, priced, read, written, cost in groups.annotate(
-        **{f"sum_{index}": each for index, each in enumerate(sums)}
-    ):
-        spent = found.spending[engine, model]
-        spent.documents += runs * is_first
-        spent.input_tokens += read
-        spent.output_tokens += written
-        spent.cost += cost or 0
-        spent.unpriced_runs += runs - priced
-        found.runs += runs
-        if code:
-            found.failures[code] += runs
-    return found
+    answered = selection.runs().exclude(absent_flags="")
+    return answered.filter(type_version__in=places).annotate(flag=Substr("absent_flags", place, 1))
 
 
 def failed_runs(selection: Selection) -> QuerySet[Run]:

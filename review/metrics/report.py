@@ -3,14 +3,12 @@
 from datetime import date, timedelta
 from functools import cached_property
 
-from django.db.models import Max, Min
-
 from reservo_site.core import periods
 from reservo_site.core.messages import N_
 from reservo_site.core.periods import Period
 from reservo_site.core.rates import Rate
 from review.metrics import counting, fields, hotspots, people
-from review.metrics.selection import BadSelection, Selection, day_of, midnight
+from review.metrics.selection import BadSelection, Selection, day_of
 from review.metrics.tallies import Tally
 from review.models import TypeVersion
 from review.services import samples
@@ -28,17 +26,14 @@ class Report:
         self.selection = selection
         self.versions = list(selection.versions())
         self.types = {version.pk: version.doc_type for version in self.versions}
-        finished = selection.runs().order_by("finished_at").values_list("finished_at", flat=True)
-        # The index of dates has both ends at once, but a type's runs are searched, which is better done once.
-        ends = finished.aggregate(Min("finished_at"), Max("finished_at")).values() if selection.type else None
-        days = [day_of(moment) for moment in ends or (finished.first(), finished.last()) if moment]
+        days = counting.days_with_runs(selection)
         span = days[-1] - days[0] if days else timedelta()
         fitting = (each for each in periods.PERIODS if each == by or (not by and span <= LONGEST_BY.get(each, span)))
         self.by: Period = next(fitting)
         # With too many periods for a chart, the empty ones are left out, and then the earliest.
         self.skips_periods = bool(days) and periods.count(days[0], days[-1], self.by) > MOST_PERIODS
         if self.skips_periods:
-            self.periods = _latest_with_runs(selection, days[-1], self.by)
+            self.periods = sorted({periods.start_of(day, self.by) for day in days})[-MOST_PERIODS:]
         else:
             self.periods = periods.between(days[0], days[-1], self.by) if days else []
         self.whole, self.series = counting.tallies(selection, self.types, self.periods)
@@ -101,12 +96,3 @@ class Report:
         """The first and last selected day of a period."""
         last = periods.following(period, self.by) - timedelta(days=1)
         return max(period, self.selection.since or period), min(last, self.selection.until or last)
-
-
-def _latest_with_runs(selection: Selection, last_day: date, by: Period) -> list[date]:
-    """Steps back through the index of dates, from each period to the last run before it."""
-    finished = selection.runs().order_by("-finished_at").values_list("finished_at", flat=True)
-    found = [periods.start_of(last_day, by)]
-    while len(found) < MOST_PERIODS and (moment := finished.filter(finished_at__lt=midnight(found[-1])).first()):
-        found.append(periods.start_of(day_of(moment), by))
-    return found[::-1]

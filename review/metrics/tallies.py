@@ -1,14 +1,14 @@
 """The definition of every rate, over a set of runs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Literal
 
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import FIXABLE, ErrorType
+from review.metrics.run_table import Course, Numbers
 from review.models import Status, traces
 
 When = Literal["first", "last"]
@@ -20,36 +20,36 @@ RUN: Key = ("run",)
 
 
 class Counts:
-    """For each version and key, the period of every such run. `types` has each version's definition, by its id."""
+    """How many runs each key is true of. `types` has each version's definition, by its id.
 
-    def __init__(self, types: Mapping[int, DocType]) -> None:
-        self.types = types
-        self.periods: dict[int, dict[Key, list[str]]] = {version: defaultdict(list) for version in types}
+    `runs` has a row for each of the courses, and a column for each period and one for the runs before them.
+    """
+
+    def __init__(self, types: Mapping[int, DocType], courses: Sequence[Course], runs: Numbers) -> None:
+        self.types, self.runs = types, runs
         self.having: dict[str, frozenset[int]] = {}
         for version, doc_type in types.items():
             for name in doc_type.by_name:
                 self.having[name] = self.having.get(name, frozenset()) | {version}
-        self._by_period: dict[tuple[frozenset[int], Key], Counter[str]] = {}
+        self._rows: dict[int, dict[Key, list[int]]] = {version: defaultdict(list) for version in types}
+        for row, course in enumerate(courses):
+            if course.version in types:  # Otherwise it was published a moment ago.
+                for key in _keys(course.outcome, course.trace):
+                    self._rows[course.version][key].append(row)
+        self._sums: dict[tuple[frozenset[int], Key], list[int]] = {}
 
-    def add(self, version: int, outcome: str, trace: str, periods: list[str]) -> None:
-        """Runs that agree in the first three count the same everywhere."""
-        found = self.periods[version]
-        for key in _keys(outcome, trace):
-            found[key] += periods
-
-    def count(self, versions: frozenset[int], key: Key, period: str | None) -> int:
-        if period is None:
-            return sum(len(self.periods[version].get(key, ())) for version in versions)
-        if (versions, key) not in self._by_period:
-            every = chain.from_iterable(self.periods[version].get(key, ()) for version in versions)
-            self._by_period[versions, key] = Counter(every)
-        return self._by_period[versions, key].get(period, 0)
+    def count(self, versions: frozenset[int], key: Key, period: int | None) -> int:
+        if (versions, key) not in self._sums:
+            rows = [row for version in versions for row in self._rows[version].get(key, ())]
+            self._sums[versions, key] = self.runs[rows].sum(axis=0).tolist()
+        by_period = self._sums[versions, key]
+        return sum(by_period) if period is None else by_period[period]
 
 
 class Tally:
     """Some versions' runs, in one period or in all."""
 
-    def __init__(self, counts: Counts, chosen: frozenset[int], period: str | None = None) -> None:
+    def __init__(self, counts: Counts, chosen: frozenset[int], period: int | None = None) -> None:
         self.counts, self.chosen, self.period, self.types = counts, chosen, period, counts.types
         self.runs = self._count(*RUN)
 

@@ -97,6 +97,25 @@ class Document(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["status", "queued_at"]),
+            # These let the queue and the export page count without reading any row.
+            models.Index(
+                name="document_waiting",
+                fields=[
+                    *("status", "status_since", "type_version", "chosen_type"),
+                    *("assignee", "claimed_by", "claimed_until"),
+                ],
+                condition=Q(status="needs_review"),
+            ),
+            models.Index(
+                name="document_unexported",
+                fields=["status", "is_sample", "twin", "revision", "exported_revision"],
+                condition=Q(revision__gt=models.F("exported_revision")),
+            ),
+            models.Index(
+                name="document_withdrawn",
+                fields=["exported_revision", "status"],
+                condition=~Q(status="approved"),
+            ),
             models.Index(fields=["spot_check", "queued_at"]),
             # For the metrics of people's decisions.
             models.Index(name="document_decided_when", fields=["spot_check", "status_since"], condition=DECIDED),

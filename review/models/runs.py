@@ -7,11 +7,9 @@ from review.extraction.looks import Step
 from review.models.doctypes import TypeVersion
 from review.models.documents import Document, Trigger
 
-FILTERED = ("is_first", "finished_at", "trigger")
-
 
 class TraceIndex(models.Index):
-    """PostgreSQL refuses an index row over 2.7 kB, which a trace can be. It groups by hashing, so it does without."""
+    """Only the first migration uses it. It leaves out the trace on PostgreSQL, whose index rows are limited."""
 
     def create_sql(self, model: Any, schema_editor: Any, *args: Any, **more: Any) -> Any:
         fields = [name for name in self.fields if name != "trace" or schema_editor.connection.vendor == "sqlite"]
@@ -46,20 +44,6 @@ class Run(models.Model):
     cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
 
     class Meta:
-        # Each holds all that one query of the metrics needs, in the order in which it counts.
-        indexes = [
-            TraceIndex(name="run_rates", fields=["type_version", "outcome", "trace", *FILTERED, "engine", "model"]),
-            models.Index(
-                name="run_absences", fields=["type_version", "absent_flags", "outcome", *FILTERED, "engine", "model"]
-            ),
-            models.Index(
-                name="run_usage",
-                fields=[
-                    *("type_version", "engine", "model", "failure_code", *FILTERED),
-                    *("input_tokens", "output_tokens", "cost"),
-                ],
-            ),
-        ]
         constraints = [
             models.UniqueConstraint(fields=["document"], condition=models.Q(is_first=True), name="one_first_run")
         ]

@@ -12,7 +12,7 @@ from reservo_site.core.rates import Rate
 from reservo_site.management.base import ReservoCommand
 from reservo_site.templatetags.site import percent, with_count
 from review.extraction.errors import OF_READING
-from review.metrics import names, shapes
+from review.metrics import names, run_table, shapes
 from review.metrics.diagnosis import Diagnosis, diagnose
 from review.metrics.report import Report
 from review.metrics.selection import Selection
@@ -37,6 +37,7 @@ class Command(ReservoCommand):
         form.add_argument("--json", action="store_true", dest="as_json")
         form.add_argument("--csv", action="store_true", dest="as_csv")
 
+    @run_table.held_still()
     def handle(self, *args: Any, by: str, as_json: bool, as_csv: bool, **options: Any) -> None:
         try:
             report = Report(Selection.parse(options | {"version": options["type_version"]}), by)

@@ -1,6 +1,7 @@
 """Sets up the site's engines, and has them work on assignments."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.conf import settings
 
@@ -39,6 +40,7 @@ def kind(name: str = "") -> EngineKind:
 
 def carry_out(work: assignment.Assignment, chosen: Engine) -> assignment.Outcome:
     """Call this outside a transaction."""
+    work = replace(work, limits=limits())
     if settings.LOOP_IN_CHILD:
         return isolated.outcome_of(work, chosen, limits())
     return assignment.carry_out(work, chosen)

@@ -3,10 +3,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from review.metrics import names
+from review.metrics import counting, names
 from review.metrics.report import Report
 from review.metrics.selection import Selection
-from review.models import DocumentType, Run
+from review.models import DocumentType
 
 
 class Filters(forms.Form):
@@ -27,7 +27,7 @@ class Filters(forms.Form):
         super().__init__(initial=vars(selection) | {"by": by})
         types = dict(DocumentType.objects.exclude(live=None).values_list("name", "live__number"))
         narrowed = selection != Selection(reruns=selection.reruns)
-        used = _engines() if narrowed or not report else list(report.usage.spending)
+        used = counting.engines_used() if narrowed or not report else list(report.usage.spending)
         self._offer("type", list(types))
         self._offer("version", list(range(types.get(selection.type, 0), 0, -1)))
         self._offer("engine", sorted({selection.engine, *(engine for engine, _model in used)} - {""}))
@@ -38,8 +38,3 @@ class Filters(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", _("All")), *((value, value) for value in values)]
-
-
-def _engines() -> list[tuple[str, str]]:
-    """By version too, since that is the order of the index."""
-    return [found[1:] for found in Run.objects.values_list("type_version", "engine", "model").distinct()]

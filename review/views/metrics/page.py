@@ -11,7 +11,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from reservo_site.core.rates import Rate
-from review.metrics import drill, fields, names, shapes
+from review.metrics import drill, fields, names, run_table, shapes
 from review.metrics.diagnosis import diagnose
 from review.metrics.report import Report
 from review.metrics.selection import Selection
@@ -46,6 +46,7 @@ class FieldRow:
 
 @requires(Ability.ANALYSE)
 @require_safe
+@run_table.held_still()
 def page(request: UserRequest) -> HttpResponse:
     if (params := _after_a_change_of_type(request.GET)) is not None:
         return redirect(f"{request.path}?{params.urlencode()}")
@@ -110,6 +111,7 @@ def _field_rows(report: Report) -> Iterator[FieldRow]:
 
 @requires(Ability.ANALYSE)
 @require_safe
+@run_table.held_still()
 def download(request: UserRequest) -> HttpResponse:
     try:
         report = Report(Selection.parse(request.GET), request.GET.get("by", ""))

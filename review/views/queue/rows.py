@@ -91,7 +91,8 @@ def rows_of(ids: Iterable[int]) -> list[Row]:
     ids = list(ids)
     documents = Document.objects.select_related(*RELATED).only(*COLUMNS).in_bulk(ids)
     errors = defaultdict(list)
-    found = OpenError.objects.filter(document__in=ids, document__status__in=OPEN).order_by("pk")
+    waiting = [document.pk for document in documents.values() if document.status in OPEN]
+    found = OpenError.objects.filter(document__in=waiting).order_by("pk")
     for document_id, type_, field in found.values_list("document", "type", "field"):
         errors[document_id].append((type_, field))
     shown = [documents[pk] for pk in ids if pk in documents]
