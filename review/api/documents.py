@@ -22,7 +22,8 @@ from review.queries.records import Record, record_of, records
 from review.services import gate
 from review.services.export import batches
 from review.services.export.batches import Export
-from review.services.export.downloads import download
+from review.services.export.downloads import download, download_batch
+from review.services.export.files import ExportFile
 from review.services.pipeline import intake
 from review.services.reviewing import claims, decisions, editing
 from review.services.reviewing.editing import Typed, TypedRow
@@ -150,21 +151,25 @@ def list_types(request: UserRequest) -> list[Record]:
 @router.get("/export", auth=READ)
 def export_all(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
     """The approved documents. Nothing is marked as exported."""
-    return download(Export(batches.approved(query.since, query.type)), query.format)
+    wanted = ExportFile.of(query.format, query.layout, query.originals)
+    return download(Export(wanted.narrowed(batches.approved(query.since, query.type))), wanted)
 
 
 @router.post("/export/batches", auth=REVIEW)
 def export_new(request: UserRequest, query: Query[ExportQuery]) -> HttpResponseBase:
     """What no batch has held yet. The header `Reservo-Batch` has the number to fetch it again by."""
-    with batches.of_new(batches.approved(query.since, query.type), request.user) as new:
-        response = download(new, query.format)
+    wanted = ExportFile.of(query.format, query.layout, query.originals)
+    with batches.of_new(wanted.narrowed(batches.approved(query.since, query.type)), request.user) as new:
+        response = download(new, wanted)
     if new.batch:
         response["Reservo-Batch"] = str(new.batch.pk)
     return response
 
 
 @router.get("/export/batches/{int:batch_id}", auth=READ)
-def export_batch(request: UserRequest, batch_id: int, format: str = "jsonl") -> HttpResponseBase:
-    if format not in {"jsonl", "csv", "xlsx"}:
+def export_batch(
+    request: UserRequest, batch_id: int, format: str = "", layout: str = "", originals: bool = False
+) -> HttpResponseBase:
+    if format not in {"", "jsonl", "csv", "xlsx"}:
         raise Http404
-    return download(Export(batches.of_batch(get_object_or_404(ExportBatch, pk=batch_id))), format)
+    return download_batch(get_object_or_404(ExportBatch, pk=batch_id), ExportFile.of(format, layout, originals))

@@ -91,6 +91,8 @@ class Waiver(Reason):
 
 
 class ExportQuery(Schema):
-    format: Literal["jsonl", "csv", "xlsx"] = "jsonl"
+    format: Literal["jsonl", "csv", "xlsx"] | None = Field(None, description="By default jsonl, or csv with a layout.")
+    layout: str = Field("", description="The name of a saved layout, or `taxes`.")
+    originals: bool = Field(False, description="Gives a ZIP that also holds the documents' files.")
     type: TypeName = ""
     since: date | None = None

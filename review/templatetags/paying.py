@@ -3,12 +3,15 @@
 from typing import Any
 
 from django import template
+from django.utils.translation import gettext
 
 from review.extraction.errors import Error
 from review.extraction.text.printed import ibans
 from review.models import Company, Document, FactKind, Particulars
 from review.queries import batches, suppliers
 from review.services.suppliers import companies
+from review.services.tuning import new_fields
+from review.services.tuning.drafts import Working
 
 register = template.Library()
 Context = dict[str, Any]
@@ -63,3 +66,8 @@ def ask_who_we_are(context: template.Context) -> Context:
     if not context["user"].may["administer"] or Company.objects.exists():
         return {}
     return {"asks": True, "offer": next(iter(companies.offers()), None), "csrf_token": context.get("csrf_token")}
+
+
+@register.simple_tag
+def new_fields_for(working: Working) -> list[str]:
+    return [gettext(field.heading) for field in new_fields.offered(working)]

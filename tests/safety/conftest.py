@@ -16,10 +16,12 @@ from retrieval.models import Collection, UnansweredQuestion
 from retrieval.services import questions
 from review.extraction.doctypes.merge import Part
 from review.findings.models import Context, Criterion, Effect, Finding, Import
-from review.models import Lesson
+from review.models import ExportLayout, Lesson, Supplier
 from review.services import gate
-from review.services.export import batches, webhooks
+from review.services.export import batches, layouts, webhooks
 from review.services.reviewing import decisions, editing
+from review.services.suppliers import companies
+from review.services.suppliers import editing as suppliers
 from review.services.tuning import drafts, replays
 from tests.review.findings.builders import jsonl, line
 from tests.review.findings.loading import load
@@ -81,6 +83,7 @@ def world(reviewer, analyst, admin, receiver, client_for):
     colleague = people.add(admin, MARKUP, "reviewer", "")
     world.values["/"] |= {"webhook_id": webhook.pk, "user_id": colleague.pk, "token_id": ApiToken.objects.first().pk}
     _documents(world, colleague)
+    _register(world, admin)
     _draft(world, admin)
     _findings(world, admin)
     _collection(world, admin, client_for(admin))
@@ -102,6 +105,15 @@ def _documents(world, user):
     add(b"", f"{MARKUP}.png")
     world.values["/"] |= {"document_id": document.pk, "batch_id": new.batch.pk}
     world.values["/lessons/"] = {"pk": Lesson.objects.first().pk}
+
+
+def _register(world, admin):
+    supplier = suppliers.correct(Supplier.objects.get().pk, [f"{MARKUP} Ltd", MARKUP], [], MARKUP[:60], admin)
+    suppliers.add_account(supplier.pk, "ES9121000418450200051332", MARKUP, admin)
+    layout = ExportLayout(name=MARKUP[:60], columns=[{"source": "vendor_name", "heading": MARKUP}])
+    layouts.save(layout, admin)
+    company = companies.add(f"Buyer of {MARKUP}", "", admin)
+    world.values["/"] |= {"supplier_id": supplier.pk, "layout_id": layout.pk, "company_id": company.pk}
 
 
 def _draft(world, admin):

@@ -24,6 +24,8 @@ EVERY_ROLE = """
     GET /documents/<document_id>/files/<position>/pages/<number>.jpg
     GET /documents/<document_id>/files/<position>/pages/<number>.json
     GET /documents/<document_id>/split/original
+    GET /suppliers/
+    GET /suppliers/<supplier_id>/
     GET /export/
     GET /export/batches/<batch_id>.<format>
     GET /findings/
@@ -95,6 +97,13 @@ ADMINS = """
     GET /settings/users/<user_id>/
     POST /settings/users/<user_id>/change/
     POST /settings/users/<user_id>/password/
+    GET,POST /settings/companies/
+    POST /settings/companies/<company_id>/
+    GET,POST /settings/holds/
+    GET,POST /suppliers/import/
+    GET,POST /suppliers/<supplier_id>/edit/
+    GET,POST /export/layouts/new/
+    GET,POST /export/layouts/<layout_id>/
     GET,POST /settings/tokens/
     POST /settings/tokens/<token_id>/revoke/
     GET,POST /settings/webhooks/
@@ -128,6 +137,7 @@ ADMINS = """
     GET /doctypes/<name>/draft/
     POST /doctypes/<name>/draft/publish/
     POST /doctypes/<name>/draft/discard/
+    POST /doctypes/<name>/draft/new-fields/
     POST /doctypes/<name>/draft/catch-up/
     POST /doctypes/<name>/replays/
     GET,POST /doctypes/<name>/replays/<number>/

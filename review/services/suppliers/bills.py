@@ -69,6 +69,10 @@ class Bill:
         }
 
 
+def is_a_bill(doc_type: DocType) -> bool:
+    return roles.VENDOR_NAME in doc_type.by_name and roles.TOTAL in doc_type.by_name
+
+
 def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -> Bill:
     """A type with other names for its issuer and number is compared by its first name and identifier."""
 
@@ -76,7 +80,6 @@ def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -
         field = doc_type.by_name.get(name)
         return str(values.get(name) or "")[:NAME_LENGTH] if field and field.kind is kind else ""
 
-    has_supplier = roles.VENDOR_NAME in doc_type.by_name and roles.TOTAL in doc_type.by_name
     vendor_field = roles.VENDOR_NAME if roles.VENDOR_NAME in doc_type.by_name else _first_with(doc_type, Shape.NAME)
     number_field = next((name for name in NUMBERS if name in doc_type.by_name), "")
     number_field = number_field or _first_with(doc_type, Shape.IDENTIFIER)
@@ -97,7 +100,7 @@ def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -
         account=compact(value(roles.IBAN))[:NAME_LENGTH],
         customer=value(roles.CUSTOMER_NAME),
         customer_tax_id=value(roles.CUSTOMER_TAX_ID),
-        has_supplier=has_supplier,
+        has_supplier=is_a_bill(doc_type),
     )
 
 

@@ -92,20 +92,20 @@ def change(name: str, user: User, part: Part, value: Json | None, seen: str) -> 
     working = lock(name)
     if part.stamp(working.doc_type) != seen:
         raise Stale("stale_part", N_("Someone changed this while you were editing it, so nothing was saved."))
-    _store(working, part.replaced(working.doc_type, value), user)
+    store(working, part.replaced(working.doc_type, value), user)
 
 
 @transaction.atomic
 def move(name: str, user: User, part: Part, step: int) -> None:
     working = lock(name)
-    _store(working, part.moved(working.doc_type, step), user)
+    store(working, part.moved(working.doc_type, step), user)
 
 
 @transaction.atomic
 def replace(doc_type: DocType, user: User, seen: str) -> None:
     """The whole draft, as by an import."""
     working = lock(doc_type.name, seen)
-    _store(working, doc_type, user, rebased=True)
+    store(working, doc_type, user, rebased=True)
 
 
 @transaction.atomic
@@ -118,7 +118,7 @@ def catch_up(name: str, user: User, seen: str) -> list[str]:
         doc_type, clashes = merge.merged(working.draft.base.doc_type, working.doc_type, working.live.doc_type)
     else:
         doc_type, clashes = working.doc_type, [change.name or name for change in working.changes]
-    _store(working, doc_type, user, rebased=True)
+    store(working, doc_type, user, rebased=True)
     return clashes
 
 
@@ -156,7 +156,7 @@ def _required(note: str) -> str:
     return note
 
 
-def _store(working: Working, doc_type: DocType, user: User, *, rebased: bool = False) -> None:
+def store(working: Working, doc_type: DocType, user: User, *, rebased: bool = False) -> None:
     """A draft that changes nothing is no draft."""
     definition = doctypes.definition_of(doc_type)
     if working.live and definition == doctypes.definition_of(working.live.doc_type):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from review.views.doctypes import editors, history, publishing, types
+from review.views.doctypes import editors, history, new_fields, publishing, types
 
 app_name = "doctypes"
 
@@ -27,6 +27,7 @@ of_a_type = [
     path("draft/", publishing.draft, name="draft"),
     path("draft/publish/", publishing.publish, name="publish"),
     path("draft/discard/", publishing.discard, name="discard"),
+    path("draft/new-fields/", new_fields.add_to_draft, name="new_fields"),
     path("draft/catch-up/", publishing.catch_up, name="catch_up"),
     path("replays/", publishing.start_replay, name="start_replay"),
     path("replays/<int:number>/", publishing.replay, name="replay"),

@@ -1,0 +1,1 @@
+"""The export page, and the editor of layouts."""

@@ -1,0 +1,1 @@
+"""Our companies, the register of suppliers, and the holds that an admin chooses."""
