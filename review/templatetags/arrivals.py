@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from django import template
 
-from review.models import Document, DocumentFile, Part, Stack
+from review.models import Document, DocumentFile, Part, Source, Stack
+from review.queries import sources
 from review.queries.parts import part_of
 from review.services.pipeline.stacks import PAGED
 
@@ -34,6 +35,11 @@ def siblings_of(document: Document) -> Siblings | None:
     start = max(0, parts.index(part) - SHOWN_PARTS // 2)
     others = [each for each in parts[start : start + SHOWN_PARTS + 1] if each != part]
     return Siblings(part, stack, others, len(others) < len(parts) - 1)
+
+
+@register.simple_tag
+def failing_sources() -> list[Source]:
+    return sources.failing()
 
 
 @register.filter

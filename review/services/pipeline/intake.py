@@ -1,7 +1,7 @@
 """From bytes to stored documents that wait for a worker."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, dataclass
 from typing import IO
 
@@ -15,7 +15,9 @@ from reservo_site.core.reading.containers.unpacking import unpack_file
 from reservo_site.core.reading.containers.uploads import Letter
 from reservo_site.limits import limits
 from review.models import Document, DocumentFile, DocumentType, Mail, Sheet, Status, Trigger
-from review.services.pipeline import files, processing
+from review.models.documents import OPEN
+from review.services.pipeline import files, indexing, processing
+from review.services.reviewing import sheets
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Received:
     duplicate: bool = False
     # As it was handed in, which for a duplicate need not be the stored document's name.
     name: str = ""
+    # The outermost mail that it came in.
+    mail: Mail | None = None
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,7 @@ def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: O
 def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
     document = Document.objects.select_for_update().filter(digest=digest).first()
     if document and document.status != Status.FAILED:
-        _keep_mails(document, upload.letters)
-        return Received(document, duplicate=True, name=name)
+        return Received(document, duplicate=True, name=name, mail=_came_again(document, upload.letters))
     if document is None:
         document = Document.objects.create(
             name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample
@@ -84,7 +87,7 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
         Sheet.objects.create(document=document)
     else:
         document.trigger = Trigger.RERUN
-    _keep_mails(document, upload.letters)
+    mail = _keep_mails(document, upload.letters)
     if keeps:
         stored = {"name": name, "digest": digest, "size": len(upload.data)}
         DocumentFile.objects.get_or_create(document=document, position=0, defaults=stored)
@@ -94,11 +97,26 @@ def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Option
         processing.fail(document, upload.problem)
     else:
         processing.queue(document, Trigger(document.trigger), wake=options.wake)
-    return Received(document, name=name)
+    return Received(document, name=name, mail=mail)
 
 
-def _keep_mails(document: Document, letters: Iterable[Letter]) -> None:
+def _came_again(document: Document, letters: Sequence[Letter]) -> Mail | None:
+    """The same invoice may come again in a mail that announces another account, so its holds are worked out anew."""
+    known = Mail.objects.filter(documents=document).count() if letters else 0
+    mail = _keep_mails(document, letters)
+    if letters and Mail.objects.filter(documents=document).count() > known:
+        indexing.text_has_changed(document)
+        if document.status in OPEN and document.sheet.result:
+            sheets.save(document, document.sheet.edits)
+    return mail
+
+
+def _keep_mails(document: Document, letters: Iterable[Letter]) -> Mail | None:
+    """Gives the first of them."""
+    mails = []
     for letter in letters:
         digest = files.digest_of(repr(astuple(letter)).encode())
         mail, _ = Mail.objects.get_or_create(digest=digest, defaults=asdict(letter))
         mail.documents.add(document)
+        mails.append(mail)
+    return mails[0] if mails else None

@@ -1,0 +1,1 @@
+"""Documents that arrive by themselves, from a mailbox or a watched folder."""
