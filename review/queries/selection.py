@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
@@ -10,7 +11,18 @@ from django.utils import timezone
 
 from reservo_site.accounts.models import User
 from review.extraction.text.folding import bare
-from review.models import Document, OpenError, SpotCheck, Status
+from review.models import (
+    Document,
+    DocumentType,
+    FactKind,
+    OpenError,
+    Particulars,
+    SpotCheck,
+    Status,
+    SupplierFact,
+    TypeVersion,
+)
+from review.queries import full_text
 
 Params = Mapping[str, Any]
 
@@ -21,7 +33,13 @@ TABS = {
     "spot": Q(spot_check=SpotCheck.PENDING, status=Status.APPROVED),
 }
 QUEUE_FILTERS = ("q", "type", "error", "field", "cause", "assignee", "age")
-LIST_FILTERS = ("q", "type", "status", "spot_check", "export")
+LIST_FILTERS = (
+    *("q", "type", "status", "spot_check", "export", "supplier"),
+    *("issued_from", "issued_to", "due_from", "due_to", "total_from", "total_to"),
+)
+# The search key starts with the vendor's name, without case or accents.
+SORTS = {"vendor": "search_key", "total": "amount", "issued": "issue_date", "due": "due_date", "uploaded": "pk"}
+NEWEST_FIRST = "-uploaded"
 _NEW = Q(status=Status.APPROVED, revision__gt=F("exported_revision"), is_sample=False)
 EXPORT_STATES = {
     "new": _NEW,
@@ -33,7 +51,7 @@ EXPORT_STATES = {
 ME, NOBODY = ":me", ":none"
 # The failures that are no fault of the document, and that `cause=claude` stands for.
 CLAUDE_FAULTS = ("no_key", "bad_key", "spend_limit", "outage", "daily_cap", "no_price")
-MAX_SEARCH_WORDS = 10
+MOST_SUPPLIERS = 5000
 # A value that cannot be read selects nothing, so that a bulk action never reaches further than was meant.
 NOTHING = Q(pk__in=[])
 
@@ -64,15 +82,51 @@ def in_queue(user: User, params: Params, tab: str = "") -> QuerySet[Document]:
     return narrowed(documents, user, given(params, QUEUE_FILTERS)).order_by("queued_at", "pk")
 
 
-def _search(text: str) -> Q:
-    """Every word, in the file name, issuer, number or total, whatever its case, accents and punctuation."""
-    words = [word for word in map(bare, text.split()) if word][:MAX_SEARCH_WORDS]
-    found = Q(*(Q(search_key__contains=word[:200]) for word in words)) if words else NOTHING
-    return found | Q(pk=int(text.lstrip("#"))) if re.fullmatch(r"#?[0-9]{1,15}", text) else found
+def sort_of(params: Params) -> str:
+    sort = str(params.get("sort") or "")
+    return sort if sort.removeprefix("-") in SORTS else NEWEST_FIRST
+
+
+def ordered(documents: QuerySet[Document], sort: str) -> QuerySet[Document]:
+    """A minus sorts downwards. Documents without a date or total come last either way."""
+    column = F(SORTS[sort.removeprefix("-")])
+    if sort.endswith("uploaded"):
+        return documents.order_by("-pk" if sort.startswith("-") else "pk")
+    if sort.startswith("-"):
+        return documents.order_by(column.desc(nulls_last=True), "-pk")
+    return documents.order_by(column.asc(nulls_last=True), "pk")
+
+
+def _supplier(text: str) -> Q:
+    """A supplier's id, or a part of any name or tax ID that the register has for it."""
+    if re.fullmatch(r"#[0-9]{1,15}", text):
+        return Q(particulars__supplier=int(text[1:]))
+    if not (letters := bare(text)):
+        return NOTHING
+    facts = SupplierFact.objects.filter(kind__in=[FactKind.NAME, FactKind.TAX_ID]).values_list("supplier", "value")
+    known = {supplier for supplier, value in facts if letters in bare(value)}
+    # A vendor is in the register only once one of its documents is approved.
+    by_name = Document.objects.filter(full_text.matching(letters), particulars__supplier=None).exclude(issuer="")
+    names = [name for name in by_name.values_list("issuer", flat=True).distinct() if letters in bare(name)]
+    in_register = Particulars.objects.filter(supplier__in=sorted(known)[:MOST_SUPPLIERS]).values("document")
+    return Q(pk__in=in_register) | Q(pk__in=by_name.filter(issuer__in=names[:MOST_SUPPLIERS]).values("pk"))
+
+
+def _day(lookup: str, text: str) -> Q:
+    try:
+        return Q((lookup, date.fromisoformat(text)))
+    except ValueError:
+        return NOTHING
+
+
+def _amount(lookup: str, text: str) -> Q:
+    return Q((lookup, float(text))) if re.fullmatch(r"-?[0-9]{0,18}\.?[0-9]{1,8}", text) else NOTHING
 
 
 def _type(name: str) -> Q:
-    return Q(type_version__document_type__name=name) | Q(type_version=None, chosen_type__name=name)
+    """With subqueries, since joins are slow on a long queue."""
+    versions, types = TypeVersion.objects.filter(document_type__name=name), DocumentType.objects.filter(name=name)
+    return Q(type_version__in=versions) | Q(type_version=None, chosen_type__in=types)
 
 
 def _age(text: str) -> Q:
@@ -84,7 +138,14 @@ def _age(text: str) -> Q:
 
 
 _CONDITIONS: dict[str, Callable[[str], Q]] = {
-    "q": _search,
+    "q": full_text.matching,
+    "supplier": _supplier,
+    "issued_from": partial(_day, "issue_date__gte"),
+    "issued_to": partial(_day, "issue_date__lte"),
+    "due_from": partial(_day, "due_date__gte"),
+    "due_to": partial(_day, "due_date__lte"),
+    "total_from": partial(_amount, "amount__gte"),
+    "total_to": partial(_amount, "amount__lte"),
     "type": _type,
     "age": _age,
     "status": lambda status: Q(status=status),

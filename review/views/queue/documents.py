@@ -1,5 +1,10 @@
-"""Every document, newest first."""
+"""Every document, with search, filters and sorting."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -9,33 +14,125 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from review import metrics
 from review.models import Document, SpotCheck, Status
-from review.queries import selection
+from review.queries import full_text, selection
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
+
+# A search is counted, and paged through, only this far. Counting all of a common word's matches would take long.
+MOST_MATCHES = 10_000
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A column's heading, which sorts by it."""
+
+    label: str
+    # The `sort` that its link asks for.
+    sort: str
+    # For `aria-sort`. Empty unless the list is sorted by this column.
+    direction: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A filter that is typed."""
+
+    name: str
+    label: str
+    type: str
+    value: str
 
 
 @requires(Ability.READ)
 @require_safe
 def document_list(request: UserRequest) -> HttpResponse:
-    filters = selection.given(request.GET, selection.LIST_FILTERS)
+    filters, sort = selection.given(request.GET, selection.LIST_FILTERS), selection.sort_of(request.GET)
     documents, description, applied = Document.objects.all(), "", filters
     if request.GET.get("runs"):
         documents, description = metrics.documents_for(request.GET)
         # The metrics go by the type that a run had, which may since have been changed.
         applied = {name: value for name, value in filters.items() if name != "type"}
-    page = rows.page_of(selection.narrowed(documents, request.user, applied).order_by("-pk"), request.GET.get("page"))
+    if list(applied) == ["q"] and sort == selection.NEWEST_FIRST and not description:
+        page, has_more = _of_ids(full_text.newest(applied["q"], MOST_MATCHES + 1), request)
+    else:
+        page, has_more = _page(selection.ordered(selection.narrowed(documents, request.user, applied), sort), request)
+    passages = full_text.passages([row.document.pk for row in page], filters.get("q", ""))
+    entries = _entries(filters)
     context = rows.frame()
-    checks = {"any": _("Chosen for one")} | {value: label for value, label in SpotCheck.choices if value}
     context |= {
         "page": page,
+        "has_more": has_more,
+        "listed": [(row, passages.get(row.document.pk)) for row in page],
         "filters": filters,
         "description": description,
-        "kept": [(name, value) for name, value in request.GET.items() if name not in {*selection.LIST_FILTERS, "page"}],
-        "choices": [
-            Choice("status", _("Status"), dict(Status.choices), filters.get("status", "")),
-            Choice("type", _("Type"), context["types"], filters.get("type", "")),
-            Choice("spot_check", _("Spot check"), checks, filters.get("spot_check", "")),
-            Choice("export", _("Export"), labels.EXPORT_STATES, filters.get("export", "")),
-        ],
+        "kept": _kept(request),
+        "sort": "" if sort == selection.NEWEST_FIRST else sort,
+        "headings": _headings(sort),
+        "choices": _choices(filters, context["types"]),
+        "entries": entries,
+        "has_entries": any(entry.value for entry in entries),
     }
     return render(request, "documents/list.html", context)
+
+
+def _page(documents: QuerySet[Document], request: UserRequest) -> tuple[Page[Any], bool]:
+    """With whether there are more documents than were counted."""
+    if request.GET.get("q"):
+        return _of_ids(list(documents.values_list("pk", flat=True)[: MOST_MATCHES + 1]), request)
+    return rows.page_of(documents, request.GET.get("page")), False
+
+
+def _of_ids(ids: list[int], request: UserRequest) -> tuple[Page[Any], bool]:
+    page: Page[Any] = Paginator(ids[:MOST_MATCHES], rows.PAGE_SIZE).get_page(request.GET.get("page"))
+    page.object_list = rows.rows_of(page.object_list)
+    return page, len(ids) > MOST_MATCHES
+
+
+def _kept(request: UserRequest) -> list[tuple[str, object]]:
+    """What the address asks for apart from the form's own fields."""
+    own = {*selection.LIST_FILTERS, "page", "sort"}
+    return [(name, value) for name, value in request.GET.items() if name not in own]
+
+
+def _headings(sort: str) -> dict[str, Heading]:
+    """Each with the direction that a first click gives."""
+    columns = {
+        "vendor": _("Document"),
+        "-total": _("Total"),
+        "-issued": _("Issued"),
+        "due": _("Due"),
+        "-uploaded": _("Uploaded"),
+    }
+    headings = {}
+    for first, label in columns.items():
+        name = first.removeprefix("-")
+        if sort == name:
+            headings[name] = Heading(label, f"-{name}", "ascending")
+        elif sort == f"-{name}":
+            headings[name] = Heading(label, name, "descending")
+        else:
+            headings[name] = Heading(label, first, "")
+    return headings
+
+
+def _choices(filters: dict[str, str], types: dict[str, str]) -> list[Choice]:
+    checks = {"any": _("Chosen for one")} | {value: label for value, label in SpotCheck.choices if value}
+    return [
+        Choice("status", _("Status"), dict(Status.choices), filters.get("status", "")),
+        Choice("type", _("Type"), types, filters.get("type", "")),
+        Choice("spot_check", _("Spot check"), checks, filters.get("spot_check", "")),
+        Choice("export", _("Export"), labels.EXPORT_STATES, filters.get("export", "")),
+    ]
+
+
+def _entries(filters: dict[str, str]) -> list[Entry]:
+    fields = [
+        ("supplier", _("Supplier"), "search"),
+        ("issued_from", _("Issued from"), "date"),
+        ("issued_to", _("Issued until"), "date"),
+        ("due_from", _("Due from"), "date"),
+        ("due_to", _("Due until"), "date"),
+        ("total_from", _("Total from"), "number"),
+        ("total_to", _("Total up to"), "number"),
+    ]
+    return [Entry(name, label, type_, filters.get(name, "")) for name, label, type_ in fields]

@@ -1,9 +1,10 @@
 from review.models import Mail
+from review.queries import full_text
 from review.services.pipeline import intake
 from review.services.reviewing import deletion
 from tests.support.documents import add
 from tests.support.files import mail_of
-from tests.support.scripted import CASES
+from tests.support.scripted import CASES, case
 
 
 def test_the_mail_is_shown_beside_its_invoice(reviewer, client_for):
@@ -34,3 +35,11 @@ def test_a_mail_is_deleted_with_its_last_document(admin):
     assert Mail.objects.count() == 1
     deletion.delete(second.document.pk, admin)
     assert Mail.objects.count() == 0
+
+
+def test_a_waiting_invoice_that_comes_again_with_another_account_is_held(prepared):
+    invoice = case("total-no-cuadra") + "\nIBAN: ES91 2100 0418 4502 0005 1332"
+    assert "account_changed" not in [error.to_json()["rule"] for error in add(invoice).sheet.open_errors]
+    again = add(mail_of("Paguen en ES79 2100 0813 6101 2345 6789", {"a.txt": invoice.encode()}), "a.eml")
+    assert "account_changed" in [error.to_json()["rule"] for error in again.sheet.open_errors]
+    assert full_text.newest("paguen", 5) == [again.pk]
