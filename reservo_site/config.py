@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
-from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, PositiveInt, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from tzlocal import get_localzone_name
 
@@ -46,6 +46,10 @@ class Config(BaseSettings):
     sweep_seconds: float = Field(default=5, gt=0)
     max_interruptions: PositiveInt = 3
 
+    watch_folder: Path | None = None
+    watch_settle_seconds: float = Field(default=10, ge=0)
+    mailbox_seconds: PositiveInt = 60
+
     claim_minutes: PositiveInt = 15
     spot_check_share: float = Field(default=0.05, ge=0, le=1)
 
@@ -66,6 +70,14 @@ class Config(BaseSettings):
     @classmethod
     def absolute_home(cls, home: Path) -> Path:
         return home.expanduser().resolve()
+
+    @field_validator("watch_folder")
+    @classmethod
+    def folder_outside_home(cls, folder: Path | None, info: ValidationInfo) -> Path | None:
+        folder = folder and folder.expanduser().resolve()
+        if folder and folder == info.data.get("home"):
+            raise ValueError("give another folder than RESERVO_HOME")
+        return folder
 
     @field_validator("url")
     @classmethod

@@ -39,6 +39,7 @@ PREPARE_STEPS: list[str] = [
 PREPARED_ROWS: dict[str, dict[str, Any]] = {
     "accounts.AuditEvent": {},
     "review.DocumentType": {},
+    "review.Source": {"kind": "folder"},
     "review.TypeVersion": {"shipped": True},
     "findings.Context": {"name": "test"},
 }

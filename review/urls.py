@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("review.views.suppliers.urls")),
     path("", include("review.views.lessons")),
     path("", include("review.views.samples")),
+    path("", include("review.views.sources")),
     path("", include("review.views.webhooks")),
     path("doctypes/", include("review.views.doctypes.urls")),
 ]

@@ -18,6 +18,7 @@ from review.extraction.doctypes.values import as_text, from_engine
 from review.extraction.errors import Error
 from review.extraction.text.conventions import MACHINE
 from review.models import Document, ExportBatch
+from review.queries import full_text
 from review.queries.records import Record, record_of, records
 from review.services import gate
 from review.services.export import batches
@@ -44,6 +45,8 @@ def list_documents(request: UserRequest, query: Query[Listing]) -> Record:
     documents = Document.objects.filter(status=query.status) if query.status else Document.objects.all()
     if query.type:
         documents = documents.filter(type_version__document_type__name=query.type)
+    if words := query.q.strip():
+        documents = documents.filter(full_text.matching(words))
     page = documents.filter(pk__gt=query.after).order_by("pk")[: query.limit]
     return {"count": documents.count(), "items": list(records(page))}
 

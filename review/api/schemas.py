@@ -67,6 +67,7 @@ class DocumentsOut(BaseModel):
 class Listing(Schema):
     status: Status | None = None
     type: TypeName = ""
+    q: str = Field("", max_length=1000, description="Only documents with all these words in their text or values.")
     after: int = Field(0, ge=0, lt=2**63, description="Only ids above this one. Pass the last id to get the next page.")
     limit: int = Field(100, ge=1, le=1000)
 

@@ -6,12 +6,15 @@ from review.models.layouts import ExportLayout
 from review.models.lessons import Lesson
 from review.models.mails import Mail
 from review.models.runs import Attempt, AttemptError, Run
+from review.models.sources import Arrival, Mailbox, Security, Source, SourceKind
 from review.models.stacks import Part, Stack
 from review.models.suppliers import Company, FactKind, HoldPolicy, Origin, Particulars, Supplier, SupplierFact, Upkeep
 from review.models.tabs import Tab
+from review.models.texts import DocumentText
 from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
 
 __all__ = [
+    "Arrival",
     "Attempt",
     "AttemptError",
     "Company",
@@ -20,6 +23,7 @@ __all__ = [
     "DeliveryStatus",
     "Document",
     "DocumentFile",
+    "DocumentText",
     "DocumentType",
     "Draft",
     "ExportBatch",
@@ -28,6 +32,7 @@ __all__ = [
     "HoldPolicy",
     "Lesson",
     "Mail",
+    "Mailbox",
     "OpenError",
     "Origin",
     "Part",
@@ -37,7 +42,10 @@ __all__ = [
     "ReplayStatus",
     "Revision",
     "Run",
+    "Security",
     "Sheet",
+    "Source",
+    "SourceKind",
     "SpotCheck",
     "Stack",
     "Status",

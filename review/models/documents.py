@@ -89,6 +89,12 @@ class Document(models.Model):
     number = models.CharField(max_length=100, blank=True)
     total = models.CharField(max_length=40, blank=True)
     currency = models.CharField(max_length=3, blank=True)
+    issue_date = models.DateField(null=True, db_index=True)
+    due_date = models.DateField(null=True, db_index=True)
+    # The total, only for sorting and filtering.
+    amount = models.FloatField(null=True, db_index=True)
+    # Empty until those three are set and the search has its text.
+    indexed_at = models.DateTimeField(null=True)
     # The name and those copies without case, accents or punctuation.
     search_key = models.CharField(max_length=SEARCH_KEY_LENGTH, blank=True)
     # The document that it seems to repeat. A constraint would lock that row, while the register's lock is held.
@@ -117,6 +123,8 @@ class Document(models.Model):
                 condition=~Q(status="approved"),
             ),
             models.Index(fields=["spot_check", "queued_at"]),
+            models.Index(name="document_by_issuer", fields=["search_key"]),
+            models.Index(name="document_not_indexed", fields=["id"], condition=Q(indexed_at=None)),
             # For the metrics of people's decisions.
             models.Index(name="document_decided_when", fields=["spot_check", "status_since"], condition=DECIDED),
             models.Index(

@@ -106,6 +106,8 @@ ADMINS = """
     GET,POST /export/layouts/<layout_id>/
     GET,POST /settings/tokens/
     POST /settings/tokens/<token_id>/revoke/
+    GET,POST /settings/sources/
+    POST /settings/sources/mailbox/
     GET,POST /settings/webhooks/
     POST /settings/webhooks/<webhook_id>/
     GET,POST /settings/samples/

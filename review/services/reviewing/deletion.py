@@ -11,7 +11,7 @@ from reservo_site.accounts.models import Ability, AuditEvent, User
 from reservo_site.core.messages import N_
 from review.models import Document, DocumentFile, Mail, Stack
 from review.services.holds import keeping
-from review.services.pipeline import files
+from review.services.pipeline import files, indexing
 from review.services.reviewing import sheets
 from review.services.reviewing.claims import Refused
 
@@ -29,6 +29,7 @@ def delete_many(documents: QuerySet[Document], user: User) -> int:
     ids = list(documents.values_list("pk", flat=True))
     for start in range(0, len(ids), CHUNK):
         _delete(ids[start : start + CHUNK], user)
+    transaction.on_commit(indexing.erase_deleted)
     transaction.on_commit(_empty_journal)
     return len(ids)
 

@@ -13,6 +13,7 @@ from review.extraction.loop import status_for
 from review.extraction.results import Result
 from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
 from review.services.holds import keeping
+from review.services.pipeline import indexing
 
 # One change works out this many other documents' holds again. The sweeper does the rest.
 RECHECKS_AT_ONCE = 20
@@ -82,3 +83,4 @@ def summarise(document: Document, result: Result, doc_type: DocType) -> None:
 
     document.issuer, document.number = first(shape=Shape.NAME)[:200], first(shape=Shape.IDENTIFIER)[:100]
     document.total, document.currency = first(Kind.MONEY), first(Kind.CURRENCY)
+    indexing.describe(document, result, doc_type)

@@ -38,7 +38,7 @@
   }
   filters?.addEventListener("input", ({ target }) => {
     clearTimeout(typing);
-    typing = setTimeout(applyFilters, target.name === "q" ? 250 : 0);
+    typing = setTimeout(applyFilters, target.matches("select") ? 0 : 250);
   });
   filters?.addEventListener("submit", (event) => {
     event.preventDefault();

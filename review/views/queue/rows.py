@@ -24,6 +24,7 @@ SHOWN_ERRORS = 2
 RELATED = ("assignee", "claimed_by", "type_version__document_type", "chosen_type")
 COLUMNS = (
     *("name", "issuer", "number", "total", "currency", "twin", "attached_to", "is_sample", "uploaded_at"),
+    *("issue_date", "due_date"),
     *("status", "status_since", "open_errors", "failure_code", "spot_check", "decided_by", "claimed_until"),
     *("assignee__username", "claimed_by__username", "type_version__document_type__name", "chosen_type__name"),
     *(f"type_version__{column}" for column in VERSION_COLUMNS),
