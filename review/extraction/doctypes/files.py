@@ -3,7 +3,10 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
+
+import json5
 
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import Unreadable
@@ -11,10 +14,8 @@ from reservo_site.core.reading.encoding import decode
 from review.extraction.doctypes.schema import DocType, InvalidDocType
 
 MAX_BYTES = 2 * 2**20
-STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-FENCES = re.compile(r"(?m)()^```\w*$")
-COMMENTS = re.compile(rf"({STRING})|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
-TRAILING_COMMAS = re.compile(rf"({STRING})|,(?=\s*[\]}}])")
+FENCE = re.compile(r"(?m)^```\w*$")
+CURLY_QUOTES = "“”„‘’«"
 
 
 def dumps(doc_type: DocType, *, ascii_only: bool = False) -> str:
@@ -22,7 +23,7 @@ def dumps(doc_type: DocType, *, ascii_only: bool = False) -> str:
 
 
 def loads(data: bytes) -> DocType:
-    """In any common encoding, with or without comments, trailing commas and a Markdown fence. Raises InvalidDocType."""
+    """JSON5, so with or without comments and trailing commas, also in a Markdown fence. Raises InvalidDocType."""
     parsed = _parsed(_text(data))
     if isinstance(parsed, list) and len(parsed) == 1:
         parsed = parsed[0]
@@ -46,37 +47,44 @@ def _text(data: bytes) -> str:
 
 
 def _parsed(text: str) -> Any:
-    for ignored in (FENCES, COMMENTS, TRAILING_COMMAS):
-        # Blanks keep everything else at its line and column.
-        text = ignored.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    text = FENCE.sub("", text)
     try:
-        parsed = json.loads(text, object_pairs_hook=_without_repeats)
+        parsed, failure, position = json5.parse(text, object_pairs_hook=_without_repeats)
+        if failure:
+            raise _syntax_error(text, position)
+        # JSON escapes an emoji as two halves, which json5 leaves apart and json joins.
+        parsed = json.loads(json.dumps(parsed))
         json.dumps(parsed, ensure_ascii=False).encode()
-        return parsed
     except UnicodeEncodeError as error:
         escape = ascii(error.object[error.start]).strip("'")
         raise InvalidDocType("no_json", N_("%(escape)s is only half a character."), escape=escape) from None
-    except json.JSONDecodeError as error:
-        raise InvalidDocType("no_json", _cause(error), line=error.lineno, column=error.colno, cause=error.msg) from None
-    except (RecursionError, ValueError):
-        raise InvalidDocType("no_json", N_("The JSON is nested too deeply, or holds an overlong number.")) from None
+    except RecursionError:
+        raise InvalidDocType("no_json", N_("The JSON is nested too deeply.")) from None
+    return parsed
 
 
-def _cause(error: json.JSONDecodeError) -> str:
-    rest = error.doc[error.pos :].strip()
-    if not rest:
-        return N_("The JSON stops at line %(line)s before it is complete. Is the file cut off?")
-    if rest[0] in "'“”„‘’«":
-        return N_('Line %(line)s, column %(column)s: JSON needs straight double quotes (").')
-    if error.msg == "Extra data":
-        return N_("Line %(line)s, column %(column)s: more follows the document type. A file holds one type.")
-    if error.msg.startswith(("Invalid control", "Unterminated string")):
-        return N_("Line %(line)s, column %(column)s: a text lacks its closing quote, or holds a tab or line break.")
-    return N_("Line %(line)s, column %(column)s is not JSON: %(cause)s.")
+def _syntax_error(text: str, position: int) -> InvalidDocType:
+    """`position` is where the parser gave up. After a curly quote, that is one character further on."""
+    if position and text[position - 1] in CURLY_QUOTES:
+        position -= 1
+    found = text[position : position + 1]
+    if not text[position:].strip():
+        template = N_("The JSON stops at line %(line)s before it is complete. Is the file cut off?")
+    elif found in CURLY_QUOTES:
+        template = N_('Line %(line)s, column %(column)s: JSON needs straight double quotes (").')
+    elif found == "\n":
+        template = N_("Line %(line)s, column %(column)s: a text lacks its closing quote, or holds a line break.")
+    elif found == "{" and text[:position].rstrip().endswith("\n}"):
+        template = N_("Line %(line)s, column %(column)s: more follows the document type. A file holds one type.")
+    else:
+        template = N_("Line %(line)s, column %(column)s is not JSON: “%(found)s” cannot stand there.")
+    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    return InvalidDocType("no_json", template, line=line, column=column, found=found)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """JSON parsers keep the last of two equal keys, which would drop the other without a word."""
+    pairs = list(pairs)
     found = dict(pairs)
     if len(found) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)

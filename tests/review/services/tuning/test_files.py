@@ -9,14 +9,15 @@ from review.extraction.doctypes import files
 from review.extraction.doctypes.schema import BUILT_IN, DocType, InvalidDocType, built_in
 from tests.support.claim_type import CLAIM
 
-TYPE = CLAIM | {"description": 'Reclamación, ] // año https://example.com/* € "x"'}
+TYPE = CLAIM | {"description": 'Reclamación, ] // año https://example.com/* € 🧾 "x"'}
 TEXT = json.dumps(TYPE, ensure_ascii=False, indent=2)
 
 
 @pytest.mark.parametrize(
     "data",
     [
-        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
+        TEXT.replace("🧾", r"\ud83e\uddfe").encode("cp1252"),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("  ", "\u00a0\u00a0").encode(),
         unicodedata.normalize("NFD", TEXT).encode(),
@@ -24,6 +25,7 @@ TEXT = json.dumps(TYPE, ensure_ascii=False, indent=2)
         TEXT.replace("\n  ]", ", // more to come\n  ]").encode(),
         f"```json\n{TEXT}\n```\n".encode(),
         f"[{TEXT}]".encode(),
+        json.dumps(TYPE).encode(),
     ],
     ids=lambda data: str(len(data)),
 )
