@@ -130,7 +130,7 @@ function drawThread() {
 }
 
 function marked() {
-  const found = all("[data-marks]");
+  const found = all(".entry[data-marks], .issue .offer");
   if (found.length <= MAX_MARKED) return found;
   const group = currentEntry()?.closest("tbody");
   const wanted = found.filter((other) => !other.closest("td") || other.dataset.state || group?.contains(other));

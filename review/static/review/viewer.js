@@ -18,7 +18,8 @@ function mark(element, kind) {
 
 // All are measured before any is drawn, so that the browser lays the page out once.
 export function showAll(elements) {
-  const marks = elements.flatMap((element) => mark(element, `evidence ${element.dataset.state ?? "error"}`));
+  const stateOf = (element) => (element.matches(".offer") ? "error" : (element.dataset.state ?? ""));
+  const marks = elements.flatMap((element) => mark(element, `evidence ${stateOf(element)}`));
   erase(".evidence");
   for (const found of marks) draw(...found);
 }
