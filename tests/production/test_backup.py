@@ -7,6 +7,7 @@ from tests.support.backups import contents
 from tests.support.scripted import CASES
 from tests.support.site import Site
 
+DOCUMENTS = "SELECT * FROM review_document"
 RELEASED = CASES.parent / "fixtures/01/backup.zip"
 
 
@@ -36,25 +37,25 @@ def test_a_restored_installation_has_every_row_and_file_and_goes_on(site, backup
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(site, backup, tmp_path, database, request):
+def test_data_is_replaced_only_when_asked_and_only_by_a_whole_backup(site, tmp_path, database, request):
     if database == "postgresql":
         site.env["DATABASE_URL"] = request.getfixturevalue("database_url")
     site.run("extract", CASES / "retencion.txt")
-    before = site.json("documents", "--json")
-    with zipfile.ZipFile(backup) as whole, zipfile.ZipFile(tmp_path / "short.zip", "w") as short:
+    before = site.sql(DOCUMENTS)
+    with zipfile.ZipFile(RELEASED) as whole, zipfile.ZipFile(tmp_path / "short.zip", "w") as short:
         for name in whole.namelist():
             short.writestr(name, b"" if name == "tables/review.sheet.jsonl" else whole.read(name))
-    assert "add --force" in site.run("restore", backup, check=False).stderr
+    assert "add --force" in site.run("restore", RELEASED, check=False).stderr
     assert "review.sheet has 0 of" in site.run("restore", tmp_path / "short.zip", "--force", check=False).stderr
     assert "is no backup" in site.run("restore", CASES / "retencion.txt", "--force", check=False).stderr
-    assert site.json("documents", "--json") == before
-    site.run("restore", backup, "--force")
-    assert len(site.json("documents", "--json")) == len(contents(backup)["tables/review.document.jsonl"])
+    assert site.sql(DOCUMENTS) == before
+    site.run("restore", RELEASED, "--force")
+    assert len(site.sql(DOCUMENTS)) == len(contents(RELEASED)["tables/review.document.jsonl"])
 
 
-def test_an_installation_that_was_only_prepared_counts_as_empty(site, backup):
+def test_an_installation_that_was_only_prepared_counts_as_empty(site):
     site.run("documents")
-    assert "Restored" in site.run("restore", backup).stderr
+    assert "Restored" in site.run("restore", RELEASED).stderr
 
 
 def test_a_damaged_original_costs_only_itself_and_never_a_sound_copy(site, tmp_path):

@@ -1,6 +1,5 @@
 import resource
 import subprocess
-from collections import Counter
 
 import pytest
 
@@ -9,13 +8,13 @@ from tests.support.site import MANAGE, wait_until
 
 
 def statuses(site):
-    return Counter(record["status"] for record in site.json("documents", "--json"))
+    return dict(site.sql("SELECT status, COUNT(*) FROM review_document GROUP BY status"))
 
 
 def assert_each_finished_once(site, count):
     wait_until(lambda: statuses(site) == {"approved": count})
     assert [record["revision"] for record in site.json("export")] == [1] * count
-    assert site.json("metrics", "--json")[0]["runs"] == count
+    assert site.sql("SELECT COUNT(*) FROM review_run") == [(count,)]
 
 
 @pytest.mark.parametrize(("command", "wipes_jobs"), [("worker", False), ("start", True)])
@@ -52,7 +51,8 @@ def test_a_document_that_keeps_killing_its_worker_ends_as_failed(site, api, invo
         wait_until(lambda calls=calls: len(api.server.requests) == calls)
         worker.kill()
     site.spawn("worker")
-    (failed,) = wait_until(lambda: site.json("documents", "--status", "failed", "--json"))
+    wait_until(lambda: statuses(site) == {"failed": 1})
+    (failed,) = site.json("documents", "--json")
     assert "stopped 2 times" in failed["failure"]
 
 
@@ -87,3 +87,15 @@ def test_a_disk_that_takes_no_more_gives_a_clear_error_and_no_half_document(site
 def test_the_deployment_checks_are_clean_behind_a_tls_proxy(site):
     site.env["RESERVO_URL"] = "https://review.example.com"
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+def test_a_document_is_not_kept_waiting_by_claude_or_by_a_hanging_webhook(site, api, invoices, receiver):
+    folder, receiver.drips = invoices(11), True
+    first, later, last = (sorted(folder.iterdir())[start:end] for start, end in [(0, 5), (5, 10), (10, 11)])
+    site.run("extract", *first, "--type", "invoice", "--no-wait")
+    site.sql(f"INSERT INTO review_webhook (url, secret, paused) VALUES ('{receiver.url}', 'whsec_AAAA', 0)")
+    site.run("extract", *later, "--type", "invoice", "--engine", "local", "--no-wait")
+    site.spawn("worker")
+    wait_until(lambda: len(api.server.requests) == 4 and receiver.received)
+    site.run("extract", *last, "--type", "invoice", "--engine", "local", "--no-wait")
+    wait_until(lambda: statuses(site) == {"approved": 6, "processing": 4, "queued": 1})

@@ -78,7 +78,12 @@ class Site:
         return [json.loads(line) for line in self.run(*args, check=check).stdout.splitlines()]
 
     def sql(self, statement):
-        """On the embedded database. Much cheaper than a command, for what is asked again and again."""
+        """Much cheaper than a command, for what is asked again and again."""
+        if url := self.env.get("DATABASE_URL"):
+            import psycopg
+
+            with psycopg.connect(url) as server:
+                return server.execute(statement).fetchall()
         with closing(sqlite3.connect(self.home / "reservo.sqlite3", timeout=120)) as database, database:
             return database.execute(statement).fetchall()
 
