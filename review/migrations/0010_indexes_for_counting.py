@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("review", "0008_tabs"),
+        ("review", "0009_sources_and_search"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
