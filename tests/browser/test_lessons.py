@@ -6,7 +6,8 @@ from tests.support.browser import log_in, serious_violations
 TEACH = """
 from reservo_site.accounts.models import User
 from review.models import Document
-from review.services import editing, gate
+from review.services import gate
+from review.services.reviewing import editing
 user, document = User.objects.get(), Document.objects.get()
 editing.enter(document.pk, user, {"invoice_number": editing.Typed("K-17"), "due_date": editing.Typed("2026-05-01")})
 gate.approve(document.pk, user)
