@@ -16,7 +16,9 @@ from review.training.tasks import TASKS
 
 SHIPPED = Path(scoring.__file__).with_name("weights")
 # Generated documents teach what real ones are too few to show, but must not outvote them.
-GENERATED_WEIGHT = 0.3
+GENERATED_WEIGHT = 0.5
+# With fewer real cases than this, the threshold is set on the generated ones too.
+ENOUGH_REAL_CASES = 80
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -45,8 +47,9 @@ def _train(task: Task, specimens: Sequence[Specimen], options: Namespace) -> Non
     """Fits once for each fold, to set the threshold on layouts that the fit has not seen, and then on all."""
     cases = _cases(task, specimens)
     by_fold = [fit(task, [case for case in cases if case.specimen.fold != fold]) for fold in range(FOLDS)]
-    real = [case for case in cases if not case.specimen.is_generated] or cases
-    guesses = [guess(Scorer(by_fold[case.specimen.fold]), case.choice) for case in real]
+    real = [case for case in cases if not case.specimen.is_generated]
+    judged = real if len(real) >= ENOUGH_REAL_CASES else cases
+    guesses = [guess(Scorer(by_fold[case.specimen.fold]), case.choice) for case in judged]
     threshold = threshold_for(guesses, task.tolerated_errors)
     on_trial[task.name] = Scorer(fit(task, cases), threshold)
     _write(on_trial[task.name], options.out / f"{task.name}.json")

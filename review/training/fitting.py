@@ -1,7 +1,7 @@
 """Finds the weights under which the right candidates are likeliest, and the threshold for trusting them."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,6 +25,8 @@ class Choice:
     candidates: Sequence[Candidate]
     is_right: Sequence[bool]
     key: Callable[[str], Hashable] = str
+    # Where the product does more than take the best candidate: whether its answer is right, or None if it is doubted.
+    verdict: Callable[[Candidate], bool | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,13 @@ class Task:
     name: str
     choices: Callable[[Specimen], Iterable[Choice]]
     # How hard the weights are pulled towards `priors`, which are 0 unless given.
-    penalty: float = 0.3
+    penalty: float = 0.15
     priors: Mapping[str, float] = field(default_factory=dict)
     # The share of values above the threshold that may be wrong. With None, the score is never a ground.
     tolerated_errors: float | None = 0.01
+    # Nearly every labelled document has, say, a date. So that the best of several wrong candidates does not look
+    # likely, each choice is also learned without its right candidates, with this weight.
+    weight_without_right: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Guess:
 
 def fit(task: Task, cases: Sequence[Case]) -> dict[str, float]:
     """Minimises the cases' negative log-likelihood, as in a conditional logit model, plus an L2 penalty."""
+    cases = [*cases, *_without_right(cases, task.weight_without_right)]
     names = _common_features(cases, task.priors)
     matrix, starts, is_right = _as_arrays(cases, names)
     case_of_row = np.repeat(np.arange(len(cases)), np.diff([*starts, len(is_right)]))
@@ -79,6 +85,20 @@ def fit(task: Task, cases: Sequence[Case]) -> dict[str, float]:
 
     best = optimize.minimize(loss, priors, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
     return {name: round(float(weight), 3) for name, weight in zip(names, best, strict=True)}
+
+
+def _without_right(cases: Sequence[Case], weight: float) -> Iterator[Case]:
+    """Other spellings of a right value go too."""
+    for case in cases if weight else ():
+        choice = case.choice
+        right = {
+            choice.key(each.value)
+            for each, is_right in zip(choice.candidates, choice.is_right, strict=True)
+            if is_right
+        }
+        wrong = [each for each in choice.candidates if choice.key(each.value) not in right]
+        if right and wrong:
+            yield Case(case.specimen, Choice(wrong, [False] * len(wrong)), case.weight * weight)
 
 
 def _common_features(cases: Sequence[Case], priors: Mapping[str, float]) -> list[str]:
@@ -115,7 +135,8 @@ def guess(scorer: Scorer, choice: Choice) -> Guess:
     if not ranked or ranked[0].probability < 1 - sum(each.probability for each in ranked):
         return Guess(0.0, not any(choice.is_right))
     index = next(index for index, candidate in enumerate(choice.candidates) if candidate is ranked[0].candidate)
-    return Guess(ranked[0].probability, choice.is_right[index])
+    is_right = choice.verdict(ranked[0].candidate) if choice.verdict else choice.is_right[index]
+    return Guess(0.0, choice.is_right[index]) if is_right is None else Guess(ranked[0].probability, is_right)
 
 
 def threshold_for(guesses: Iterable[Guess], tolerated_errors: float | None) -> float:

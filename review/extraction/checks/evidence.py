@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from review.extraction.answers import Answer
+from review.extraction.candidates.readers import has_reader, ranking_of
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, as_text, from_engine, stored
@@ -19,7 +20,8 @@ from review.extraction.results import Entry, Place
 from review.extraction.text.folding import bare
 
 MAX_RIVALS = 50
-# An annex's heading is its name and at most a short title.
+# With this probability, a value is the field's even where another field's label stands by it.
+OUTWEIGHS_A_LABEL = 0.8
 
 
 def entry_for(field: Field, answers: Sequence[Answer], labels: Labels) -> Entry:
@@ -102,12 +104,16 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
         if field.kind is not Kind.CURRENCY and field.kind not in TEXTUAL:
             printed = min(printed, twin.value, key=lambda found: len(found.readings))._replace(span=twin.value.span)
     place = place_of(value, printed.span, pieces, source, own, printed.rest)
-    if other and not own:
+    if other and not own and not _is_likely(field, value, labels):
         # Many invoices call the tax base "Total", and what is due something else.
         if (field.name, other.field) != ("subtotal", "stated_total"):
             return None, Error.of("other_label", field.name, as_text(value), label=source[other.label])
         place = place.model_copy(update={"foreign_label": source[other.label]})
     return place, doubt_about(field, value, printed, source)
+
+
+def _is_likely(field: Field, value: Scalar, labels: Labels) -> bool:
+    return has_reader(field) and ranking_of(field, labels).probability_of(as_text(value)) >= OUTWEIGHS_A_LABEL
 
 
 def _merit(field: Field, printed: Printed, labels: Labels) -> tuple[int, bool, int]:

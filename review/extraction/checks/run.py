@@ -9,6 +9,7 @@ from review.extraction.checks.annex_parties import foreign_annexes
 from review.extraction.checks.codes import compared_with_codes
 from review.extraction.checks.document_kind import kind_entries
 from review.extraction.checks.evidence import entry_for, unknown
+from review.extraction.checks.grounds.assessing import with_grounds
 from review.extraction.checks.retries import still_standing
 from review.extraction.checks.tables import table_entry
 from review.extraction.checks.verdict import judge
@@ -43,6 +44,7 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
         else:
             entries[field.name] = entry_for(field, answers.about(field.name), labels)
     entries |= dict(_used_twice(doc_type, entries, source))
+    entries = with_grounds(entries, labels)
     entries |= kind_entries(source, doc_type, entries)
     entries |= compared_with_codes(source, doc_type, entries)
     standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]

@@ -5,8 +5,10 @@ from decimal import Decimal
 
 from review.extraction.checks.amounts.worked_out import with_worked_out
 from review.extraction.checks.evidence import conflict
+from review.extraction.checks.grounds.earned import grounds_of, without_ground
 from review.extraction.checks.rules import run_rule, sums_of
 from review.extraction.checks.sums import Sums
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
@@ -29,23 +31,39 @@ def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standin
         doc_type.expression(rule.check).built_in: r.outcome for rule, r in zip(doc_type.rules, ruled, strict=True)
     }
     errors = list(standing)
+    remarks = [error for outcome, found in ruled if outcome.warning for error in found]
     for field in doc_type.answered_fields:
         entry = entries[field.name]
         errors += entry.errors
         errors += _missing(field, entry)
         errors += _contradicted(field, entry, sums, checks)
-        errors += _hard_to_read(field, entry, checks)
+        for error in _hard_to_read(field, entry, checks):
+            (remarks if _is_only_wording(field, error) else errors).append(error)
     errors += (error for outcome, found in ruled if not outcome.warning for error in found)
     errors += _unconfirmed_total(entries, checks)
     errors += _unconfirmed_base(entries, checks)
+    grounds = grounds_of(doc_type, entries, _summed(entries, checks))
+    errors += list(without_ground(doc_type, entries, grounds, errors))
     return Result(
         entries=entries,
         facts=facts,
         standing=tuple(standing),
         rules=tuple(outcome for outcome, _ in ruled),
         errors=tuple({error.key: error for error in errors}.values()),
-        warnings=tuple(error for outcome, found in ruled if outcome.warning for error in found),
+        warnings=tuple(remarks),
+        grounds=grounds,
     )
+
+
+def _summed(entries: Mapping[str, Entry], checks: Mapping[str | None, RuleOutcome]) -> set[str]:
+    """The terms of the sums that hold. A figure that is all of its own sum confirms nothing."""
+    summed: set[str] = set()
+    for check, outcome in checks.items():
+        spans = {place.span for name in outcome.operands for place in entries[name].places}
+        is_typed = any(entries[name].typed for name in outcome.operands)
+        if check in CONFIRMING and outcome.outcome == "passed" and (len(spans) > 1 or is_typed):
+            summed.update(outcome.operands)
+    return summed
 
 
 def _missing(field: Field, entry: Entry) -> Iterator[Error]:
@@ -69,7 +87,7 @@ def _contradicted(field: Field, entry: Entry, sums: Sums, checks: Mapping[str | 
         if _counts(field, chosen, rival) and not _explained(field, rival, entry, sums, checks)
     ]
     better = [rival for rival in rivals if rival.rank > chosen.rank and rival.in_xml == chosen.in_xml]
-    if better:
+    if better and not chosen.label:
         said = {"label": better[0].label, "printed": as_text(better[0].value)}
         yield Error.of("label_says_otherwise", field.name, as_text(chosen.value), **said)
     elif rivals:
@@ -109,6 +127,12 @@ def _is_converted(rival: Place, sums: Sums, checks: Mapping[str | None, RuleOutc
     own, lines = sums.values.get("currency"), checks.get("lines_sum_to_total")
     named = [printed.codes for printed in currencies_in(fold(rival.quote))]
     return bool(own and named and lines and lines.outcome == "passed") and all(own not in codes for codes in named)
+
+
+def _is_only_wording(field: Field, error: Error) -> bool:
+    """A doubtful letter in a line's description or in the vendor's address is shown, but nothing is booked by it."""
+    is_description = field.name == roles.LINES and error.column == "description"
+    return is_description or (field.name == roles.VENDOR_ADDRESS and not field.required)
 
 
 def _hard_to_read(field: Field, entry: Entry, checks: Mapping[str | None, RuleOutcome]) -> Iterator[Error]:

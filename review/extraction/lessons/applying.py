@@ -39,6 +39,9 @@ class Taught:
         self.source = source.assuming(self._date_order)
         proposals = {name: _propose(doc_type.by_name[name], it, self.source) for name, it in self.lessons.items()}
         self.proposals = {name: proposal for name, proposal in proposals.items() if proposal}
+        sure = {(name, proposal.sighting.value) for name, proposal in self.proposals.items() if proposal.sure}
+        if sure:
+            self.source = self.source.knowing(replace(source.knowledge, taught=frozenset(sure)))
 
     @property
     def hints(self) -> list[str]:

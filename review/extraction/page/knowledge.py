@@ -29,6 +29,8 @@ class KnownSupplier:
 class Knowledge:
     companies: tuple[Company, ...] = ()
     suppliers: tuple[KnownSupplier, ...] = ()
+    # The fields' values that stand where reviewers have confirmed them on this issuer's earlier documents.
+    taught: frozenset[tuple[str, str]] = frozenset()
 
 
 NOTHING_KNOWN = Knowledge()

@@ -17,6 +17,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.analysis import Analysed, remembered
+from review.extraction.page.identifiers import accounts
 from review.extraction.page.label_context import is_about_another
 from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
 from review.extraction.page.printed_values import Printed, printed_values
@@ -304,7 +305,7 @@ class Labels(Analysed):
     def _text_beside(self, label: Label, end: int, owner: Field) -> Printed | None:
         gap = re.compile(r"[ .:#)º°=-]*(?:\([A-Z]{2}\) )?").match(self.source.text, label.end, end)
         assert gap  # It also matches nothing.
-        is_code = owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}
+        is_code = owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID, Shape.IBAN}
         if gap.end() >= end or not (is_code or ":" in gap[0] or "  " in gap[0]):
             return None
         return self._text_in(Span(gap.end(), self.source.cell_at(gap.end()).end), owner)
@@ -317,7 +318,10 @@ class Labels(Analysed):
                 cell = Span(cell.start, max(cell.start, label.start))
                 break
         text = self.source[cell].rstrip(" ,;-")
-        if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
+        account = next((found for found in accounts(self.source) if found.span.start == cell.start), None)
+        if account and owner.shape in {Shape.IDENTIFIER, Shape.IBAN}:
+            return Printed(account.span, (self.source[account.span],))
+        if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID, Shape.IBAN}:
             code = (owner.shape is Shape.TAX_ID and GROUPED_TAX_ID.match(text)) or IDENTIFIER.match(text)
             is_date = code and any(
                 d.start <= cell.start and d.end >= cell.start + code.end() for d in within(self.source.dates, cell)

@@ -9,10 +9,12 @@ from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, stored
 from review.extraction.page.analysis import remembered
+from review.extraction.page.identifiers import serial_numbers
 from review.extraction.page.source import Source, Span, within
-from review.extraction.text.conventions import local_dollar
+from review.extraction.text.conventions import local_dollar, named_currencies
 from review.extraction.text.folding import bare, fold, squeeze
 from review.extraction.text.languages import pattern
+from review.extraction.text.printed.dates import PrintedDate
 from review.extraction.text.printed.durations import durations_in
 from review.extraction.text.printed.numbers import PrintedNumber
 from review.extraction.text.printed.places import places_in
@@ -36,9 +38,7 @@ def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
     if field.kind in NUMERIC:
         return [found for number in within(source.numbers, span) if (found := as_kind(field, number, source))]
     if field.kind is Kind.DATE:
-        order = source.conventions_at(span.start).date_order
-        dates = within(source.dates, span)
-        return [Printed(Span(d.start, d.end), tuple(day.isoformat() for day in d.readings(order))) for d in dates]
+        return [_as_date(printed, source) for printed in within(source.dates, span)]
     if field.kind is Kind.CURRENCY:
         return [Printed(Span(c.start, c.end), _meant(c.codes, source)) for c in within(source.currencies, span)]
     if field.kind is Kind.CHOICE:
@@ -53,6 +53,7 @@ def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source
         return [
             *(Printed(span, (value,)) for span in _durations(field, str(value), pieces, source)),
             *_texts(field, str(value), pieces, source),
+            *_with_series(field, str(value), pieces, source),
             *(Printed(span, (value,)) for span in _places(field, str(value), pieces, source)),
         ]
     printed = [found for piece in pieces for found in printed_values(field, piece, source)]
@@ -87,6 +88,13 @@ def _as_kind(source: Source, kind: Kind, number: PrintedNumber) -> Printed | Non
     return Printed(Span(number.start, number.end), readings) if readings else None
 
 
+def _as_date(printed: PrintedDate, source: Source) -> Printed:
+    conventions = source.conventions_at(printed.start)
+    days = printed.readings(conventions.date_order)
+    likeliest_first = reversed(days) if conventions.leans_month_first else days
+    return Printed(Span(printed.start, printed.end), tuple(day.isoformat() for day in likeliest_first))
+
+
 def _as_claimed(field: Field, printed: Printed, value: Scalar) -> Printed:
     """A bare $ is taken for US dollars. For any other dollar, a person should look."""
     if field.kind is Kind.CURRENCY and len(printed.readings) > 1:
@@ -111,7 +119,7 @@ def _meant(codes: tuple[str, ...], source: Source) -> tuple[str, ...]:
 
 @remembered
 def _named_currencies(source: Source) -> set[str | None]:
-    named: set[str | None] = {printed.codes[0] for printed in source.currencies if len(printed.codes) == 1}
+    named: set[str | None] = {*named_currencies(source.folded, source.currencies, source.numbers)}
     return named or {local_dollar(source.text, source.folded)}
 
 
@@ -141,6 +149,13 @@ def _durations(field: Field, value: str, pieces: Sequence[Span], source: Source)
         for printed in durations_in(source.folded[start : pieces[-1].end + 20], start):
             if str(printed) == str(claimed[0]) and any(piece.overlaps(printed) for piece in pieces):
                 yield Span(printed.start, printed.end)
+
+
+def _with_series(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Printed]:
+    """ "Serie: A  Folio: 12" says "A 12", and "A-12" too."""
+    for series, number in serial_numbers(source) if field.shape is Shape.IDENTIFIER else ():
+        if any(piece.overlaps(number) for piece in pieces) and bare(value) == bare(source[series] + source[number]):
+            yield Printed(number, (value,), rest=(series,))
 
 
 def _places(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Span]:
@@ -183,6 +198,8 @@ def _is_whole(field: Field, start: int, end: int, text: str) -> bool:
     before, after = text[max(0, start - 3) : start + 1], text[end - 1 : end + 3]
     if field.shape is Shape.TAX_ID:
         before = re.sub(r"(?<![A-Za-z])[A-Z]{2}(?=.$)", " ", before)  # The country prefix may be left off.
+    if field.shape is Shape.IBAN:
+        before = before.replace("BAN", "   ")  # Its label may have lost the space.
     if field.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
         goes_back = r"(?:[^\Wºo]|\w[-/]|\d\.)\w$" if field.shape is Shape.IDENTIFIER else r"(?:[^\Wº]|\d[-./])\w$"
         return not re.search(goes_back, before) and not re.match(r"\w(?:\w|[-/.]\w|-\s\w)", after)

@@ -15,10 +15,17 @@ US_STATES = (
     "AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH OK "
     "OR PA RI SC SD TN TX UT VT VA WA WV WI WY"
 )
-US_ADDRESS = re.compile(
-    rf"[A-Za-z],? (?:{'|'.join(US_STATES.split())}),?  ?\d{{5}}(?:-\d{{4}})?(?! ?[A-ZÀ-Ý][a-zà-ÿ]|\d)"
-    r"|\bU\.?S\.?A\b|\b(?i:united states)\b"
+US_STATE_NAMES = (
+    "alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia|hawaii|idaho|illinois|"
+    "indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|michigan|minnesota|mississippi|missouri|"
+    "montana|nebraska|nevada|hampshire|jersey|new mexico|york|carolina|dakota|ohio|oklahoma|oregon|pennsylvania|"
+    "rhode island|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming"
 )
+_STATE = rf"(?: (?:{'|'.join(US_STATES.split())})|, {{1,2}}(?i:{'|'.join(US_STATES.split())})| (?i:{US_STATE_NAMES}))"
+US_ADDRESS = re.compile(
+    rf"{_STATE}[,.]?  ?\d{{5}}(?:-\d{{4}})?(?! ?[A-ZÀ-Ý][a-zà-ÿ]|\d)|\bU\.?S\.?A\b|\b(?i:united states)\b"
+)
+NORTH_AMERICAN_PHONE = re.compile(r"(?<![\d-])(?:\([2-9]\d\d\) ?|[2-9]\d\d[-.])[2-9]\d\d[-.]\d{4}(?![\d-])")
 # Their countries put the year first, or use more than one order.
 OPEN_CURRENCIES = {code for land in ("CA", "JP", "CN", "KR", "TW", "ZA") for code in get_territory_currencies(land)}
 
@@ -30,6 +37,8 @@ class Conventions:
     decimal: str | None = None
     date_order: str | None = None
     language: str | None = None
+    # Where the order is open, the document looks North American, so the month is likelier to come first.
+    leans_month_first: bool = False
 
 
 MACHINE = Conventions(".", "ymd", "en")
@@ -44,10 +53,24 @@ def conventions_of(
 ) -> Conventions:
     """From what is printed unambiguously, then from the language, currency and country."""
     language = language_of(folded)
-    codes = {currency.codes[0] for currency in currencies if len(currency.codes) == 1}
+    codes = named_currencies(folded, currencies, numbers)
     orders = _orders_shown(dates) or _orders_implied(text, folded, language, codes)
     decimal = _decimal_shown(numbers) or _decimal_implied(folded, language, codes)
-    return Conventions(decimal, orders.pop() if len(orders) == 1 else None, language)
+    order = orders.pop() if len(orders) == 1 else None
+    looks_american = "$" in text or bool(pattern("us_till_words").search(folded))
+    return Conventions(decimal, order, language, leans_month_first=not order and looks_american)
+
+
+def named_currencies(folded: str, currencies: Sequence[PrintedCurrency], numbers: Sequence[PrintedNumber]) -> set[str]:
+    """Those whose sign can mean only one. Two letters count only by an amount: "RM" is also short for "room"."""
+    by_amounts = {at for number in numbers if number.has_cents for at in (number.start, number.end)}
+    named = set()
+    for currency in currencies:
+        sign = folded[currency.start : currency.end]
+        is_priced = not by_amounts.isdisjoint(range(currency.start - 1, currency.end + 2))
+        if len(currency.codes) == 1 and (is_priced or len(sign) != 2 or not sign.isalpha()):
+            named.add(currency.codes[0])
+    return named
 
 
 def local_dollar(text: str, folded: str) -> str | None:
@@ -93,7 +116,8 @@ def _orders_implied(text: str, folded: str, language: str | None, codes: set[str
     if language and (order := languages()[language]["date_order"]):
         return {order}
     orders = {"mdy" if code == "USD" else "dmy" for code in codes - OPEN_CURRENCIES}
-    if US_ADDRESS.search(text):
+    is_canadian = "CAD" in codes or local_dollar(text, folded) == "CAD"
+    if US_ADDRESS.search(text) or (NORTH_AMERICAN_PHONE.search(text) and not is_canadian):
         orders.add("mdy")
     if pattern("places").search(folded):
         orders.add("dmy")

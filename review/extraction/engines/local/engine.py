@@ -1,31 +1,16 @@
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
 from review.extraction.doctypes import roles
-from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
-from review.extraction.engines.local import by_label, contract, einvoice
+from review.extraction.engines.local import by_label, contract, einvoice, single_values
 from review.extraction.engines.local.finds import Find
-from review.extraction.engines.local.invoice import identity, vendor
-from review.extraction.engines.local.invoice.currency import currencies
-from review.extraction.engines.local.invoice.tax_ids import tax_ids
 from review.extraction.engines.local.invoice.totals import Totals, has_totals, item_table, totals_of
 from review.extraction.engines.local.rows import rows_of
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
 from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source
-
-Reader = Callable[[Field, Labels], list[Find]]
-# Fields that documents often print without a label. A type gets these readers by using the names.
-READERS: dict[tuple[str, Kind], Reader] = {
-    ("invoice_number", Kind.TEXT): identity.numbers,
-    ("issue_date", Kind.DATE): identity.issue_dates,
-    ("vendor_name", Kind.TEXT): vendor.names,
-    ("vendor_address", Kind.TEXT): vendor.addresses,
-    ("vendor_tax_id", Kind.TEXT): tax_ids,
-    ("currency", Kind.CURRENCY): currencies,
-}
 
 
 class LocalEngine:
@@ -62,13 +47,11 @@ class _Reading:
     def _printed(self, field: Field) -> list[Find]:
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
-        if field.name in roles.BORROWS_LABELS and self.totals:
+        if field.name == roles.AMOUNT_DUE and self.totals:
             return []  # The label alone does not say whose value it is.
         if field.takes_many:
             return (by_label.parts if field.additive else by_label.items)(field, self.labels)
-        finds = READERS.get((field.name, field.kind), by_label.candidates)(field, self.labels)
-        if field.name == "invoice_number" and len(titled := identity.one_for_each_title(self.labels)) > 1:
-            return titled
+        finds = single_values.finds_for(field, self.labels, against_xml=self.xml is not None)
         # With no other candidate, the refused one stays, and a person sees why it was refused.
         return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
 

@@ -13,7 +13,7 @@ DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "ARS", "CLP", "COP",
 COMMON = (
     *DOLLARS,
     *("EUR", "GBP", "CHF", "JPY", "CNY", "INR", "MYR", "BRL", "PLN", "CZK", "HUF", "SEK", "NOK", "DKK", "ZAR"),
-    *("AED", "SAR", "ILS", "KRW", "THB", "IDR", "BGN"),
+    *("AED", "SAR", "ILS", "KRW", "THB", "IDR", "BGN", "HRK", "RON"),
 )
 SIGNS: dict[str, tuple[str, ...]] = {
     **{code.lower(): (code,) for code in COMMON},
@@ -23,6 +23,7 @@ SIGNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["rm", "ringgit"], ("MYR",)),
     **dict.fromkeys(["us$", "us dollar", "us dollars"], ("USD",)),
     **dict.fromkeys(["mx$", "mex$"], ("MXN",)),
+    **dict.fromkeys(["s/", "s/.", "soles"], ("PEN",)),
     "£": ("GBP",),
     "¥": ("JPY", "CNY"),
     "r$": ("BRL",),
@@ -41,8 +42,10 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "฿": ("THB",),
 }
 _FOLDED_SIGNS = {fold(sign): codes for sign, codes in SIGNS.items()}
-_LETTERED = any_of(frozenset(sign for sign in _FOLDED_SIGNS if sign[0].isalpha()))
-SIGN = rf"(?:(?<![^\W\d])(?:{_LETTERED})(?![^\W\d])|[$€£¥₹₩₪฿])"
+_LETTERED = any_of(frozenset(sign for sign in _FOLDED_SIGNS if sign[0].isalpha() and "/" not in sign))
+# "21% s/ 100,00" is Spanish for "21% of 100,00". Peru writes its amounts with a decimal point.
+_SOL = r"(?<![^\W\d])(?<!% )(?<!%)s/\.?(?= {0,2}-?\d[\d,]*\.\d\d(?![\d,])| ?\)|$)"
+SIGN = rf"(?:(?<![^\W\d])(?:{_LETTERED})(?![^\W\d])|{_SOL}|[$€£¥₹₩₪฿])"
 SIGN_PATTERN = re.compile(SIGN)
 
 

@@ -15,8 +15,11 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 LAST_YEAR_OF_THIS_CENTURY = 68
 
 FIGURES = re.compile(
-    r"(?<![\w/])(?<!\d[.,])(\d{1,2}|\d{4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{1,2})(?!\d|[,/]\d|\.\d\d?\b(?!:))"
+    r"(?<![\w/])(?<!\d[.,])(\d{1,2}|\d{4}) ?([./-]) ?(\d{1,2}) ?\2 ?"
+    r"(\d{4}(?!:\d\d)|\d\d(?=[012]\d:[0-5]\d)|\d{1,2})(?:(?=[,/]?[012]?\d:[0-5]\d)|(?!\d|[,/]\d|\.\d\d?\b(?!:)))"
 )
+# The first day of "01.04. – 30.04.2026" or "1/4 al 30/4/2026", up to where the last day starts.
+OPENING_DAY = re.compile(r"(?<![\w./,-])((\d\d?)[./](\d\d?)\.?) {0,2}(?:-|to|al?|au|bis|t/m) {0,2}$")
 
 
 class PrintedDate(NamedTuple):
@@ -52,7 +55,8 @@ def _named() -> tuple[re.Pattern[str], ...]:
 
     gap, of = r"[\s,/-]{0,4}", r"(?:(?:day\s+of|of|del?)\s+)?"
     until = r"\s*(?:-|to|through|al?|au|bis|t/m|hasta el)\s*"
-    year = r"(?P<year>(?:19|20)\d\d(?!\d)|'?\d\d(?![\d%]|[.,:]\d))"
+    # In a till's "14Mar1915:30", the year is 19.
+    year = r"(?P<year>(?:19|20)\d\d(?!\d|:\d\d)|'?\d\d(?:(?=[012]?\d:[0-5]\d)|(?![\d%]|[.,:]\d)))"
     opening = rf"(?P<opening>{day('day1')}(?:{gap}{of}{month('month1')})?){until}"
     opening_us = rf"(?P<opening>{month('month1')}\s*{day('day1')}){until}"
     long_year = r"(?P<year>(?:19|20)\d\d)(?!\d)"
@@ -87,6 +91,20 @@ def _in_figures(match: re.Match[str]) -> dict[str, date]:
     return {order: day for order, day in orders.items() if day}
 
 
+def _opening_day(last: PrintedDate, folded: str) -> PrintedDate | None:
+    """A range may print the year only once, at its end."""
+    match = OPENING_DAY.search(folded, max(0, last.start - 16), last.start)
+    if not match:
+        return None
+    by_order = {}
+    for order, day, month in (("dmy", match[2], match[3]), ("mdy", match[3], match[2])):
+        if end := last.by_order.get(order):
+            year = end.year - 1 if int(month) > end.month else end.year
+            if (first := _real(str(year), int(month), day)) and first <= end:
+                by_order[order] = first
+    return PrintedDate(*match.span(1), by_order) if by_order else None
+
+
 def _with_names(match: re.Match[str]) -> Iterator[PrintedDate]:
     parts = match.groupdict()
     month = months()[parts["month"] or parts["month1"]]
@@ -102,6 +120,7 @@ def _with_names(match: re.Match[str]) -> Iterator[PrintedDate]:
 
 def dates_in(folded: str, offset: int = 0) -> list[PrintedDate]:
     found = [PrintedDate(*match.span(), orders) for match in FIGURES.finditer(folded) if (orders := _in_figures(match))]
+    found += [first for last in found if (first := _opening_day(last, folded))]
     taken = {index for printed in found for index in range(printed.start, printed.end)}
     windows = _around_months(folded)
     for pattern in _named():

@@ -8,7 +8,7 @@ HEAD = {name: CORRECT[name] for name in ("invoice_number", "issue_date", "vendor
 
 
 def one_field(text, quote, value, kind="money", date_order=None, **options):
-    field = {"name": "it", "kind": kind, "required": True} | options
+    field = {"name": "it", "kind": kind} | options
     doc_type = DocType.from_json({"name": "t", "max_attempts": 1, "date_order": date_order, "fields": [field]})
     result = run(text, answers(doc_type, it=(quote, value)), doc_type=doc_type).result
     return [error.type for error in result.errors]
@@ -115,13 +115,15 @@ def test_a_row_without_gaps_can_be_split_into_quantity_and_price():
 
 def test_the_due_date_is_not_the_issue_date():
     text = GOOD + "Fecha de vencimiento: 03/04/26\n"
-    done = run(text, answers(**CORRECT | {"issue_date": ("03/04/26", "2026-04-03")}))
+    due = ("03/04/26", "2026-04-03")
+    done = run(text, answers(**CORRECT | {"issue_date": due, "due_date": due}))
     assert codes(done.result) == {("issue_date", "other_label")}
 
 
 def test_a_value_under_both_labels_is_fine():
     text = GOOD + "Fecha de vencimiento: 04/03/26\n"
-    assert run(text, answers(**CORRECT | {"issue_date": ("vencimiento: 04/03/26", "2026-03-04")})).outcome == "approved"
+    due = ("vencimiento: 04/03/26", "2026-03-04")
+    assert run(text, answers(**CORRECT | {"issue_date": due, "due_date": due})).outcome == "approved"
 
 
 def test_the_tax_base_is_not_the_total():

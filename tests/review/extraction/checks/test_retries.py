@@ -72,7 +72,7 @@ def test_moving_a_misplaced_date_is_a_correct_fix():
     text = GOOD + "\nAlta del servicio 01/03/2026\n"
     moved = ("01/03/2026", "2026-03-01")
     done = run(text, answers(**CORRECT, due_date=moved), answers(**CORRECT, period_start=moved))
-    assert [error.rule for error in done.attempts[0].errors] == ["due_not_before_issue"]
+    assert [error.rule for error in done.attempts[0].errors if error.fixable] == ["due_not_before_issue"]
     assert done.outcome == "approved"
     assert run(text, answers(**CORRECT, due_date=moved), answers(**CORRECT)).outcome == "needs_review"
 

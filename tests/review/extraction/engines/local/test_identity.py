@@ -39,9 +39,9 @@ def test_the_vendor_is_not_the_customer_even_where_that_comes_first(parties, for
     assert (values["vendor_name"], values["vendor_tax_id"]) == ("Brezo S.L.", "B12345674")
 
 
-def test_two_companies_with_nothing_to_tell_them_apart_are_a_close_call():
+def test_two_companies_with_nothing_to_tell_them_apart_are_doubted():
     done = extract("Almendro S.L.              Brezo S.L.\nCalle Mayor 1              Calle Luna 2" + SUMS)
-    assert ("vendor_name", "close_call") in faults(done)
+    assert ("vendor_name", "no_ground") in faults(done)
 
 
 def test_only_the_customers_tax_id_leaves_the_vendors_absent():
@@ -62,17 +62,22 @@ def test_a_tax_id_without_a_label_needs_its_checksum(code, value):
         ("Alta del servicio: 14/05/2026", "2026-05-14", False),
         ("Fecha de alta: 14/05/2026", "2026-05-14", False),
         ("14/05/2026\n20/05/2026", "2026-05-14", False),
-        ("Fecha de vencimiento: 14/05/2026", None, True),
     ],
 )
 def test_the_issue_date(dates, value, sure):
     done = extract(f"Brezo S.L.\nNúmero de factura: 7\n{dates}" + SUMS)
     assert done.result.values["issue_date"] == value
-    assert (("issue_date", "close_call") not in faults(done)) == sure
+    assert (("issue_date", "no_ground") not in faults(done)) == sure
 
 
-def test_a_period_with_one_date_is_a_close_call():
-    assert ("period_end", "close_call") in faults(extract(GOOD + "Período: desde el 01/03/2026\n"))
+def test_a_due_date_does_not_pass_for_the_issue_date():
+    assert (
+        extract("Brezo S.L.\nNúmero de factura: 7\nFecha de vencimiento: 14/05/2026" + SUMS).outcome == "needs_review"
+    )
+
+
+def test_a_period_with_one_date_is_doubted():
+    assert ("period_end", "no_ground") in faults(extract(GOOD + "Período: desde el 01/03/2026\n"))
 
 
 @pytest.mark.parametrize(("place", "currency"), [("Dayton, OH 45402", "USD"), ("Selangor, Malaysia", None)])
@@ -111,27 +116,41 @@ def test_a_print_that_disagrees_with_the_xml_is_a_conflict(field, printed):
 
 
 @pytest.mark.parametrize(
-    ("printed", "value", "sure"),
+    ("printed", "value"),
     [
-        ("Invoice no: FA 2026-17", "FA 2026-17", True),
-        ("Invoice no: 17 of 14 May 2026", "17", True),
-        ("Invoice no: 17 14/05/2026", "17", True),
-        ("Invoice no: 2026 0017", "2026", False),
-        ("Invoice no: 17 / B", "17", False),
-        ("Invoice no: A1B2C3D4E5F6A7B8C9D0E1\n            F2A3", "A1B2C3D4E5F6A7B8C9D0E1", False),
-        ("Serie   Folio\nB       17", "B 17", True),
-        ("INVOICE\n# 17", "17", True),
-        ("INVOICE\n12 Pier Street", None, True),
+        ("Invoice no: FA 2026-17", "FA 2026-17"),
+        ("Invoice no: 17 of 14 May 2026", "17"),
+        ("Invoice no: 17 14/05/2026", "17"),
+        ("Invoice no: 2026 0017", "2026 0017"),
+        ("Invoice no: 17 / B", "17 / B"),
+        ("Nº factura: A - 0017", "A - 0017"),
+        ("Serie   Folio\nB       17", "B 17"),
+        ("Serie: B   Número: 17", "B 17"),
+        ("Serie: B\nFolio: 17", "B 17"),
+        ("INVOICE\n# 1047", "1047"),
     ],
 )
-def test_a_number_that_may_go_on_is_a_close_call(printed, value, sure):
+def test_a_number_is_read_whole_with_its_series(printed, value):
     done = extract(f"Harbor Desks Inc.\n{printed}" + SUMS)
     assert done.result.values["invoice_number"] == value
-    assert (("invoice_number", "close_call") not in faults(done)) == sure
+    assert done.result.grounds["invoice_number"]
 
 
-def test_a_bare_date_label_against_another_day_on_the_tills_stamp_is_a_close_call():
-    assert ("issue_date", "close_call") in faults(
+@pytest.mark.parametrize(
+    ("printed", "right"),
+    [
+        ("Invoice no: A1B2C3D4E5F6A7B8C9D0E1\n            F2A3", "A1B2C3D4E5F6A7B8C9D0E1F2A3"),
+        ("INVOICE\n12 Pier Street", None),
+        ("Inscrita en el Registro Mercantil, Tomo 12, Folio 48", None),
+    ],
+)
+def test_a_piece_of_a_number_or_of_other_text_is_not_approved_as_the_number(printed, right):
+    done = extract(f"Harbor Desks Inc.\nDate: 24/05/2026\n{printed}" + SUMS)
+    assert done.result.values["invoice_number"] == right or done.outcome == "needs_review"
+
+
+def test_a_bare_date_label_against_another_day_on_the_tills_stamp_is_doubted():
+    assert ("issue_date", "no_ground") in faults(
         extract("Bar Sol\nFecha: 14/05/2026\n20/05/2026 10:30" + SUMS, "receipt")
     )
 

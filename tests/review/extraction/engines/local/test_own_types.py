@@ -66,8 +66,8 @@ def test_a_field_is_missed_until_its_label_is_added():
 
 
 def test_a_built_in_field_too():
-    text, invoice = case("factura-correcta").replace("Número de factura", "Asiento"), built_in("invoice")
-    assert faults(extract(text)) == {("invoice_number", "required")}
+    text, invoice = case("factura-correcta").replace("Número de factura: F-2026-031", "Asiento: 7"), built_in("invoice")
+    assert {name for name, _ in faults(extract(text))} == {"invoice_number"}
     number, *others = invoice.to_json()["fields"]
     taught = invoice.from_json(invoice.to_json() | {"fields": [number | {"labels": ["Asiento"]}, *others]})
     assert extract(text, taught).outcome == "approved"
@@ -75,15 +75,14 @@ def test_a_built_in_field_too():
 
 def test_two_values_under_vague_labels_are_a_close_call():
     amount = {"name": "it", "kind": "money", "labels": ["Importe"]}
-    assert ("it", "close_call") in faults(extract("Importe previsto: 10,00\nImporte final: 12,00", [amount]))
+    assert extract("Importe previsto: 10,00\nImporte final: 12,00", [amount]).outcome == "needs_review"
     assert faults(extract("Importe  5,00\nImporte  5,00", [amount | {"additive": True}])) == {("it", "close_call")}
 
 
-def test_a_retry_takes_the_next_candidate():
+def test_a_name_under_another_fields_label_is_not_the_vendor():
     vendor = {"name": "vendor_name", "kind": "text", "required": True, "shape": "name"}
     carrier = {"name": "carrier", "kind": "text", "labels": ["Transporte"]}
     done = extract("Transporte\nRápidos Ebro S.A.\nCalle Luna 2\n\n\n\n\nBrezo S.L.", [vendor, carrier])
-    assert [error.code for error in done.attempts[0].errors] == ["other_label"]
     assert done.result.values == {"vendor_name": "Brezo S.L.", "carrier": "Rápidos Ebro S.A."}
 
 

@@ -39,7 +39,7 @@ def test_a_total_needs_a_sum_or_a_second_printing(more, errors):
 @pytest.mark.parametrize(("code", "doubted"), [("DE136695976", False), ("DE136695978", True)])
 def test_a_tax_id_that_fails_its_checksum_is_doubted(code, doubted):
     done = scanned(HEAD.replace("Invoice no", f"VAT ID: {code}\nInvoice no") + "Tea   2.25\nTotal   2.25", "invoice")
-    assert (("vendor_tax_id", "close_call") in faults(done)) == doubted
+    assert (("vendor_tax_id", "hard_to_read") in faults(done)) == doubted
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,8 @@ def test_a_word_that_ocr_doubts_goes_to_a_person_unless_a_sum_confirms_it(word, 
 
 def test_a_doubtful_word_counts_on_any_line_of_a_value():
     text = HEAD.replace("Ave, ", "Ave,\n") + "Coffee   2.25\nTotal    2.25"
-    assert faults(scanned(text, doubted="45402")) == {("vendor_address", "hard_to_read")}
+    result = scanned(text, doubted="45402").result
+    assert [(warning.field, warning.code) for warning in result.warnings] == [("vendor_address", "hard_to_read")]
 
 
 def test_what_may_be_on_an_unread_page_is_never_absent():

@@ -1,0 +1,92 @@
+"""Candidates for any field, by the labels that its type gives it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from review.extraction.candidates.ranking import Ranking
+from review.extraction.candidates.surroundings import flags
+from review.extraction.doctypes.kinds import TEXTUAL, Kind
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import as_text
+from review.extraction.page.analysis import remembered
+from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.printed_values import significant
+from review.extraction.page.source import Span, within
+from review.extraction.scoring.scorer import Candidate
+
+MAX_CANDIDATES = 50
+MAX_LINES = 200
+BULLET = re.compile(r"(?:[-–•*·▪◦]|\d{1,3}[.)]|[a-z]\))(?: +|$)")
+# How far below a line the next one of the same paragraph stands, in heights of its text.
+PARAGRAPH_REACH = 0.9
+
+
+@remembered
+def labelled_values(labels: Labels, name: str) -> Ranking:
+    field = labels.doc_type.by_name[name]
+    found = list(outside_rows(field, labels))[:MAX_CANDIDATES]
+    candidates = [_candidate(field, each, labels, is_first=each is found[0]) for each in found]
+    return Ranking("by_label", candidates, partial(significant, field) if field.kind in TEXTUAL else str)
+
+
+def outside_rows(field: Field, labels: Labels) -> Iterator[Labelled]:
+    """The values by the field's labels. A row's own period or date is not the document's."""
+    for found in labels.by_field[field.name]:
+        is_printed = labels.source.line_at(found.label.start).page.origin != "xml"
+        if is_printed and (field.required or not labels.in_rows(found.label.start)):
+            yield found
+
+
+def _candidate(field: Field, found: Labelled, labels: Labels, *, is_first: bool) -> Candidate:
+    features = {f"label:{found.rank.name.lower()}": 1.0} | flags(any=True, label_above=found.below, first=is_first)
+    spans, value = (found.value.span,), as_text(found.value.readings[0])
+    if field.deducted:
+        value = value.lstrip("-")
+    if field.kind is Kind.TEXT and field.shape in {None, Shape.ADDRESS}:
+        parts = tuple(_paragraph(found.value.span, labels, is_address=field.shape is Shape.ADDRESS))
+        return Candidate(" ".join(labels.source[part] for part in parts), parts, features, found.label)
+    return Candidate(value, spans, features, found.label)
+
+
+def _paragraph(first: Span, labels: Labels, *, is_address: bool) -> Iterator[Span]:
+    """A text goes on below if it breaks off. An address always does."""
+    source, part = labels.source, first
+    yield first
+    for following in cells_under(first, labels):
+        goes_on = is_address or source[part].endswith((",", "-")) or source.text[following.start].islower()
+        if not goes_on or part.end != source.cell_at(part.start).end:
+            return
+        part = following
+        yield part
+
+
+def cells_under(cell: Span, labels: Labels) -> Iterator[Span]:
+    """Down to the next gap or label."""
+    source = labels.source
+    for _ in range(MAX_LINES):
+        under = source.cell_below(cell, PARAGRAPH_REACH)
+        if not under:
+            return
+        line = source.line_at(under.start)
+        if BULLET.fullmatch(source[under]) and under != line.cells[-1]:
+            under = line.cells[line.cells.index(under) + 1]
+        is_label = any((label.start, label.end) == under for label in within(labels.printed, under))
+        is_taken = any(found.rank.tight and not found.below for found in labels.on(line.index))
+        if is_label or is_taken or ":" in source[under] or labels.is_header(line.index):
+            return
+        cell = under
+        yield cell
+
+
+@remembered
+def has_empty_label(labels: Labels, field: str) -> bool:
+    """Whether one of the field's clear labels fills a cell, with no value that can be read. Others may then mislead."""
+    source, used = labels.source, {found.label.start for found in labels.by_field[field]}
+    for label in labels.printed:
+        if label.start not in used and any(strong and owner.name == field for owner, strong in label.meaning.fields):
+            cell, line = source.cell_at(label.start), source.line_at(label.start)
+            is_alone = cell.start == label.start and not re.search(r"\w", source.text[label.end : cell.end])
+            if is_alone and not labels.is_header(line.index) and not labels.in_rows(label.start):
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""Who issued an invoice or a receipt, and to whom: names, addresses, tax IDs and accounts."""

@@ -1,0 +1,157 @@
+"""Which cells stand under a heading for the vendor, and which under one for the customer or a third party."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple
+
+from reservo_site.core.reading import Box
+from review.extraction.page.analysis import remembered
+from review.extraction.page.cells import cell_at, heads_and_feet
+from review.extraction.page.labels import Labels
+from review.extraction.page.source import SourceLine, Span, shared_width, within
+from review.extraction.page.table_headers import is_aligned
+from review.extraction.text.languages import any_of, words
+
+HEAD_LINES, FOOT_LINES = 80, 30
+# A bare "To" or "From" is a heading only this far up.
+BARE_HEADING_LINES = 15
+MAX_BLOCK_LINES = 12
+# In points.
+SLACK = 12
+# The widest gap under a heading, and between the lines of its block, in heights of the text.
+FIRST_GAP, BLOCK_GAP = 2.6, 1.9
+
+
+class Side(IntEnum):
+    OTHER = -1
+    NONE = 0
+    VENDOR = 1
+
+
+class Heading(NamedTuple):
+    span: Span
+    side: Side
+    # Where its own words end. A name may follow in the same cell.
+    end: int
+
+
+class Block(NamedTuple):
+    heading: Heading
+    cells: list[Span]
+
+
+@cache
+def _heading(topic: str) -> re.Pattern[str]:
+    """Also in two languages: "Cliente / Customer:"."""
+    named = any_of(words(topic))
+    return re.compile(rf"(?:{named})(?: ?/ ?(?:{named}))?(?: ?: ?|$)")
+
+
+@remembered
+def blocks_of(labels: Labels) -> "Blocks":
+    return Blocks(labels)
+
+
+class Blocks:
+    def __init__(self, labels: Labels) -> None:
+        self.labels, self.source = labels, labels.source
+        self._headings: dict[int, list[Heading]] = {}
+        for heading in self._find_headings():
+            self._headings.setdefault(self.source.line_at(heading.span.start).index, []).append(heading)
+        self.all = [Block(heading, self._block(heading)) for line in self._headings.values() for heading in line]
+        self._block_of = {cell: block for block in self.all for cell in block.cells}
+
+    def block_at(self, offset: int) -> Block | None:
+        return self._block_of.get(self.source.cell_at(offset))
+
+    def side(self, offset: int) -> Side:
+        block = self.block_at(offset)
+        return block.heading.side if block else Side.NONE
+
+    def _find_headings(self) -> Iterator[Heading]:
+        for line in heads_and_feet(self.source, HEAD_LINES, FOOT_LINES):
+            for cell in line.cells:
+                heading = self._named_heading(cell) or self._bare_heading(cell, line)
+                if heading and not self._heads_a_code(heading):
+                    yield heading
+
+    def _named_heading(self, cell: Span) -> Heading | None:
+        source = self.source
+        if buyer := _heading("buyers").match(source.folded, *cell):
+            return Heading(cell, Side.OTHER, buyer.end())
+        if seller := _heading("sellers").match(source.folded, *cell):
+            return Heading(cell, Side.VENDOR, seller.end())
+        for label in within(self.labels.printed, cell)[:1]:
+            ending = re.compile(r" ?: ?|$").match(source.text, label.end, cell.end)
+            names = {field.name for field, _ in label.meaning.fields}
+            if ending and label.start == cell.start and names & {"vendor_name", "customer_name"}:
+                return Heading(cell, Side.VENDOR if "vendor_name" in names else Side.OTHER, ending.end())
+        return None
+
+    def _bare_heading(self, cell: Span, line: SourceLine) -> Heading | None:
+        """A "To" or a "From" with a name after it or under it. With a date, it is about a period."""
+        if line.index >= BARE_HEADING_LINES or self.labels.is_header(line.index):
+            return None
+        for topic, side in (("addressed", Side.OTHER), ("senders", Side.VENDOR)):
+            if word := _heading(topic).match(self.source.folded, *cell):
+                heading = Heading(cell, side, word.end())
+                after = self._what_it_heads(heading)
+                if after and self.source[after][0].isupper() and not within(self.source.dates, after):
+                    return heading
+        return None
+
+    def _what_it_heads(self, heading: Heading) -> Span | None:
+        if heading.end < heading.span.end:
+            return Span(heading.end, heading.span.end)
+        cell = cell_at(self.source, heading.span.start)
+        is_beside = cell.right and cell.right.box.x0 - cell.box.x1 < 4 * cell.height and ":" not in cell.right.text
+        following = cell.right if is_beside or not cell.below else cell.below
+        return following.span if following else None
+
+    def _heads_a_code(self, heading: Heading) -> bool:
+        """In a row of headings, "Cliente" may stand over the customer's number and nothing else."""
+        after = self._what_it_heads(heading)
+        is_code = after and re.fullmatch(r"[A-Z]{0,3}[\d./-]+", self.source[after])
+        return bool(is_code) and len(self.source.line_at(heading.span.start).cells) > 2
+
+    def _block(self, heading: Heading) -> list[Span]:
+        """The cells beside and under the heading, down to the next heading, table or wide gap."""
+        source = self.source
+        first, box = source.line_at(heading.span.start), source.boxes(heading.span)[0]
+        near = (other for index in range(first.index - 1, first.index + 2) for other in self._headings.get(index, ()))
+        beside = [self._column(other) for other in near if shared_width(source.boxes(other.span)[0], box) < 0]
+        own = self._column(heading)
+
+        def cells_in(line: SourceLine) -> list[Span]:
+            if not is_aligned(line, source):
+                return line.cells
+            return [cell for cell in line.cells if _belongs(source.boxes(cell)[0], own, beside, line.page.width)]
+
+        block = [heading.span, *(cell for cell in cells_in(first) if cell > heading.span)]
+        bottom, widest_gap = box.bottom, FIRST_GAP
+        for line in source.lines[first.index + 1 : first.index + MAX_BLOCK_LINES]:
+            cells = cells_in(line)
+            is_apart = line.line.box.top - bottom > widest_gap * (box.bottom - box.top)
+            has_heading = any(other.span in cells for other in self._headings.get(line.index, ()))
+            if line.page is not first.page or is_apart or has_heading or self.labels.is_header(line.index):
+                break
+            if cells:
+                block += cells
+                bottom, widest_gap = line.line.box.bottom, BLOCK_GAP
+        return block
+
+    def _column(self, heading: Heading) -> Box:
+        """A heading may be centred over what it heads."""
+        cells = filter(None, (heading.span, self.source.cell_below(heading.span)))
+        return Box.around(self.source.boxes(cell)[0] for cell in cells)
+
+
+def _belongs(cell: Box, own: Box, beside: list[Box], page_width: float) -> bool:
+    """Whether a cell is in a heading's column, or near enough to its right with no other heading in between."""
+    shared = shared_width(cell, own)
+    for other in beside:
+        if shared_width(cell, other) > max(shared, 0) or own.x0 < other.x0 < cell.x0 + SLACK:
+            return False
+    return shared > 0 or own.x0 < cell.x0 < own.x0 + page_width / 3

@@ -1,0 +1,168 @@
+"""Finds every stretch of text that could be the name of a business or a person."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from review.extraction.candidates.parties.blocks import blocks_of
+from review.extraction.candidates.parties.shapes import REGISTRATION_NUMBER, is_address, looks_like
+from review.extraction.page.analysis import remembered
+from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, printed_pages
+from review.extraction.page.labels import Labels
+from review.extraction.page.source import Source, Span, within
+from review.extraction.text.business_names import legal_forms_in
+from review.extraction.text.folding import fold, tokens
+from review.extraction.text.languages import any_of, pattern, words
+
+# Any text this near to the top or the bottom may be a name. Further in, it needs a legal form or a heading.
+HEAD_LINES, FOOT_LINES = 22, 10
+LINES_SEARCHED = 120
+MAX_NAMES = 90
+MAX_WORDS = 12
+# What parts the items of one line, as in a footer or over a letter's window.
+SEPARATOR = re.compile(r" ?[|·•●▪]+ ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )")
+WORD = re.compile(r"\S+")
+
+
+class Name(NamedTuple):
+    """It has two spans where it runs over two lines."""
+
+    spans: tuple[Span, ...]
+    text: str
+    has_legal_form: bool
+
+
+@remembered
+def names_on(labels: Labels) -> list[Name]:
+    source = labels.source
+    found: dict[tuple[Span, ...], Name] = {}
+    for cell, is_prominent in _cells(labels):
+        for name in _names_in(cell):
+            if is_prominent or name.has_legal_form or is_introduced(name, source):
+                found[name.spans] = name
+    names = list(islice(found.values(), MAX_NAMES))
+    return names + list(_wrapped(names, labels))
+
+
+def _cells(labels: Labels) -> Iterator[tuple[Cell, bool]]:
+    """Each with whether it stands where names usually do."""
+    source, blocks = labels.source, blocks_of(labels)
+    pages = printed_pages(source)
+    prominent = {line.index for page in pages[:1] for line in page[:HEAD_LINES]}
+    prominent |= {line.index for page in pages[:1] + pages[-1:] for line in page[-FOOT_LINES:]}
+    for line in heads_and_feet(source, LINES_SEARCHED, FOOT_LINES):
+        if labels.is_header(line.index):
+            continue
+        for cell in cells_of(source, line):
+            is_priced = any(number.has_cents for number in within(source.numbers, Span(cell.span.start, line.end)))
+            is_placed = line.index in prominent or blocks.block_at(cell.span.start) is not None
+            yield cell, is_placed and not (is_priced and line.index > 3 and not _is_over_an_address(cell))
+
+
+def _is_over_an_address(cell: Cell) -> bool:
+    return any(looks_like(under).address for under in cell.block_below[:2])
+
+
+def _names_in(cell: Cell) -> Iterator[Name]:
+    source, start = cell.source, cell.span.start
+    end_of_text = start + len(cell.text)
+    for separator in [*SEPARATOR.finditer(source.text, start, end_of_text), None]:
+        item = Span(start, separator.start() if separator else end_of_text)
+        is_label = separator is not None and separator[0].startswith(":")
+        if not is_label:
+            yield from _names_in_item(item, source)
+        start = separator.end() if separator else start
+
+
+def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
+    """Up to a legal form, if there is one. Otherwise the whole item, less what leads up to a name or follows it."""
+    text = source[item]
+    forms = list(legal_forms_in(text))
+    lead = _lead().match(fold(text))
+    start = lead.end() if lead else 0
+    last_form = next((form for form in _merged(forms) if form[0] > start), None)
+    if last_form:
+        start, end = _start_before_form(text, start, last_form[0]), last_form[1]
+    else:
+        end = _end_without_details(text, start)
+    while end > start and text[end - 1] in " ,;*-=!":
+        end -= 1
+    is_legal = last_form is not None or bool(pattern("leading_legal_forms").match(fold(text), start))
+    if _is_wordy_enough(text[start:end], is_legal):
+        yield Name((Span(item.start + start, item.start + end),), text[start:end], is_legal)
+
+
+@cache
+def _lead() -> re.Pattern[str]:
+    """Such as "Operated by", "Welcome to" or "© 2026"."""
+    return re.compile(rf"(?:.*?(?<![^\W\d])(?:{any_of(words('operators'))})(?![^\W\d])|#\d+|.*©[ \d-]*)?[\W_]*")
+
+
+def is_introduced(name: Name, source: Source) -> bool:
+    start = name.spans[0].start
+    return bool(pattern("operators").search(source.folded, max(source.line_at(start).start, start - 40), start))
+
+
+def _merged(forms: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In "Co., Ltd." two forms are one."""
+    merged: list[tuple[int, int]] = []
+    for start, end in forms:
+        if merged and start - merged[-1][1] <= 2:
+            start = merged.pop()[0]
+        merged.append((start, end))
+    return merged
+
+
+def _start_before_form(text: str, start: int, form: int) -> int:
+    """In a sentence, the name is the capitalised words before its legal form."""
+    before = list(WORD.finditer(text, start, form))
+    is_plain = [word[0].islower() and fold(word[0]) not in words("name_joiners") for word in before]
+    if sum(is_plain) < 3 and len(before) <= MAX_WORDS - 3:
+        return start
+    last_plain = max((index for index, plain in enumerate(is_plain[:-1]) if plain), default=-1)
+    return next((word.start() for word in before[last_plain + 1 :] if not word[0].islower()), before[-1].start())
+
+
+def _end_without_details(text: str, start: int) -> int:
+    """Without an address, a registration or a branch's number after the name."""
+    folded = fold(text)
+    comma = folded.find(", ", start)
+    if comma > start and is_address(folded[comma + 2 :]) and not is_address(folded[start:comma]):
+        return comma
+    details = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$").search(folded, start + 1)
+    registration = pattern("registrations").search(folded, start + 4)
+    return min([len(text), *(found.start() for found in (details, registration) if found)])
+
+
+def _is_wordy_enough(text: str, is_legal: bool) -> bool:
+    letters = sum(map(str.isalpha, text))
+    parts = text.split()
+    plain_words = sum(word.islower() and len(word) > 3 for word in parts)
+    return letters >= 2 and 2 * letters >= len(text) and len(parts) <= MAX_WORDS and (is_legal or plain_words <= 3)
+
+
+def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
+    """Two names, one right under the other, may be one."""
+    source = labels.source
+    headings = [Span(block.heading.span.start, block.heading.end) for block in blocks_of(labels).all]
+    first_in_cell = {source.cell_at(name.spans[0].start): name for name in reversed(names)}
+    for name in names:
+        cell = cell_at(source, name.spans[0].start)
+        under = cell.next
+        rest = first_in_cell.get(under.span) if under else None
+        if not under or not rest or re.search(r"\w", source.text[name.spans[0].end : cell.span.end]):
+            continue
+        is_alike = 0.35 < under.height / cell.height < 2
+        is_complete = name.has_legal_form or any(heading.overlaps(name.spans[0]) for heading in headings)
+        is_complete = is_complete or bool(cell.topics.names & {"invoice", "receipt"} and not cell.topics.unknown_words)
+        is_repeated = any(len(word) > 3 and word in tokens(name.text) for word in tokens(rest.text)[:1])
+        if (
+            is_alike
+            and not is_complete
+            and not is_repeated
+            and not looks_like(under).address
+            and not looks_like(cell).address
+        ):
+            yield Name((*name.spans, *rest.spans), f"{name.text} {rest.text}", rest.has_legal_form)

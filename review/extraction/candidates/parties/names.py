@@ -1,0 +1,214 @@
+"""The vendor's and the customer's name, by the page alone and with what the site knows."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+from review.extraction.candidates.parties.name_features import described_names
+from review.extraction.candidates.parties.shapes import looks_like
+from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
+from review.extraction.candidates.ranking import Key, Ranking
+from review.extraction.candidates.surroundings import flags, on_tills_too
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import Shape
+from review.extraction.page.analysis import remembered
+from review.extraction.page.cells import cell_at
+from review.extraction.page.identifiers import accounts
+from review.extraction.page.knowledge import KnownSupplier, tax_id_key
+from review.extraction.page.labels import Labels
+from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.business_names import has_legal_form, is_same_business, name_key
+from review.extraction.text.topics import topics_of
+
+# With this probability by the page alone, our own company is taken to have issued the document.
+SURELY_OURS = 0.9
+# A known supplier's name that the scorer finds less likely than this is only mentioned, as a carrier or a bank is.
+MERE_MENTION = 0.05
+SHORTEST_BRAND = 3
+LINES_OF_A_SIGN = 3
+WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
+NO_WHOLE_NAME = {"nothing_of_its_own", "starts_open", "ends_open", "is_the_town", "is_heading"}
+
+
+@remembered
+def vendors_by_page(labels: Labels) -> Ranking:
+    named = described_names(labels)
+    candidates = [Candidate(name.text, name.spans, on_tills_too(features, labels)) for name, features in named]
+    candidates = [candidate for candidate in candidates if not _is_another_fields(candidate, labels)]
+    return Ranking("vendor_name", candidates, _key_among(candidates, labels))
+
+
+@remembered
+def customers_by_page(labels: Labels) -> Ranking:
+    vendors = vendors_by_page(labels)
+    vendor = vendors.key(vendors.best.candidate.value) if vendors.best else None
+    candidates = [
+        Candidate(name.text, name.spans, features | flags(is_vendor=vendors.key(name.text) == vendor))
+        for name, features in described_names(labels)
+    ]
+    return Ranking("customer_name", candidates, vendors.key)
+
+
+def _is_another_fields(candidate: Candidate, labels: Labels) -> bool:
+    """An admin's type may have a field for a third party, such as the carrier."""
+    owners = (
+        labels.doc_type.by_name.get(found.field or "") for found in labels.at(candidate.spans[0]) if found.rank.tight
+    )
+    names = {owner.name for owner in owners if owner and owner.kind is Kind.TEXT and owner.shape in {None, Shape.NAME}}
+    return bool(names - {roles.VENDOR_NAME, roles.CUSTOMER_NAME})
+
+
+def _key_among(candidates: Sequence[Candidate], labels: Labels) -> Key:
+    """Pools the spellings of a business. "cyberline" and "Cyberline Store Leeds" both count as "Cyberline Ltd"."""
+    whole = [candidate for candidate in candidates if not candidate.features.keys() & NO_WHOLE_NAME]
+    legal_names = list(dict.fromkeys(each.value for each in whole if is_legal_name(each)))
+    other_names = list(dict.fromkeys(each.value for each in whole if len(each.spans) == 1))
+
+    owners = _owners_of_signs(candidates, labels)
+
+    @cache
+    def key(name: str) -> str:
+        name = owners.get(name, name)
+        legal = (other for other in legal_names if is_same_business(name, other) or _starts_alike(name, other))
+        alike = (other for other in other_names if is_same_business(name, other))
+        return name_key(next(chain(legal, alike), name))
+
+    return key
+
+
+def _owners_of_signs(candidates: Sequence[Candidate], labels: Labels) -> dict[str, str]:
+    """A shop's sign stands right over its legal name, with no address between them. Each sign gives that name."""
+    source, is_till = labels.source, roles.INVOICE_NUMBER not in labels.doc_type.by_name
+    owners = {}
+    for legal in filter(is_legal_name, candidates):
+        cell = cell_at(source, legal.spans[0].start)
+        if legal.features.keys() & {"doubtful", "side:other", "line>35", "later_page"}:
+            continue
+        heading = [cell.span]
+        while len(heading) <= LINES_OF_A_SIGN and (above := cell.above if is_till else cell.previous):
+            if looks_like(above).address or has_legal_form(above.text):
+                break
+            heading.append(above.span)
+            cell = above
+        for sign in candidates:
+            is_inside = all(any(span.overlaps(line) for line in heading) for span in sign.spans)
+            if is_inside and not sign.features.keys() & {"is_heading", "is_label", "title", "word:no_names"}:
+                owners[sign.value] = legal.value
+    return owners
+
+
+def _starts_alike(name: str, legal_name: str) -> bool:
+    """Whether one is the other's beginning. Two legal names are two companies, if only of one group."""
+    shorter, longer = sorted((name_key(name), name_key(legal_name)), key=len)
+    is_distinctive = len(shorter) >= SHORTEST_BRAND and topics_of(min(name, legal_name, key=len)).unknown_words > 0
+    return longer.startswith(shorter) and is_distinctive and not has_legal_form(name)
+
+
+def is_legal_name(candidate: Candidate) -> bool:
+    """Whether it is one with its legal form, and neither the end of one nor two lines that may not belong together."""
+    features = candidate.features.keys()
+    may_be_initials = re.search(r" [A-Z]{2}$", candidate.value) and not features & WITH_DETAILS
+    return "legal_form" in features and len(candidate.spans) == 1 and not (features & NO_WHOLE_NAME or may_be_initials)
+
+
+def fullest_spelling(ranking: Ranking, best: Candidate) -> Candidate:
+    """The legal name, where the likeliest printing is only the brand in the letterhead."""
+    if "legal_form" in best.features and not best.features.keys() & NO_WHOLE_NAME:
+        return best
+    legal = [
+        each for each in ranking.spellings_of(best.value) if is_legal_name(each) or "wrapped:legal" in each.features
+    ]
+    return max(legal, key=lambda candidate: ranking.scorer.score(candidate.features), default=best)
+
+
+def is_corroborated(printings: Sequence[Candidate]) -> bool:
+    """Whether more than its place speaks for its being a business's whole name."""
+    features = {feature for printing in printings for feature in printing.features}
+    has_details = features & WITH_DETAILS or ("under_2:address" in features and "under_1:name" not in features)
+    is_repeated = features & {"is_a_domain", "mentions<=2", "mentions>2"} and "is_the_town" not in features
+    heads_its_details = has_details and features & {"starts_block", "first_of_vendor", "names_before<=0"}
+    if all("doubtful" in printing.features for printing in printings) and "is_a_domain" not in features:
+        return False
+    is_legal = any(is_legal_name(printing) or "wrapped:legal" in printing.features for printing in printings)
+    return bool(is_legal or is_repeated or heads_its_details)
+
+
+def is_ours(name: str, labels: Labels) -> bool:
+    companies = labels.source.knowledge.companies
+    return any(_is_named(name, company.names) for company in companies)
+
+
+def _is_named(name: str, names: Sequence[str]) -> bool:
+    return any(is_same_business(name, known) for known in names)
+
+
+@remembered
+def is_our_own_invoice(labels: Labels) -> bool:
+    """Whether the page makes it plain that one of our companies issued it, to somebody else."""
+    vendor, customer = vendors_by_page(labels).best, customers_by_page(labels).best
+    if not vendor or not customer or not is_ours(vendor.candidate.value, labels):
+        return False
+    is_headed = "side:other" in customer.candidate.features or "side:vendor" in vendor.candidate.features
+    return is_headed and vendor.probability >= SURELY_OURS
+
+
+@remembered
+def vendors_but_us(labels: Labels) -> Ranking:
+    ranking = vendors_by_page(labels)
+    if not labels.source.knowledge.companies or is_our_own_invoice(labels):
+        return ranking
+    return ranking.only(lambda candidate: not _holds_our_name(candidate, labels))
+
+
+def _holds_our_name(candidate: Candidate, labels: Labels) -> bool:
+    return any(is_ours(text, labels) for text in (candidate.value, *(labels.source[span] for span in candidate.spans)))
+
+
+@remembered
+def known_supplier(labels: Labels) -> KnownSupplier | None:
+    """The one known supplier whose document this is.
+
+    Its name must be printed. Its tax ID or account beside that settles it, unless it stands under the customer's
+    heading. By its name alone it must be a likely vendor, and the page must not give the vendor another tax ID.
+    """
+    source, ranking = labels.source, vendors_but_us(labels)
+    ours = {tax_id_key(tax_id) for company in source.knowledge.companies for tax_id in company.tax_ids}
+    printed_ids = {tax_id_key(source[found.span]) for found in tax_ids_on(labels)} - ours
+    printed_accounts = {account.iban for account in accounts(source)}
+    found = []
+    for supplier in source.knowledge.suppliers:
+        named = [each for each in ranking.ranked if _is_named(each.candidate.value, supplier.names)]
+        if not named or all("side:other" in each.candidate.features for each in named):
+            continue
+        probability = sum(each.probability for each in named)
+        is_identified = printed_ids & set(map(tax_id_key, supplier.tax_ids)) or printed_accounts & {*supplier.accounts}
+        is_contradicted = bool(supplier.tax_ids and printed_ids) and not is_identified
+        has_likelier_rival = ranking.ranked[0] not in named and "legal_form" in ranking.ranked[0].candidate.features
+        if (is_identified and not has_likelier_rival) or (probability >= MERE_MENTION and not is_contradicted):
+            found.append(supplier)
+    return found[0] if len(found) == 1 else None
+
+
+@remembered
+def vendors(labels: Labels, name: str = "vendor_name") -> Ranking:
+    ranking, supplier = vendors_but_us(labels), known_supplier(labels)
+    return ranking.only(lambda candidate: _is_named(candidate.value, supplier.names)) if supplier else ranking
+
+
+@remembered
+def customers(labels: Labels, name: str = "customer_name") -> Ranking:
+    """On an invoice that we receive, a printed name of ours is the customer's, unless another is headed as that."""
+    ranking, vendor = customers_by_page(labels), vendors(labels).ranked[:1]
+    if not labels.source.knowledge.companies or is_our_own_invoice(labels):
+        return ranking
+    unmarked = [
+        Candidate(each.value, each.spans, {name: on for name, on in each.features.items() if name != "is_vendor"})
+        for each in ranking.candidates
+        if not (vendor and is_same_business(each.value, vendor[0].candidate.value))
+    ]
+    ranking = Ranking(ranking.weights, unmarked, ranking.key)
+    ours = ranking.only(lambda candidate: is_ours(candidate.value, labels))
+    is_headed = ranking.best is not None and "first_of_other" in ranking.best.candidate.features
+    return ours if ours.candidates and not is_headed else ranking

@@ -1,0 +1,110 @@
+"""Whose each tax ID is: the vendor's, the customer's, or a third party's."""
+
+import re
+
+from review.extraction.candidates.parties.blocks import blocks_of
+from review.extraction.candidates.parties.names import customers, is_our_own_invoice, known_supplier, vendors
+from review.extraction.candidates.parties.tax_id_spans import TaxId, tax_ids_on
+from review.extraction.candidates.ranking import Ranking
+from review.extraction.candidates.surroundings import (
+    Features,
+    caption_features,
+    flags,
+    label_features,
+    label_of,
+    place_features,
+    step,
+)
+from review.extraction.page.analysis import remembered
+from review.extraction.page.cells import Cell, cell_at
+from review.extraction.page.knowledge import tax_id_key
+from review.extraction.page.labels import Labels
+from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.folding import bare
+
+
+@remembered
+def vendor_tax_ids(labels: Labels, name: str) -> Ranking:
+    ranking = tax_ids_by_page(labels, name, "vendor_tax_id")
+    if not is_our_own_invoice(labels):
+        ranking = ranking.only(lambda candidate: not is_our_tax_id(candidate.value, labels))
+    supplier = known_supplier(labels)
+    known = set(map(tax_id_key, supplier.tax_ids)) if supplier else set()
+    its_own = ranking.only(lambda candidate: tax_id_key(candidate.value) in known)
+    return its_own if its_own.best else ranking
+
+
+@remembered
+def customer_tax_ids(labels: Labels, name: str) -> Ranking:
+    ranking = tax_ids_by_page(labels, name, "customer_tax_id")
+    ours = ranking.only(lambda candidate: is_our_tax_id(candidate.value, labels))
+    return ours if ours.best and not is_our_own_invoice(labels) else ranking
+
+
+def is_our_tax_id(tax_id: str, labels: Labels) -> bool:
+    ours = (known for company in labels.source.knowledge.companies for known in company.tax_ids)
+    return tax_id_key(tax_id) in map(tax_id_key, ours)
+
+
+def tax_ids_by_page(labels: Labels, name: str, weights: str) -> Ranking:
+    field, source = labels.doc_type.by_name[name], labels.source
+    candidates = []
+    for found in tax_ids_on(labels):
+        features = _features(labels, found) | label_features(field, found.span, labels)
+        features |= flags(till="invoice_number" not in labels.doc_type.by_name)
+        candidates.append(Candidate(source[found.span], (found.span,), features, label_of(field, found.span, labels)))
+    return Ranking(weights, candidates, tax_id_key)
+
+
+@remembered
+def _features(labels: Labels, found: TaxId) -> Features:
+    source, span = labels.source, found.span
+    code = bare(source[span]).upper()
+    keys = list(dict.fromkeys(tax_id_key(source[other.span]) for other in tax_ids_on(labels)))
+    has_country = bool(re.match(r"[A-Z]{2}[A-Z]?\d", code))
+    captions = caption_features(span, source)
+    features = {name: 1.0 for name in captions if name.startswith(("caption:", "earlier_in_line:"))}
+    features |= place_features(span, labels) | step("digits", sum(map(str.isdigit, code)), (6, 11, 13))
+    features |= flags(
+        any=True,
+        valid=found.is_valid,
+        named=found.is_named,
+        with_country=has_country,
+        another_has_country=not has_country
+        and any(re.match(r"[A-Z]{2} ?\d", source[o.span]) for o in tax_ids_on(labels)),
+        personal=re.fullmatch(r"[XYZ\d]\d{7}[A-Z]", code),
+        only_one=len(keys) == 1,
+        first=len(keys) > 1 and keys[0] == tax_id_key(code),
+    )
+    features[f"side:{blocks_of(labels).side(span.start).name.lower()}"] = 1.0
+    cell = cell_at(source, span.start)
+    features |= _nearness("vendor", vendors(labels), cell)
+    if "customer_name" in labels.doc_type.by_name:
+        features |= _nearness("customer", _customers_but_the_vendor(labels), cell)
+    return features
+
+
+@remembered
+def _customers_but_the_vendor(labels: Labels) -> Ranking:
+    ranking = vendors(labels)
+    vendor = ranking.key(ranking.ranked[0].candidate.value) if ranking.ranked else None
+    return customers(labels).only(lambda candidate: ranking.key(candidate.value) != vendor)
+
+
+def _nearness(party: str, names: Ranking, cell: Cell) -> Features:
+    """Whether it stands with any printing of the party's likeliest name."""
+    if not names.ranked or names.ranked[0].probability < 0.01:
+        return {f"{party}:unnamed": 1.0}
+    features: Features = {}
+    for printing in names.spellings_of(names.ranked[0].candidate.value):
+        name = cell_at(cell.source, printing.spans[-1].start)
+        block = name.block_below
+        features |= flags(
+            same_cell=name is cell,
+            same_line=name.line is cell.line and name.span < cell.span,
+            right_under=cell in block[:2] or cell.left in block[:2],
+            in_block=cell in block or cell.left in block,
+            right_over=name.previous is cell,
+            few_lines_under=0 < cell.line.index - name.line.index <= 8,
+        )
+    return {f"{party}:{name}": 1.0 for name in features}

@@ -1,0 +1,119 @@
+"""Gives each entry the grounds, doubts and runners-up that the pages show for it."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from review.extraction.candidates.parties.tax_id_spans import has_valid_digits
+from review.extraction.candidates.readers import has_reader, ranking_of
+from review.extraction.checks.evidence import place_of
+from review.extraction.checks.grounds import guards, labelled, parties, signs
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import as_text
+from review.extraction.grounds import Ground
+from review.extraction.page.identifiers import accounts
+from review.extraction.page.labels import Labels
+from review.extraction.page.printed_values import significant
+from review.extraction.results import Entry, Place
+from review.extraction.text.folding import bare
+
+MAX_RUNNERS_UP = 3
+# A candidate under this probability is not worth a reviewer's glance.
+WORTH_SHOWING = 0.002
+NAMES = (roles.VENDOR_NAME, roles.CUSTOMER_NAME)
+
+
+def with_grounds(entries: Mapping[str, Entry], labels: Labels) -> dict[str, Entry]:
+    assessed = dict(entries)
+    for field in labels.doc_type.asked_fields:
+        entry = entries[field.name]
+        if labels.doc_type.name == "contract":
+            continue
+        if entry.status == "found":
+            entry = _assessed(field, entry, labels)
+        elif entry.status == "absent":
+            entry = guards.unless_printed(field, entry, labels)
+        if _holds_one_value(field):
+            entry = entry.model_copy(update={"runners_up": tuple(_runners_up(field, entry, labels))})
+        assessed[field.name] = entry
+    return assessed
+
+
+def _holds_one_value(field: Field) -> bool:
+    return not field.columns and not field.takes_many and not _is_summed(field)
+
+
+def _is_summed(field: Field) -> bool:
+    return field.name in {roles.TOTAL, roles.SUBTOTAL, roles.VAT_RATE, roles.ROUNDING, roles.AMOUNT_DUE}
+
+
+def _assessed(field: Field, entry: Entry, labels: Labels) -> Entry:
+    if not _holds_one_value(field):
+        grounds = list(_of_any_value(field, entry, labels))
+        grounds += [Ground.LABEL] if labelled.all_are_labelled(field, entry, labels) else []
+        return entry.model_copy(update={"grounds": tuple(grounds)})
+    entry = entry.model_copy(update={"rivals": guards.serious_rivals(field, entry, labels)})
+    grounds = [*_of_any_value(field, entry, labels), *_of_one_value(field, entry, labels)]
+    if entry.places[0].doubtful and _is_read_twice(field, entry, grounds, labels):
+        entry = entry.model_copy(update={"places": (entry.places[0].model_copy(update={"doubtful": False}),)})
+    doubts = tuple(guards.doubts(field, entry, grounds, labels))
+    return entry.model_copy(update={"grounds": tuple(dict.fromkeys(grounds)), "errors": entry.errors + doubts})
+
+
+def _is_read_twice(field: Field, entry: Entry, grounds: Collection[Ground], labels: Labels) -> bool:
+    """OCR's doubt is settled by check digits, by what is known of the supplier, or by the same text elsewhere."""
+    if Ground.CHECKSUM in grounds or (Ground.SUPPLIER in grounds and field.shape in {Shape.NAME, Shape.TAX_ID}):
+        return True
+    value = as_text(entry.value)
+    if field.kind is Kind.CURRENCY:
+        return Ground.SCORE in grounds
+    printings = [each for each in ranking_of(field, labels).spellings_of(value) if bare(each.value) == bare(value)]
+    return len({each.spans[-1].end for each in printings}) > 1 or any("is_a_domain" in e.features for e in printings)
+
+
+def _of_any_value(field: Field, entry: Entry, labels: Labels) -> Iterator[Ground]:
+    if entry.places and (all(place.in_xml for place in entry.places) or _xml_says(field, entry, labels)):
+        yield Ground.XML
+    if (field.name, as_text(entry.value)) in labels.source.knowledge.taught:
+        yield Ground.SUPPLIER
+
+
+def _xml_says(field: Field, entry: Entry, labels: Labels) -> bool:
+    """An engine may quote the printed page for a value that the e-invoice has too."""
+    in_xml = (f for f in labels.by_field[field.name] if labels.source.line_at(f.label.start).page.origin == "xml")
+    wanted = significant(field, as_text(entry.value))
+    return any(significant(field, as_text(found.value.readings[0])) == wanted for found in in_xml)
+
+
+def _of_one_value(field: Field, entry: Entry, labels: Labels) -> Iterator[Ground]:
+    value = as_text(entry.value)
+    if field.shape is Shape.TAX_ID and has_valid_digits(value):
+        yield Ground.CHECKSUM
+    if field.shape is Shape.IBAN and any(
+        found.is_valid and bare(found.iban) == bare(value) for found in accounts(labels.source)
+    ):
+        yield Ground.CHECKSUM
+    if has_reader(field) and parties.agrees_with_supplier(field, value, labels):
+        yield Ground.SUPPLIER
+    if field.name in NAMES and field.kind is Kind.TEXT:
+        # Neither a label nor a score alone was right often enough for a name.
+        if parties.is_told_apart(field, value, labels):
+            yield Ground.PARTY
+        return
+    ranking = ranking_of(field, labels)
+    if has_reader(field) and not signs.is_vouched_for(field, value, ranking):
+        return
+    if labelled.stands_by_its_label(field, entry, labels):
+        yield Ground.LABEL
+    if has_reader(field) and ranking.probability_of(value) >= ranking.scorer.threshold:
+        yield Ground.SCORE
+
+
+def _runners_up(field: Field, entry: Entry, labels: Labels) -> Iterator[Place]:
+    ranking = ranking_of(field, labels)
+    own = ranking.key(as_text(entry.value)) if entry.value is not None else None
+    others = [each for each in ranking.ranked if ranking.key(each.candidate.value) != own]
+    for candidate, probability in others[:MAX_RUNNERS_UP]:
+        if probability >= WORTH_SHOWING and field.kind is not Kind.BOOLEAN:
+            first, *rest = candidate.spans
+            yield place_of(candidate.value, first, candidate.spans, labels.source, rest=rest)

@@ -1,0 +1,63 @@
+"""The ground `label`: the value is the one whole value by a label of its own, and nothing on the page competes."""
+
+from review.extraction.candidates.by_label import outside_rows
+from review.extraction.candidates.readers import has_reader, ranking_of
+from review.extraction.doctypes.kinds import TEXTUAL
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import as_text
+from review.extraction.page.identifiers import may_go_on
+from review.extraction.page.labels import Labels
+from review.extraction.page.rank import Rank
+from review.extraction.page.source import Span
+from review.extraction.results import Entry, Place
+
+# Where a reader ranks the field's candidates, a value by a label must also have this share of their probability.
+NO_COMPETITION = 0.85
+
+
+def stands_by_its_label(field: Field, entry: Entry, labels: Labels) -> bool:
+    place = entry.places[0]
+    if is_cut(field, place, labels):
+        return False
+    if not has_reader(field):
+        return _is_clear(field, place, labels)
+    ranking = ranking_of(field, labels)
+    if place.rank is Rank.STRONG_TIGHT and not entry.rivals and _is_only_one_labelled(field, labels):
+        return True
+    every = sum(each.probability for each in ranking.ranked)
+    return place.rank.tight and ranking.probability_of(as_text(entry.value)) >= NO_COMPETITION * every > 0
+
+
+def _is_only_one_labelled(field: Field, labels: Labels) -> bool:
+    """Whether all of the field's labels give one value, and the scorer likes no other better."""
+    values = {found.value.readings for found in outside_rows(field, labels) if found.rank.tight}
+    best = ranking_of(field, labels).best
+    return len(values) == 1 and (
+        best is None or ("has_label" in best.candidate.features and len(best.candidate.spans) == 1)
+    )
+
+
+def _is_clear(field: Field, place: Place, labels: Labels) -> bool:
+    """Two values under tight labels are a conflict, which the verdict reports. Under vague ones, neither is clear."""
+    span = Span(*place.span)
+    equals = {found.value.readings for found in outside_rows(field, labels) if found.rank is place.rank}
+    is_tied = len(equals) > 1
+    if place.rank.tight:
+        return not (is_tied and field.kind in TEXTUAL and place.rank < Rank.STRONG)
+    # Of a period, only one day may be printed.
+    alike = {other.name for other in labels.doc_type.fields if other.kind is field.kind} - {field.name}
+    is_shared = any(found.field in alike and labels.source[found.label] == place.label for found in labels.at(span))
+    return place.rank is Rank.STRONG and not is_tied and not is_shared
+
+
+def is_cut(field: Field, place: Place, labels: Labels) -> bool:
+    return field.shape is Shape.IDENTIFIER and not place.in_xml and may_go_on(Span(*place.span), labels.source)
+
+
+def all_are_labelled(field: Field, entry: Entry, labels: Labels) -> bool:
+    """For a table, a list or an amount in parts. The items of a list share the label of the first."""
+    if field.columns:
+        return bool(labels.headers.get(field.name))
+    if field.kind in TEXTUAL:
+        return any(found.rank.tight for found in labels.by_field[field.name])
+    return bool(entry.places) and all(place.rank.tight for place in entry.places)

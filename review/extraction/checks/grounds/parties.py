@@ -1,0 +1,92 @@
+"""The grounds `party` and `supplier`: whose name it is, and whether a value agrees with what is known of them."""
+
+from review.extraction.candidates.parties import names
+from review.extraction.candidates.parties.blocks import Side, blocks_of
+from review.extraction.candidates.parties.name_features import is_a_business
+from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
+from review.extraction.candidates.parties.tax_ids import is_our_tax_id
+from review.extraction.candidates.ranking import Ranking
+from review.extraction.candidates.readers import ranking_of
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.schema import Field
+from review.extraction.page.knowledge import shape_of, tax_id_key
+from review.extraction.page.labels import Labels
+from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.business_names import is_same_business
+from review.extraction.text.folding import bare
+
+# With a sign that leaves little room for error, it is enough that the scorer finds no other name as likely.
+LIKELIEST = 0.6
+# For a name without a legal form.
+LIKELY = 0.7
+
+
+def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
+    """Whether the page shows that this name is this party's. The scorer and the page's structure must agree."""
+    ranking = ranking_of(field, labels)
+    probability, printings = ranking.probability_of(name), ranking.spellings_of(name)
+    if probability < LIKELIEST or not _is_whole(name, ranking):
+        return False
+    if field.name == roles.CUSTOMER_NAME:
+        return _has(printings, "first_of_other") or names.is_ours(name, labels)
+    if _is_plainly_the_vendor(printings, probability, labels):
+        return True
+    is_likely = probability >= ranking.scorer.threshold and names.is_corroborated(printings)
+    return is_likely and _is_probably_the_vendor(printings, labels)
+
+
+def _is_whole(name: str, ranking: Ranking) -> bool:
+    """A brand is pooled with its legal name, and so is the first word of that name."""
+    best = ranking.ranked[0].candidate
+    return any(is_same_business(name, whole.value) for whole in (best, names.fullest_spelling(ranking, best)))
+
+
+def _is_plainly_the_vendor(printings: list[Candidate], probability: float, labels: Labels) -> bool:
+    """It has the vendor's heading, the sender's line or the legal notice, or is the only business but the customer."""
+    legal = list(filter(names.is_legal_name, printings))
+    if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
+        return False
+    if _has(printings, "first_of_vendor") and (legal or not _has(printings, "salesperson")):
+        return True
+    if _has(printings, "sender_line") or any("line:register" in each.features for each in legal):
+        return True
+    return _has(printings, "sole_business") or _is_the_only_one_but_us(printings, labels)
+
+
+def _is_the_only_one_but_us(printings: list[Candidate], labels: Labels) -> bool:
+    others = (each for each in names.vendors_but_us(labels).candidates if each not in printings)
+    has_rival = any(is_a_business(each.spans, each.features) for each in others)
+    return _names_us(labels) and not has_rival and not _has(printings, "unread_picture")
+
+
+def _is_probably_the_vendor(printings: list[Candidate], labels: Labels) -> bool:
+    """The other party is known by its heading or as our company, or nothing shows that there is another."""
+    if _has(printings, "first_of_vendor") or (_has(printings, "legal_form") and _has(printings, "with_tax_id")):
+        return True
+    is_other_headed = any(block.heading.side is Side.OTHER for block in blocks_of(labels).all)
+    return is_other_headed or _names_us(labels) or not _has(printings, "unread_picture")
+
+
+def _has(printings: list[Candidate], feature: str) -> bool:
+    return any(feature in printing.features for printing in printings)
+
+
+def _names_us(labels: Labels) -> bool:
+    has_name = any(names.is_ours(each.value, labels) for each in names.vendors_by_page(labels).candidates)
+    return has_name or any(is_our_tax_id(labels.source[found.span], labels) for found in tax_ids_on(labels))
+
+
+def agrees_with_supplier(field: Field, value: str, labels: Labels) -> bool:
+    supplier = names.known_supplier(labels) if labels.source.knowledge.suppliers else None
+    if not supplier:
+        return False
+    if field.name == roles.VENDOR_NAME:
+        return any(is_same_business(value, known) for known in supplier.names)
+    if field.name == roles.VENDOR_TAX_ID:
+        return tax_id_key(value) in map(tax_id_key, supplier.tax_ids)
+    if field.name == roles.IBAN:
+        return bare(value) in map(bare, supplier.accounts)
+    if field.name in {roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER}:
+        is_likeliest = ranking_of(field, labels).probability_of(value) >= LIKELIEST
+        return is_likeliest and shape_of(value) in supplier.number_shapes
+    return False

@@ -1,0 +1,74 @@
+"""What the page must show before a likely number or date is trusted.
+
+The scorer only compares the candidates with each other. The one date on a page is likely whatever stands beside it,
+and two values under labels of one field are a doubt even if the scorer has a favourite.
+"""
+
+from review.extraction.candidates.ranking import Ranking
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.schema import Field
+from review.extraction.scoring.scorer import Candidate
+
+TIGHT_LABELS = {"label:strong_tight", "label:weak_tight"}
+OTHER_TOPICS = ("order", "delivery", "original", "register", "later", "period", "printing")
+NO_NUMBER = {"is_a_year", "counts_pages", "earlier_in_line:register"}
+SIGNS_OF_AN_ISSUE_DATE = {
+    "has_label",
+    "with_time",
+    "follows_number",
+    "after_a_place",
+    "only_day",
+    "commonest",
+    "caption:date",
+    "caption:invoice",
+    "caption:issue",
+}
+
+
+def is_vouched_for(field: Field, value: str, ranking: Ranking) -> bool:
+    if field.name not in {roles.INVOICE_NUMBER, roles.ISSUE_DATE}:
+        return True
+    printings = ranking.spellings_of(value)
+    has_a_sign = _may_be_issue_date if field.name == roles.ISSUE_DATE else _may_be_number
+    return any(map(has_a_sign, printings)) and not _has_competitor(printings, ranking)
+
+
+def _may_be_issue_date(candidate: Candidate) -> bool:
+    features = candidate.features.keys()
+    if features & {*TIGHT_LABELS, "with_time", "follows_number"}:
+        return True
+    is_another_date = "strange_caption" in features or any(
+        f"caption:{topic}" in features for topic in ("due", *OTHER_TOPICS)
+    )
+    return bool(features & SIGNS_OF_AN_ISSUE_DATE) and not is_another_date and "label_is_empty" not in features
+
+
+def _may_be_number(candidate: Candidate) -> bool:
+    """Not the year of "Invoice 2026", the page of "Invoice 1 of 1", or the company register's "Folio 48"."""
+    features = candidate.features.keys()
+    return "label:strong_tight" in features or not features & NO_NUMBER
+
+
+def _has_competitor(printings: list[Candidate], ranking: Ranking) -> bool:
+    """Another value with a label of the field comes first or, against a bare "Date", has a till's time of day."""
+    first = min(printing.spans[-1] for printing in printings)
+    is_clear = any(printing.features.keys() & {"label:strong_tight", "with_time"} for printing in printings)
+    for other in ranking.candidates:
+        is_its_own_part = any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
+        if other in printings or is_its_own_part or is_about_something_else(other):
+            continue
+        comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS
+        is_stamped = "with_time" in other.features and "implausible" not in other.features
+        if (comes_first and not other.features.keys() & NO_NUMBER) or (is_stamped and not is_clear):
+            return True
+    return False
+
+
+def is_about_something_else(candidate: Candidate) -> bool:
+    """By the words before or over it. A clear label of the field gives way only to what heads it."""
+    features = candidate.features
+    places = ["caption", "earlier_in_line", "heading_before"]
+    if features.keys() & {"after_total", "later_page"}:
+        places.append("line_above")
+    is_named = any(f"{place}:{topic}" in features for place in places for topic in OTHER_TOPICS)
+    return is_named or ("in_rows" in features and "label:strong_tight" not in features)

@@ -1,0 +1,148 @@
+"""Where an identifier begins and ends, when spaces or labels stand between its parts."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from stdnum import iban
+
+from review.extraction.page.analysis import remembered
+from review.extraction.page.cells import Cell, cell_at
+from review.extraction.page.source import Source, Span, within
+from review.extraction.text.languages import any_of, words
+from review.extraction.text.topics import topics_of
+
+MAX_SERIES = 20
+MAX_ACCOUNTS = 20
+# An identifier that is longer than this may go on in the line below.
+LONG = 20
+PART = r"[^\W_](?:[\w./\\-]*[^\W_])?"
+SERIES = re.compile(r"[A-Z0-9][A-Z0-9/-]{0,7}(?![\w.,])")
+NUMBER = re.compile(rf"(?=\S*\d){PART}")
+# What may follow a part: " 0017", " / B", "- 17" or " A".
+FURTHER = re.compile(rf" ?[/-] ?{PART}| (?=\S*\d){PART}| [A-Z]{{1,2}}(?=$|  |\n)")
+# What may stand before one: "FA ", "A / " or "2026 - ".
+EARLIER = re.compile(r"(?<![^\s:#])(?:[A-Z][A-Z0-9]{0,4}|\d{1,5})(?: | ?[/-] ?)$")
+ACCOUNT = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?:[ .-]{0,2}[A-Z0-9]){11,30}|(?<=IBAN)[A-Z]{2}\d\d[A-Z0-9]{11,30}")
+
+
+class SerialNumber(NamedTuple):
+    """A number whose series has a label of its own, as in "Serie: A  Folio: 12"."""
+
+    series: Span
+    number: Span
+
+
+class Account(NamedTuple):
+    span: Span
+    iban: str
+    is_valid: bool
+
+
+def end_of_further_part(span: Span, source: Source) -> int | None:
+    """Where the next part ends, if one follows in the same cell. A date, a time or an amount is no part."""
+    cell = source.cell_at(span.end - 1)
+    further = FURTHER.match(source.text, span.end, cell.end)
+    if not further:
+        return None
+    part = Span(span.end + 1, further.end())
+    is_figure = any(number.has_cents or number.percent for number in within(source.numbers, part))
+    is_time = source.text.startswith(":", further.end())
+    is_word = not re.search(r"\d", further[0]) and len(further[0].strip(" /-")) > 3
+    return None if within(source.dates, part) or is_figure or is_time or is_word else further.end()
+
+
+def start_of_earlier_part(span: Span, source: Source) -> int | None:
+    """Where a series starts that stands right before it in the same cell. "NO 17" has a label there, not a series."""
+    cell = source.cell_at(span.start)
+    earlier = EARLIER.search(source.text, max(cell.start, span.start - 10), span.start)
+    if not earlier or within(source.dates, Span(*earlier.span())):
+        return None
+    word = source.folded[earlier.start() : earlier.end()].strip(" /-")
+    is_label = (
+        word in words("about_number") or word in words("about_reference") or (len(word) > 3 and topics_of(word).names)
+    )
+    return None if is_label else earlier.start()
+
+
+def may_go_on(span: Span, source: Source) -> bool:
+    """Whether what follows it, beside or below, may be more of it."""
+    if end_of_further_part(span, source) or re.match(r"-(?:$|\n|  )", source.text[span.end : span.end + 3]):
+        return True
+    cell = cell_at(source, span.end - 1)
+    if span.end - span.start < LONG or span.end != cell.span.end or not cell.next:
+        return False
+    return bool(re.fullmatch(r"\S*\d\S*", cell.next.text)) and not within(source.dates, cell.next.span)
+
+
+@cache
+def _series_label() -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d])(?:{any_of(words('series'))})(?![^\W\d])\.? ?:? {{0,2}}")
+
+
+@cache
+def _number_label() -> re.Pattern[str]:
+    names = words("about_number") | words("about_invoice")
+    word = rf"(?:{any_of(frozenset(name.strip('*') for name in names))})(?![^\W\d])\.?"
+    return re.compile(rf"{word}(?: (?:de )?{word})? ?:? {{0,2}}")
+
+
+@remembered
+def serial_numbers(source: Source) -> list[SerialNumber]:
+    found: list[SerialNumber] = []
+    for label in _series_label().finditer(source.folded):
+        if len(found) == MAX_SERIES:
+            break
+        found += _beside_labels(label, source) or _under_labels(cell_at(source, label.start()))
+    return found
+
+
+def _beside_labels(label: re.Match[str], source: Source) -> list[SerialNumber]:
+    """The number's label follows the series in its line, or starts the line under or over it."""
+    series = SERIES.match(source.text, label.end(), source.line_at(label.start()).end)
+    if not series:
+        return []
+    cell = cell_at(source, label.start())
+    after = re.compile(r"[ ,/-]*").match(source.text, series.end())
+    starts = [after.end() if after else series.end(), *(near.span.start for near in (cell.next, cell.previous) if near)]
+    for start in starts:
+        number_label = _number_label().match(source.folded, start)
+        number = NUMBER.match(source.text, number_label.end()) if number_label else None
+        if number and not within(source.dates, Span(*number.span())):
+            return [SerialNumber(Span(*series.span()), Span(*number.span()))]
+    return []
+
+
+def _under_labels(heading: Cell) -> list[SerialNumber]:
+    if not _series_label().fullmatch(heading.folded) or not heading.right:
+        return []
+    series, number = heading.below, heading.right.below
+    if not series or not number or series is number or not _number_label().fullmatch(heading.right.folded):
+        return []
+    is_pair = SERIES.fullmatch(series.text) and NUMBER.fullmatch(number.text)
+    return [SerialNumber(series.span, number.span)] if is_pair else []
+
+
+@remembered
+def accounts(source: Source) -> list[Account]:
+    """The IBANs, in any grouping, also those whose check digits are wrong."""
+    found: list[Account] = []
+    start = 0
+    while len(found) < MAX_ACCOUNTS and (match := ACCOUNT.search(source.text, start)):
+        account = next(_accounts_from(match), None)
+        if account:
+            found.append(account)
+        start = account.span.end if account else match.start() + 2
+    return found
+
+
+def _accounts_from(match: re.Match[str]) -> Iterator[Account]:
+    """The match may run on into the next word, so each end of a group is tried."""
+    for group in re.finditer(r"[A-Z0-9]+", match[0]):
+        compact = re.sub(r"[ .-]", "", match[0][: group.end()])
+        if len(compact) < 15:
+            continue
+        with_right_digits = compact[:2] + iban.calc_check_digits(compact) + compact[4:]
+        if iban.is_valid(with_right_digits, check_country=False):
+            yield Account(Span(match.start(), match.start() + group.end()), compact, compact == with_right_digits)
