@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
+from reservo_site.core.reading import cents
+
 COLUMN_GAP = "   "
 # One long cell would otherwise pad every row of its table to its own length.
 WIDEST_COLUMN = 120
@@ -39,9 +41,12 @@ class Table:
 Block = Paragraph | Table
 
 
-def runs_into(before: Sequence[Span], raised: str) -> bool:
-    """Whether a footnote mark or raised cents would become further digits of the number before them."""
-    return bool(before) and before[-1].text[-1:].isdigit() and raised[:1].isdigit()
+def before_raised(before: Sequence[Span], raised: str, after: str) -> str:
+    """A decimal mark for raised cents, or a space for a footnote mark, so that neither becomes further digits."""
+    text = "".join(span.text for span in before[-4:])
+    if (mark := cents.mark_between(text, raised, after)) is not None:
+        return mark
+    return " " if text[-1:].isdigit() and raised[:1].isdigit() else ""
 
 
 def as_text(blocks: Iterable[Block]) -> str:

@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, runs_into
+from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, before_raised
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Unreadable
 
@@ -134,8 +134,10 @@ class _Part:
         for element in _children(paragraph, "w:r", "w:hyperlink"):
             is_run = element.tag == qn("w:r")
             if text := "".join(map(_run_text, [element] if is_run else _children(element, "w:r"))):
-                apart = _value(element, "rPr", "vertAlign") == "superscript" and runs_into(spans, text)
-                spans.append(Span(" " * apart + text, "" if is_run else self._target(element)))
+                if _value(element, "rPr", "vertAlign") == "superscript":
+                    following = next(element.itersiblings(qn("w:r")), None)
+                    text = before_raised(spans, text, "" if following is None else _run_text(following)) + text
+                spans.append(Span(text, "" if is_run else self._target(element)))
         return spans
 
     def _target(self, hyperlink: Element) -> str:

@@ -78,11 +78,11 @@ def _objects(parent: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, int, A
 
 def possible_codes(drawn: Sequence[Drawing]) -> list[Box]:
     """Square images, and square patches of many small paths. Only these are rendered in search of a code."""
-    images = _clusters([each for each in drawn if each.is_image], reach=0.5)
+    images = clusters([each for each in drawn if each.is_image], reach=0.5)
     modules = [
         each for each in drawn if not each.is_image and (each.segments > LETTER_SEGMENTS or _is_module(each.box))
     ]
-    patches = [patch for patch in _clusters(modules, reach=3) if patch.segments > CODE_SEGMENTS]
+    patches = [patch for patch in clusters(modules, reach=3) if patch.segments > CODE_SEGMENTS]
     return [found.box for found in (*images, *patches) if _is_square(found.box)]
 
 
@@ -99,9 +99,9 @@ def _is_square(box: Box) -> bool:
 
 def pictures(drawn: Sequence[Drawing], codes: Sequence[Code]) -> list[Box]:
     """Images, and patches of outlines such as a drawn logo, that are large enough to hold a word and are no code."""
-    images = _clusters([each for each in drawn if each.is_image], reach=0.5)
+    images = clusters([each for each in drawn if each.is_image], reach=0.5)
     letters = [each for each in drawn if each.segments > LETTER_SEGMENTS and is_curved(each.handle)]
-    outlines = [patch for patch in _clusters(letters, reach=12) if patch.segments >= WORD_SEGMENTS]
+    outlines = [patch for patch in clusters(letters, reach=12) if patch.segments >= WORD_SEGMENTS]
     boxes = [
         box
         for box, _ in (*images, *outlines)
@@ -124,7 +124,7 @@ def is_curved(path: Any) -> bool:
     return False
 
 
-def _clusters(drawn: Sequence[Drawing], reach: float) -> list[Cluster]:
+def clusters(drawn: Sequence[Drawing], reach: float) -> list[Cluster]:
     """Joins drawings that come within `reach` points of each other.
 
     Programs paint the parts of one thing in a row, such as a logo's letters or the strips of a sliced image. So each

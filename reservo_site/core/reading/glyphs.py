@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 
 from reservo_site.core.reading.encoding import plain
-from reservo_site.core.reading.layout import BASELINE, Piece
+from reservo_site.core.reading.layout import BASELINE, CENTS_HEIGHT, Piece
 from reservo_site.core.reading.model import Box
 
 UNKNOWN = "\ufffd"
@@ -34,6 +34,11 @@ UNPAINTED = {pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CL
 ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327", "ˇ": "\u030c"}
 # Symbol fonts keep their bullets in the private use area. PDFium reports a hyphen at a line's end as 2.
 REPLACEMENTS = {0xF0B7: "•", 0xF0A7: "•", 0x2: "-", 0xFFFE: "-", 0xAD: "-"}
+# The tick boxes of these fonts, by the last byte of their codes.
+TICK_BOXES = {
+    b"wingdings": {0x6F: "☐", 0x70: "☐", 0x71: "☐", 0x72: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☒"},
+    b"wingdings2": {0x2A: "☐", 0xA3: "☐", 0x51: "☒", 0x52: "☒", 0x53: "☒", 0x54: "☒"},
+}
 
 
 class Frame(NamedTuple):
@@ -58,6 +63,7 @@ class Frame(NamedTuple):
 @dataclass
 class _Font:
     bold: bool
+    tick_boxes: dict[int, str] | None = None
     space: float = 0
     letter_widths: dict[str, float] = field(default_factory=dict)
 
@@ -122,6 +128,8 @@ class _Characters:
             if not (bounds[0] <= centre_x <= bounds[2] and bounds[1] <= centre_y <= bounds[3]):
                 continue
             style = self._style(index, box)
+            if style.font.tick_boxes:
+                text = style.font.tick_boxes.get(pdfium.FPDFText_GetUnicode(page, index) & ~0xF000, text)
             pdfium.FPDFText_GetCharOrigin(page, index, x, y)
             left, baseline = style.frame.point(x.value, y.value)
             right = 2 * style.frame.point(centre_x, centre_y)[0] - left if style.angle else box.right
@@ -167,7 +175,9 @@ class _Characters:
         if (key := bytes(font)) not in self.fonts:
             name = ctypes.create_string_buffer(256)
             pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
-            self.fonts[key] = _Font(bold=re.search(rb"bold|black|heavy|cmbx", name.value, re.I) is not None)
+            plain_name = re.sub(rb"^.{6}\+|regular|[ ,_-]", b"", name.value.lower())
+            is_bold = re.search(rb"bold|black|heavy|cmbx", plain_name) is not None
+            self.fonts[key] = _Font(is_bold, TICK_BOXES.get(plain_name))
         return self.fonts[key]
 
 
@@ -205,8 +215,10 @@ def _continues(last: _Glyph, glyph: _Glyph) -> bool:
     if glyph.left < last.left - 0.2 * size or glyph.left > last.right + WIDEST_TRACKING * size:
         return False
     # A footnote mark or raised cents must not become further digits of a number.
-    two_digits = last.text.isdigit() and glyph.text.isdigit()
-    return abs(glyph.baseline - last.baseline) < (0.15 if two_digits else 0.45) * size
+    if last.text.isdigit() and glyph.text.isdigit():
+        is_smaller = glyph.style.size < CENTS_HEIGHT * last.style.size
+        return not is_smaller and abs(glyph.baseline - last.baseline) < 0.15 * size
+    return abs(glyph.baseline - last.baseline) < 0.45 * size
 
 
 def _tracking(run: list[_Glyph], gaps: list[float], before: float) -> float:

@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, runs_into
+from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, before_raised
 from reservo_site.core.reading.model import Unreadable
 
 UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "button", "nav"}
@@ -19,6 +19,7 @@ BLOCKS = {
     *("summary", "td", "th", "tr", "li", "ul", "ol", "pre", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
+RAISED_STYLE = re.compile(r"vertical-align\s*:\s*(?:super|top|text-top)", re.I)
 ROW_STYLE = re.compile(r"display\s*:\s*(?:flex|table-row)(?!.*direction\s*:\s*column)", re.I | re.S)
 WIDEST_SPAN = 50
 
@@ -86,6 +87,8 @@ class _Flow:
         style = _style_in(element, outer)
         if element.tag == "br":
             self.spans.append(Span("\n"))
+        elif element.tag == "input" and element.get("type") in {"checkbox", "radio"}:
+            self.write(" ☐ " if element.get("checked") is None else " ☒ ", style)
         elif element.tag == "input":
             self.write(element.get("value") if element.get("type", "text") in {"text", "number", "date"} else "", style)
         elif element.tag == "table" or _is_flex_row(element):
@@ -97,8 +100,8 @@ class _Flow:
             self.end_block(style)
             self.marker = ""
         else:
-            if element.tag == "sup" and runs_into(self.spans, "".join(map(str, element.itertext()))):
-                self.write(" ", outer)
+            if element.tag == "sup" or RAISED_STYLE.search(element.get("style", "")):
+                self.write(before_raised(self.spans, "".join(map(str, element.itertext())), element.tail or ""), outer)
             self.enter(element, style)
 
 

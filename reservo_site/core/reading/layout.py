@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from reservo_site.core.reading import cents
 from reservo_site.core.reading.model import Box, Line, Page, Word
 
 # In heights of the text.
@@ -16,6 +17,8 @@ HALF_LINE = 0.85
 TOUCHING = 0.06
 DOUBLE_STRIKE = 0.15
 WIDEST_JUSTIFIED = 1.6
+CENTS_GAP = 0.35
+CENTS_HEIGHT = 0.86
 # In widths of a space. Less is enough between two numbers, or where the source's usual space character is missing.
 CELL_GAP = 1.75
 PLACED_GAP = 1.3
@@ -97,7 +100,7 @@ def _is_level(one: Piece, other: Piece) -> bool:
 
 
 def _is_raised(word: Piece, mark: Piece) -> bool:
-    return mark.height < 0.8 * word.height and word.box.top < mark.baseline < word.baseline
+    return mark.height < CENTS_HEIGHT * word.height and word.box.top < mark.baseline < word.baseline
 
 
 def _rows(phrases: list[Row]) -> list[Row]:
@@ -154,7 +157,7 @@ def _is_centred(above: Row, row: Row, below: Row) -> bool:
 
 
 def _line(row: Row, has_spaces: bool) -> Line:
-    pieces = _joined(sorted(row, key=lambda piece: piece.box.x0))
+    pieces = _with_cents(_joined(sorted(row, key=lambda piece: piece.box.x0)))
     stretched = _justified_space(pieces)
     gaps = [False, *(_is_gap(left, right, stretched, has_spaces) for left, right in pairwise(pieces))]
     return Line(tuple(Word(p.text, p.box.rounded(), gap, p.doubtful) for p, gap in zip(pieces, gaps, strict=True)))
@@ -175,6 +178,26 @@ def _joined(pieces: Row) -> Row:
             joined[-1] = last._replace(text=last.text + piece.text, box=box, doubtful=doubtful)
         else:
             joined.append(piece)
+    return joined
+
+
+def _with_cents(pieces: Row) -> Row:
+    """Joins small, raised cents to their number. Without a currency they may be a footnote, so they are doubtful."""
+    joined = pieces[:1]
+    for index, piece in enumerate(pieces[1:], start=1):
+        last = joined[-1]
+        is_close = piece.box.x0 - last.box.x1 < CENTS_GAP * last.height
+        if is_close and piece.height < CENTS_HEIGHT * last.height:
+            before = " ".join(each.text for each in joined[-2:])
+            following = pieces[index + 1 : index + 2]
+            after = "".join(each.text for each in following if each.box.x0 - piece.box.x1 < last.height)
+            if (mark := cents.mark_between(before, piece.text, after)) is not None:
+                is_sure = cents.currency_beside(before, piece.text.lstrip("0123456789.,") + after)
+                doubtful = last.doubtful or piece.doubtful or not is_sure
+                box = last.box._replace(x1=piece.box.x1)
+                joined[-1] = last._replace(text=last.text + mark + piece.text, box=box, doubtful=doubtful)
+                continue
+        joined.append(piece)
     return joined
 
 

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pypdfium2
@@ -11,7 +12,7 @@ import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import drawings, legibility, qr
+from reservo_site.core.reading import drawings, legibility, qr, ticks
 from reservo_site.core.reading.glyphs import UNKNOWN, WHITE, Frame, pieces_of
 from reservo_site.core.reading.layout import Piece, Sheet, lines_of
 from reservo_site.core.reading.limits import Limits
@@ -28,6 +29,9 @@ MOST_CODES = 12
 # A scan with a scanner's text is searched for codes on its first pages, rendered with this long an edge.
 SCANS_SEARCHED = 3
 SCAN_PIXELS = 2000
+
+# A form's check boxes: where each is, and whether it is ticked.
+Fields = list[tuple[drawings.Corners, bool]]
 
 
 @contextmanager
@@ -54,11 +58,11 @@ def sheets(document: Any, limits: Limits, *, styled: bool = False) -> Iterator[S
     no_codes: set[Box] = set()
     for number in range(1, len(document) + 1):
         try:
-            with _loaded(document, number) as page:
+            with _loaded(document, number) as (page, fields):
                 text_page = page.get_textpage()
                 characters += text_page.count_chars()
                 limits.check_text(characters)
-                yield _sheet(page, text_page, number, styled, no_codes)
+                yield _sheet(page, text_page, number, styled, fields, no_codes)
         except pypdfium2.PdfiumError:
             yield Sheet(Page(number, 595, 842, (), "unread"))
 
@@ -76,20 +80,21 @@ def xml_attachments(document: Any) -> Iterator[tuple[str, bytes]]:
 
 def render(document: Any, number: int, long_edge: float) -> Image:
     """The page as a viewer shows it."""
-    with _loaded(document, number) as page:
+    with _loaded(document, number) as (page, _):
         image: Image = page.render(scale=long_edge / max(page.get_size())).to_pil().convert("RGB")
         return image
 
 
 @contextmanager
-def _loaded(document: Any, number: int) -> Iterator[Any]:
+def _loaded(document: Any, number: int) -> Iterator[tuple[Any, Fields]]:
     """What was typed into a form or onto the page becomes part of it, since a reader sees no difference."""
     page = document[number - 1]
+    fields = ticks.form_fields(page)
     if _is_typed_on(page) and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS:
         page.close()
         page = document[number - 1]
     try:
-        yield page
+        yield page, fields
     finally:
         page.close()
 
@@ -125,34 +130,53 @@ class _Upright:
             yield Line(tuple(word._replace(box=self.from_pdf(frame.box(word.box)).rounded()) for word in line.words))
 
 
-def _sheet(page: Any, text_page: Any, number: int, styled: bool, no_codes: set[Box]) -> Sheet:
+def _sheet(page: Any, text_page: Any, number: int, styled: bool, fields: Fields, no_codes: set[Box]) -> Sheet:
     bounds = page.get_bbox()
     by_angle, origin = _shown(page, pieces_of(text_page.raw, bounds))
     words = [piece.text for pieces in by_angle.values() for piece in pieces]
     is_garbled, is_scrambled = legibility.has_lost_words(words), legibility.is_scrambled(words)
+
+    # Upright is the way in which most letters run.
     shown_at = page.get_rotation()
-    angle = max((shown_at, 0, 90, 180, 270), key=lambda angle: sum(len(p.text) for p in by_angle.get(angle, ())))
+    letters = {angle: sum(len(piece.text) for piece in pieces) for angle, pieces in by_angle.items()}
+    angle = max((shown_at, 0, 90, 180, 270), key=lambda angle: letters.get(angle, 0))
     upright = _Upright(bounds, angle)
-    level = [piece._replace(box=upright.shifted(piece.box)) for piece in _legible(by_angle.pop(angle, []), is_garbled)]
-    turned = (upright.turned_lines(_legible(pieces, is_garbled), other) for other, pieces in sorted(by_angle.items()))
-    lines = (*lines_of(level), *(line for lines in turned for line in lines))
-    if is_garbled or is_scrambled or (origin == "pdf" and _is_picture(page, lines)):
-        origin = "unread"
     size = round(upright.width, 1), round(upright.height, 1)
-    read = Page(number, *size, lines, origin, (angle - shown_at) % 360, by_scanner=origin == "ocr")
-    if origin == "pdf":
-        read = _with_pictures(read, page, drawings.on_page(page, upright.from_pdf), no_codes)
-    elif origin == "ocr" and number <= SCANS_SEARCHED:
-        whole = Box(0, 0, *size)
-        image = _render_area(page, read, whole, SCAN_PIXELS / max(size))
-        read = replace(read, codes=tuple(qr.codes_in(image, whole)))
+    read = Page(number, *size, (), origin, (angle - shown_at) % 360)
+
+    level = [piece._replace(box=upright.shifted(piece.box)) for piece in _legible(by_angle.pop(angle, []), is_garbled)]
+    drawn = drawings.on_page(page, upright.from_pdf) if origin == "pdf" else []
+    boxes = [ticks.TickBox(upright.from_pdf(corners), is_ticked) for corners, is_ticked in fields]
+    boxes += ticks.drawn_boxes(drawn, level, partial(_render_area, page, read))
+    if boxes:
+        level = ticks.with_ticks(level, boxes[: ticks.MOST_BOXES])
+    lines = list(lines_of(level))
+    for other, pieces in sorted(by_angle.items()):
+        lines += upright.turned_lines(_legible(pieces, is_garbled), other)
+    read = replace(read, lines=tuple(lines))
+
+    if is_garbled or is_scrambled or (origin == "pdf" and _is_picture(page, read.lines)):
+        read = replace(read, origin="unread")
+    elif origin == "pdf":
+        read = _with_pictures(read, page, drawn, no_codes)
+    else:
+        read = _as_scanned(read, page)
     return Sheet(
         read,
-        level if origin == "unread" and not is_scrambled else (),
-        list(_links(page, upright)) if styled else (),
-        frozenset(piece.box.rounded() for piece in level if styled and piece.bold),
+        pieces=level if read.origin == "unread" and not is_scrambled else (),
+        links=list(_links(page, upright)) if styled else (),
+        bold=frozenset(piece.box.rounded() for piece in level if styled and piece.bold),
         in_doubt=is_scrambled and not is_garbled,
     )
+
+
+def _as_scanned(read: Page, page: Any) -> Page:
+    """For a page whose words are a scanner's. A code may be anywhere in its image."""
+    codes = []
+    if read.number <= SCANS_SEARCHED:
+        whole = Box(0, 0, read.width, read.height)
+        codes = qr.codes_in(_render_area(page, read, whole, SCAN_PIXELS / max(read.width, read.height)), whole)
+    return replace(read, by_scanner=True, codes=tuple(codes))
 
 
 def _with_pictures(read: Page, page: Any, drawn: list[drawings.Drawing], no_codes: set[Box]) -> Page:
@@ -219,10 +243,13 @@ def _is_picture(page: Any, lines: tuple[Line, ...]) -> bool:
     words = sum(len(line.words) for line in lines)
     if len(lines) > 8 and words > 30:
         return False
-    if _picture_share(page) > (0.02 if not words else 0.15 if words <= 30 else 0.6):
+    if not words:
+        paths = page.get_objects([pdfium.FPDF_PAGEOBJ_PATH])
+        return _picture_share(page) > 0.02 or sum(map(pdfium.FPDFPath_CountSegments, paths)) > 100
+    if _picture_share(page) > (0.15 if words <= 30 else 0.6):
         return True
-    paths = (path for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]) if not words or drawings.is_curved(path))
-    return words <= 15 and sum(map(pdfium.FPDFPath_CountSegments, paths)) > (OUTLINED_TEXT_SEGMENTS if words else 100)
+    letters = filter(drawings.is_curved, page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]))
+    return words <= 15 and sum(map(pdfium.FPDFPath_CountSegments, letters)) > OUTLINED_TEXT_SEGMENTS
 
 
 def _picture_share(page: Any) -> float:

@@ -154,7 +154,7 @@ def test_without_ocr_a_scanned_page_is_unread_and_a_whole_scan_says_what_to_inst
     pages = read(pdf_of(f"{TEXT}\fTotal 9,99", scanned=[2]), "a.pdf").pages
     assert [(page.origin, page.text, page.has_image) for page in pages] == [("pdf", READ, True), ("unread", "", True)]
     for data in (pdf_of(TEXT, scanned=[1]), scan_of(TEXT)):
-        assert 'pip install "rapidocr"' in str(refusal(data))
+        assert 'pip install "rapidocr' in str(refusal(data))
 
 
 def test_a_small_logo_does_not_make_a_page_a_scan(monkeypatch):

@@ -1,0 +1,157 @@
+"""Tick boxes that are drawn, or are a form's fields, as the words ☐ and ☒.
+
+A form's field says whether it is ticked. For a drawn box the pixels decide, since a tick may be two strokes, a letter
+in a symbol font or a blot. A small square is a tick box only if it stands beside words, apart from other squares, and
+holds no text: a row of squares with a digit in each is a field to write in.
+"""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+from PIL.Image import Image
+
+from reservo_site.core.reading.drawings import Corners, Drawing, clusters, is_curved
+from reservo_site.core.reading.layout import Piece
+from reservo_site.core.reading.model import Box
+
+EMPTY, TICKED = "☐", "☒"
+# In points.
+SMALLEST, LARGEST = 5.5, 22
+FARTHEST_WORD = 40
+THICKEST_SIDE = 2.5
+# A page with more squares is a grid or a chart.
+MOST_BOXES = 300
+PIXELS_PER_POINT = 3
+# The share of the inside that has ink: up to the first a box is empty, and from the second it is solid.
+NO_INK, SOLID = 0.03, 0.72
+# A symbol font's tick, cross or dot may come out as one of these.
+MARKS = {"x", "X", "×", "✓", "✔", "✕", "✖", "✗", "✘", "●", "•", "■", "\ufffd"}
+CHOICE_FIELDS = {pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON}
+
+
+class TickBox(NamedTuple):
+    box: Box
+    is_ticked: bool
+
+
+def form_fields(page: Any) -> list[tuple[Corners, bool]]:
+    """The place of each check box and radio button that shows, and whether it is ticked. Ask before flattening."""
+    fields = []
+    area = pdfium.FS_RECTF()
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page) if page.formenv else 0):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        is_choice = pdfium.FPDFAnnot_GetFormFieldType(page.formenv, annotation) in CHOICE_FIELDS
+        is_hidden = pdfium.FPDFAnnot_GetFlags(annotation) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
+        if is_choice and not is_hidden and pdfium.FPDFAnnot_GetRect(annotation, area):
+            is_ticked = bool(pdfium.FPDFAnnot_IsChecked(page.formenv, annotation))
+            fields.append(((area.left, area.bottom, area.right, area.top), is_ticked))
+        pdfium.FPDFPage_CloseAnnot(annotation)
+    return fields
+
+
+def drawn_boxes(
+    drawn: Sequence[Drawing], pieces: Sequence[Piece], render: Callable[[Box, float], Image]
+) -> list[TickBox]:
+    """`render` gives an area of the page at a scale. It is called only if something has the shape of a box."""
+    squares = list(_squares(drawn))
+    if len(squares) > MOST_BOXES or not any(is_frame for _, is_frame in squares):
+        return []
+    boxes = _one_for_each_place(squares)
+    boxes = [box for box in boxes if _stands_alone(box, boxes) and _is_for_a_word(box, pieces)]
+    if not boxes:
+        return []
+    area = Box.around(boxes)
+    image = render(area, PIXELS_PER_POINT)
+    shares = {box: _inked_share(image, area, box) for box in boxes}
+    frames = [box for box, is_frame in squares if is_frame]
+    empty = [box for box in boxes if shares[box] <= NO_INK and box in frames]
+    # A solid square is a bullet, and one with a drawing is an icon, unless the page has empty boxes of its size.
+    ticked = [
+        box
+        for box in boxes
+        if shares[box] > NO_INK
+        if any(abs(box.width - other.width) < 2.5 for other in empty) or (box in frames and shares[box] < SOLID)
+    ]
+    return [*(TickBox(box, False) for box in empty), *(TickBox(box, True) for box in ticked)]
+
+
+def _squares(drawn: Sequence[Drawing]) -> Iterator[tuple[Box, bool]]:
+    """Each small square shape, and whether it is a frame: an outline, or four sides drawn one by one."""
+    small = [each for each in drawn if not each.is_image and max(each.box.width, each.box.height) <= LARGEST]
+    sides = [each for each in small if min(each.box.width, each.box.height) <= THICKEST_SIDE]
+    sides = [each for each in sides if max(each.box.width, each.box.height) >= SMALLEST - 1]
+    for box, segments in clusters(sides, reach=0.3):
+        if _is_square(box) and 8 <= segments <= 20:
+            yield box, True
+    for each in small:
+        if _is_square(each.box) and each.segments >= 4:
+            yield each.box, _is_frame(each)
+
+
+def _is_square(box: Box) -> bool:
+    short, long = sorted((box.width, box.height))
+    return short >= SMALLEST and long <= min(1.2 * short, LARGEST)
+
+
+def _is_frame(drawing: Drawing) -> bool:
+    """A stroked rectangle or circle, or a rectangle filled around a hole. A stroked cross has four segments."""
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    pdfium.FPDFPath_GetDrawMode(drawing.handle, fill, stroke)
+    if stroke.value:
+        return 5 <= drawing.segments <= 20
+    return drawing.segments == 10 and not is_curved(drawing.handle)
+
+
+def _one_for_each_place(squares: Sequence[tuple[Box, bool]]) -> list[Box]:
+    """A box's background and its tick may be square too. The frame counts, or else the largest."""
+    kept: list[Box] = []
+    for box, _ in sorted(squares, key=lambda square: (not square[1], -square[0].width)):
+        if not any(other.holds_centre_of(box) for other in kept):
+            kept.append(box)
+    return kept
+
+
+def _stands_alone(box: Box, boxes: Sequence[Box]) -> bool:
+    reach = Box(box.x0 - 4, box.top + 1, box.x1 + 4, box.bottom - 1)
+    return not any(other is not box and other.overlaps(reach) for other in boxes)
+
+
+def _is_for_a_word(box: Box, pieces: Sequence[Piece]) -> bool:
+    reach = Box(box.x0 - FARTHEST_WORD, box.top + 2, box.x1 + FARTHEST_WORD, box.bottom - 2)
+    near = [piece for piece in pieces if piece.box.overlaps(reach)]
+    inside = [piece for piece in near if piece.box.overlaps(box.grown(-0.25 * box.width))]
+    return len(near) > len(inside) and all(piece.text in MARKS for piece in inside)
+
+
+def _inked_share(image: Image, area: Box, box: Box) -> float:
+    """Of the box's inside. A pale tint is paper."""
+    inside = box.grown(-0.27 * box.width)
+    corners = (inside.x0 - area.x0, inside.top - area.top, inside.x1 - area.x0, inside.bottom - area.top)
+    left, top, right, bottom = (round(edge * PIXELS_PER_POINT) for edge in corners)
+    levels = image.crop((left, top, right, bottom)).histogram()
+    return sum(levels[:170]) / max(sum(levels), 1)
+
+
+def with_ticks(pieces: Sequence[Piece], boxes: Sequence[TickBox]) -> list[Piece]:
+    """Each box becomes a word as high as the text beside it, in place of any mark inside it.
+
+    Of two boxes in one place, the first counts, unless the other is ticked: an empty field may be ticked by hand.
+    """
+    words = [piece for piece in pieces if not (len(piece.text) == 1 and _box_around(piece.box, boxes))]
+    marks = []
+    for box, _ in boxes:
+        here = [other for other in boxes if other.box.overlaps(box.grown(-0.25 * box.width))] or [TickBox(box, False)]
+        if here[0].box is not box:
+            continue
+        level = [word for word in words if word.box.top < (box.top + box.bottom) / 2 < word.box.bottom]
+        beside = min(level, key=lambda word: abs(word.box.x0 - box.x0), default=None)
+        place = Box(box.x0, beside.box.top, box.x1, beside.box.bottom) if beside else box
+        mark = TICKED if any(other.is_ticked for other in here) else EMPTY
+        marks.append(Piece(mark, place, space_width=0.6 * place.height, spaced=True))
+    return [*words, *marks]
+
+
+def _box_around(word: Box, boxes: Sequence[TickBox]) -> bool:
+    return any(box.holds_centre_of(word) for box, _ in boxes)
