@@ -33,9 +33,21 @@ def records(documents: QuerySet[Document]) -> Iterator[Record]:
         current = [revision for revision in document.revisions.all() if revision.number == number]
         if current:
             # The file may have been split differently since this part was approved.
-            yield _standing(in_field_order(current[0].record, document), document) | parts.record_keys(document)
+            approved = _with_steps(in_field_order(current[0].record, document))
+            yield _standing(approved, document) | parts.record_keys(document)
         else:
             yield current_record(document)
+
+
+def _with_steps(record: Record) -> Record:
+    """The first release's revisions do not say which engine made each attempt, or what it did anew."""
+    attempts = [
+        attempt
+        if "step" in attempt
+        else attempt | {"engine": record["engine"], "step": Attempt(number=attempt["number"]).step_taken}
+        for attempt in record["attempts"]
+    ]
+    return record | {"attempts": attempts}
 
 
 def in_field_order(record: Record, document: Document) -> Record:

@@ -7,7 +7,9 @@ invoice2data reads a PDF's text and tries its built-in templates. It gives value
 """
 
 import logging
+import shutil
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -38,9 +40,11 @@ def main(folders):
         seconds = dict.fromkeys(works, 0.0)
         for path in paths:
             for name, work in works.items():
-                started = time.process_time()
-                work(path)
-                seconds[name] += time.process_time() - started
+                with tempfile.TemporaryDirectory() as folder:  # invoice2data remembers the text of a path.
+                    copy = Path(shutil.copy(path, folder))
+                    started = time.process_time()
+                    work(copy)
+                    seconds[name] += time.process_time() - started
     for name, total in seconds.items():
         print(f"{name}: {1000 * total / len(paths):.0f} ms of CPU for each of {len(paths)} PDFs")
 
