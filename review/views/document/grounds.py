@@ -33,7 +33,8 @@ class Grounds:
 
 def grounds_of(name: str, result: Result) -> Grounds | None:
     """None where there is nothing to say: no value, a person's value, or a result from before grounds were checked."""
-    entry, found = result.entries[name], result.grounds.get(name, ())
+    entry = result.entries[name]
+    found = result.grounds.get(name, entry.grounds or ())
     if entry.value is None or (entry.typed and not isinstance(entry.value, list)):
         return None
     if entry.worked_out:
