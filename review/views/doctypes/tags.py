@@ -5,11 +5,15 @@ from typing import Any
 
 from django import template
 from django.utils.formats import number_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
+from review.extraction.doctypes.diff import Piece
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
 from review.extraction.evaluation.compare import REASONS
+from review.views.doctypes.conclusion import conclusion_of
 from review.views.doctypes.words import WORDS
 
 register = template.Library()
@@ -18,6 +22,16 @@ register = template.Library()
 @register.filter
 def called(name: str, group: str) -> object:
     return WORDS[group].get(name, name)
+
+
+register.filter("concluded", conclusion_of)
+
+
+@register.simple_tag
+def marked(piece: Piece, is_item: bool) -> SafeString:
+    """A piece of a text, or an item of a list, shown as added, removed or unchanged."""
+    tag = {"added": "ins", "removed": "del"}.get(piece.mark, "span")
+    return format_html('<{0} class="item">{1}</{0}>' if is_item else "<{0}>{1}</{0}>", tag, piece.text)
 
 
 @register.filter

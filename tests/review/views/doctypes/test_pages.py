@@ -203,7 +203,7 @@ def test_an_import_makes_a_draft_and_asks_before_replacing_one(web, colleague):
     assert (asked.status_code, working().doc_type.max_attempts) == (409, 3)
     web.post("/doctypes/_import/", {"text": asked.context["text"], "seen": asked.context["replaces"].stamp})
     assert (working().doc_type.max_attempts, working().live.number) == (5, 1)
-    assert "Line 1, column 2" in web.post("/doctypes/_import/", {"file": upload("{name: 1}")}).text
+    assert "Line 1, column 7" in web.post("/doctypes/_import/", {"file": upload("{name 1}")}).text
 
 
 def test_trying_a_file_stores_nothing(web, admin):
