@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from reservo_site.core.reading import flow
 from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table
 from reservo_site.core.reading.layout import Sheet
 from reservo_site.core.reading.model import Line, Page, Word
@@ -25,11 +26,12 @@ def blocks_of(sheets: Sequence[Sheet]) -> list[Block]:
         sizes[_size(line)] += len(line.text)
     body = max(sizes, key=sizes.__getitem__, default=1)
     larger = sorted((size for size in sizes if size > body * LARGER), reverse=True)
+    known = flow.whole_words([line for page in pages for line in page.lines])
     blocks: list[Block] = []
     for sheet in sheets:
         edges = _edges(sheet.page)
         lines = [line for line in sheet.page.lines if line not in edges or _pattern(line) not in furniture]
-        blocks += _PageOutline(sheet, body, larger).blocks(lines)
+        blocks += _PageOutline(sheet, body, larger, known).blocks(flow.in_reading_order(lines))
     return blocks
 
 
@@ -58,6 +60,7 @@ class _PageOutline:
     sheet: Sheet
     body: int
     larger: list[int]
+    known_words: set[str]
 
     def blocks(self, lines: list[Line]) -> Iterator[Block]:
         for has_cells, group in groupby(lines, key=lambda line: any(word.gap for word in line.words[_lead(line) :])):
@@ -89,7 +92,7 @@ class _PageOutline:
         return groups
 
     def _paragraph(self, lines: list[Line]) -> Paragraph:
-        words = [word for line in lines for word in line.words]
+        words = flow.unbroken(lines, self.known_words)
         if heading := self._heading(lines[0]) if len(lines) < 3 else 0:
             return Paragraph(self._spans(words), heading)
         if _lead(lines[0]) == 2:
