@@ -40,6 +40,9 @@ class Config(BaseSettings):
     # US dollars per million tokens, in and out.
     prices: dict[str, tuple[Decimal, Decimal]] = {"claude-sonnet-5-6": (Decimal(2), Decimal(10))}
 
+    # For hybrid search: a model's name on Hugging Face, or a folder. The default depends on a collection's language.
+    embedding_model: str | None = None
+
     web_threads: PositiveInt = 8
     worker_threads: PositiveInt = 4
     lease_seconds: PositiveInt = 30
