@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from retrieval.search.documents.chunking import Chunk
+from reservo_site.core.messages import Message
 from retrieval.search.options import DEFAULT_OPTIONS, Options
 
 
@@ -22,6 +22,7 @@ class Collection(models.Model):
     min_refs = models.PositiveIntegerField(default=DEFAULT_OPTIONS.min_refs)
     k1 = models.FloatField(default=DEFAULT_OPTIONS.k1)
     b = models.FloatField(default=DEFAULT_OPTIONS.b)
+    ranking = models.CharField(max_length=10, default=DEFAULT_OPTIONS.ranking)
 
     class Meta:
         ordering = ["name"]
@@ -31,7 +32,7 @@ class Collection(models.Model):
 
     @property
     def options(self) -> Options:
-        return Options(self.k, self.max_attempts, self.min_refs, self.k1, self.b)
+        return Options(self.k, self.max_attempts, self.min_refs, self.k1, self.b, self.ranking)
 
 
 class Document(models.Model):
@@ -65,10 +66,26 @@ class StoredChunk(models.Model):
     def __str__(self) -> str:
         return self.chunk_id
 
-    @classmethod
-    def of(cls, chunk: Chunk, document: Document) -> "StoredChunk":
-        fields = {name: getattr(chunk, name) for name in ("chunk_id", "heading", "text", "parents", "continues")}
-        return cls(document=document, **fields)
+
+class IndexJob(models.Model):
+    """A collection's index is to be brought up to date. The row goes when that is done, and stays if it failed."""
+
+    collection = models.OneToOneField(Collection, on_delete=models.CASCADE, related_name="job")
+    # Changes with each request, so that one which is made during the work is not lost.
+    request = models.UUIDField(default=uuid4)
+    may_download = models.BooleanField(default=False)
+    lease_until = models.DateTimeField(null=True)
+    # Empty until the embedding starts.
+    percent = models.PositiveSmallIntegerField(null=True)
+    # The template and the parameters of a message.
+    failure = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"Index job {self.pk}"
+
+    @property
+    def cause(self) -> Message | None:
+        return Message(**self.failure) if self.failure else None
 
 
 class LoggedSearch(models.Model):
@@ -82,7 +99,7 @@ class LoggedSearch(models.Model):
     counts = models.BooleanField()
     passed_first = models.BooleanField()
     passed = models.BooleanField()
-    # What Claude wrote, so that the search's link shows the same without another call.
+    # What Claude wrote for each part, so that the search's link shows the same without another call.
     transcript = models.JSONField(null=True)
     is_sample = models.BooleanField(default=False)
 
@@ -111,6 +128,8 @@ class UnansweredQuestion(Question):
     class Cause(models.TextChoices):
         NO_MATCH = "no_match", _("Nothing matched")
         POINTER = "cross_reference", _("Only pointers")
+        OFF_TOPIC = "off_topic", _("Nothing on this topic")
+        NO_ANSWER = "no_answer", _("Claude found no answer")
         UNHELPFUL = "unhelpful", _("Marked unhelpful")
 
     class State(models.TextChoices):

@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 
 from django.db.models import Count, Q
 from django.db.models.functions import TruncDate
 from django.utils import timezone
-from rapidfuzz import fuzz
+from django.utils.formats import localize
 
 from reservo_site.core import periods
+from reservo_site.core.messages import N_, Message
 from reservo_site.core.rates import Rate
 from retrieval.models import Collection, SavedQuestion
 from retrieval.search.documents.chunking import Chunk
-from retrieval.search.index import Hit, Index
+from retrieval.search.index import Index
+from retrieval.search.loop.memory import position_of
+from retrieval.search.loop.retry import Loop
 from retrieval.search.options import Options
+from retrieval.search.ranking import Hit
+from retrieval.services.questions import as_saved
 
 DAYS_SHOWN = {"day": 60, "week": 365, "month": 3 * 365}
-# Out of 100: how alike a chunk under another heading must be to count as the saved one, edited.
-SAME_TEXT = 85
 
 
 @dataclass(frozen=True)
@@ -42,23 +45,18 @@ def pass_rates(collection: Collection, by: periods.Period) -> PassRates:
         .annotate(asked=Count("pk"), first=Count("pk", Q(passed_first=True)), last=Count("pk", Q(passed=True)))
     )
     asked, first, last = Counter[date](), Counter[date](), Counter[date]()
-    for day in days.values_list("day", "asked", "first", "last"):
-        for counter, count in zip((asked, first, last), day[1:], strict=True):
-            counter[periods.start_of(day[0], by)] += count
+    for day in days:
+        period = periods.start_of(day["day"], by)
+        asked[period] += day["asked"]
+        first[period] += day["first"]
+        last[period] += day["last"]
     shown = periods.between(min(asked), today, by) if asked else []
     return PassRates(shown, [Rate(first[p], asked[p]) for p in shown], [Rate(last[p], asked[p]) for p in shown])
 
 
 def right_chunk(index: Index, saved: SavedQuestion) -> Chunk | None:
-    """The saved chunk as it is now: found by its heading or its text, since its id may have passed to another."""
-    chunks = [index.chunks[at] for at in index.outline.documents.get(saved.doc_id, ())]
-    alike = {chunk: fuzz.ratio(chunk.text, saved.chunk_text) for chunk in chunks}
-    candidates = [chunk for chunk in chunks if chunk.heading == saved.chunk_heading or alike[chunk] >= SAME_TEXT]
-
-    def likeness(chunk: Chunk) -> tuple[bool, float, bool]:
-        return chunk.heading == saved.chunk_heading, alike[chunk], chunk.chunk_id == saved.chunk_id
-
-    return max(candidates, key=likeness, default=None)
+    position = position_of(index, as_saved(saved))
+    return None if position is None else index.chunks[position]
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,19 @@ class Ranks:
 
     first_attempt: int | None
     final: int | None
+
+    @property
+    def label(self) -> Message:
+        if self.final is None:
+            return Message(N_("Missed"))
+        if self.final > 1:
+            return Message(N_("Rank %(rank)s"), {"rank": self.final})
+        return Message(N_("First") if self.first_attempt == 1 else N_("First after a retry"))
+
+    @property
+    def tone(self) -> str:
+        """The colour of the label's badge."""
+        return {None: "danger", 1: "ok"}.get(self.final, "warn")
 
     @property
     def credit(self) -> float:
@@ -93,9 +104,15 @@ class Score:
     final: Rate
     among_hits: Rate
 
+    @property
+    def description(self) -> Message:
+        template = N_("k %(k)s · cap %(cap)s · min_refs %(min_refs)s · k1 %(k1)s · b %(b)s")
+        values = {name: localize(value) for name, value in asdict(self.options).items()}
+        return Message(template, values | {"cap": self.options.max_attempts})
+
 
 def run_saved(collection: Collection, index: Index, compared: Sequence[Options]) -> tuple[list[Trial], list[Score]]:
-    """Always with the local reformulator, so that a difference comes from the settings alone."""
+    """With the local reformulator and without the saved answers, so that a difference comes from the settings alone."""
     trials = []
     for question in collection.saved.order_by("pk"):
         chunk = right_chunk(index, question)
@@ -109,7 +126,7 @@ def _ranks(index: Index, options: Options, question: str, chunk: Chunk) -> Ranks
     def rank(hits: list[Hit]) -> int | None:
         return next((number for number, hit in enumerate(hits, start=1) if hit.chunk_id == chunk.chunk_id), None)
 
-    search = options.search(index, question)
+    search = Loop(index, options).run_in_parts(question)
     return Ranks(rank(search.attempts[0].results), rank(search.results))
 
 

@@ -35,7 +35,7 @@ def load() -> None:
     requests = [
         searching.Request(collection, text, collection.options) for text in (*samples["saved"], *samples["asked"])
     ]
-    searches = [(request, searching.run(request)) for request in requests]
+    searches = [(request, searching.run(request).search) for request in requests]
     chance = random.Random(0)
     for days_ago in range(DAYS, 0, -1):
         for request, search in chance.sample(searches, SEARCHES_A_DAY):

@@ -1,9 +1,8 @@
 """rank-bm25's statistics, scored from posting lists: a query touches only the chunks that hold its terms."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -18,23 +17,63 @@ class PositiveBM25(BM25Okapi):  # type: ignore[misc]
     """The library's IDF is zero or less for a term in half of the chunks, so a small collection finds nothing."""
 
     def _calc_idf(self, nd: dict[str, int]) -> None:
-        self.idf = {term: math.log(1 + (self.corpus_size - count + 0.5) / (count + 0.5)) for term, count in nd.items()}
+        self.idf = dict(zip(nd, idf_of(np.fromiter(nd.values(), np.int64), self.corpus_size).tolist(), strict=True))
 
 
-def arrays_of(corpus: Sequence[list[str]]) -> Arrays:
-    """The library's statistics, turned from a table of terms for each chunk into a run of chunks for each term."""
-    library = PositiveBM25(corpus or [[]])  # It divides by the number of chunks.
-    numbers = {term: number for number, term in enumerate(library.idf)}
-    terms = np.fromiter(map(numbers.__getitem__, chain.from_iterable(library.doc_freqs)), np.int32)
-    counts = np.fromiter(chain.from_iterable(chunk.values() for chunk in library.doc_freqs), np.int32)
-    order = np.argsort(terms, kind="stable")
+def idf_of(holders: NDArray[Any], chunks: int) -> Scores:
+    """For each term, given how many of the chunks hold it."""
+    idf: Scores = np.log(1 + (chunks - holders + 0.5) / (holders + 0.5))
+    return idf
+
+
+def packed(words: Iterable[str]) -> NDArray[np.uint8]:
+    """As one array, which NumPy can save without pickling."""
+    return np.frombuffer("".join(f"{word}\n" for word in words).encode(), np.uint8)
+
+
+def unpacked(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]
+
+
+def arrays_of(
+    analysed: Mapping[int, list[str]], earlier: Arrays | None = None, moves: Mapping[int, int] | None = None
+) -> Arrays:
+    """The library's table of terms for each chunk, turned into a run of chunks for each term.
+
+    `analysed` has the terms of chunks by their positions. The other chunks' terms come from `earlier`, whose positions
+    `moves` maps to today's. So when one file changes, only its chunks are analysed.
+    """
+    moves = moves or {}
+    library = PositiveBM25(list(analysed.values()) or [[]])  # It divides by the number of chunks.
+    tables = library.doc_freqs[: len(analysed)]
+    names = list(dict.fromkeys([*(unpacked(earlier["terms"]) if earlier else ()), *library.idf]))
+    numbers = {term: number for number, term in enumerate(names)}
+    positions = np.fromiter(analysed, np.intp)
+    lengths = np.zeros(len(analysed) + len(moves), np.int32)
+    lengths[positions] = library.doc_len[: len(analysed)]
+    # A posting is a term, a chunk that has it, and how often.
+    terms = np.fromiter(map(numbers.__getitem__, chain.from_iterable(tables)), np.int64)
+    chunks = np.repeat(positions, np.fromiter(map(len, tables), np.intp))
+    counts = np.fromiter(chain.from_iterable(table.values() for table in tables), np.int32)
+
+    if earlier and moves:
+        new_position = np.full(len(earlier["lengths"]), -1, np.intp)
+        new_position[list(moves)] = list(moves.values())
+        lengths[list(moves.values())] = earlier["lengths"][list(moves)]
+        moved = new_position[earlier["chunks"]]
+        stays = moved >= 0
+        terms = np.concatenate([np.repeat(np.arange(len(earlier["sizes"])), earlier["sizes"])[stays], terms])
+        chunks = np.concatenate([moved[stays], chunks])
+        counts = np.concatenate([earlier["counts"][stays], counts])
+
+    order = np.argsort(terms * len(lengths) + chunks, kind="stable")
+    sizes = np.bincount(terms, minlength=len(names))
     return {
-        "terms": np.frombuffer("".join(f"{term}\n" for term in library.idf).encode(), np.uint8),
-        "idf": np.fromiter(library.idf.values(), np.float64),
-        "sizes": np.bincount(terms, minlength=len(numbers)),
-        "chunks": np.repeat(np.arange(len(library.doc_freqs)), [len(chunk) for chunk in library.doc_freqs])[order],
+        "terms": packed(compress(names, sizes)),
+        "sizes": sizes[sizes > 0],
+        "chunks": chunks[order],
         "counts": counts[order],
-        "relative_length": np.array(library.doc_len[: len(corpus)]) / (library.avgdl or 1),
+        "lengths": lengths,
     }
 
 
@@ -43,17 +82,24 @@ class Postings:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        terms = arrays["terms"].tobytes().decode().split("\n")[:-1]
-        self.idf: dict[str, float] = dict(zip(terms, arrays["idf"].tolist(), strict=True))
+        self.size = len(arrays["lengths"])
         self._chunks, self._counts = arrays["chunks"], arrays["counts"]
-        self.size = len(arrays["relative_length"])
+        terms = unpacked(arrays["terms"])
+        self.idf: dict[str, float] = dict(zip(terms, idf_of(arrays["sizes"], self.size).tolist(), strict=True))
+        self.rarest = float(idf_of(np.ones(1), max(self.size, 1))[0])
         ends = np.cumsum(arrays["sizes"]).tolist()
         self._slices = dict(zip(terms, map(slice, [0, *ends], ends), strict=False))
         self._weights = lru_cache(maxsize=3)(self._weigh)
 
+    def rarity(self, term: str) -> float:
+        """Its IDF. A term that no chunk has is as rare as can be."""
+        return self.idf.get(term, self.rarest)
+
     def _weigh(self, k1: float, b: float) -> Scores:
-        idf = np.repeat(self.arrays["idf"], self.arrays["sizes"])
-        damping = (k1 * (1 - b + b * self.arrays["relative_length"]))[self._chunks]
+        lengths, sizes = self.arrays["lengths"], self.arrays["sizes"]
+        average = lengths.mean() if lengths.any() else 1
+        idf = np.repeat(idf_of(sizes, self.size), sizes)
+        damping = (k1 * (1 - b + b * lengths / average))[self._chunks]
         weights: Scores = idf * self._counts * (k1 + 1) / (self._counts + damping)
         return weights
 
@@ -74,15 +120,25 @@ class Postings:
         # The k-th best among one rare term's chunks is a floor that spares sorting nearly all the others.
         sample = min((c for c in map(self.chunks_with, terms) if len(c) >= k), key=len, default=None)
         found = np.flatnonzero(scores > 0 if sample is None else scores >= np.partition(scores[sample], -k)[-k])
-        if len(found) > k:
-            found = found[scores[found] >= np.partition(scores[found], -k)[-k]]
-        best = found[np.argsort(-scores[found], kind="stable")[:k]]
-        return list(zip(best.tolist(), scores[best].tolist(), strict=True))
+        return best_of(scores, found, k)
 
     def weight(self, term: str, position: int, k1: float, b: float) -> float:
         """What one term adds to one chunk's score."""
+        offset = self._offset(term, position)
+        return 0.0 if offset is None else float(self._weights(k1, b)[self._slices[term]][offset])
+
+    def holds(self, term: str, position: int) -> bool:
+        return self._offset(term, position) is not None
+
+    def _offset(self, term: str, position: int) -> int | None:
         chunks = self.chunks_with(term)
-        offset = int(np.searchsorted(chunks, position))
-        if offset == len(chunks) or chunks[offset] != position:
-            return 0.0
-        return float(self._weights(k1, b)[self._slices[term]][offset])
+        offset = int(chunks.searchsorted(position))
+        return offset if offset < len(chunks) and chunks[offset] == position else None
+
+
+def best_of(scores: Scores, found: NDArray[np.intp], k: int) -> list[tuple[int, float]]:
+    """The `k` of the found positions that score highest, with their scores. Of equals, the earlier comes first."""
+    if len(found) > k:
+        found = found[scores[found] >= np.partition(scores[found], -k)[-k]]
+    best = found[np.argsort(-scores[found], kind="stable")[:k]]
+    return list(zip(best.tolist(), scores[best].tolist(), strict=True))

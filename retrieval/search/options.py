@@ -1,10 +1,28 @@
 """Everything about a search that people can set."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-from retrieval.search.index import DEFAULT_TUNING, Index, Tuning
-from retrieval.search.loop.attempts import Reformulator, Search
-from retrieval.search.loop.retry import search_with_retry
+
+class Ranking(StrEnum):
+    KEYWORDS = "keywords"
+    HYBRID = "hybrid"
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    min_refs: int = 2
+    k1: float = 1.5
+    b: float = 0.6
+    ranking: str = Ranking.KEYWORDS
+
+    def __post_init__(self) -> None:
+        if not (self.min_refs >= 1 and 0 <= self.k1 < float("inf") and 0 <= self.b <= 1):
+            raise ValueError("min_refs must be at least 1, k1 at least 0, and b between 0 and 1")
+        Ranking(self.ranking)
+
+
+DEFAULT_TUNING = Tuning()
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,18 +32,11 @@ class Options:
     min_refs: int = DEFAULT_TUNING.min_refs
     k1: float = DEFAULT_TUNING.k1
     b: float = DEFAULT_TUNING.b
+    ranking: str = str(DEFAULT_TUNING.ranking)
 
     @property
     def tuning(self) -> Tuning:
-        return Tuning(self.min_refs, self.k1, self.b)
-
-    def search(
-        self, index: Index, query: str, retry_query: str = "", writer: Reformulator | None = None, min_attempts: int = 1
-    ) -> Search:
-        cap = max(self.max_attempts, min_attempts)
-        return search_with_retry(
-            index, query, retry_query, self.k, cap, tuning=self.tuning, reformulator=writer, min_attempts=min_attempts
-        )
+        return Tuning(self.min_refs, self.k1, self.b, self.ranking)
 
 
 DEFAULT_OPTIONS = Options()

@@ -1,6 +1,6 @@
 """Finding, tuning and deleting collections."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from uuid import uuid4
 
 from django.db import transaction
@@ -11,10 +11,10 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.storable import storable_output
-from retrieval.models import Collection, Document, StoredChunk
+from retrieval.models import Collection, Document, IndexJob, StoredChunk
 from retrieval.search.index import LANGUAGE_SAMPLE, language_of
-from retrieval.search.options import Options
-from retrieval.services import postings_cache
+from retrieval.search.options import Options, Ranking
+from retrieval.services import cache, updating
 
 MAX_NAME_LENGTH = 100
 
@@ -46,16 +46,29 @@ def mark_changed(collection: Collection) -> None:
     ids = list(chunks.order_by("pk").values_list("pk", flat=True))
     sample = StoredChunk.objects.filter(pk__in=ids[:: len(ids) // LANGUAGE_SAMPLE + 1])
     collection.language = language_of(list(sample.values_list("text", flat=True)))
-    postings_cache.forget(collection)
     collection.revision, collection.indexed_at = uuid4(), timezone.now()
     collection.save(update_fields=["language", "revision", "indexed_at"])
+    updating.request(collection)
 
 
 @transaction.atomic
-def save_options(collection: Collection, options: Options, user: User) -> None:
+def save_options(collection: Collection, options: Options, user: User | None, *, may_download: bool = False) -> None:
+    """Hybrid ranking has the collection embedded. Its model is downloaded only with `may_download`."""
     before = lock(collection).options
     Collection.objects.filter(pk=collection.pk).update(**asdict(options))
-    audit.record(user, "collection_tuned", collection, before=asdict(before), after=asdict(options))
+    collection.refresh_from_db()
+    if options != before:
+        audit.record(user, "collection_tuned", collection, before=asdict(before), after=asdict(options))
+    if options.ranking == Ranking.HYBRID:
+        updating.request(collection, may_download=may_download)
+    elif before.ranking == Ranking.HYBRID:
+        IndexJob.objects.filter(collection=collection).delete()
+
+
+@transaction.atomic
+def set_ranking(collection: Collection, ranking: str, user: User | None) -> None:
+    """Choosing hybrid ranking here is what asks for the model to be downloaded."""
+    save_options(collection, replace(lock(collection).options, ranking=ranking), user, may_download=True)
 
 
 @transaction.atomic
@@ -70,5 +83,5 @@ def remove_documents(collection: Collection, documents: QuerySet[Document], user
 @transaction.atomic
 def delete(collection: Collection, user: User | None) -> None:
     audit.record(user, "collection_deleted", collection, before=collection.name)
-    postings_cache.forget(collection)
+    cache.forget(collection)
     collection.delete()

@@ -1,54 +1,100 @@
-"""Each process keeps the indexes that it used last, and builds one again when its collection's revision changes."""
+"""Each process keeps the indexes that it used last. After a change, it loads and analyses only what changed."""
 
+import logging
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from retrieval.models import Collection, StoredChunk
 from retrieval.search.documents.chunking import Chunk
 from retrieval.search.index import Index
-from retrieval.services import postings_cache
+from retrieval.services import cache
 
 KEPT = 4
 # Fewer chunks than this are analysed in a moment.
 CACHED_FROM = 2000
+# With more changed documents than this, one query for everything is simpler.
+MOST_FETCHED_BY_ID = 500
 
-_indexes: dict[int, tuple[UUID, Index]] = {}
+logger = logging.getLogger(__name__)
+
+Version = tuple[int, str, str]  # a document's row, digest and path
+
+
+@dataclass
+class Kept:
+    revision: UUID
+    index: Index
+    documents: dict[Version, list[Chunk]]
+
+
+_indexes: dict[int, Kept] = {}
 _building: dict[int, threading.Lock] = {}
 _keeping = threading.Lock()
 
 
 def chunks_in(collection: Collection) -> Iterator[Chunk]:
-    """One query, so that it never mixes two revisions."""
-    columns = ("chunk_id", "document__doc_id", "document__title", "heading", "text", "parents", "continues")
-    rows = StoredChunk.objects.filter(document__collection=collection).order_by("pk").values_list(*columns)
-    for chunk_id, doc_id, title, heading, text, parents, continues in rows:
-        yield Chunk(chunk_id, doc_id, title, heading, text, tuple(parents), continues)
+    return (chunk for _, chunk in _loaded(StoredChunk.objects.filter(document__collection=collection)))
 
 
 def index_of(collection: Collection) -> Index:
     # A lock each, so that building a large index holds up only those who need it.
     with _building.setdefault(collection.pk, threading.Lock()):
         kept = _indexes.get(collection.pk)
-        if kept is None or kept[0] != collection.revision:
-            kept = _build(collection)
+        if kept is None or kept.revision != collection.revision:
+            kept = _build(collection, kept)
         with _keeping:
             _indexes.pop(collection.pk, None)
             _indexes[collection.pk] = kept
             if len(_indexes) > KEPT:
                 del _indexes[next(iter(_indexes))]
-        return kept[1]
+        return kept.index
 
 
-def _build(collection: Collection) -> tuple[UUID, Index]:
-    chunks = list(chunks_in(collection))
+def save_postings(collection: Collection, index: Index) -> None:
+    """So that a new process need not analyse a large collection again."""
+    if len(index.chunks) < CACHED_FROM or index.language != collection.language:
+        return
+    try:
+        cache.save(cache.postings_file(collection), index.arrays)
+    except OSError as error:
+        logger.warning("Cannot cache the index of %s: %s", collection, error)
+
+
+def _build(collection: Collection, earlier: Kept | None) -> Kept:
+    documents = _documents_of(collection, earlier.documents if earlier else {})
     current = Collection.objects.filter(pk=collection.pk).first()
     if current and current.revision != collection.revision:
-        return _build(current)  # The chunks may be of either revision, and cached postings fit only one.
-    if len(chunks) < CACHED_FROM:
-        return collection.revision, Index(chunks, collection.language)
-    arrays = postings_cache.load(collection)
-    index = Index(chunks, collection.language, arrays)
-    if arrays is None:
-        postings_cache.save(collection, index.postings.arrays)
-    return collection.revision, index
+        return _build(current, earlier)  # The chunks may be of either revision.
+    chunks = [chunk for document in documents.values() for chunk in document]
+    if earlier and earlier.index.language == collection.language:
+        return Kept(collection.revision, Index(chunks, collection.language, earlier.index.arrays), documents)
+    cached = cache.load(cache.postings_file(collection)) if len(chunks) >= CACHED_FROM else None
+    index = Index(chunks, collection.language, cached)
+    if cached is None:
+        save_postings(collection, index)
+    return Kept(collection.revision, index, documents)
+
+
+def _documents_of(collection: Collection, known: dict[Version, list[Chunk]]) -> dict[Version, list[Chunk]]:
+    versions: list[Version] = list(collection.documents.values_list("pk", "digest", "path"))
+    changed = [version[0] for version in versions if version not in known]
+    rows = StoredChunk.objects.filter(document__collection=collection)
+    if len(changed) <= MOST_FETCHED_BY_ID:
+        rows = StoredChunk.objects.filter(document__in=changed)
+    fetched: dict[int, list[Chunk]] = defaultdict(list)
+    for pk, chunk in _loaded(rows):
+        fetched[pk].append(chunk)
+    return {version: known[version] if version in known else fetched[version[0]] for version in versions}
+
+
+def _loaded(rows: QuerySet[StoredChunk]) -> Iterator[tuple[int, Chunk]]:
+    """Each chunk, after the id of its document's row."""
+    of_document = ("document", "document__doc_id", "document__title", "document__path")
+    values = rows.order_by("pk").values_list(*of_document, "chunk_id", "heading", "text", "parents", "continues")
+    for pk, doc_id, title, path, chunk_id, heading, text, parents, continues in values:
+        yield pk, Chunk(chunk_id, doc_id, title, heading, text, tuple(parents), continues, path)

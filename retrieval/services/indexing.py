@@ -1,8 +1,8 @@
 """Brings a collection's chunks up to date with a folder, a corpus, a file or uploads."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from django.db import transaction
@@ -26,10 +26,19 @@ from retrieval.search.documents.sources import (
     record_source,
     sources_at,
 )
-from retrieval.services import collections
+from retrieval.services import collections, replacing
 
 BATCH = 500
 NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """An upload that was not indexed, because it is not clear whether it replaces one of these documents."""
+
+    path: str
+    candidates: list[Document]
+    data: bytes = field(default=b"", repr=False)
 
 
 @dataclass
@@ -41,6 +50,7 @@ class Report:
     failed: list[tuple[str, Message]] = field(default_factory=list)  # An earlier version of these stays.
     skipped: list[str] = field(default_factory=list)  # of a kind that is not read
     empty: list[str] = field(default_factory=list)  # read, but without text
+    unclear: list[Unclear] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -59,6 +69,7 @@ class Plan:
     new: list[tuple[Document, list[Chunk]]] = field(default_factory=list)
     moved: list[Document] = field(default_factory=list)
     dropped: list[int] = field(default_factory=list)
+    paths_change: bool = False
 
 
 def index_path(name: str, path: str | Path) -> Report:
@@ -66,44 +77,67 @@ def index_path(name: str, path: str | Path) -> Report:
     found = locate(path)
     is_whole = found.is_dir() or is_corpus(found)
     origin = storable_output((found if is_whole else found.parent).as_posix()).rstrip("/") + "/"
-    origin = f"corpus:{origin}" if is_corpus(found) else origin  # Its records are no files of the folder around it.
+    if is_corpus(found):
+        origin = f"corpus:{origin}"  # Its records are no files of the folder around it.
     report = index_sources(name, list(sources_at(found, limits())), origin, is_whole=is_whole)
     if found.is_dir():
         report.skipped = [file.relative_to(found).as_posix() for file in files_in(found) if not is_read(file)]
     return report
 
 
-def index_uploads(name: str, uploads: Iterable[Upload], user: User) -> Report:
-    """A file replaces the document of its name. Two files of one name in one upload are both kept."""
+def index_uploads(name: str, uploads: Iterable[Upload], user: User, choices: Mapping[str, str] | None = None) -> Report:
+    """`choices` settles what an earlier report found unclear. Two files of one path in one upload are both kept."""
     sources: dict[str, Source] = {}
-    failed, seen = [], Counter[str]()
-    for upload in uploads:
-        seen[upload.name] += 1
+    contents: dict[str, bytes] = {}
+    failed = []
+    for upload in sorted(uploads, key=lambda each: path_of(each).count("/")):
+        path = _free_path(path_of(upload), contents)
         try:
-            sources |= {source.path: source for source in _uploaded(upload, seen[upload.name])}
+            found = _uploaded(upload, path)
         except Problem as problem:
-            failed.append((upload.name, problem.message))
-    report = index_sources(name, list(sources.values()), "", is_whole=False, user=user) if sources else Report()
-    return replace(report, failed=failed + report.failed)
+            failed.append((path, problem.message))
+            continue
+        contents[path] = upload.data
+        sources.update((source.path, source) for source in found)
+    report = Report()
+    if sources:
+        report = index_sources(name, list(sources.values()), "", is_whole=False, user=user, choices=choices)
+    unclear = [replace(each, data=contents[each.path]) for each in report.unclear]
+    return replace(report, failed=failed + report.failed, unclear=unclear)
 
 
-def _uploaded(upload: Upload, number: int) -> list[Source]:
+def path_of(upload: Upload) -> str:
+    return storable_output(PurePosixPath(upload.folder, upload.name).as_posix())
+
+
+def _free_path(path: str, taken: Container[str]) -> str:
+    file = PurePosixPath(path)
+    numbered = (str(file.with_stem(f"{file.stem}~{number}")) for number in count(2))
+    return next(each for each in chain([path], numbered) if each not in taken)
+
+
+def _uploaded(upload: Upload, path: str) -> list[Source]:
     if upload.problem:
         raise upload.problem
-    file = PurePosixPath(upload.name)
-    if file.suffix.lower() == ".jsonl":
+    if path.lower().endswith(".jsonl"):
         return list(map(record_source, parse_records(upload.data, upload.name)))
-    return [file_source(upload.name if number == 1 else f"{file.stem}~{number}{file.suffix}", upload.data, limits())]
+    return [file_source(path, upload.data, limits())]
 
 
 def index_sources(
-    name: str, sources: Sequence[Source], origin: str, *, is_whole: bool, user: User | None = None
+    name: str,
+    sources: Sequence[Source],
+    origin: str,
+    *,
+    is_whole: bool,
+    user: User | None = None,
+    choices: Mapping[str, str] | None = None,
 ) -> Report:
     """`is_whole` says that the sources are all that the origin has, so that its other documents go."""
     name = collections.checked_name(name)
     while True:
         seen = Collection.objects.filter(name=name).first()
-        plan = _plan(list(seen.documents.all()) if seen else [], sources, origin, is_whole)
+        plan = _plan(list(seen.documents.all()) if seen else [], sources, origin, is_whole, choices or {})
         if sources and len(plan.report.failed) == len(sources) and not plan.dropped:
             return plan.report
         with transaction.atomic():
@@ -115,29 +149,38 @@ def index_sources(
             transaction.set_rollback(True)
 
 
-def _plan(documents: list[Document], sources: Sequence[Source], origin: str, is_whole: bool) -> Plan:
+def _plan(
+    documents: list[Document], sources: Sequence[Source], origin: str, is_whole: bool, choices: Mapping[str, str]
+) -> Plan:
     plan = Plan()
-    earlier = _earlier_versions(documents, sources, origin, is_whole)
+    origins = (origin, *replacing.former_origins(documents, sources)) if is_whole else (origin,)
+    if origin:
+        versions = replacing.versions_of_files(documents, sources, [*origins, ""])
+    else:
+        versions = replacing.versions_of_uploads(documents, sources, choices)
     if is_whole:
-        kept = {document.pk for document in earlier.values()}
-        origins = (origin, *_former_origins(documents, sources))
-        plan.dropped = [d.pk for d in documents if d.pk not in kept and d.location.startswith(origins)]
+        plan.dropped = [each.pk for each in documents if versions.is_free(each) and each.location.startswith(origins)]
         plan.report.removed = len(plan.dropped)
+
     gone = set(plan.dropped)
     taken = {document.doc_id for document in documents if document.pk not in gone}
     for source in sources:
-        old = earlier.get(source.path)
-        taken.add(doc_id := old.doc_id if old else source.free_id(taken))
-        _plan_document(
-            plan, source, Document(doc_id=doc_id, origin=origin, path=source.path, digest=source.digest), old
-        )
+        if candidates := versions.unclear.get(source.path):
+            plan.report.unclear.append(Unclear(source.path, candidates))
+            continue
+        old = versions.earlier.get(source.path)
+        doc_id = old.doc_id if old else source.free_id(taken)
+        taken.add(doc_id)
+        new = Document(doc_id=doc_id, origin=origin, path=source.path, digest=source.digest)
+        _plan_document(plan, source, new, old)
     return plan
 
 
 def _plan_document(plan: Plan, source: Source, new: Document, old: Document | None) -> None:
-    if old and not new.origin:
-        new.path = old.path  # An upload has no folder, and the folder must still know the document.
+    if old and not new.origin and (old.origin or old.path.count("/") >= new.path.count("/")):
+        new.path = old.path  # The upload says less about its place, and a folder must still know the document.
     if old and old.location != new.location:
+        plan.paths_change |= old.path != new.path
         old.origin, old.path = new.origin, new.path
         plan.moved.append(old)
     if old and old.digest == source.digest:
@@ -148,48 +191,21 @@ def _plan_document(plan: Plan, source: Source, new: Document, old: Document | No
     except Unreadable as problem:
         plan.report.failed.append((source.path, problem.message))
         return
-    new.title = chunks[0].title if chunks else ""
     plan.new.append((new, chunks))
-    plan.report.empty += [] if chunks else [source.path]
-    plan.dropped += [old.pk] if old else []
-    plan.report.updated += bool(old)
-    plan.report.added += not old
+    if chunks:
+        new.title = chunks[0].title
+    else:
+        plan.report.empty.append(source.path)
+    if old:
+        plan.dropped.append(old.pk)
+        plan.report.updated += 1
+    else:
+        plan.report.added += 1
 
 
-def _former_origins(documents: list[Document], sources: Sequence[Source]) -> list[str]:
-    """A folder that holds most of an earlier folder's files is that folder, moved or copied."""
-    paths = {source.path for source in sources}
-    sizes = Counter(document.origin for document in documents if document.origin)
-    shared = Counter(document.origin for document in documents if document.path in paths)
-    likely = [origin for origin, size in sizes.items() if shared[origin] > size / 2]
-    # One name in common, such as README.md, says little while the earlier folder is still there.
-    return [origin for origin in likely if shared[origin] > 1 or not Path(origin).exists()]
-
-
-def _earlier_versions(
-    documents: list[Document], sources: Sequence[Source], origin: str, is_whole: bool
-) -> dict[str, Document]:
-    """By each source's path. Files of one name in two folders are two documents, but an upload has no folder."""
-    places = [*(_former_origins(documents, sources) if is_whole else ()), ""]
-    by_location = {document.location: document for document in documents}
-    by_id = {document.doc_id: document for document in documents}
-    by_name: dict[str, list[Document]] = {}
-    for document in documents:
-        by_name.setdefault(document.path.rpartition("/")[2], []).append(document)
-    found = {
-        source.path: by_location[origin + source.path] for source in sources if origin + source.path in by_location
-    }
-    used = set(found.values())
-    for source in sources:
-        candidates = [by_location.get(place + source.path) for place in places]
-        if source.is_record:
-            candidates.append(by_id.get(source.path))
-        elif not origin and len(namesakes := by_name.get(source.path, [])) == 1:
-            candidates += namesakes
-        if source.path not in found and (match := next((c for c in candidates if c and c not in used), None)):
-            found[source.path] = match
-            used.add(match)
-    return found
+def _stored(chunk: Chunk, document: Document) -> StoredChunk:
+    fields = {name: getattr(chunk, name) for name in ("chunk_id", "heading", "text", "parents", "continues")}
+    return StoredChunk(document=document, **fields)
 
 
 def _carry_out(plan: Plan, collection: Collection, user: User | None) -> None:
@@ -202,8 +218,8 @@ def _carry_out(plan: Plan, collection: Collection, user: User | None) -> None:
             document.collection = collection
         Document.objects.bulk_create(document for document, _ in batch)
         StoredChunk.objects.bulk_create(
-            (StoredChunk.of(chunk, document) for document, chunks in batch for chunk in chunks), BATCH
+            (_stored(chunk, document) for document, chunks in batch for chunk in chunks), BATCH
         )
-    if plan.new or plan.dropped:
+    if plan.new or plan.dropped or plan.paths_change:
         collections.mark_changed(collection)
         audit.record(user, "collection_indexed", collection, after=plan.report.counts)

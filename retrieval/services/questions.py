@@ -11,8 +11,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.storable import storable_output
 from retrieval.models import Collection, LoggedSearch, SavedQuestion, UnansweredQuestion
-from retrieval.search.text.analysis import WORD
-from retrieval.search.text.languages import fold
+from retrieval.search.loop.memory import Saved, wording_of
 from retrieval.services import collections
 from retrieval.services.indexes import index_of
 
@@ -28,7 +27,16 @@ def checked_query(query: str) -> str:
 
 
 def key_of(question: str) -> str:
-    return hashlib.sha256(" ".join(WORD.findall(fold(question))).encode()).hexdigest()
+    return hashlib.sha256(wording_of(question).encode()).hexdigest()
+
+
+def as_saved(question: SavedQuestion) -> Saved:
+    return Saved(question.text, question.doc_id, question.chunk_id, question.chunk_heading, question.chunk_text)
+
+
+def learnt(collection: Collection) -> list[Saved]:
+    """The saved questions that answer searches, latest first. The demo's do not: they are there to show the loop."""
+    return list(map(as_saved, collection.saved.filter(is_sample=False).order_by("-pk")))
 
 
 def note_exhausted(collection: Collection, text: str, cause: str, search: LoggedSearch) -> None:

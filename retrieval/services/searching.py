@@ -1,8 +1,10 @@
 """Runs the loop on a collection, and logs how it went."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from datetime import datetime
+from functools import cached_property
 
 from django.conf import settings
 from django.db import transaction
@@ -10,11 +12,15 @@ from django.utils import timezone
 
 from reservo_site.accounts.models import User
 from reservo_site.claude import connection
-from retrieval.models import Collection, LoggedSearch
-from retrieval.search.loop.attempts import Outcome, Reformulator, Search, Verdict
+from reservo_site.core.messages import Message
+from retrieval.models import Collection, LoggedSearch, UnansweredQuestion
+from retrieval.search.index import Index
+from retrieval.search.loop.attempts import Outcome, Reformulator, Search
 from retrieval.search.loop.claude import ClaudeReformulator, Transcript
+from retrieval.search.loop.memory import Saved
+from retrieval.search.loop.retry import GivenQuery, Loop
 from retrieval.search.options import Options
-from retrieval.services import collections, questions
+from retrieval.services import collections, embedding, questions
 from retrieval.services.indexes import index_of
 
 
@@ -26,29 +32,57 @@ class Request:
     retry_query: str = ""
     use_claude: bool = False
     min_attempts: int = 1
+    # A trial of other settings uses no saved answer, and counts in no rate or list.
+    is_trial: bool = False
 
     @property
     def fingerprint(self) -> str:
+        """Of everything that decides the result."""
         writer = settings.RESERVO.model if self.use_claude else ""
-        parts = (self.collection.revision, self.query, astuple(self.options), self.retry_query, writer)
-        return hashlib.sha256(repr((*parts, self.min_attempts)).encode()).hexdigest()
+        asked = (self.query, astuple(self.options), self.retry_query, writer, self.min_attempts)
+        return hashlib.sha256(repr((self.collection.revision, asked, self.saved)).encode()).hexdigest()
+
+    @cached_property
+    def saved(self) -> list[Saved]:
+        return [] if self.is_trial else questions.learnt(self.collection)
 
 
-def run(request: Request, writer: Reformulator | None = None) -> Search:
-    """Logs nothing."""
+@dataclass(frozen=True)
+class Searched:
+    search: Search
+    index: Index
+    fallback: Message | None  # why it ranked by keywords, although hybrid ranking was chosen
+
+
+def run(request: Request, transcripts: Sequence[Transcript] = ()) -> Searched:
+    """Logs nothing. Claude is not asked about a query for which there is a transcript."""
     index = index_of(request.collection)
-    if writer is None and request.use_claude:
-        writer = ClaudeReformulator(connection.client, index, request.options.tuning)
-    return request.options.search(index, request.query, request.retry_query, writer, request.min_attempts)
+    options, fallback = embedding.usable(request.options, request.collection, index)
+    loop = Loop(index, options, request.saved)
+
+    def claude_for(query: str) -> Reformulator:
+        earlier = next((each for each in transcripts if each.queries[0] == query), None)
+        return earlier or ClaudeReformulator(connection.client, index, options.tuning)
+
+    if request.retry_query:
+        search = loop.run(request.query, GivenQuery(request.retry_query), request.min_attempts)
+    else:
+        search = loop.run_in_parts(request.query, claude_for if request.use_claude else None)
+    return Searched(search, index, fallback)
 
 
-def ask(request: Request, user: User | None, *, reuse: bool = False) -> Search:
+def ask(request: Request, user: User | None, *, reuse: bool = False) -> Searched:
     """With `reuse`, Claude is not asked a second time for the same search on the same chunks."""
+    searched = run(request, _transcripts(request) if reuse and request.use_claude else ())
+    if not request.is_trial:
+        log(request, searched.search, user, timezone.now())
+    return searched
+
+
+def _transcripts(request: Request) -> list[Transcript]:
     earlier = LoggedSearch.objects.filter(fingerprint=request.fingerprint, transcript__isnull=False)
-    stored = earlier.order_by("pk").values_list("transcript", flat=True).last() if reuse else None
-    search = run(request, Transcript.from_json(stored) if stored else None)
-    log(request, search, user, timezone.now())
-    return search
+    stored = earlier.order_by("pk").values_list("transcript", flat=True).last()
+    return [Transcript.from_json(each) for each in stored or []]
 
 
 @transaction.atomic
@@ -58,7 +92,6 @@ def log(request: Request, search: Search, user: User | None, at: datetime, *, is
         user=user, question_key=key, at__date=timezone.localdate(at), is_sample=is_sample
     )
     counts = not today.exists()
-    transcript = Transcript.of(search) if request.use_claude and not request.retry_query else None
     logged, is_new = today.get_or_create(
         fingerprint=request.fingerprint,
         defaults={
@@ -68,12 +101,20 @@ def log(request: Request, search: Search, user: User | None, at: datetime, *, is
             "at": at,
             "is_sample": is_sample,
             "counts": counts,
-            "passed_first": search.attempts[0].verdict == Verdict.CONTENT,
+            "passed_first": search.passed_first,
             "passed": search.outcome == Outcome.PASSED,
         },
     )
-    if transcript:
-        logged.transcript = transcript.as_json()
+    if transcripts := list(filter(None, map(Transcript.of, search.loops))):
+        logged.transcript = [each.as_json() for each in transcripts]
         logged.save(update_fields=["transcript"])
-    if is_new and not logged.passed:
-        questions.note_exhausted(collection, request.query, search.returned.verdict, logged)
+    if is_new and (cause := _why_unanswered(search)):
+        questions.note_exhausted(collection, request.query, cause, logged)
+
+
+def _why_unanswered(search: Search) -> str | None:
+    for loop in search.loops:
+        if loop.outcome == Outcome.PASSED or loop.conclusion.answer:
+            continue
+        return UnansweredQuestion.Cause.NO_ANSWER if loop.conclusion.found_nothing else loop.returned.verdict
+    return None

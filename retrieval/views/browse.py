@@ -12,7 +12,6 @@ from reservo_site.core.storable import storable_output
 from retrieval import display
 from retrieval.models import Collection
 from retrieval.search.index import Index
-from retrieval.search.pointers.survey import broken_in
 from retrieval.services.indexes import index_of
 from retrieval.views.frame import PAGE_SIZE, in_collection, page
 
@@ -59,7 +58,7 @@ def broken(request: UserRequest, collection: Collection) -> HttpResponse:
 
 def _chunk(index: Index, position: int, min_refs: int) -> dict[str, object]:
     chunk, check = index.chunks[position], index.check(position, min_refs)
-    references = [*check.targets, *(broken.reference for broken in broken_in(index, position, min_refs))]
+    references = [*check.targets, *(broken.reference for broken in index.pointers.broken_in(position, min_refs))]
     return {
         "chunk": chunk,
         "check": check,

@@ -1,6 +1,6 @@
 """Unanswered and saved questions, and pass rates."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,14 +13,17 @@ from django.views.decorators.http import require_GET, require_POST
 from reservo_site import charts
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
-from reservo_site.core.messages import Problem
+from reservo_site.core.messages import Message, Problem
 from reservo_site.core.periods import PERIODS
 from retrieval import reports
-from retrieval.forms import OptionsForm, QuestionForm, SavedQuestionForm
+from retrieval.forms import RANKINGS, OptionsForm, QuestionForm, SavedQuestionForm
 from retrieval.models import Collection, UnansweredQuestion
-from retrieval.services import questions
+from retrieval.search.index import Index
+from retrieval.search.loop.retry import Loop
+from retrieval.search.options import Options
+from retrieval.services import cache, embedding, questions
 from retrieval.services.indexes import index_of
-from retrieval.views.frame import PAGE_SIZE, back, in_collection, link, page, report_errors
+from retrieval.views.frame import PAGE_SIZE, back, in_collection, link, page, report_errors, trial_context
 
 State = UnansweredQuestion.State
 
@@ -35,7 +38,9 @@ def unanswered(request: UserRequest, collection: Collection) -> HttpResponse:
     rows = collection.unanswered.filter(state=state).annotate(times=times).order_by("-last_asked", "pk")
     shown = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     index = index_of(collection)
-    today = [(question, collection.options.search(index, question.text)) for question in shown]
+    options, _fallback = embedding.usable(collection.options, collection, index)
+    loop = Loop(index, options, questions.learnt(collection))
+    today = [(question, loop.run_in_parts(question.text)) for question in shown]
     return page(request, collection, "unanswered", page=shown, rows=today, state=state, states=State.choices)
 
 
@@ -74,21 +79,35 @@ def saved(request: UserRequest, collection: Collection) -> HttpResponse:
 
 def _saved_page(request: UserRequest, collection: Collection, new: SavedQuestionForm) -> HttpResponse:
     form = OptionsForm(request.GET, collection.options)
-    compared = list(dict.fromkeys([collection.options, *([form.options] if form.is_valid() else [])]))
-    trials, scores = reports.run_saved(collection, index_of(collection), compared)
+    index = index_of(collection)
+    tried = form.options if form.is_valid() else collection.options
+    compared, fallback = _compared(collection, index, tried)
+    trials, scores = reports.run_saved(collection, index, compared)
     return page(
         request,
         collection,
         "saved",
+        **trial_context(request, collection, tried),
         form=form,
         new=new,
         page=Paginator(sorted(trials, key=lambda trial: not trial.change), PAGE_SIZE).get_page(request.GET.get("page")),
-        scores=scores,
-        options=asdict(compared[-1]),
-        is_trial=len(compared) > 1,
+        scores=[(score, RANKINGS[score.options.ranking]) for score in scores],
+        is_compared=len(compared) > 1,
+        fallback=fallback,
+        search_url=link("search", collection, **asdict(tried), q=""),
         better=sum(trial.change > 0 for trial in trials),
         worse=sum(trial.change < 0 for trial in trials),
     )
+
+
+def _compared(collection: Collection, index: Index, tried: Options) -> tuple[list[Options], Message | None]:
+    """The saved options and the trial. Without a trial, the other ranking, if the collection has been embedded."""
+    if tried == collection.options and cache.has_vectors(collection):
+        [other] = RANKINGS.keys() - {tried.ranking}
+        tried = replace(tried, ranking=other)
+    saved, saved_fallback = embedding.usable(collection.options, collection, index)
+    tried, tried_fallback = embedding.usable(tried, collection, index)
+    return list(dict.fromkeys([saved, tried])), saved_fallback or tried_fallback
 
 
 @requires(Ability.REVIEW)

@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -11,9 +9,12 @@ from reservo_site.claude import connection
 from retrieval import display, reports
 from retrieval.forms import OptionsForm, SearchForm
 from retrieval.models import Collection, UnansweredQuestion
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.index import Index
 from retrieval.services import collections, questions, searching
 from retrieval.services.indexes import index_of
-from retrieval.views.frame import back, in_collection, link, page, report_errors
+from retrieval.views import ranking
+from retrieval.views.frame import back, in_collection, link, page, report_errors, trial_context
 
 SUGGESTIONS = 5
 
@@ -23,35 +24,54 @@ SUGGESTIONS = 5
 @in_collection
 def search(request: UserRequest, collection: Collection) -> HttpResponse:
     form = SearchForm(request.GET, collection.options)
-    context: dict[str, object] = {"form": form, "claude_is_on": connection.is_on(), "index": index_of(collection)}
+    context: dict[str, object] = {
+        "form": form,
+        "claude_is_on": connection.is_on(),
+        "is_empty": not index_of(collection).chunks,
+        "controls_are_open": any(field.errors for field in form.controls),
+    }
     if form.is_valid():
-        context |= {"options": asdict(form.options), "is_trial": form.options != collection.options}
+        context |= trial_context(request, collection, form.options)
+        context["controls_are_open"] = context["is_trial"]
         if form.cleaned_data["q"]:
             context |= _results(request, collection, form)
         else:
             context["suggestions"] = collection.saved.order_by("pk")[:SUGGESTIONS]
-    return page(request, collection, "search", **context)
+    return page(request, collection, "search", **ranking.status(collection), **context)
 
 
 def _results(request: UserRequest, collection: Collection, form: SearchForm) -> dict[str, object]:
-    query, retry, index = form.cleaned_data["q"], form.cleaned_data["retry"], index_of(collection)
-    use_claude = connection.is_on() and form.cleaned_data["reformulator"] != "local"
-    # Somebody who types a retry wants to see it, even if the first attempt passed the check.
-    asked = searching.Request(collection, query, form.options, retry, use_claude, min_attempts=2 if retry else 1)
-    found = searching.ask(asked, request.user, reuse=True)
+    query, retry = form.cleaned_data["q"], form.cleaned_data["retry"]
+    asked = searching.Request(
+        collection,
+        query,
+        form.options,
+        retry,
+        use_claude=connection.is_on() and form.cleaned_data["reformulator"] != "local",
+        # Somebody who types a retry wants to see it, even if the first attempt passed the check.
+        min_attempts=2 if retry else 1,
+        is_trial=form.options != collection.options,
+    )
+    searched = searching.ask(asked, request.user, reuse=True)
+    found, index = searched.search, searched.index
     key = questions.key_of(query)
-    saved = collection.saved.filter(key=key).first()
+    loops = display.shown_loops(index, found)
     given = {name: value for name, value in form.cleaned_data.items() if value != ""}
-    hits = {hit.chunk_id: hit for attempt in found.attempts for hit in attempt.results}
     return {
         "query": query,
+        "key": key,
+        "retry": retry,
         "search": found,
-        "attempts": display.shown_attempts(index, found),
-        "cited": [hits[chunk_id] for chunk_id in found.conclusion.citations],
-        "right_chunk": reports.right_chunk(index, saved) if saved else None,
+        "fallback": searched.fallback,
+        "loops": [(loop, _right_chunk(collection, index, loop.search.query)) for loop in loops],
         "is_unanswered": collection.unanswered.filter(key=key, state=UnansweredQuestion.State.OPEN).exists(),
         "permalink": link("search", collection, **given),
     }
+
+
+def _right_chunk(collection: Collection, index: Index, question: str) -> Chunk | None:
+    saved = collection.saved.filter(key=questions.key_of(question)).first()
+    return reports.right_chunk(index, saved) if saved else None
 
 
 @requires(Ability.ADMINISTER)

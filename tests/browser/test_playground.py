@@ -21,13 +21,18 @@ def test_a_retry_is_watched_typed_and_saved(site, page):
         page.emulate_media(color_scheme=scheme)
         assert serious_violations(page) == []
 
+    page.get_by_label("Your own retry").fill("pro tier cancel hours")
+    page.get_by_text("Ranking settings").click()
     page.get_by_label("Hits (k)").fill("1")
     page.keyboard.press("Tab")
     expect(first.locator(".hit")).to_have_count(1)
-    page.get_by_label("Your own retry").fill("pro tier cancel hours")
-    page.keyboard.press("Enter")
-    expect(second).to_contain_text("cancellation-policy-001")
-    second.get_by_role("button", name="Save as the right chunk").click()
+    page.get_by_label("Your own retry").press("Enter")
+    expect(second).to_contain_text("The user typed this retry")
+    page.get_by_label("Hits (k)").fill("3")
+    page.keyboard.press("Tab")
+    expect(first.locator(".hit")).to_have_count(3)
+    expect(second.locator(".hit").first).to_contain_text("cancellation-policy-001")
+    second.get_by_role("button", name="Save as the right chunk").first.click()
     expect(second.get_by_text("The right chunk", exact=True)).to_be_visible()
 
     for tab in ("Documents", "Pointers", "Broken references", "Unanswered", "Saved questions", "Pass rates"):

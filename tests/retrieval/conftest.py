@@ -3,11 +3,19 @@ import pytest
 from retrieval import samples
 from retrieval.models import Collection
 from retrieval.search import Index
+from tests.retrieval.tiny_model import write_model
 
 
 @pytest.fixture(scope="session")
 def handbook():
     return Index.from_path(samples.HANDBOOK)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    write_model(folder)
+    return folder
 
 
 @pytest.fixture

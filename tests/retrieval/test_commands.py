@@ -105,3 +105,16 @@ def test_input_that_gives_less_than_expected_is_remarked_on(collection, folder, 
     notes = io.StringIO()
     call_command(*command, str(folder(files) / path), "--collection", "handbook", stdout=io.StringIO(), stderr=notes)
     assert note in notes.getvalue()
+
+
+def test_a_file_of_questions_has_limits(collection, tmp_path, configure, monkeypatch):
+    file = tmp_path / "questions.jsonl"
+    arguments = ("search", "--queries", file, "--collection", "handbook")
+    file.write_text('{"_id": 1, "text": "a"}\n{"_id": 2, "text": "b"}')
+    monkeypatch.setattr("retrieval.management.commands.search.MAX_QUERIES", 1)
+    with pytest.raises(CommandError, match="holds 2 queries; the limit is 1"):
+        call_command(*arguments)
+    configure(max_file_mb=1)
+    file.write_text(" " * 2**21)
+    with pytest.raises(CommandError, match="limit of 1 MB"):
+        call_command(*arguments)

@@ -5,7 +5,7 @@ import pytest
 from reservo_site.core.reading import Upload
 from retrieval import samples
 from retrieval.models import Collection, Document
-from retrieval.search import Index, search_docs
+from retrieval.search import search_docs
 from retrieval.services import collections, indexes, indexing
 from retrieval.services.indexes import index_of
 from retrieval.services.indexing import index_path, index_uploads
@@ -107,7 +107,7 @@ def test_postings_are_cached_on_disk_and_never_outlive_their_chunks(folder, monk
     stale = Collection.objects.get()
     assert top_in_a_new_process("bananas") == ["b"]
     with monkeypatch.context() as patch:
-        patch.delattr(Index, "terms_of")
+        patch.delattr("retrieval.search.index.terms_of")
         assert top_in_a_new_process("bananas") == ["b"]
     [file] = settings.RESERVO.home.glob("cache/postings/*")
     file.write_bytes(file.read_bytes()[:200])

@@ -1,5 +1,7 @@
 import io
+import re
 import zipfile
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,6 +15,7 @@ from reservo_site.core.rates import Rate
 from reservo_site.core.reading import Upload
 from retrieval import reports, samples
 from retrieval.models import Collection
+from retrieval.search.options import Options
 from retrieval.services import searching
 from retrieval.services.indexing import index_path, index_uploads
 from tests.support.claude_server import message
@@ -68,7 +71,7 @@ def test_the_link_holds_every_setting_and_gives_the_same_search(client, collecti
     Collection.objects.update(k1=0.2)
     again = client.get(first.context["permalink"])
     assert again.context["search"].as_json() == first.context["search"].as_json()
-    assert first.context["attempts"][0].margin > 0
+    assert first.context["loops"][0][0].attempts[0].margin > 0
 
 
 def test_a_typed_retry_runs_even_after_a_pass(client, collection):
@@ -96,7 +99,7 @@ def test_documents_text_stays_text(client, admin):
 def test_an_admin_saves_settings_for_the_collection(client, collection):
     post(client, "settings/", k=5, b=0)
     assert len(get(client, q="booking").context["search"].results) == 5
-    assert audit.trail(collection).last().after == {"k": 5, "max_attempts": 3, "min_refs": 2, "k1": 1.5, "b": 0}
+    assert audit.trail(collection).last().after == asdict(Options(k=5, b=0))
 
 
 def test_roles(client_for, analyst, reviewer, demo):
@@ -141,7 +144,7 @@ def test_the_saved_set_compares_settings(client, collection):
     post(client, "saved/add/", q=VAGUE, chunk_id="cancellation-policy-000")
     post(client, "saved/add/", q="vegan", chunk_id="catering-policy-000")
     context = get(client, "saved/", max_attempts=1).context
-    assert [score.final for score in context["scores"]] == [Rate(2, 2), Rate(1, 2)]
+    assert [score.final for score, _ in context["scores"]] == [Rate(2, 2), Rate(1, 2)]
     assert (context["better"], context["worse"]) == (0, 1)
 
 
@@ -160,7 +163,7 @@ def test_rates_count_a_question_once_a_day_in_the_sites_zone_with_gaps(collectio
     evening = datetime.combine(day + timedelta(days=1), datetime.min.time(), UTC) + timedelta(hours=3)
     for query, retry in ((VAGUE, ""), (VAGUE, "xylophone"), ("vegan", ""), ("xylophone", "")):
         request = searching.Request(collection, query, collection.options, retry)
-        searching.log(request, searching.run(request), None, evening)
+        searching.log(request, searching.run(request).search, None, evening)
     rates = reports.pass_rates(collection, "day")
     assert rates.periods[0] == day
     assert (rates.first, rates.after_retries[0]) == ([Rate(1, 3), Rate(0, 0), Rate(0, 0)], Rate(2, 3))
@@ -219,3 +222,67 @@ def test_query_counts_do_not_grow(client, demo, admin, path):
         get(client, q=f"xylophone{n}")
         post(client, "saved/add/", q=f"question {n}", chunk_id=f"{n}-000")
     assert count() == before
+
+
+def test_an_off_topic_search_says_so_shows_the_nearest_passages_and_is_listed(client, collection):
+    page = get(client, q="Do members get a gym subsidy or a pension?").text
+    assert "probably has no answer. These are the nearest passages." in page
+    assert ("Passed" in page, page.count('<article class="hit')) == (False, 3)
+    assert collection.unanswered.get().cause == "off_topic"
+
+
+def test_a_trial_leaves_no_trace_and_keeps_the_typed_retry(client, collection):
+    tried = get(client, q=VAGUE, max_attempts=1)
+    assert tried.context["search"].outcome == "exhausted"
+    assert (collection.searches.count(), collection.unanswered.count()) == (0, 0)
+    retry = {"retry": "vegan", "retry_of": VAGUE, "k": 1}
+    assert get(client, q=VAGUE, **retry).context["search"].attempts[1].query == "vegan"
+    assert len(get(client, q="camera", **retry).context["search"].attempts) == 1
+
+
+def test_a_saved_chunk_answers_its_question_but_no_comparison(client, client_for, reviewer, collection):
+    get(client, q="Can I smoke?")
+    post(client, "saved/add/", q="Can I smoke?", chunk_id="guest-policy-000")
+    again = get(client_for(reviewer), q="May we smoke")
+    assert (again.context["search"].results[0].chunk_id, "Saved answer" in again.text) == ("guest-policy-000", True)
+    get(client_for(reviewer), q="Can I smoke?")
+    assert collection.unanswered.get().state == "resolved"
+    assert get(client, q="Can I smoke?", k1=1).context["search"].results == []
+    assert get(client, "saved/").context["scores"][0][0].among_hits == Rate(0, 1)
+
+
+def test_the_demos_saved_question_still_shows_its_pointer_and_its_retry(client, demo):
+    attempts = get(client, q=VAGUE).context["search"].attempts
+    assert [attempt.verdict for attempt in attempts] == ["cross_reference", "content"]
+
+
+def test_where_claude_finds_no_answer_the_question_is_unanswered(client, collection, claude_on):
+    claude_on.script(message("NO_ANSWER"))
+    for _ in range(2):
+        page = get(client, q="vegan").text
+        assert "Passed" not in page and "Claude found no answer" in page
+    assert (collection.unanswered.get().cause, collection.searches.get().passed_first) == ("no_answer", False)
+    assert len(claude_on.requests) == 1
+
+
+def test_each_part_is_shown_and_claude_answers_each(client, collection, claude_on):
+    claude_on.script(message("Yes [catering-policy-000]."), message("Soon [privacy-policy-001]."))
+    for _ in range(2):
+        page = get(client, q="Can I order a vegan lunch? When are camera recordings erased?").text
+        assert page.index("Part 1") < page.index("Yes [") < page.index("Part 2") < page.index("Soon [")
+    assert len(claude_on.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Doors open. **Zebras graze.** Bye.", '<strong><span class="answering"><mark>Zebras</mark> graze.</span>'),
+        ("- Doors open\n- Zebras graze\n- Bye", '<li><span class="answering"><mark>Zebras</mark> graze</span></li>'),
+        ("| A | B |\n|-|-|\n| Zebras | graze |\n| x | y |", '<td><span class="answering">graze</span></td>'),
+    ],
+)
+def test_the_answering_sentence_is_highlighted(client, admin, text, shown):
+    index_uploads("c", [Upload("a.md", text.encode())], admin)
+    page = get(client, q="zebras").text
+    assert shown in page
+    assert not re.search(r'"answering">(?:Doors| ?Bye|x)', page)

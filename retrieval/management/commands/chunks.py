@@ -1,7 +1,7 @@
 from typing import Any
 
 from retrieval.management.base import CollectionCommand
-from retrieval.search.pointers.checks import check_chunk
+from retrieval.search.pointers.checks import check_text
 from retrieval.services import collections
 from retrieval.services.indexes import chunks_in
 
@@ -15,7 +15,7 @@ class Command(CollectionCommand):
         if not chunks:
             self.stderr.write(f"{found.name} has no chunks.", str)
         for chunk in chunks:
-            is_pointer = check_chunk(chunk, found.min_refs).is_pointer
+            is_pointer = check_text(chunk.text, found.min_refs).is_pointer
             if as_json:
                 fields = {name: getattr(chunk, name) for name in ("chunk_id", "doc_id", "heading", "text")}
                 self.write_json(fields | {"cross_reference": is_pointer})

@@ -3,12 +3,16 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
+from rich.progress import Progress
 
+from reservo_site.core.messages import Problem
 from retrieval.management.base import CollectionCommand
-from retrieval.models import StoredChunk
+from retrieval.models import Collection, StoredChunk
 from retrieval.search.documents.sources import SUFFIXES, is_corpus, locate
-from retrieval.services import collections
-from retrieval.services.indexing import index_path, some_of
+from retrieval.search.meaning import models
+from retrieval.search.options import Ranking
+from retrieval.services import collections, embedding, updating
+from retrieval.services.indexing import Report, index_path, some_of
 
 
 class Command(CollectionCommand):
@@ -16,11 +20,44 @@ class Command(CollectionCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH")
+        parser.add_argument(
+            "--ranking",
+            choices=[str(ranking) for ranking in Ranking],
+            help="saved for the collection; hybrid downloads an embedding model from Hugging Face, once",
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, path: str, collection: str, as_json: bool, **options: Any) -> None:
         name = collections.checked_name(collection)
         report = index_path(name, path)
+        self.remark_on(path, report)
+        problem = self.update(name, options["ranking"])
+        self.summarise(name, report, as_json)
+        if problem:
+            raise CommandError(f"{problem} The documents are indexed, and can be searched by keywords.")
+        if report.failed:
+            raise CommandError(f"Files that could not be read: {len(report.failed)}. Any earlier version is kept.")
+
+    def update(self, name: str, ranking: str | None) -> Problem | None:
+        """Prepares the index for the next search. Returns what kept it from embedding the chunks."""
+        collection = Collection.objects.filter(name=name).first()
+        if collection is None:
+            return None
+        try:
+            if ranking == Ranking.HYBRID:
+                self.stderr.write(f"Embedding with {embedding.model_name(collection)}.", str)
+                models.download(embedding.model_name(collection))
+                models.load(embedding.model_name(collection))
+            if ranking:
+                collections.set_ranking(collection, ranking, None)
+            with Progress(console=self.err, transient=True, disable=not self.err.is_terminal) as progress:
+                bar = progress.add_task("Embedding", total=1, visible=False)
+                updating.update_here(collection, lambda share: progress.update(bar, completed=share, visible=True))
+        except Problem as problem:
+            return problem
+        return None
+
+    def remark_on(self, path: str, report: Report) -> None:
         if is_corpus(found := locate(path)) and not is_corpus(Path(path).expanduser()):
             self.stderr.write(f"The folder holds {found.name}, so only that was read.", str)
         if not (any(report.counts.values()) or report.failed):
@@ -31,6 +68,8 @@ class Command(CollectionCommand):
             self.stderr.write(f"No text was found in {some_of(report.empty)}.", str)
         for file, cause in report.failed:
             self.stderr.write(f"{file}: {cause}", str)
+
+    def summarise(self, name: str, report: Report, as_json: bool) -> None:
         chunks = StoredChunk.objects.filter(document__collection__name=name).count()
         if as_json:
             failed = [{"file": file, "cause": str(cause)} for file, cause in report.failed]
@@ -38,5 +77,3 @@ class Command(CollectionCommand):
         else:
             counts = ", ".join(f"{count} {change}" for change, count in report.counts.items())
             self.stdout.write(f"Documents in {name}: {counts}. Chunks: {chunks}.")
-        if report.failed:
-            raise CommandError(f"Files that could not be read: {len(report.failed)}. Any earlier version is kept.")

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 
 from reservo_site.claude import connection
@@ -10,9 +12,13 @@ from reservo_site.core.messages import Problem
 from reservo_site.management.base import printable
 from retrieval.management.base import CollectionCommand
 from retrieval.search.documents.records import read_records
-from retrieval.search.loop.attempts import Search
-from retrieval.services import collections, searching
+from retrieval.search.loop.attempts import Search, Verdict
+from retrieval.search.options import Ranking
+from retrieval.services import collections, embedding, searching
+from retrieval.services.indexes import index_of
 from retrieval.services.questions import checked_query
+
+MAX_QUERIES = 100_000
 
 
 def positive(text: str) -> int:
@@ -22,7 +28,7 @@ def positive(text: str) -> int:
 
 
 class Command(CollectionCommand):
-    help = "Search a collection, and search again if the top hit is only a pointer or nothing matches."
+    help = "Search a collection, and search again if the top hit is no answer and another query could help."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("query", nargs="?", metavar="QUERY")
@@ -41,9 +47,13 @@ class Command(CollectionCommand):
         chosen = replace(collection.options, **{name: options[name] for name in ("k", "max_attempts") if options[name]})
         retry_query = checked_query(options["retry_query"])
         asked = self.read(queries) if queries else {None: checked_query(query or "")}
+        _, fallback = embedding.usable(chosen, collection, index_of(collection))
+        if fallback:
+            self.stderr.write(f"Ranking by keywords alone. {fallback} Run reservo index with --ranking hybrid.", str)
+            chosen = replace(chosen, ranking=Ranking.KEYWORDS)
         for query_id, text in asked.items():
             request = searching.Request(collection, text, chosen, retry_query, use_claude=connection.is_on())
-            search = searching.run(request) if queries else searching.ask(request, None)
+            search = (searching.run(request) if queries else searching.ask(request, None)).search
             if search.conclusion.notice:
                 self.stderr.write(str(search.conclusion.notice), str)
             if as_json:
@@ -52,8 +62,11 @@ class Command(CollectionCommand):
                 self.show(search, query_id)
 
     def read(self, path: Path) -> dict[str | None, str]:
+        records = read_records(path.expanduser(), settings.RESERVO.max_file_mb)
+        if len(records) > MAX_QUERIES:
+            raise CommandError(f"{path.name} holds {len(records)} queries; the limit is {MAX_QUERIES}. Split the file.")
         asked: dict[str | None, str] = {}
-        for record in read_records(path.expanduser()):
+        for record in records:
             try:
                 asked[record["_id"]] = checked_query(record["text"])
             except Problem as problem:
@@ -64,13 +77,26 @@ class Command(CollectionCommand):
 
     def show(self, search: Search, query_id: str | None) -> None:
         lines = [f"Query {query_id}"] if query_id else []
-        for number, attempt in enumerate(search.attempts, start=1):
-            lines += [f"    {attempt.reason}"] if attempt.reason else []
-            top = f" ({attempt.results[0].chunk_id})" if attempt.results else ""
-            lines.append(f"Attempt {number}: {attempt.query} -> {attempt.verdict}{top}")
-        lines.append(f"{search.outcome.title()}. {search.stop_reason}")
-        lines += [f"Answer: {search.conclusion.answer}"] if search.conclusion.answer else []
+        for number, loop in enumerate(search.loops, start=1):
+            if search.parts:
+                lines.append(f"Part {number}: {loop.query}")
+            lines += story_of(loop)
         self.out.print("\n".join(map(printable, lines)), end="\n\n", soft_wrap=True)
         for rank, hit in enumerate(search.results, start=1):
             title = f"{rank}. {hit.chunk_id}  {hit.heading}  {hit.score:.2f}"
             self.show_chunk(title, hit.text, is_pointer=hit.cross_reference)
+
+
+def story_of(search: Search) -> Iterator[str]:
+    for number, attempt in enumerate(search.attempts, start=1):
+        if attempt.reason:
+            yield f"    {attempt.reason}"
+        top = f" ({attempt.results[0].chunk_id})" if attempt.results else ""
+        yield f"Attempt {number}: {attempt.query} -> {attempt.verdict}{top}"
+        if attempt.doubt:
+            yield f"    {attempt.doubt}"
+    yield f"{search.outcome.title()}. {search.stop_reason}"
+    if search.conclusion.answer:
+        yield f"Answer: {search.conclusion.answer}"
+    elif search.returned.verdict == Verdict.OFF_TOPIC:
+        yield "The collection probably has no answer. The nearest passages follow."

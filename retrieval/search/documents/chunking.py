@@ -1,9 +1,11 @@
 """Markdown to chunks: one for each section, and several for a long one."""
 
+import hashlib
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import yaml
 from markdown_it import MarkdownIt
@@ -29,6 +31,18 @@ class Chunk:
     text: str
     parents: tuple[str, ...] = ()  # the headings between the title and its own
     continues: bool = False  # whether it is a later part of a long section
+    path: str = field(default="", compare=False)  # of its file, which relative links start from
+    # A hash of all that is searched. While it stays the same, so do the chunk's terms and vectors.
+    key: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        searched = "\0".join([str(self.is_opening), self.title, *self.parents, self.heading, self.text])
+        digest = hashlib.blake2b(searched.encode(errors="replace"), digest_size=8).digest()
+        object.__setattr__(self, "key", int.from_bytes(digest, signed=True))
+
+    @property
+    def is_opening(self) -> bool:
+        return self.chunk_id.endswith("-000")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +51,25 @@ class Section:
     text: str
 
 
-def chunk_markdown(doc_id: str, markdown: str) -> list[Chunk]:
+@dataclass(frozen=True, slots=True)
+class Heading:
+    level: int
+    text: str
+    start: int  # the numbers of its lines
+    end: int
+
+
+def chunk_markdown(doc_id: str, markdown: str, path: str = "") -> list[Chunk]:
     """Ids count from 000 within the document, so a change to one document moves no other's."""
     title, body = _front_matter(markdown)
     first_title, sections = _sections(_with_inline_links(body))
     title = title or first_title or re.sub(r"[-_]+", " ", doc_id.rpartition("/")[2])
-    return chunk_sections(doc_id, title, sections)
+    return chunk_sections(doc_id, title, sections, path=path)
 
 
-def chunk_sections(doc_id: str, title: str, sections: list[Section], max_words: int = MAX_WORDS) -> list[Chunk]:
+def chunk_sections(
+    doc_id: str, title: str, sections: list[Section], max_words: int = MAX_WORDS, path: str = ""
+) -> list[Chunk]:
     chunks: list[Chunk] = []
     for section in sections:
         if not any(character.isalnum() for character in visible(section.text)):
@@ -53,7 +77,8 @@ def chunk_sections(doc_id: str, title: str, sections: list[Section], max_words: 
         *parents, heading = section.headings or (title,)
         above = tuple(parent for parent in parents if parent != title)
         for number, part in enumerate(_parts(section.text, max_words)):
-            chunks.append(Chunk(f"{doc_id}-{len(chunks):03d}", doc_id, title, heading, part, above, number > 0))
+            chunk_id = f"{doc_id}-{len(chunks):03d}"
+            chunks.append(Chunk(chunk_id, doc_id, title, heading, part, above, number > 0, path))
     return chunks
 
 
@@ -91,24 +116,38 @@ def _with_inline_links(body: str) -> str:
 
 
 def _sections(body: str) -> tuple[str, list[Section]]:
-    """The first heading if it stands above all the others, and the sections."""
-    lines, tokens = body.split("\n"), _parser.parse(body)
-    sections: list[Section] = []
-    path: list[tuple[int, str]] = []
-    found: list[tuple[int, str]] = []
-    start = 0
-    for position, token in enumerate(tokens):
-        if token.type != "heading_open" or token.level or not token.map:
-            continue
-        sections.append(Section(tuple(text for _, text in path), "\n".join(lines[start : token.map[0]]).strip()))
-        level, start = int(token.tag[1]), token.map[1]
-        found.append((level, plain(tokens[position + 1].content)))
-        path = [*(above for above in path if above[0] < level), found[-1]]
-    sections.append(Section(tuple(text for _, text in path), "\n".join(lines[start:]).strip()))
-    if found and not any(section.text for section in sections):
-        sections = [Section((), "\n".join(text for _, text in found))]  # An outline is still worth finding.
-    is_title = found and found[0][0] == 1 and all(level > 1 for level, _ in found[1:])
-    return found[0][1] if is_title else "", sections
+    """The document's title, if a heading gives it, and the sections."""
+    lines = body.split("\n")
+    headings = _headings(body)
+    ends = [*(heading.start for heading in headings), len(lines)]
+    sections = [Section((), "\n".join(lines[: ends[0]]).strip())]
+    path: list[Heading] = []
+    for heading, end in zip(headings, ends[1:], strict=True):
+        path = [*(above for above in path if above.level < heading.level), heading]
+        sections.append(Section(tuple(above.text for above in path), "\n".join(lines[heading.end : end]).strip()))
+    title = headings[0].text if _opens_with_title(headings, sections) else ""
+    if not any(section.text for section in sections):
+        return title, [Section((), "\n".join(heading.text for heading in headings))]  # An outline is worth finding.
+    return title, sections
+
+
+def _headings(body: str) -> list[Heading]:
+    tokens = _parser.parse(body)
+    return [
+        Heading(int(token.tag[1]), plain(content.content), *token.map)
+        for token, content in pairwise(tokens)
+        if token.type == "heading_open" and not token.level and token.map
+    ]
+
+
+def _opens_with_title(headings: list[Heading], sections: list[Section]) -> bool:
+    """Whether the first heading stands above all the others, or has no text of its own, as Word's Title style gives."""
+    if not headings:
+        return False
+    first, *others = headings
+    if first.level == 1 and all(other.level > 1 for other in others):
+        return True
+    return not sections[1].text and bool(others) and others[0].level <= first.level
 
 
 def _parts(text: str, max_words: int) -> list[str]:

@@ -2,15 +2,20 @@
 
 import json
 import re
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable
 from reservo_site.core.reading.encoding import characters
+from reservo_site.core.reading.limits import MB
 from reservo_site.core.storable import storable_output
 
 MAX_ID_LENGTH = 400
+MAX_CORPUS_MB = 1000
 
+TOO_LARGE = N_("%(file)s is larger than the limit of %(limit)s MB.")
 NOT_JSON = N_("%(file)s, line %(line)s, column %(column)s: this is not valid JSON. Write one object a line.")
 NO_OBJECT = N_('%(file)s, line %(line)s: expected a JSON object with "_id" and "text".')
 ARRAY = N_("%(file)s, line %(line)s: this is a JSON array. Write one object a line, without brackets or commas.")
@@ -20,11 +25,15 @@ BAD_ID = N_('%(file)s, line %(line)s: "_id" must have 1 to %(limit)s characters.
 SAME_ID = N_("%(file)s, line %(line)s: the id %(id)s is used twice.")
 
 
-def read_records(path: Path) -> list[dict[str, str]]:
+def read_records(path: Path, max_mb: int = MAX_CORPUS_MB) -> list[dict[str, str]]:
     try:
-        return parse_records(path.read_bytes(), path.name)
+        with path.open("rb") as file:
+            data = b"".join(islice(iter(partial(file.read, MB), b""), max_mb + 1))
     except OSError as error:
         raise cannot_open(error) from None
+    if len(data) > max_mb * MB:
+        raise Problem("too_large", TOO_LARGE, file=path.name, limit=max_mb)
+    return parse_records(data, path.name)
 
 
 def cannot_open(error: OSError) -> Unreadable:

@@ -89,7 +89,9 @@ def file_source(path: str, data: bytes, limits: Limits) -> Source:
 
     def chunks(doc_id: str) -> list[Chunk]:
         text = storable_output(read_markdown(data, file.name, limits)) if data.strip() else ""
-        return chunk_markdown(doc_id, with_headings(text) if file.suffix.lower() in PLAIN_SUFFIXES else text)
+        if file.suffix.lower() in PLAIN_SUFFIXES:
+            text = with_headings(text)
+        return chunk_markdown(doc_id, text, path)
 
     return Source(path, names, hashlib.sha256(data).hexdigest(), chunks)
 

@@ -1,14 +1,22 @@
-"""The offline reformulator: it chooses the section to aim at, and writes a query in that section's words."""
+"""The offline reformulator: it proposes a query only where it has a reason to expect something better.
+
+After a pointer, it chooses the section to aim at and writes a query in that section's words. After a hit that is off
+topic, or none, it corrects the question's spelling or puts the collection's own words into it.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.index import DEFAULT_TUNING, Hit, Index, Tuning
-from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, was_tried
-from retrieval.search.loop.spelling import respelt
-from retrieval.search.pointers.checks import MONEY, TIME
+from retrieval.search.bm25 import Scores
+from retrieval.search.index import Index
+from retrieval.search.loop.answers import figures_asked_for
+from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Verdict, was_tried
+from retrieval.search.loop.rewording import in_own_words, respelt
+from retrieval.search.loop.topic import doubt_about
+from retrieval.search.options import DEFAULT_TUNING, Tuning
+from retrieval.search.ranking import Hit, Query
 from retrieval.search.text.languages import any_of, fold
 from retrieval.search.text.markup import visible
 
@@ -20,7 +28,6 @@ NAMING_SHARE = 0.6
 OTHER_HITS = 20
 MIN_NEW_WORDS, MAX_NEW_WORDS = 2, 12
 # A question that asks for a kind of figure favours the sections that state one.
-FIGURES = {re.compile(rf"\b{any_of('asks_time')}\b"): TIME, re.compile(rf"\b{any_of('asks_money')}\b"): MONEY}
 FIGURE_WEIGHT = 2
 ASKS_PLACE = re.compile(rf"\b{any_of('asks_place')}\b")
 # A section with fewer words, such as a date or a usage line, seldom answers a question about its whole document.
@@ -29,7 +36,8 @@ SHORTEST_SECTION, SCRAP_WEIGHT = 15, 0.5
 NAMED = N_("The question names “%(title)s”, so the retry aims at its section “%(heading)s”.")
 FOLLOWED = N_("The retry follows the pointer to “%(title)s”, and aims at its section “%(heading)s”.")
 NEXT_BEST = N_("The retry aims at the best match that says something itself: “%(heading)s” in “%(title)s”.")
-RESPELT = N_("Nothing matched, so the retry uses the closest spellings in the collection.")
+RESPELT = Message(N_("The retry uses the collection's spelling of the question's words."))
+OWN_WORDS = Message(N_("The retry uses the collection's own words for those that it lacks."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,42 +51,59 @@ class LocalReformulator:
         self._index, self._tuning = index, tuning
 
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
-        asked = next((attempt for attempt in attempts if attempt.results), None)
-        if asked is None:
-            query = respelt(self._index, attempts[0].query)
-            return Proposal(query, Message(RESPELT)) if query and not was_tried(self._index, query, attempts) else None
-        pointer = next(attempt.results[0] for attempt in reversed(attempts) if attempt.results)
-        if ASKS_PLACE.search(fold(asked.query)) and self._only_leads_outside(pointer):
-            return None  # Its address may be the answer, and a lesser match would hide it.
-        for aim in self._aims(asked.query, pointer):
-            query, chunk = self._query_for(aim.position, asked.query), self._index.chunks[aim.position]
-            if not was_tried(self._index, query, attempts):
-                return Proposal(
-                    query, Message(aim.reason, {"title": chunk.title or chunk.doc_id, "heading": chunk.heading})
-                )
+        for proposal in self._proposals(attempts):
+            if not was_tried(self._index, proposal.query, attempts):
+                return proposal
         return None
 
     def conclude(self, attempts: Sequence[Attempt]) -> Conclusion:
         return Conclusion()
 
-    def _aims(self, question: str, pointer: Hit) -> list[Aim]:
+    def _proposals(self, attempts: Sequence[Attempt]) -> Iterator[Proposal]:
         """The most promising first."""
-        index, k1, b = self._index, self._tuning.k1, self._tuning.b
-        terms = index.analyzer.terms(question)
-        scores = index.postings.scores(terms, k1, b)
+        first = self._query(attempts[0].query)
+        if attempts[0].verdict != Verdict.CROSS_REFERENCE or first.unknown:
+            yield Proposal(respelt(first), RESPELT)
+        # The question in its latest wording. The queries that follow a pointer are not the question.
+        asked = [each for each in attempts if each is attempts[0] or each.reason in (RESPELT, OWN_WORDS)][-1]
+        question = self._query(asked.query)
+        if asked.verdict == Verdict.CROSS_REFERENCE:
+            pointers = [each.results[0] for each in attempts if each.verdict == Verdict.CROSS_REFERENCE]
+            yield from self._past_pointer(question, pointers[-1], is_on_topic=not doubt_about(asked.results[0]))
+        yield Proposal(in_own_words(question), OWN_WORDS)
+
+    def _query(self, text: str) -> Query:
+        return Query(self._index, text, self._tuning)
+
+    def _past_pointer(self, question: Query, pointer: Hit, *, is_on_topic: bool) -> Iterator[Proposal]:
+        """A query in a section's own words always finds it, so that section must have a claim to be the answer."""
+        if ASKS_PLACE.search(fold(question.text)) and self._only_leads_outside(pointer):
+            return  # Its address may be the answer, and a lesser match would hide it.
+        scores = question.scores()
+        for aim in self._aims(question, pointer, scores):
+            is_endorsed = is_on_topic and aim.reason != NEXT_BEST
+            if not is_endorsed and doubt_about(question.hit(aim.position, float(scores[aim.position]))):
+                continue
+            chunk = self._index.chunks[aim.position]
+            names = {"title": chunk.title or chunk.doc_id, "heading": chunk.heading}
+            yield Proposal(self._query_for(aim.position, question.text), Message(aim.reason, names))
+
+    def _aims(self, question: Query, pointer: Hit, scores: Scores) -> list[Aim]:
+        """The most promising first."""
         share = ENDORSEMENT * scores[pointer.position]
         places = list(self._places(pointer))
-        sections = [at for place in places if (at := self._best_section(place, question)) is not None]
-        valued = [(scores[at] + share, Aim(at, FOLLOWED)) for at in sections]
-        valued += [
-            (score, Aim(at, NEXT_BEST))
-            for at, score in index.postings.top(terms, OTHER_HITS, k1, b)
-            if score >= share and self._is_content(at) and not any(at in place for place in places)
-        ]
+        valued = []
+        for place in places:
+            if (section := self._best_section(place, question.text)) is not None:
+                valued.append((scores[section] + share, Aim(section, FOLLOWED)))
+        for hit in question.top(OTHER_HITS):
+            is_pointed_at = any(hit.position in place for place in places)
+            if hit.score >= share and not hit.cross_reference and not is_pointed_at:
+                valued.append((hit.score, Aim(hit.position, NEXT_BEST)))
         aims = [aim for _, aim in sorted(valued, key=lambda pair: -pair[0])]
-        if not self._asks_for_its_document(terms, pointer):
+        if not self._asks_for_its_document(question.terms, pointer):
             return aims
-        own = self._best_section(index.outline.documents[pointer.doc_id], question)
+        own = self._best_section(self._index.outline.documents[pointer.doc_id], question.text)
         return aims if own is None else [Aim(own, NAMED), *aims]
 
     def _places(self, pointer: Hit) -> Iterator[Sequence[int]]:
@@ -107,7 +132,8 @@ class LocalReformulator:
 
         def is_everywhere(term: str) -> bool:
             holders = index.postings.chunks_with(term)
-            return len(holders) > max(2, documents / 2) < len({index.chunks[at].doc_id for at in holders})
+            most = max(2, documents / 2)
+            return len(holders) > most and len({index.chunks[at].doc_id for at in holders}) > most
 
         return [term for term in terms if term not in title and not is_everywhere(term)]
 
@@ -124,7 +150,7 @@ class LocalReformulator:
         """The title is the same for all, so the rest of the question decides. With no rest, the first section wins."""
         rest = self._beyond_title(self._index.analyzer.terms(question), place[0])
         scores = self._index.postings.scores(rest, self._tuning.k1, self._tuning.b)
-        wanted = [figure for asks, figure in FIGURES.items() if asks.search(fold(question))]
+        wanted = figures_asked_for(question)
 
         def promise(at: int) -> float:
             text = fold(visible(self._index.chunks[at].text))
@@ -139,12 +165,11 @@ class LocalReformulator:
         index, k1, b = self._index, self._tuning.k1, self._tuning.b
         chunk = index.chunks[position]
         own = {term: word.lower() for word, term in index.analyzer.words(f"{visible(chunk.text)} {chunk.heading}")}
-        query = {
-            term: word for word, term in index.analyzer.words(question) if index.postings.weight(term, position, k1, b)
-        }
-        telling = sorted((t for t in own if t not in query), key=lambda t: -index.postings.weight(t, position, k1, b))
-        for added, term in enumerate(telling[:MAX_NEW_WORDS], start=1):
+        query = {term: word for word, term in index.analyzer.words(question) if index.postings.holds(term, position)}
+        telling = sorted(own, key=lambda term: -index.postings.weight(term, position, k1, b))
+        new_terms = [term for term in telling if term not in query][:MAX_NEW_WORDS]
+        for added, term in enumerate(new_terms, start=1):
             query[term] = own[term]
-            if added >= MIN_NEW_WORDS and index.postings.top(list(query), 1, k1, b)[0][0] == position:
+            if added >= MIN_NEW_WORDS and self._query(" ".join(query.values())).top(1)[0].position == position:
                 break
         return " ".join(query.values())

@@ -1,14 +1,20 @@
-"""Search, read the top hit, and search again if it is only a pointer or nothing matched."""
+"""Search, read the top hit, and search again if it is no answer and another query could do better."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.index import DEFAULT_TUNING, Index, Tuning, search_docs
+from retrieval.search.index import Index
 from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Reformulator, Search, Verdict, was_tried
 from retrieval.search.loop.local import LocalReformulator
+from retrieval.search.loop.memory import Saved, recall, recall_exactly
+from retrieval.search.loop.parts import parts_of
+from retrieval.search.options import DEFAULT_TUNING, Options, Tuning
+from retrieval.search.ranking import Query, search_docs
 
 PASSED = Message(N_("Stopped: the top hit says something itself."))
+SAVED = Message(N_("Stopped: this is the right chunk of a saved question."))
+IN_PARTS = Message(N_("The question was searched part by part."))
 AT_THE_CAP = Message(N_("Stopped: the cap on attempts is reached."))
 NOTHING_TO_TRY = Message(N_("Stopped: there is no other query to try."))
 REPEATED = Message(N_("Stopped: the next query has the same terms as an earlier one."))
@@ -27,6 +33,62 @@ class GivenQuery:
         return Conclusion()
 
 
+@dataclass(frozen=True)
+class Loop:
+    index: Index
+    options: Options
+    saved: Sequence[Saved] = ()
+
+    def run_in_parts(self, question: str, reformulator_for: Callable[[str], Reformulator] | None = None) -> Search:
+        """Each part has its own reformulator and the whole cap. A question that was saved whole is not split."""
+        parts = parts_of(question, self.index.analyzer)
+        if len(parts) > 1 and recall_exactly(self.index, question, self.saved):
+            parts = [question]
+        searches = [self.run(part, reformulator_for(part) if reformulator_for else None) for part in parts]
+        if len(searches) == 1:
+            return searches[0]
+        return Search([self._attempt(question)], IN_PARTS, _joined([each.conclusion for each in searches]), searches)
+
+    def run(self, query: str, reformulator: Reformulator | None = None, min_attempts: int = 1) -> Search:
+        """`min_attempts=2` retries even after a pass, for a person who finds the passing hit unhelpful."""
+        writer = reformulator or LocalReformulator(self.index, self.options.tuning)
+        attempts = [self._first_attempt(query)]
+
+        def stop(reason: Message) -> Search:
+            return Search(attempts, reason, writer.conclude(attempts))
+
+        while attempts[-1].verdict != Verdict.CONTENT or len(attempts) < min_attempts:
+            if len(attempts) >= max(self.options.max_attempts, min_attempts):
+                return stop(AT_THE_CAP)
+            if (proposal := writer.propose(attempts)) is None:
+                return stop(NOTHING_TO_TRY)
+            if was_tried(self.index, proposal.query, attempts):
+                return stop(REPEATED)
+            attempts.append(self._attempt(proposal.query, proposal.reason))
+        return stop(SAVED if attempts[-1].saved_as else PASSED)
+
+    def _attempt(self, query: str, reason: Message | None = None) -> Attempt:
+        return Attempt(query, search_docs(self.index, query, self.options.k, tuning=self.options.tuning), reason)
+
+    def _first_attempt(self, text: str) -> Attempt:
+        attempt = self._attempt(text)
+        query = Query(self.index, text, self.options.tuning)
+        recalled = recall(query, self.saved)
+        if recalled is None:
+            return attempt
+        right = query.hit(recalled.position, float(query.scores()[recalled.position]))
+        others = [hit for hit in attempt.results if hit.position != right.position]
+        return Attempt(text, [right, *others][: self.options.k], saved_as=recalled.question)
+
+
+def _joined(conclusions: Sequence[Conclusion]) -> Conclusion:
+    return Conclusion(
+        answer="\n\n".join(each.answer for each in conclusions if each.answer),
+        citations=tuple(dict.fromkeys(chunk_id for each in conclusions for chunk_id in each.citations)),
+        notice=next((each.notice for each in conclusions if each.notice), None),
+    )
+
+
 def search_with_retry(
     index: Index,
     query: str,
@@ -36,23 +98,10 @@ def search_with_retry(
     *,
     tuning: Tuning = DEFAULT_TUNING,
     reformulator: Reformulator | None = None,
-    min_attempts: int = 1,
 ) -> Search:
-    """`min_attempts=2` retries even after a pass, for a person who finds the passing hit unhelpful."""
+    """A retry query or a reformulator is for the query as a whole. Without one, it is searched part by part."""
     if max_attempts < 1:
         raise ValueError("max_attempts must be at least 1")
-    writer = GivenQuery(retry_query) if retry_query else reformulator or LocalReformulator(index, tuning)
-    attempts = [Attempt(query, search_docs(index, query, k, tuning=tuning))]
-
-    def stop(reason: Message) -> Search:
-        return Search(attempts, reason, writer.conclude(attempts))
-
-    while attempts[-1].verdict != Verdict.CONTENT or len(attempts) < min_attempts:
-        if len(attempts) >= max_attempts:
-            return stop(AT_THE_CAP)
-        if (proposal := writer.propose(attempts)) is None:
-            return stop(NOTHING_TO_TRY)
-        if was_tried(index, proposal.query, attempts):
-            return stop(REPEATED)
-        attempts.append(Attempt(proposal.query, search_docs(index, proposal.query, k, tuning=tuning), proposal.reason))
-    return stop(PASSED)
+    loop = Loop(index, Options(k, max_attempts, **asdict(tuning)))
+    writer = GivenQuery(retry_query) if retry_query else reformulator
+    return loop.run(query, writer) if writer else loop.run_in_parts(query)

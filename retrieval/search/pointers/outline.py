@@ -1,10 +1,10 @@
 """A collection's documents and headings, for finding what a reference leads to."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from posixpath import commonprefix, splitext
+from dataclasses import dataclass, field
+from functools import cached_property
+from posixpath import commonprefix, dirname, join, normpath, splitext
 from typing import Literal
 from urllib.parse import unquote
 
@@ -30,23 +30,41 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "", fold(text))
 
 
+@dataclass
+class Names:
+    """The ids of documents, by what a reference may call them."""
+
+    by_slug: dict[str, list[str]] = field(default_factory=dict)
+    by_terms: dict[frozenset[str], str] = field(default_factory=dict)
+    by_part: dict[str, str] = field(default_factory=dict)  # such as "annexb"
+
+
 class Outline:
     def __init__(self, chunks: Sequence[Chunk], analyzer: Analyzer) -> None:
         self._chunks, self._analyzer = chunks, analyzer
+        self._paths = {chunk.doc_id: chunk.path for chunk in chunks if chunk.path}
         self.documents: dict[str, list[int]] = {}
         for position, chunk in enumerate(chunks):
             self.documents.setdefault(chunk.doc_id, []).append(position)
-        self._by_slug: dict[str, list[str]] = defaultdict(list)
-        self._by_terms: dict[frozenset[str], str] = {}
-        self._by_part: dict[str, str] = {}
-        for doc_id, (first, *_) in self.documents.items():
+
+    @cached_property
+    def _names(self) -> Names:
+        """Made when the first reference is followed, since it takes a while in a large collection."""
+        names = Names()
+        for doc_id, positions in self.documents.items():
+            first = self._chunks[positions[0]]
             name = _stem(doc_id)
-            self._by_slug[slug(name)].append(doc_id)
-            for text in (chunks[first].title, name):
-                self._by_terms.setdefault(self._terms(text), doc_id)
+            names.by_slug.setdefault(slug(name), []).append(doc_id)
+            for text in (first.title, name):
+                names.by_terms.setdefault(self._terms(text), doc_id)
                 if part := PART.match(re.sub(r"[-_]", " ", fold(text))):
-                    self._by_part.setdefault(slug(part[0]), doc_id)
-        self._by_terms.pop(frozenset(), None)
+                    names.by_part.setdefault(slug(part[0]), doc_id)
+        # Of several top headings, the first is no title, but people may still call the document by it.
+        for doc_id, positions in self.documents.items():
+            first = self._chunks[positions[0]]
+            names.by_terms.setdefault(self._terms((*first.parents, first.heading)[0]), doc_id)
+        names.by_terms.pop(frozenset(), None)
+        return names
 
     def follow(self, reference: Reference, origin: int) -> Destination:
         """Where a reference in the chunk at `origin` leads."""
@@ -55,6 +73,9 @@ class Outline:
             return self._link(reference, doc_id)
         if reference.kind == "contact":
             return Destination("outside")
+        if reference.kind == "law":
+            law = self._name(reference, doc_id)
+            return Destination("found", law) if law else Destination("outside")
         if reference.kind in {"above", "below"}:
             beside = origin + (1 if reference.kind == "below" else -1)
             return Destination("found", [beside]) if beside in self.documents[doc_id] else Destination("no_section")
@@ -73,11 +94,12 @@ class Outline:
         path, _, anchor = unquote(reference.target).partition("#")
         path = path.partition("?")[0].rstrip("/")
         doc_id = self._file(path, origin) if path else origin
-        if EXTERNAL.match(path):
-            # An address on the web counts as a document here only if its text is that document's title too.
-            if doc_id is None or not self._terms(reference.label) & self._terms(_stem(doc_id)) or "-" not in doc_id:
-                return Destination("outside")
-        elif doc_id is None and (doc_id := self._by_terms.get(self._terms(reference.label))) is None:
+        if doc_id is None and not EXTERNAL.match(path):
+            doc_id = self._page_of_folder(path, origin)
+        if EXTERNAL.match(path) and not self._is_online_copy(reference, doc_id):
+            return Destination("outside")
+        doc_id = doc_id or self._names.by_terms.get(self._terms(reference.label))
+        if doc_id is None:
             # The link is broken, but a file that was given a longer name is still worth a retry.
             return Destination("missing", self._longer_name(self._terms(_stem(path))))
         if not anchor:
@@ -89,14 +111,32 @@ class Outline:
             return Destination("found", self.documents[doc_id])
         return Destination("no_section", self.documents[doc_id] if path else ())
 
+    def _is_online_copy(self, reference: Reference, doc_id: str | None) -> bool:
+        """An address on the web counts as a document here only if the link's text names that document too."""
+        if doc_id is None or "-" not in doc_id:
+            return False
+        return bool(self._terms(reference.label) & self._terms(_stem(doc_id)))
+
     def _file(self, path: str, origin: str) -> str | None:
-        """Of files with one name, the one whose folders fit the path best, and then the nearest."""
+        """Of files with one name, the one that the path leads to, or else whose folders fit it best, or the nearest."""
+        folder = dirname(self._paths.get(origin, origin))
+        wanted = slug(dirname(normpath(join(folder, path))))
 
-        def fit(doc_id: str) -> tuple[int, int]:
-            ending = commonprefix([doc_id.split("/")[-2::-1], path.split("/")[-2::-1]])
-            return len(ending), len(commonprefix([doc_id.split("/")[:-1], origin.split("/")[:-1]]))
+        def fit(doc_id: str) -> tuple[bool, int, int]:
+            own = dirname(self._paths.get(doc_id, doc_id))
+            ending = commonprefix([own.split("/")[::-1], dirname(path).split("/")[::-1]])
+            beginning = commonprefix([own.split("/"), folder.split("/")])
+            return slug(own) == wanted, len(ending), len(beginning)
 
-        return max(self._by_slug.get(slug(_stem(path)), ()), key=fit, default=None)
+        return max(self._names.by_slug.get(slug(_stem(path)), ()), key=fit, default=None)
+
+    def _page_of_folder(self, path: str, origin: str) -> str | None:
+        """A link to `../it/` leads to the index or README file there."""
+        for name in ("index", "readme"):
+            page = self._file(f"{path}/{name}", origin)
+            if page and slug(_stem(dirname(self._paths.get(page, page)))) == slug(_stem(path)):
+                return page
+        return None
 
     def _part(self, label: str, origin: str) -> list[int]:
         """ "Clause 7.2" is under a heading "Clause 7.2" or "7.2", or else under "7". An annex may be a file."""
@@ -109,7 +149,7 @@ class Outline:
             number = re.escape(".".join(numbers[:depth]))
             named = re.compile(rf"{word}\s*{number}(?!\w)")
             bare = re.compile(rf"{number}(?:[.):]|(?<=\d)\s)")
-            if found := self._headed(origin, named) or self.documents.get(self._by_part.get(slug(label), "")):
+            if found := self._headed(origin, named) or self.documents.get(self._names.by_part.get(slug(label), "")):
                 return found
             if found := self._headed(origin, bare):
                 return found
@@ -120,18 +160,18 @@ class Outline:
 
     def _name(self, reference: Reference, origin: str) -> list[int]:
         terms = self._terms(reference.label)
-        if doc_id := self._by_terms.get(terms):
+        if doc_id := self._names.by_terms.get(terms):
             return self.documents[doc_id]
-        # "the Refunds section" has one word more than its heading.
-        if section := self._under(
-            origin, lambda text: (own := self._terms(text)) and own <= terms and len(terms - own) < 2
-        ):
-            return section
-        return self._longer_name(terms)
+
+        def is_named(heading: str) -> bool:
+            own = self._terms(heading)
+            return bool(own) and own <= terms and len(terms - own) < 2  # "the Refunds section" has one word more.
+
+        return self._under(origin, is_named) or self._longer_name(terms)
 
     def _longer_name(self, terms: frozenset[str]) -> list[int]:
         """The only document whose name or title has these terms and more."""
-        longer = {doc_id for title, doc_id in self._by_terms.items() if len(terms) > 1 and terms < title}
+        longer = {doc_id for title, doc_id in self._names.by_terms.items() if len(terms) > 1 and terms < title}
         return self.documents[longer.pop()] if len(longer) == 1 else []
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from retrieval.search.text.languages import any_of, fold, ordinals
 from retrieval.search.text.markup import LINK, plain
 
-Kind = Literal["id", "link", "part", "name", "contact", "above", "below"]
+Kind = Literal["id", "link", "part", "name", "law", "contact", "above", "below"]
 
 BACKTICKED_ID = re.compile(r"`([a-z]+(?:-[a-z]+)+)`")
 ADDRESS = re.compile(r"<?\b((?:https?://|www\.)[^\s<>`]*[^\s<>.,;:)\"'`])>?")
@@ -48,6 +48,7 @@ BARE_IDS = re.compile(
     rf"(?=[.,;)]|\s*$| {any_of('joins')} )",
     re.MULTILINE,
 )
+LAW = re.compile(rf"\b{any_of('laws')}")
 CAPITALISED = re.compile(rf"[A-ZÁÉÍÓÚÑ][\w'’-]*(?: (?:(?:{any_of('of')}|{any_of('joins')}|&) )?[A-ZÁÉÍÓÚÑ][\w'’-]*)*")
 THIS = re.compile(rf"\b{any_of('this')}\s+$")
 NO_NAME = re.compile(rf"\b{any_of('this')}\b|^{_DOCUMENT}$")
@@ -80,7 +81,13 @@ def find_references(text: str) -> list[Reference]:
     """In the order of the text. Where two overlap, the more explicit one counts."""
     found: list[Reference] = []
     folded, taken = fold(text), set[int]()
-    for reference in (*_explicit(text), *_parts(text, folded), *_names(text, folded), *_loose(text, folded)):
+    for reference in (
+        *_explicit(text),
+        *_parts(text, folded),
+        *_laws(text),
+        *_names(text, folded),
+        *_loose(text, folded),
+    ):
         if taken.isdisjoint(span := range(reference.start, reference.end)):
             taken.update(span)
             found.append(reference)
@@ -119,6 +126,11 @@ def _parts(text: str, folded: str) -> Iterator[Reference]:
         is_number = not number.islower() or number[0].isdigit() or ORDINAL.match(part["number"])
         if is_number and not THIS.search(folded, max(0, part.start() - 12), part.start()):
             yield _spoken("part", text, part.span())
+
+
+def _laws(text: str) -> Iterator[Reference]:
+    for law in LAW.finditer(text):
+        yield _spoken("law", text, law.span())
 
 
 def _names(text: str, folded: str) -> Iterator[Reference]:

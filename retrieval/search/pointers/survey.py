@@ -1,19 +1,23 @@
-"""A whole collection's pointer-only chunks and broken references."""
+"""A collection's pointer-only chunks and broken references."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
 
 from reservo_site.core.messages import N_, Message
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.pointers.checks import Check, check_text
+from retrieval.search.pointers.outline import Outline
 from retrieval.search.pointers.references import Reference
+from retrieval.search.text.analysis import Analyzer
 from retrieval.search.text.languages import any_of, fold
 
-if TYPE_CHECKING:
-    from retrieval.search.index import Index
-
 VAGUE = re.compile(rf"{any_of('vague')}\b")
-MISSING = Message(N_("Not in this collection"))
-NO_SECTION = Message(N_("The document has no such section"))
+CAUSES = {
+    "missing": Message(N_("Not in this collection")),
+    "no_section": Message(N_("The document has no such section")),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +33,45 @@ class Survey:
     broken: list[Broken]
 
 
-def survey(index: "Index", min_refs: int) -> Survey:
-    positions = range(len(index.chunks))
-    pointers = [at for at in positions if index.check(at, min_refs).is_pointer]
-    return Survey(pointers, [broken for at in positions for broken in broken_in(index, at, min_refs)])
+class Pointers:
+    """Checks each chunk when it is first asked about, and remembers the result."""
+
+    def __init__(self, chunks: Sequence[Chunk], analyzer: Analyzer) -> None:
+        self._chunks = chunks
+        self._analyzer = analyzer
+        self.check = lru_cache(maxsize=200_000)(self._check)
+        self.survey = lru_cache(maxsize=2)(self._survey)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self._chunks, self._analyzer)
+
+    def broken_in(self, position: int, min_refs: int) -> list[Broken]:
+        check = self.check(position, min_refs)
+        found = {}
+        for reference in check.references:
+            if not _must_lead_somewhere(reference, check):
+                continue
+            if cause := CAUSES.get(self.outline.follow(reference, position).state):
+                found[reference.target] = Broken(position, reference, cause)
+        return list(found.values())
+
+    def _check(self, position: int, min_refs: int) -> Check:
+        return check_text(self._chunks[position].text, min_refs)
+
+    def _survey(self, min_refs: int) -> Survey:
+        positions = range(len(self._chunks))
+        pointers = [at for at in positions if self.check(at, min_refs).is_pointer]
+        return Survey(pointers, [broken for at in positions for broken in self.broken_in(at, min_refs)])
 
 
-def broken_in(index: "Index", position: int, min_refs: int) -> list[Broken]:
-    """A link always counts. Other references count where the reader is sent there: `utf-eight` may be no document."""
-    check = index.check(position, min_refs)
-    found, targets = {}, set(check.targets)
-    for reference in check.references:
-        # Names and "see below" are found by their wording, which is too unsure amid other text.
-        is_sure = reference.kind in {"id", "part"} or (check.is_pointer and not VAGUE.match(fold(reference.label)))
-        if reference.kind == "link" or (is_sure and reference in targets):
-            state = index.outline.follow(reference, position).state
-            if state in {"missing", "no_section"}:
-                found[reference.target] = Broken(position, reference, MISSING if state == "missing" else NO_SECTION)
-    return list(found.values())
+def _must_lead_somewhere(reference: Reference, check: Check) -> bool:
+    """A link always must. Other references must where the reader is sent there: `utf-eight` may be no document."""
+    if reference.kind == "link":
+        return True
+    if reference not in check.targets:
+        return False
+    if reference.kind in {"id", "part"}:
+        return True
+    # Names and "see below" are found by their wording, which is too unsure amid other text.
+    return check.is_pointer and not VAGUE.match(fold(reference.label))

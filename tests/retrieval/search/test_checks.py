@@ -1,8 +1,11 @@
+import io
+
+import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retrieval.search import Index, looks_like_cross_reference
+from retrieval.search import Index, looks_like_cross_reference, search_docs
 from retrieval.search.documents.chunking import Chunk
 from retrieval.search.pointers.checks import check_text
 
@@ -36,6 +39,10 @@ def test_the_basic_rule(text, min_refs, expected):
         ("Véase el art. 14.2.", ["art. 14.2"]),
         ("Ver punto 4.", ["punto 4"]),
         ("See refund-policy or no-show-policy for details.", ["refund-policy", "no-show-policy"]),
+        ("Refunds are handled as described in the [Refund policy](r.md).", ["Refund policy"]),
+        ("We want everybody to rest well here. To learn how to book time off, check out [Leave](l.md).", ["Leave"]),
+        ("El teletrabajo se rige por lo previsto en la Ley 10/2021.", ["Ley 10/2021"]),
+        ("Your data is processed in accordance with the Data Protection Act 2018.", ["Data Protection Act 2018"]),
         ("See above.", ["above"]),
         ("Questions? Email privacy@example.com.", ["privacy@example.com"]),
         ("If you have any questions, please contact support.", ["support"]),
@@ -71,6 +78,12 @@ def test_a_pointer_gives_its_targets(text, targets):
         "La cláusula segunda obliga al arrendatario a pagar la luz.",
         "We may contact you.",
         "No.",
+        "Guests wear badges, as described in the [Visitor policy](v.md).",
+        "Parking is free (as set out in Annex B).",
+        "As explained in the [Visitor policy](v.md), guests wear badges.",
+        "Las visitas llevan tarjeta, tal y como se indica en el Anexo II.",
+        "Guests must sign in at the desk. For more information, see the [Visitor policy](v.md).",
+        "A efectos del registro previsto en el artículo 7, la empresa deberá guardar las actas.",
         "Run this:\n\n```\nreservo index docs --collection handbook --json\n```\nSee [commands](c.md).",
     ],
 )
@@ -148,3 +161,31 @@ def test_the_survey_lists_pointers_and_broken_references(index_of):
         ("b.md#nope", "The document has no such section"),
         ("Annex C", "Not in this collection"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("link", "leads_to"),
+    [("index.md", "hr"), ("./index.md", "hr"), ("../it/index.md", "it"), ("../it/", "it"), ("../index.md", "top")],
+)
+def test_a_relative_link_leads_to_the_file_in_its_folder(index_of, link, leads_to):
+    files = {"hr/a.md": f"See [this]({link}).", "hr/index.md": "hr", "it/index.md": "it", "index.md": "top"}
+    index = index_of(files)
+    [target] = index.check(0, 2).targets
+    assert [index.chunks[at].text for at in index.outline.follow(target, 0).positions] == [leads_to]
+
+
+@pytest.mark.parametrize("opening", ["# Mobility Rules\n# Cars", "# Mobility Rules\nRide on.\n# Cars"])
+def test_the_first_of_several_top_headings_is_found_and_can_be_pointed_at(index_of, opening):
+    index = index_of({"a.md": "See Mobility Rules.", "doc7.md": f"{opening}\nPark outside.\n# Bikes\nLock them."})
+    assert "doc7" in [hit.doc_id for hit in search_docs(index, "mobility")]
+    assert index.survey(2).broken == []
+
+
+def test_a_word_documents_title_is_its_title(index_of):
+    document, file = docx.Document(), io.BytesIO()
+    document.add_heading("Mobility Rules", 0)
+    document.add_heading("Cars", 1)
+    document.add_paragraph("Park outside.")
+    document.save(file)
+    [chunk] = index_of({"doc7.docx": file.getvalue()}).chunks
+    assert (chunk.title, chunk.heading) == ("Mobility Rules", "Cars")

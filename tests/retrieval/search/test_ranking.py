@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +8,11 @@ from hypothesis import strategies as st
 
 from retrieval.search import Tuning, search_docs, search_with_retry
 from retrieval.search.bm25 import PositiveBM25, Postings, arrays_of
+from retrieval.search.documents.chunking import Chunk
+from retrieval.search.index import Index, terms_of
+from retrieval.search.text.analysis import Vocabulary
 
+CASES = list((Path(__file__).parents[2] / "cases" / "reported").glob("retrieval-*/cases.jsonl"))
 words = st.lists(st.sampled_from("abcdefgh"), max_size=12)
 
 
@@ -18,7 +25,10 @@ words = st.lists(st.sampled_from("abcdefgh"), max_size=12)
 )
 def test_scores_and_order_equal_the_librarys(corpus, query, k1, b, k):
     query = [*query, "unknown"]
-    expected, postings = PositiveBM25(corpus, k1=k1, b=b).get_scores(query), Postings(arrays_of(corpus))
+    expected, postings = (
+        PositiveBM25(corpus, k1=k1, b=b).get_scores(query),
+        Postings(arrays_of(dict(enumerate(corpus)))),
+    )
     np.testing.assert_allclose(postings.scores(query, k1, b), expected)
     top = postings.top(query, k, k1, b)
     np.testing.assert_allclose([score for _, score in top], sorted(expected[expected > 0], reverse=True)[:k])
@@ -27,11 +37,13 @@ def test_scores_and_order_equal_the_librarys(corpus, query, k1, b, k):
 
 def test_a_hits_score_is_the_librarys_and_the_sum_of_its_terms(handbook):
     query = "refund of a refund fee for a cancelled booking"
-    library = PositiveBM25([handbook.terms_of(chunk) for chunk in handbook.chunks], k1=0.9, b=0.4)
+    library = PositiveBM25([terms_of(chunk, Vocabulary(handbook.analyzer)) for chunk in handbook.chunks], k1=0.9, b=0.4)
     expected = library.get_scores(handbook.analyzer.terms(query))
     hits = search_docs(handbook, query, 10, tuning=Tuning(k1=0.9, b=0.4))
     assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True)[:10])
-    assert [sum(hit.score_by_term(query).values()) for hit in hits] == pytest.approx([hit.score for hit in hits])
+    assert [sum(hit.query.score_by_word(hit.position).values()) for hit in hits] == pytest.approx(
+        [hit.score for hit in hits]
+    )
 
 
 @pytest.mark.parametrize("size", [0, 1, 2])
@@ -82,3 +94,30 @@ def test_a_links_address_is_not_searched(index_of):
 def test_impossible_settings_are_refused(tuning):
     with pytest.raises(ValueError, match="must be"):
         Tuning(**tuning)
+
+
+texts = st.lists(st.lists(st.sampled_from(["apple", "pear", "fig", "the"]), max_size=3).map(" ".join), max_size=6)
+
+
+@given(texts, texts)
+def test_an_index_that_starts_from_an_earlier_one_equals_a_new_one(before, after):
+    def index(texts, earlier=None):
+        return Index([Chunk(f"{n}-000", str(n), "", "", text) for n, text in enumerate(texts)], "en", earlier)
+
+    updated, new = index(after, index(before).arrays), index(after)
+    assert (updated.postings.idf, updated.spellings) == (new.postings.idf, new.spellings)
+    for query in ("apple", "pear fig"):
+        assert search_docs(updated, query, 6) == search_docs(new, query, 6)
+
+
+@pytest.mark.parametrize(
+    "case", [(path.parent, json.loads(line)) for path in sorted(CASES) for line in path.read_text().splitlines()]
+)
+def test_hyphens_columns_and_names_from_code(case):
+    folder, expected = case
+    top = search_docs(Index.from_path(folder / "docs"), expected["query"])[0]
+    assert expected["expected_text"] in " ".join(top.text.split())
+
+
+def test_a_word_broken_at_the_end_of_a_line_of_text_is_found(index_of):
+    assert len(search_docs(index_of({"a.txt": "Ask for a sab-\nbatical.", "b.md": "Or not."}), "sabbatical")) == 1

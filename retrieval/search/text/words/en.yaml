@@ -25,11 +25,24 @@ see: ['(?<!can )(?<!to )(?<!ll )see(?: also)?', 'refer to', 'consult', 'cf']
 # Sends the reader elsewhere if a reference follows it in the sentence.
 directs:
   - 'read|review|visit|check|go to|look at|click|follow|contact|learn more|read more|refer(?:s|red)? to'
+  - 'check out|have a look|browse|start with|lives? (?:in|at|on)|kept (?:in|at|on)|hosted (?:\w+ )?(?:at|on)'
+  - 'pursuant to|without prejudice to|within the meaning of|the provisions of|referred to in'
   - 'head (?:over )?to|take a look|learn about|write to|e-?mail(?:ing)?(?: us)?(?= at| [^a-z])|reach out|get in touch'
   - '(?:directed|replaced|superseded) (?:to|at|by)'
   - 'more (?:information|details?)|further (?:information|details?)|for (?:details|information)|find|found'
   - '(?:set out|set forth|described|explained|listed|detailed|defined|covered|documented|specified|outlined|stated|given|provided|addressed|laid out|published|available|located|moved) (?:\w+ )?(?:in|at|on|under|by|to|here)'
   - 'governed by|subject to|comply with|in accordance with'
+# Credits a statement to its source: "Guests wear a badge, as described in X".
+credits:
+  - 'as (?:\w+ ){0,3}?(?:in|by|under|at|on)|as per|per|according to|in accordance with|in line with|pursuant to'
+# Starts an exception to the statement before it.
+exceptions: [unless, except, provided that]
+# Makes its clause a duty.
+duties: [must, shall, '(?:is|are) required to']
+# A law by its name or number, matched with its capitals.
+laws:
+  - '(?:[A-Z][\w-]+ (?:(?:and|of|with|at) )?){1,6}(?:Act|Regulations?|Directive)\b(?: (?:of )?\d{4})?'
+  - '(?:Regulation|Directive) (?:\(E[UC]\) )?(?:No\.? )?\d+/\d+|\d+ (?:CFR|U\.?S\.?C\.?) (?:§ ?)?\d+(?:\.\d+)*'
 # Follows a reference that is the subject of its sentence.
 tells: ['appl(?:y|ies)', 'governs?', 'explains?', 'describes?', 'covers?', 'lists?', 'sets? out', 'details', '(?:has|have) (?:more|the details)']
 # Follows a reference that its sentence defines.
@@ -76,3 +89,20 @@ other: [other, related, separate, following]
 asks_place: [where, 'who (?:do|should|can) (?:i|we)', contact, 'e-?mail address', link, url]
 # Starts a phrase that names no particular document.
 vague: [all, any, certain, some, other, additional, applicable, including]
+# Spellings that sound alike, as a pattern and what stands for it, applied in this order.
+sounds: [[ph, f], [ck, k], ['(?<=.)c(?=[eiy])', s], [z, s], ['(.)\1', '\1']]
+# Opens a question, or a new one after "and".
+asks:
+  - 'what|how|why|where|when|who|whom|which|whether'
+  - '(?:can|could|do|does|did|is|are|am|will|would|should|may|must) (?:i|we|you|they|it|there|my|our|the)'
+# Joins two questions, and two requests even where they are not worded as questions.
+and: [and, plus, or]
+and_also: [and also, as well as, and separately]
+# In a later part of a question, stands for something in the part before it.
+refers_back: [it, its, them, their, that one]
+# Questions that differ in one of these ask for different things.
+negations: ['not', 'no', never, without, cannot, "\\w+n['’]t"]
+asks_when: [when]
+asks_where: [where]
+asks_who: [who, whom]
+asks_why: [why]

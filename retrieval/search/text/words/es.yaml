@@ -21,10 +21,19 @@ directs:
   - '(?:se )?(?:describen?|detallan?|explican?|recogen?|regulan?|establecen?|indican?|definen?|especifican?) en'
   - '(?:descrit|detallad|recogid|regulad|establecid|indicad|previst|dispuest|publicad|definid)[oa]s? en'
   - 'disponibles? en|se (?:rigen?|regiran?) por|sujet[oa]s? al?|conforme al?|de acuerdo con|de conformidad con'
+  - '(?:establecid|dispuest|previst|regulad|senalad|contemplad|contenid|fijad)[oa]s? (?:en|por)|a (?:l[oa]s? )?que se refieren?'
+  - 'se estara a|sin perjuicio de|con arreglo al?|(?:sera|resulta(?:ra)?)n? de aplicacion|se aplicaran?|se remiten?'
+credits:
+  - '(?:tal y |tal )?como (?:se )?\w+(?: en)?|segun|conforme al?|de acuerdo con|de conformidad con|con arreglo al?'
+exceptions: [salvo, excepto, a menos que, siempre que]
+duties: ['deben?', 'deberan?', 'habran? de', 'tendran? que']
+laws:
+  - '(?:Ley(?: Orgánica)?|(?:Real )?Decreto(?:[ -][Ll]ey| [Ll]egislativo)?|Reglamento(?: \(UE\))?|Directiva|Orden) (?:[A-Z]+/)?\d+/\d+(?:, de \d+ de \w+)?'
+  - '(?:Ley|Código|Estatuto)(?: (?:(?:de|del|de la|de los|sobre|y) )?[A-ZÁÉÍÓÚ]\w+){1,6}'
 tells: ['se aplican?', 'rigen?', 'regulan?', 'explican?', 'describen?', 'recogen?', 'detallan?']
 places: [en]
 articles: [el, la, los, las, nuestra, nuestro, nuestras, nuestros, su]
-parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?', 'estipulacion(?:es)?', 'puntos?', 'tablas?']
+parts: ['seccion(?:es)?', 'clausulas?', 'articulos?', 'capitulos?', 'apartados?', 'parrafos?', 'anexos?', 'apendices?', 'adendas?', 'estipulacion(?:es)?', 'puntos?', 'tablas?', 'titulos?', 'disposicion (?:adicional|transitoria|final)']
 short_parts: ['caps?', apdo, aptdo, secc]
 ordinals: [
   'primer[oa]', 'segund[oa]', 'tercer[oa]', 'cuart[oa]', 'quint[oa]', 'sext[oa]', 'septim[oa]', 'octav[oa]', 'noven[oa]',
@@ -52,3 +61,16 @@ contact: ['contact[ae] con', '(?:pongase|ponte) en contacto con', 'escrib[ae] a'
 other: ['otr[oa]s', 'relacionad[oa]s', siguientes]
 asks_place: [donde, 'a quien', 'contact(?:o|ar)', enlace]
 vague: ['tod[oa]s', cualquier, 'ciert[oa]s', 'otr[oa]s', demas]
+sounds: [['(?<!c)h', ''], [v, b], ['c(?=[ei])|z|x', s], ['qu|c(?!h)', k], ['g(?=[ei])', j], [ll, y], ['m(?=[bp])', n], ['(.)\1', '\1']]
+# Matched with their accents: "y que" goes on with a sentence, and "y qué" starts a question.
+asks:
+  - '(?:(?:a|con|de|desde|en|hasta|para|por) )?(?:qué|cómo|cuándo|d[oó]nde|cu[aá]nt[oa]s?|cu[aá]l(?:es)?|qui[eé]n(?:es)?)'
+  - 'puedo|podemos|se puede|hay|tengo (?:derecho|que)|(?:como|cuando|que) (?:se|me|pasa|hago|puedo|debo)(?! \w+[ae]n\b)'
+and: [y, o]
+and_also: ['y tambi[eé]n', 'y adem[aá]s', y aparte]
+refers_back: [eso, ello, '(?<=como )l[oa]s?', '(?<=donde )l[oa]s?', '(?<=quien )l[oa]s?', '\w+[aei]rl[oa]s?']
+negations: ['no', nunca, sin]
+asks_when: [cuando]
+asks_where: [donde]
+asks_who: ['quien(?:es)?']
+asks_why: [por que]

@@ -1,0 +1,1 @@
+"""Embeddings: the model, and the vectors of a collection's passages."""
