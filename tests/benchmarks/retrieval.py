@@ -139,7 +139,7 @@ def median_ms(search, queries):
 
 
 def made_up_meaning(index):
-    """Random vectors, one for each passage and word, which take as long to search. Queries go through the real model."""
+    """Random vectors take as long to search as real ones. Queries go through the real model."""
     embedder, chance = embedder_for(index.language), np.random.default_rng(0)
 
     def made_up(*shape):

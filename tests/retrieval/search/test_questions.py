@@ -24,8 +24,9 @@ def test_a_pointer_that_is_off_topic_lends_no_credit_to_its_target(index_of):
     assert search_with_retry(index, "staff pension contributions").outcome == "exhausted"
 
 
-def test_a_slip_among_right_words_is_corrected(handbook):
-    search = search_with_retry(handbook, "Do rooms have projetcors?")
+def test_a_slip_among_right_words_is_corrected(index_of):
+    index = index_of({"a.md": "Rooms and more rooms.", "b.md": "Large rooms have projectors."})
+    search = search_with_retry(index, "Do rooms have projetcors?")
     assert [attempt.verdict for attempt in search.attempts] == ["off_topic", "content"]
     assert search.attempts[1].query == "Do rooms have projectors?"
 
