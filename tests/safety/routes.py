@@ -40,6 +40,7 @@ EVERY_ROLE = """
     GET /playground/unanswered/
     GET /playground/saved/
     GET /playground/rates/
+    GET /playground/ranking/progress/
     GET /playground/collections/
     GET /api/v1/docs
     GET /api/v1/openapi.json
@@ -157,6 +158,8 @@ ADMINS = """
     POST /findings/contexts/<pk>/first/
     POST /findings/contexts/<pk>/delete/
     POST /playground/settings/
+    POST /playground/ranking/
+    POST /playground/collections/replace/
     POST /playground/documents/<pk>/remove/
     POST /playground/collections/
     POST /playground/collections/delete/
