@@ -9,6 +9,7 @@ from typing import Any
 
 from reservo_site.core.reading import Reading, read
 from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
+from review.extraction.evaluation import gold
 from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source
 
@@ -35,31 +36,19 @@ class Specimen:
     @property
     def is_set_aside(self) -> bool:
         """True for a fixed third of the real layouts, which no fit sees."""
-        return not self.is_generated and _number_of(self.layout) % 3 == 0
+        return not self.is_generated and gold.is_held_out(self.layout)
 
     @property
     def fold(self) -> int:
-        return _number_of(self.layout) % FOLDS
-
-
-def _number_of(layout: str) -> int:
-    return int(hashlib.sha256(layout.encode()).hexdigest(), 16)
+        return gold.layout_number(self.layout) % FOLDS
 
 
 def listed_in(gold_file: Path, cache: Path | None) -> Iterator[Specimen]:
-    """The documents of a gold file that are of a built-in type. One without a `layout` is a layout of its own."""
-    for line in gold_file.read_text("utf-8").splitlines():
-        gold = json.loads(line)
-        if gold["doc_type"] in BUILT_IN:
-            path = gold_file.parent / gold["file"]
-            yield Specimen(
-                name=path.name,
-                source=Source([reading_of(path.read_bytes(), path.name, cache)]),
-                doc_type=built_in(gold["doc_type"]),
-                fields=gold["fields"],
-                layout=gold.get("layout", path.name),
-                vendor_aliases=tuple(gold.get("vendor_aliases", ())),
-            )
+    """The documents of a gold file, which must be of built-in types."""
+    for example in gold.load(gold_file, {name: built_in(name) for name in BUILT_IN}):
+        path = example.path
+        source = Source([reading_of(path.read_bytes(), path.name, cache)])
+        yield Specimen(path.name, source, example.doc_type, example.fields, example.layout, example.vendor_aliases)
 
 
 def reading_of(data: bytes, name: str, cache: Path | None) -> Reading:

@@ -15,7 +15,7 @@ from reservo_site.core.reading import read
 from review.extraction import loop
 from review.extraction.doctypes.schema import BUILT_IN, built_in
 from review.extraction.engines.local import LocalEngine
-from review.extraction.evaluation import gold, suggest_labels
+from review.extraction.evaluation import gold, matching, suggest_labels
 from review.extraction.evaluation.suggest_labels import Example, Target
 from review.extraction.page.source import Source
 from review.extraction.text.folding import tokens
@@ -39,10 +39,15 @@ def cases(example, source):
     entries = result_of(source, example.doc_type).entries
     for name, expected in example.fields.items():
         field, entry = example.doc_type.by_name[name], entries[name]
-        if entry.places and entry.places[0].label and not field.columns and gold.is_right(field, expected, entry.value):
+        if (
+            entry.places
+            and entry.places[0].label
+            and not field.columns
+            and matching.is_right(field, expected, entry.value)
+        ):
             target = without(example.doc_type, field, entry.places[0].label)
             result = result_of(source, target.doc_type)
-            if not gold.is_right(field, expected, result.values[name]):
+            if not matching.is_right(field, expected, result.values[name]):
                 yield target, result, entry
 
 
@@ -51,7 +56,7 @@ def score(example, source, counts, show_misses):
         for how, value in (("corrected", entry.value), ("lacking", None)):
             found = suggest_labels.suggest(target, [Example(0, "", source, result, value)], [])
             values = (result_of(source, target.with_label(one.label)).values[target.field.name] for one in found)
-            right = [gold.is_right(target.field, entry.value, value) for value in values]
+            right = [matching.is_right(target.field, entry.value, value) for value in values]
             counts.update({(how, "cases"): 1, (how, "first"): any(right[:1]), (how, "listed"): any(right)})
             if show_misses and not any(right[:1]):
                 print(how, example.path.name, target.field.name, repr(entry.places[0].label), [s.label for s in found])

@@ -1,7 +1,7 @@
 """Runs the loop on documents whose values are known, and counts what it gets right."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,12 +13,18 @@ from review.extraction.detect_type import Detection, detect
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.engines import Engine
-from review.extraction.errors import Error
-from review.extraction.evaluation.gold import Example, comparable, is_right
+from review.extraction.errors import Error, ErrorType
+from review.extraction.evaluation.gold import Example
+from review.extraction.evaluation.matching import comparable
+from review.extraction.grounds import Ground
 from review.extraction.loop import Run, run
+from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.page.printed_values import printed_values
 from review.extraction.page.source import Source, Span
 from review.extraction.text.folding import bare
+
+NO_GROUND = "none"
+KEY_SHAPES = (Shape.IDENTIFIER, Shape.NAME)
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,13 @@ class Score:
     expected: Any
     value: Any
     right: bool
+    grounds: tuple[Ground, ...] = ()
 
     @property
     def is_key(self) -> bool:
-        """An invoice's number, date and total, and their like in other types."""
+        """An invoice's number, date, vendor and total, and their like in other types."""
         kind, shape = self.field.kind, self.field.shape
-        return self.field.required and (kind in NUMERIC or kind is Kind.DATE or shape is Shape.IDENTIFIER)
+        return self.field.required and (kind in NUMERIC or kind is Kind.DATE or shape in KEY_SHAPES)
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,38 @@ class Outcome:
         return [score for score in self.scores if not score.right]
 
     @property
+    def is_approved(self) -> bool:
+        return self.status == "approved"
+
+    @property
+    def has_wrong_key(self) -> bool:
+        return any(score.is_key for score in self.misses)
+
+    @property
     def type_is_right(self) -> bool:
         return self.detection is not None and self.detection.doc_type.name == self.example.doc_type.name
+
+
+def _has_two_grounds(outcome: Outcome) -> bool:
+    return outcome.is_approved and all(len(score.grounds) > 1 for score in outcome.scores if score.is_key)
+
+
+def _lacks_only_grounds(outcome: Outcome) -> bool:
+    return not outcome.failure and all(error.code == "no_ground" for error in outcome.errors)
+
+
+def _has_only_doubts(outcome: Outcome) -> bool:
+    return not outcome.failure and all(error.type is ErrorType.UNCERTAIN for error in outcome.errors)
+
+
+# Which documents would pass at each level of caution, the strictest first. The product's own level is "grounds".
+LEVELS: dict[str, Callable[[Outcome], bool]] = {
+    "two_grounds": _has_two_grounds,
+    "grounds": lambda outcome: outcome.is_approved,
+    "no_grounds": _lacks_only_grounds,
+    "no_doubts": _has_only_doubts,
+    "no_checks": lambda outcome: not outcome.failure,
+}
 
 
 @dataclass(frozen=True)
@@ -64,10 +101,11 @@ class Evaluation:
     # Fields whose gold value is left out where the document does not print it.
     skip_unprinted: Collection[str] = ()
     limits: Limits = DEFAULT_LIMITS
+    knowledge: Knowledge = NOTHING_KNOWN
 
     def of(self, example: Example) -> Outcome:
         try:
-            source = Source([read(example.path.read_bytes(), example.path.name, self.limits)])
+            source = Source([read(example.path.read_bytes(), example.path.name, self.limits)], self.knowledge)
         except Problem as failure:
             scores = (Score(example.doc_type.by_name[name], gold, None, False) for name, gold in example.fields.items())
             return Outcome(example, "failed", tuple(scores), failure=failure)
@@ -87,8 +125,11 @@ class Evaluation:
 def scores_of(example: Example, done: Run) -> tuple[Score, ...]:
     scores = []
     for name, expected in example.fields.items():
-        scored, value = example.doc_type.by_name[name], done.result.values[name]
-        scores.append(Score(scored, expected, value, not done.failure and is_right(scored, expected, value)))
+        value = done.result.values[name]
+        is_right = not done.failure and example.accepts(name, value)
+        scores.append(
+            Score(example.doc_type.by_name[name], expected, value, is_right, done.result.grounds.get(name, ()))
+        )
     return tuple(scores)
 
 
@@ -119,8 +160,26 @@ class Summary:
         return {name: _rate(right) for name, right in marks.items()}
 
     @property
+    def wrong_by_ground(self) -> dict[str, dict[str, Rate]]:
+        """For each field and ground, how many of the values with that ground are wrong, approved or not."""
+        marks: dict[str, dict[str, list[bool]]] = {}
+        for score in (score for outcome in self.outcomes for score in outcome.scores if score.value is not None):
+            for ground in score.grounds or (NO_GROUND,):
+                marks.setdefault(score.field.name, {}).setdefault(ground, []).append(not score.right)
+        return {name: {ground: _rate(wrong[ground]) for ground in sorted(wrong)} for name, wrong in marks.items()}
+
+    @property
+    def by_level(self) -> dict[str, tuple[Rate, Rate]]:
+        """For each of the LEVELS, the share that would be approved, and the share of those with a wrong key."""
+        rates = {}
+        for level, passes in LEVELS.items():
+            passed = [outcome.has_wrong_key for outcome in self.outcomes if passes(outcome)]
+            rates[level] = Rate(len(passed), len(self.outcomes)), _rate(passed)
+        return rates
+
+    @property
     def approved(self) -> Rate:
-        return _rate([outcome.status == "approved" for outcome in self.outcomes])
+        return _rate([outcome.is_approved for outcome in self.outcomes])
 
     @property
     def wrong_values_approved(self) -> Rate:
@@ -129,8 +188,8 @@ class Summary:
 
     @property
     def wrong_key_approved(self) -> Rate:
-        """The approved documents with a wrong number, date or total."""
-        return _rate([any(score.is_key for score in outcome.misses) for outcome in self._approved])
+        """The approved documents with a wrong number, date, vendor or total."""
+        return _rate([outcome.has_wrong_key for outcome in self._approved])
 
     @property
     def type_right(self) -> Rate:
@@ -146,7 +205,7 @@ class Summary:
 
     @property
     def _approved(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if outcome.status == "approved"]
+        return [outcome for outcome in self.outcomes if outcome.is_approved]
 
     def to_json(self) -> dict[str, Any]:
         rates = ("accuracy", "approved", "wrong_values_approved", "wrong_key_approved")
@@ -157,6 +216,15 @@ class Summary:
             "statuses": dict(Counter(outcome.status for outcome in self.outcomes)),
             **{name: _counted(getattr(self, name)) for name in (*rates, *of_types)},
             "by_field": {name: _counted(rate) for name, rate in self.by_field.items()},
+            "layouts": len({outcome.example.layout for outcome in self.outcomes}),
+            "by_level": {
+                level: {"approved": _counted(approved), "wrong_key_approved": _counted(wrong)}
+                for level, (approved, wrong) in self.by_level.items()
+            },
+            "wrong_by_ground": {
+                name: {ground: _counted(rate) for ground, rate in rates.items()}
+                for name, rates in self.wrong_by_ground.items()
+            },
         }
 
 

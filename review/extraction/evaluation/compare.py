@@ -14,7 +14,7 @@ from reservo_site.core.rates import Rate
 from review.extraction import loop
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.errors import Error
-from review.extraction.evaluation.gold import comparable
+from review.extraction.evaluation.matching import comparable
 from review.extraction.results import Place
 
 Verdict = Literal["fixed", "broken", "changed", "same"]

@@ -4,21 +4,19 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal, InvalidOperation
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Unreadable
 from reservo_site.core.reading.encoding import decode
-from review.extraction.doctypes.kinds import NUMERIC, Kind
-from review.extraction.doctypes.schema import DocType, Field, Shape
-from review.extraction.text.folding import bare, fold, squeeze
-from review.extraction.text.printed.durations import durations_in
+from reservo_site.core.reading.limits import MB
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.schema import DocType, Field
+from review.extraction.evaluation.matching import comparable, is_right, scored_columns
 
 GOLD_FILE = "gold.jsonl"
-AMOUNT = "amount"
+MAX_GOLD_MB = 20
 
 
 class InvalidGold(Problem):
@@ -32,24 +30,35 @@ class Example:
     path: Path
     doc_type: DocType
     fields: dict[str, Any]
+    # The issuer or template. Documents that share it stay on one side of every split.
+    layout: str
+    vendor_aliases: tuple[str, ...] = ()
 
     @property
     def is_held_out(self) -> bool:
-        """True for a fixed third of all file names."""
-        return int(hashlib.sha256(self.path.name.encode()).hexdigest(), 16) % 3 == 0
+        return is_held_out(self.layout)
+
+    def accepts(self, name: str, value: Any) -> bool:
+        aliases = self.vendor_aliases if name == roles.VENDOR_NAME else ()
+        return is_right(self.doc_type.by_name[name], self.fields[name], value, aliases)
+
+
+def layout_number(layout: str) -> int:
+    return int(hashlib.sha256(layout.encode(errors="replace")).hexdigest(), 16)
+
+
+def is_held_out(layout: str) -> bool:
+    """True for a fixed third of all layouts. The scorer's weights are never fitted on those."""
+    return layout_number(layout) % 3 == 0
 
 
 def load(path: Path, doc_types: Mapping[str, DocType]) -> list[Example]:
     """Raises InvalidGold, naming the line and the cause."""
-    try:
-        text = decode(path.read_bytes())
-    except (OSError, Unreadable) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error)
-        raise InvalidGold("gold_unread", N_("%(path)s cannot be read: %(cause)s"), path=path, cause=cause) from None
     examples = []
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(_text_of(path).split("\n"), start=1):
         try:
-            examples += [_example(line, path.parent, doc_types)] if line.strip() else []
+            if line.strip():
+                examples.append(_example(line, path.parent, doc_types))
         except ValueError as error:
             where = {"path": path, "line": number, "cause": error}
             raise InvalidGold("gold_line", N_("%(path)s, line %(line)s: %(cause)s"), **where) from None
@@ -58,80 +67,57 @@ def load(path: Path, doc_types: Mapping[str, DocType]) -> list[Example]:
     return examples
 
 
+def _text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_GOLD_MB * MB + 1)
+        if len(data) > MAX_GOLD_MB * MB:
+            message = N_("%(path)s is larger than the limit of %(limit)s MB. Split it into several gold files.")
+            raise InvalidGold("gold_too_large", message, path=path, limit=MAX_GOLD_MB)
+        return decode(data)
+    except (OSError, Unreadable) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error)
+        raise InvalidGold("gold_unread", N_("%(path)s cannot be read: %(cause)s"), path=path, cause=cause) from None
+
+
 def _example(line: str, folder: Path, doc_types: Mapping[str, DocType]) -> Example:
     try:
         data = json.loads(line, parse_float=str)
     except (json.JSONDecodeError, RecursionError):
         raise ValueError("this is not JSON. A gold file has one whole JSON object on each line.") from None
     match data:
-        case {"file": str(file), "doc_type": str(name), "fields": dict(fields)}:
+        case {"file": str(file), "doc_type": str(type_name), "fields": dict(fields)}:
             path = folder / PurePosixPath(file.replace("\\", "/"))
         case _:
             raise ValueError('expected an object with "file", "doc_type" and "fields".')
-    if not (doc_type := doc_types.get(name)):
-        raise ValueError(f"there is no document type {name!r}. The types are {', '.join(doc_types)}.")
+    doc_type = doc_types.get(type_name)
+    if not doc_type:
+        raise ValueError(f"there is no document type {type_name!r}. The types are {', '.join(doc_types)}.")
     if not path.is_file():
         raise ValueError(f"there is no file {path}.")
     if unknown := sorted(fields.keys() - doc_type.by_name.keys()):
-        raise ValueError(f"the type {name} has no field {unknown[0]!r}.")
-    return Example(path, doc_type, {k: v for k, v in fields.items() if _is_scored(doc_type.by_name[k], v)})
+        raise ValueError(f"the type {type_name} has no field {unknown[0]!r}.")
+    scored = {name: value for name, value in fields.items() if _is_scored(doc_type.by_name[name], value)}
+    return Example(path, doc_type, scored, _layout(data) or path.name, _aliases(data))
+
+
+def _layout(data: Mapping[str, Any]) -> str:
+    layout = data.get("layout") or ""
+    if not isinstance(layout, str | int):
+        raise ValueError('"layout" must be a name, such as "acme".')
+    return str(layout)
+
+
+def _aliases(data: Mapping[str, Any]) -> tuple[str, ...]:
+    aliases = data.get("vendor_aliases") or []
+    if not isinstance(aliases, list) or not all(isinstance(alias, str) for alias in aliases):
+        raise ValueError('"vendor_aliases" must be a list of names, such as ["Acme"].')
+    return tuple(aliases)
 
 
 def _is_scored(field: Field, expected: Any) -> bool:
-    """Raises ValueError for a value that does not fit the field."""
+    """A table whose rows give nothing to judge by is not. Raises ValueError for a value that does not fit the field."""
     comparable(field, expected)
-    return not (field.columns and expected) or any(_scored_cells(field, row) for row in expected)
-
-
-def is_right(field: Field, expected: Any, value: Any) -> bool:
-    if not (field.columns and expected and value):
-        return comparable(field, expected) == comparable(field, value)
-    return len(expected) == len(value) and all(
-        comparable(column, gold[column.name]) == comparable(column, row.get(column.name))
-        for gold, row in zip(expected, value, strict=True)
-        for column in _scored_cells(field, gold)
-    )
-
-
-def _scored_cells(table: Field, row: Mapping[str, Any]) -> list[Field]:
-    """A table is judged by its amounts or, if it has no such column, by all its cells."""
-    amount = table.column(AMOUNT)
-    return [column for column in ([amount] if amount else table.columns) if column.name in row]
-
-
-def comparable(field: Field, value: Any) -> object:
-    """A value without the differences that do not count. Raises ValueError if it is not of the field's kind."""
-    if value is None or value == []:
-        return None
-    try:
-        return _comparable(field, value)
-    except (TypeError, ValueError, InvalidOperation):
-        form = (
-            " Write it as YYYY-MM-DD."
-            if field.kind is Kind.DATE
-            else " Write it like 1250.00." * (field.kind in NUMERIC)
-        )
-        raise ValueError(f"{json.dumps(value)[:80]} is no {field.kind} value for {field.name}.{form}") from None
-
-
-def _comparable(field: Field, value: Any) -> object:
-    match field.kind, value:
-        case Kind.TABLE, list() if all(isinstance(row, dict) for row in value):
-            return [[comparable(column, row.get(column.name)) for column in field.columns] for row in value]
-        case Kind.TEXT_LIST, list() if all(isinstance(item, str) for item in value):
-            return {bare(item) for item in value}
-        case Kind.BOOLEAN, bool():
-            return value
-        case Kind.DATE, str():
-            return date.fromisoformat(value)
-        case kind, str() | int() if kind in NUMERIC and Decimal(str(value)).is_finite():
-            return Decimal(str(value))
-        case Kind.TEXT | Kind.CHOICE | Kind.CURRENCY, str() | int():
-            return _text(field, str(value))
-    raise TypeError
-
-
-def _text(field: Field, text: str) -> str:
-    if field.shape is Shape.DURATION and len(found := list(durations_in(fold(text)))) == 1:
-        return str(found[0])
-    return squeeze(text) if field.shape is Shape.IDENTIFIER else bare(text)
+    if field.columns and expected:
+        return any(scored_columns(field, row) for row in expected)
+    return True

@@ -12,7 +12,7 @@ from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.merge import Part
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local import LocalEngine
-from review.extraction.evaluation.gold import comparable
+from review.extraction.evaluation.matching import comparable
 from review.extraction.page import nearby_text
 from review.extraction.page.nearby_text import Caption
 from review.extraction.page.source import Source, Span

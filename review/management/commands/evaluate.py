@@ -15,11 +15,20 @@ from review.extraction.doctypes.schema import DocType
 from review.extraction.doctypes.values import as_text
 from review.extraction.evaluation import gold
 from review.extraction.evaluation.accuracy import Evaluation, Outcome, Summary
+from review.extraction.evaluation.matching import AMOUNT
+from review.queries.suppliers import knowledge_about
 from review.services.pipeline import engines
 from review.services.tuning import doctypes
 
 OVERALL = "overall"
 HEADINGS = ("Set", "Docs", "Fields right", "Approved", "Approved: wrong values", "Approved: wrong key", "Type right")
+LEVEL_TITLES = {
+    "two_grounds": "two grounds for each key value",
+    "grounds": "all checks (as it is)",
+    "no_grounds": "all checks but grounds",
+    "no_doubts": "only the checks that prove a fault",
+    "no_checks": "nothing",
+}
 
 
 class Command(ReservoCommand):
@@ -32,7 +41,7 @@ class Command(ReservoCommand):
             "--part",
             choices=["all", "held-out", "development"],
             default="all",
-            help="held-out is a fixed third, chosen by a hash of the file name; development is the rest",
+            help="held-out is a fixed third of the layouts, or else of the files; development is the rest",
         )
         parser.add_argument(
             "--skip-unprinted",
@@ -52,7 +61,8 @@ class Command(ReservoCommand):
         try:
             sets = list(_sets(options["gold"], options["part"], doc_types))
             engine = engines.engine(options["engine"] or "")
-            evaluation = Evaluation(engine, list(doc_types.values()), options["skip_unprinted"], limits())
+            companies = knowledge_about("")  # No supplier is named in an empty text.
+            evaluation = Evaluation(engine, list(doc_types.values()), options["skip_unprinted"], limits(), companies)
             summaries = [self._evaluated(name, examples, evaluation) for name, examples in sets]
         except (Problem, OSError) as problem:
             raise CommandError(str(problem)) from None
@@ -78,16 +88,9 @@ class Command(ReservoCommand):
             self.out.print("\n  ".join(_described(outcome)), soft_wrap=True)
         shown = [*summaries, overall] if len(summaries) > 1 else summaries
         for summary in shown:
-            fields = _table(summary.name, "Right")
-            for name, rate in summary.by_field.items():
-                fields.add_row(name, _share(rate))
-            self.out.print(fields, "")
-        table = _table(*HEADINGS)
-        for s in shown:
-            rates = (s.accuracy, s.approved, s.wrong_values_approved, s.wrong_key_approved, s.type_right)
-            table.add_row(s.name, str(len(s.outcomes)), *map(_share, rates))
-        self.out.print(table)
-        self.out.print("\nWrong key: documents with a wrong required number, date or total.")
+            self.out.print(_fields_table(summary), "")
+        self.out.print(_grounds_table(overall), "", _levels_table(overall), "", _sets_table(shown))
+        self.out.print("\nWrong key: documents with a wrong required number, date, name or total.")
         unsure, silent = overall.type_unsure.count, overall.type_wrong_but_sure.count
         self.out.print(f"Type detection: {unsure} unsure, {silent} wrong while sure.")
 
@@ -96,6 +99,36 @@ def _sets(paths: list[Path], part: str, doc_types: Mapping[str, DocType]) -> Ite
     for path in (given / gold.GOLD_FILE if given.is_dir() else given for given in paths):
         examples = [e for e in gold.load(path, doc_types) if part == "all" or e.is_held_out == (part == "held-out")]
         yield path.resolve().parent.name if path.name == gold.GOLD_FILE else path.stem, examples
+
+
+def _fields_table(summary: Summary) -> Table:
+    table = _table(summary.name, "Right")
+    for name, rate in summary.by_field.items():
+        table.add_row(name, _share(rate))
+    return table
+
+
+def _grounds_table(summary: Summary) -> Table:
+    table = _table("Field", "Ground", "Values", "Wrong")
+    for name, rates in summary.wrong_by_ground.items():
+        for index, (ground, wrong) in enumerate(rates.items()):
+            table.add_row("" if index else name, ground, str(wrong.total), _share(wrong))
+    return table
+
+
+def _levels_table(summary: Summary) -> Table:
+    table = _table("If an approval needed", "Approved", "Wrong key")
+    for level, (approved, wrong) in summary.by_level.items():
+        table.add_row(LEVEL_TITLES[level], _share(approved), _share(wrong))
+    return table
+
+
+def _sets_table(summaries: list[Summary]) -> Table:
+    table = _table(*HEADINGS)
+    for each in summaries:
+        rates = (each.accuracy, each.approved, each.wrong_values_approved, each.wrong_key_approved, each.type_right)
+        table.add_row(each.name, str(len(each.outcomes)), *map(_share, rates))
+    return table
 
 
 def _table(first: str, *others: str) -> Table:
@@ -136,5 +169,5 @@ def _described(outcome: Outcome) -> Iterator[str]:
 
 def _brief(value: Any) -> str:
     if isinstance(value, list):
-        value = [item.get(gold.AMOUNT, item) if isinstance(item, dict) else item for item in value]
+        value = [item.get(AMOUNT, item) if isinstance(item, dict) else item for item in value]
     return "nothing" if value is None else f"“{as_text(value)}”"

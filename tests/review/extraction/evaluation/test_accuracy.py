@@ -6,12 +6,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from review.extraction.doctypes.schema import DocType, built_in
-from review.extraction.evaluation import gold
+from review.extraction.evaluation import gold, matching
 from review.models import Document
 from review.services.tuning import doctypes
 from tests.support.scripted import CASES, case
 
 INVOICE, CONTRACT = built_in("invoice").by_name, built_in("contract").by_name
+VAT = {"rate": "0.21", "base": "100.00", "amount": "21.00"}
+REDUCED = {"rate": "0.1", "base": "10.00", "amount": "1.00"}
 
 
 @pytest.fixture
@@ -29,9 +31,9 @@ def evaluate(prepared, monkeypatch):
 def gold_file(tmp_path):
     def write(*documents, doc_type="invoice"):
         lines = []
-        for number, (text, fields) in enumerate(documents):
+        for number, (text, fields, *more) in enumerate(documents):
             (tmp_path / f"{number}.txt").write_text(text, "utf-8")
-            lines.append(json.dumps({"file": f"{number}.txt", "doc_type": doc_type, "fields": fields}))
+            lines.append(json.dumps({"file": f"{number}.txt", "doc_type": doc_type, "fields": fields, **dict(*more)}))
         (tmp_path / "gold.jsonl").write_text("\n".join(lines))
         return tmp_path / "gold.jsonl"
 
@@ -42,7 +44,14 @@ def gold_file(tmp_path):
     ("field", "expected", "value", "right"),
     [
         (INVOICE["vendor_name"], "SALAS DEL TURIA, SL", "Salas del Turia S.L.", True),
-        (INVOICE["vendor_name"], "Salas del Turia", "Salas del Turia S.L.", False),
+        (INVOICE["vendor_name"], "Salas del Turia", "Salas del Turia S.L.", True),
+        (INVOICE["vendor_name"], "Salas del Turia S.L.", "Salas dcl Turia S.L.", True),
+        (INVOICE["vendor_name"], "Salas del Turia S.L.", "Turia", False),
+        (INVOICE["vendor_tax_id"], "B12345674", "ES B-12345674", True),
+        (INVOICE["invoice_number"], "A-123", "A 123", True),
+        (INVOICE["tax_lines"], [VAT, REDUCED], [REDUCED, {"rate": "0", "base": "5.00", "amount": "0.00"}, VAT], True),
+        (INVOICE["tax_lines"], [VAT], [VAT | {"base": "99.00"}], False),
+        (INVOICE["tax_lines"], [VAT], None, False),
         (INVOICE["invoice_number"], "F-1-23", "F-12-3", False),
         (INVOICE["stated_total"], "80", "80.00", True),
         (INVOICE["stated_total"], "80.00", "-80.00", False),
@@ -53,11 +62,13 @@ def gold_file(tmp_path):
         (INVOICE["line_items"], [{"amount": "5"}, {"amount": "6"}], [{"amount": "5.00"}, {"amount": "7.00"}], False),
         (CONTRACT["parties"], ["Elm Inc.", "Ann Lee"], ["ANN LEE", "Elm, Inc"], True),
         (CONTRACT["parties"], ["Elm Inc.", "Ann Lee"], ["Elm Inc."], False),
+        (CONTRACT["parties"], ["Elm Inc.", "Ann Lee"], ["Ann Lee", "Elm Incorporated"], True),
+        (CONTRACT["parties"], ["Elm Inc.", "Ann Lee"], ["Elm Inc.", "Elm Ltd"], False),
         (CONTRACT["term"], "2 years", "two (2) years", True),
     ],
 )
 def test_scoring(field, expected, value, right):
-    assert gold.is_right(field, expected, value) is right
+    assert matching.is_right(field, expected, value) is right
 
 
 def test_wrong_values_among_the_approved_are_counted_and_nothing_is_stored(evaluate, gold_file):
@@ -73,7 +84,7 @@ def test_wrong_values_among_the_approved_are_counted_and_nothing_is_stored(evalu
     }
     assert overall["statuses"] == {"approved": 2, "needs_review": 1, "failed": 1}
     assert (counts["accuracy"], counts["approved"], counts["type_right"]) == ((2, 6), (2, 4), (3, 4))
-    assert (counts["wrong_values_approved"], counts["wrong_key_approved"]) == ((2, 4), (1, 2))
+    assert (counts["wrong_values_approved"], counts["wrong_key_approved"]) == ((2, 4), (2, 2))
     assert overall["by_field"]["stated_total"] == {"count": 1, "of": 3, "rate": 0.3333}
     assert one["misses"][0]["fields"] == [{"field": "stated_total", "expected": "1.00", "value": "1452.00"}]
     assert "stated_total: “1452.00”, expected “1.00”" in evaluate(path, "--misses")
@@ -83,6 +94,41 @@ def test_wrong_values_among_the_approved_are_counted_and_nothing_is_stored(evalu
 def test_the_parts_split_a_set(evaluate):
     sizes = [evaluate(CASES, "--json", "--part", part)[-1]["documents"] for part in ("held-out", "development", "all")]
     assert 0 < sizes[0] < sizes[2] == sizes[0] + sizes[1]
+
+
+def test_documents_of_one_layout_stay_in_one_part(evaluate, gold_file):
+    layouts = ["acme", "birch", "cedar", "dune", "elm", "fir"]
+    path = gold_file(*[("Total 1,00", {}, {"layout": layout}) for layout in layouts * 3])
+    held_out, development = (evaluate(path, "--json", "--part", part)[-1] for part in ("held-out", "development"))
+    assert 0 < held_out["layouts"] == 6 - development["layouts"] < 6
+    assert held_out["documents"] == 3 * held_out["layouts"]
+
+
+def test_an_alias_of_the_vendor_is_right(evaluate, gold_file):
+    fields = {"vendor_name": "Eventos Levante S.A."}
+    path = gold_file(
+        (case("factura-correcta"), fields, {"vendor_aliases": ["Salas del Turia"]}), (case("factura-correcta"), fields)
+    )
+    assert evaluate(path, "--json")[-1]["wrong_key_approved"] == {"count": 1, "of": 2, "rate": 0.5}
+
+
+def test_errors_are_counted_by_ground_and_by_level_of_caution(evaluate, gold_file):
+    path = gold_file(
+        (case("factura-correcta"), {"stated_total": "1452.00"}), (case("total-no-cuadra"), {"stated_total": "9.00"})
+    )
+    overall = evaluate(path, "--json")[-1]
+    assert overall["wrong_by_ground"]["stated_total"]["sum"] == {"count": 0, "of": 1, "rate": 0}
+    levels = {name: [rate["count"] for rate in rates.values()] for name, rates in overall["by_level"].items()}
+    assert (levels["grounds"], levels["no_doubts"], levels["no_checks"]) == ([1, 0], [1, 0], [2, 1])
+    assert re.search(r"nothing +100.0% \(2/2\) +50.0% \(1/2\)", evaluate(path))
+
+
+def test_a_gold_file_past_the_limit_is_refused(evaluate, gold_file, monkeypatch):
+    path = gold_file(("Total 1,00", {}))
+    path.write_text(path.read_text() + "\n" * 1024 * 1024)
+    monkeypatch.setattr(gold, "MAX_GOLD_MB", 1)
+    with pytest.raises(CommandError, match="larger than the limit of 1 MB"):
+        evaluate(path)
 
 
 def test_a_date_that_is_not_printed_can_be_left_out(evaluate, gold_file):
@@ -111,6 +157,8 @@ def test_it_uses_the_installations_types(evaluate, gold_file, admin):
         ('{"file": "0.txt", "doc_type": "invoice", "fields": {"due_date": "4/3/26"}}', '"4/3/26" is no date'),
         ('{"file": "0.txt", "doc_type": "invoice", "fields": {"subtotal": "1,5"}}', '"1,5" is no money'),
         ('{"file": "0.txt", "doc_type": "invoice", "fields": {"line_items": [3]}}', "is no table"),
+        ('{"file": "0.txt", "doc_type": "invoice", "fields": {}, "layout": ["a"]}', '"layout" must be a name'),
+        ('{"file": "0.txt", "doc_type": "invoice", "fields": {}, "vendor_aliases": "A"}', "must be a list of names"),
     ],
 )
 def test_a_bad_gold_line_is_named(evaluate, gold_file, line, cause):
