@@ -26,6 +26,7 @@ def main(arguments: Sequence[str]) -> None:
     specimens = [specimen for gold_file in options.gold for specimen in listed_in(gold_file, options.cache)]
     specimens = [specimen for specimen in specimens if not specimen.is_set_aside]
     specimens += generated.specimens(options.generated, options.seed, options.cache)
+    specimens += generated.contract_specimens(options.contracts, options.seed, options.cache)
     for task in TASKS:
         if not options.only or task.name in options.only:
             _train(task, specimens, options)
@@ -35,6 +36,7 @@ def _options(arguments: Sequence[str]) -> Namespace:
     parser = ArgumentParser(prog="python -m review.training", description="Fit the scorer's weights.")
     parser.add_argument("gold", nargs="*", type=Path, help="gold files of real documents")
     parser.add_argument("--generated", type=int, default=0, help="how many generated documents to add")
+    parser.add_argument("--contracts", type=int, default=0, help="how many generated contracts to add")
     parser.add_argument("--seed", type=int, default=1, help="the seed of the generated documents")
     parser.add_argument("--only", action="append", choices=[task.name for task in TASKS], help="fit only these weights")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the documents' readings between runs")

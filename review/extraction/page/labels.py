@@ -24,6 +24,7 @@ from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import COLUMN_REACH, Source, Span, within
 from review.extraction.page.table_headers import Header, headers_of, nearest_heading
+from review.extraction.page.ticks import group_of, has_options
 from review.extraction.text.folding import fold, tokens
 from review.extraction.text.languages import languages, pattern, words
 from review.extraction.text.printed.currencies import SIGN_PATTERN
@@ -198,6 +199,8 @@ class Labels(Analysed):
 
     def _by(self, index: int, owner: Field) -> tuple[int, Found]:
         """The values by a label, with where its phrase starts. "Invoice date / Delivery date" is one phrase."""
+        if has_options(owner) and (ticked := self._ticked(index, owner)):
+            return self.printed[index].start, ticked
         first, last = (index - self._is_slashed(index - 1), index + self._is_slashed(index))
         if first < last:
             pair = Span(self.printed[first].start, self.printed[last].end)
@@ -208,6 +211,18 @@ class Labels(Analysed):
                 return pair.start, found
         span = Span(self.printed[index].start, self.printed[index].end)
         return span.start, self._beside(index, owner) or self._below(span, owner) or ([], False, False)
+
+    def _ticked(self, index: int, owner: Field) -> Found | None:
+        label = self.printed[index]
+        group = group_of(Span(label.start, label.end), self.reach_of(index), owner, self.source)
+        if not group:
+            return None
+        values = [Printed(group.answer.span, (group.answer.value,))] if group.answer else []
+        return values, True, False
+
+    def reach_of(self, index: int) -> int:
+        """Where the text that belongs to a label ends: at the next label, or with its line."""
+        return self._stop(index, self.source.line_at(self.printed[index].end - 1).end)
 
     def _is_slashed(self, index: int) -> bool:
         """Whether only a slash parts this label from the next."""

@@ -11,6 +11,7 @@ from review.extraction.doctypes.values import Scalar, stored
 from review.extraction.page.analysis import remembered
 from review.extraction.page.identifiers import serial_numbers
 from review.extraction.page.source import Source, Span, within
+from review.extraction.page.ticks import groups_of, is_denied
 from review.extraction.text.conventions import local_dollar, named_currencies
 from review.extraction.text.folding import bare, fold, squeeze
 from review.extraction.text.languages import pattern
@@ -43,8 +44,17 @@ def printed_values(field: Field, span: Span, source: Source) -> list[Printed]:
         return [Printed(Span(c.start, c.end), _meant(c.codes, source)) for c in within(source.currencies, span)]
     if field.kind is Kind.CHOICE:
         found_choices = [found for choice in field.choices for found in _texts(field, choice, [span], source)]
-        return sorted(p for p in found_choices if not any(_inside(p.span, other.span) for other in found_choices))
-    return sorted(_booleans(span, source)) if field.kind is Kind.BOOLEAN else []
+        whole = [p for p in found_choices if not any(_inside(p.span, other.span) for other in found_choices)]
+        return _chosen(field, whole, span, source)
+    return _chosen(field, list(_booleans(span, source)), span, source) if field.kind is Kind.BOOLEAN else []
+
+
+def _chosen(field: Field, options: list[Printed], span: Span, source: Source) -> list[Printed]:
+    """Of a form's options only the ticked one is stated, and a denied one never is."""
+    groups = within(groups_of(source, field), span)
+    ticked = [group.answer for group in groups if group.answer and group.answer.span.overlaps(span)]
+    plain = [option for option in options if not within(groups, option.span) and not is_denied(option.span, source)]
+    return sorted(plain + [Printed(option.span, (option.value,)) for option in ticked])
 
 
 def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source) -> list[Printed]:

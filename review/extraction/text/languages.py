@@ -13,9 +13,14 @@ MIN_COMMON_WORDS = 2
 
 
 @cache
+def word_files(*folders: str) -> dict[str, dict[str, Any]]:
+    """The lists of each language, in `words/` or in a folder under it."""
+    found = sorted(files("review.extraction").joinpath("words", *folders).iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".json"): json.loads(path.read_text("utf-8")) for path in found if path.is_file()}
+
+
 def languages() -> dict[str, dict[str, Any]]:
-    found = sorted(files("review.extraction").joinpath("words").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".json"): json.loads(path.read_text("utf-8")) for path in found}
+    return word_files()
 
 
 @cache

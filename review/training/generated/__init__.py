@@ -1,4 +1,4 @@
-"""Invented invoices and receipts with their right values, drawn from a seed.
+"""Invented invoices, receipts and contracts with their right values, drawn from a seed.
 
 Real labelled invoices are few, and hardly any are in Spanish. These become files, and are read like any upload.
 Each has a layout of its own, made of many independent choices. Their wording is in `words/`, and is written without
@@ -13,6 +13,7 @@ from review.extraction.doctypes.schema import built_in
 from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.page.source import Source
 from review.training.generated.chance import Chance
+from review.training.generated.contracts import Contract
 from review.training.generated.drafts import Generated
 from review.training.generated.invoices.pages import invoice
 from review.training.generated.noise import as_scanned
@@ -42,6 +43,7 @@ LOCALES = {
     ("nl", "NL"): 3,
     ("ca", "ES"): 3,
 }
+CONTRACT_LOCALES = {("en", "US"): 5, ("en", "GB"): 2, ("es", "ES"): 3}
 SHARE_OF_RECEIPTS = 0.2
 SHARE_OF_FOREIGN_BUYERS = 0.08
 SHARE_WITH_BUYER_KNOWN = 0.4
@@ -78,6 +80,16 @@ def specimens(count: int, seed: int, cache: Path | None = None) -> Iterator[Spec
             vendor_aliases=made.vendor_aliases,
             is_generated=True,
         )
+
+
+def contract_specimens(count: int, seed: int, cache: Path | None = None) -> Iterator[Specimen]:
+    for index in range(count):
+        name = f"contract-{_name(seed, index)}"
+        chance = Chance(name)
+        language, country = chance.weighted(CONTRACT_LOCALES)
+        contract = Contract(Wording(chance, language, country, also=(f"contracts/{language}",)))
+        reading = reading_of(contract.text().encode(), f"{name}.txt", cache)
+        yield Specimen(reading.name, Source([reading]), built_in("contract"), contract.fields, name, is_generated=True)
 
 
 def write_folder(folder: Path, count: int, seed: int) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from review.extraction.candidates.parties.tax_id_spans import has_valid_digits
+from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import has_reader, ranking_of
 from review.extraction.checks.evidence import place_of
-from review.extraction.checks.grounds import guards, labelled, parties, signs
+from review.extraction.checks.grounds import guards, labelled, parties, prose, signs, ticked
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field, Shape
@@ -14,6 +15,7 @@ from review.extraction.grounds import Ground
 from review.extraction.page.identifiers import accounts
 from review.extraction.page.labels import Labels
 from review.extraction.page.printed_values import significant
+from review.extraction.page.ticks import has_options
 from review.extraction.results import Entry, Place
 from review.extraction.text.folding import bare
 
@@ -27,14 +29,18 @@ def with_grounds(entries: Mapping[str, Entry], labels: Labels) -> dict[str, Entr
     assessed = dict(entries)
     for field in labels.doc_type.asked_fields:
         entry = entries[field.name]
-        if labels.doc_type.name == "contract":
-            continue
-        if entry.status == "found":
+        in_prose = prose.ranking_in_prose(field, labels)
+        if in_prose:
+            entry = prose.assessed(field, entry, in_prose, labels, tuple(_of_any_value(field, entry, labels)))
+        elif entry.status == "found":
             entry = _assessed(field, entry, labels)
+        elif entry.status == "absent" and has_options(field):
+            entry = ticked.unless_ticked(field, entry, labels)
         elif entry.status == "absent":
             entry = guards.unless_printed(field, entry, labels)
         if _holds_one_value(field):
-            entry = entry.model_copy(update={"runners_up": tuple(_runners_up(field, entry, labels))})
+            runners_up = _runners_up(field, entry, in_prose or ranking_of(field, labels), labels)
+            entry = entry.model_copy(update={"runners_up": tuple(runners_up)})
         assessed[field.name] = entry
     return assessed
 
@@ -109,8 +115,7 @@ def _of_one_value(field: Field, entry: Entry, labels: Labels) -> Iterator[Ground
         yield Ground.SCORE
 
 
-def _runners_up(field: Field, entry: Entry, labels: Labels) -> Iterator[Place]:
-    ranking = ranking_of(field, labels)
+def _runners_up(field: Field, entry: Entry, ranking: Ranking, labels: Labels) -> Iterator[Place]:
     own = ranking.key(as_text(entry.value)) if entry.value is not None else None
     others = [each for each in ranking.ranked if ranking.key(each.candidate.value) != own]
     for candidate, probability in others[:MAX_RUNNERS_UP]:

@@ -9,7 +9,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.engines.local.finds import Find, printed_under
 from review.extraction.page.labels import Labelled, Labels
-from review.extraction.page.printed_values import printed_values, significant
+from review.extraction.page.printed_values import significant
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, Span
 from review.extraction.text.languages import any_of, words
@@ -21,7 +21,7 @@ def _find(field: Field, found: Labelled, labels: Labels) -> Find:
 
 
 def unpunctuated(field: Field, labels: Labels) -> Iterator[Find]:
-    """As in "Policy AB-123" and "[x] Urgent"."""
+    """As in "Policy AB-123"."""
     source = labels.source
     for label in labels.printed:
         if (field, True) not in label.meaning.fields or source.line_at(label.start).page.origin == "xml":
@@ -30,10 +30,6 @@ def unpunctuated(field: Field, labels: Labels) -> Iterator[Find]:
         if field.kind is Kind.TEXT and not field.shape and label.start == cell.start and label.end + 1 < cell.end:
             rest = Span(label.end + 1, cell.end)
             yield Find.at(source, rest).sure_if(bool(re.fullmatch(r"\S*\d\S*", source[rest])))
-        if field.kind is Kind.BOOLEAN:
-            before = Span(max(source.line_at(label.start).start, label.start - 5), label.start)
-            for box in printed_values(field, before, source)[-1:]:
-                yield Find(str(box.readings[0]).lower(), source[Span(box.span.start, label.end)])
 
 
 def parts(field: Field, labels: Labels) -> list[Find]:

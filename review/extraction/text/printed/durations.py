@@ -28,4 +28,7 @@ def durations_in(folded: str, offset: int = 0) -> Iterator[PrintedDuration]:
     spelled = meanings("numbers") | meanings("ordinals")
     for match in _pattern().finditer(folded):
         count = spelled.get(" ".join(match[1].split())) or int(re.sub(r"\D", "", match[1]))
+        in_figures = re.search(r"\((\d\d)\)", match[0])
+        if in_figures and int(in_figures[1]) % 10 == count:  # The last word of "treinta y seis (36)" is not the count.
+            count = int(in_figures[1])
         yield PrintedDuration(offset + match.start(), offset + match.end(), count, meanings("periods")[match[2]])

@@ -169,7 +169,8 @@ def test_unknown_and_unanswered_fields_are_structure_errors():
     assert codes(run(GOOD, reply).result) == {(None, "unknown_field"), ("due_date", "unanswered")}
 
 
-CONTRACT = {"doc_type": "contract", "parties": [VENDOR], "effective_date": ("1 de marzo de 2026", "2026-03-01")}
+PARTIES = [VENDOR, ("Taller Junco S.A.", "Taller Junco S.A.")]
+CONTRACT = {"doc_type": "contract", "parties": PARTIES, "effective_date": ("1 de marzo de 2026", "2026-03-01")}
 POINTER = ("la que figura en el Anexo II", "Anexo II", "elsewhere")
 
 

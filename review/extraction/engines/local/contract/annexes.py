@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
+from review.extraction.candidates.contracts.sentences import Text
 from review.extraction.checks.evidence import is_supplied
 from review.extraction.doctypes.schema import Field
-from review.extraction.engines.local.contract.phrases import expression, folded_phrases, pattern
-from review.extraction.engines.local.contract.sentences import Text
 from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span
-from review.extraction.text.languages import words
+from review.extraction.text.phrases import annex_words, folded_phrases, pattern
 
 REACH = 160
 DESIGNATION = re.compile(r"\s(?:[Nn][oº°r]\.? ?)?(?:[IVX]{1,5}|\d{1,2}(?:\.\d{1,2})?|[A-Z](?:-\d)?)(?![\w/]|[.,]\d)")
@@ -24,15 +23,6 @@ class Reference(NamedTuple):
     is_supplied: bool
 
 
-@cache
-def _annex_words() -> re.Pattern[str]:
-    return re.compile(expression(words("annexes")))
-
-
-def mentions_annex(folded: str) -> bool:
-    return bool(_annex_words().search(folded))
-
-
 @remembered
 def _annexes_named(source: Source) -> list[Span]:
     return list(_mentions(Text.of(source)))
@@ -41,7 +31,10 @@ def _annexes_named(source: Source) -> list[Span]:
 def reference_for(field: Field, cues: str, text: Text) -> Reference | None:
     """One with nothing but pointing words between the annex and the field's label, or one of the `cues`."""
     for annex in _annexes_named(text.source):
-        if (quote := _pointing_to(annex, field, text)) or (cues and (quote := _after_cue(annex, cues, text))):
+        quote = _pointing_to(annex, field, text)
+        if not quote and cues:
+            quote = _after_cue(annex, cues, text)
+        if quote:
             name = " ".join(text.source[annex].split())
             return Reference(text.source[quote], name, is_supplied(name, text.source) or _is_run_in(annex, text))
     return None
@@ -49,7 +42,7 @@ def reference_for(field: Field, cues: str, text: Text) -> Reference | None:
 
 def _mentions(text: Text) -> Iterator[Span]:
     """ "Schedule" and its like are also ordinary words, so they need a number, a capital or a pointer before them."""
-    for match in _annex_words().finditer(text.folded):
+    for match in annex_words().finditer(text.folded):
         designation = DESIGNATION.match(text.source.text, match.end())
         span = Span(match.start(), (designation or match).end())
         if designation or text.search(r"<points>\s+(?:\w+\s+){0,2}$", text.before(span, 30)):
@@ -70,7 +63,9 @@ def _pointing_to(annex: Span, field: Field, text: Text) -> Span | None:
 def _after_cue(annex: Span, cues: str, text: Text) -> Span | None:
     """As in "this agreement expires on the date set out in Annex 2"."""
     lead = text.before(annex, REACH)
-    for cue in text.all(cues, lead) if text.search("<this_contract>", lead) else ():
+    if not text.search("<this_contract>", lead):
+        return None
+    for cue in text.all(cues, lead):
         if _points(Span(cue.end(), annex.start), text) and text.search("<dated>", Span(cue.end(), annex.start)):
             return Span(cue.start(), annex.end)
     return None
@@ -85,7 +80,7 @@ def _points(between: Span, text: Text) -> bool:
 def _is_qualified(start: int, text: Text) -> bool:
     """The "delivery date" is not the "date"."""
     word = re.search(r"([^\W\d]+) $", text.folded[max(0, start - 30) : start])
-    return bool(word) and not any(word and word[1] in folded_phrases(topic) for topic in ("point_fillers", "also"))
+    return word is not None and word[1] not in folded_phrases("point_fillers") | folded_phrases("also")
 
 
 @lru_cache(maxsize=512)

@@ -1,116 +1,108 @@
-"""Chooses a reader for a field by its kind, shape and labels, so that admins' types are served too."""
+"""Answers the fields that a document states in running text. Whether to trust an answer is for the checks to say."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+import re
 
 from review.extraction.answers import Answer
-from review.extraction.doctypes.kinds import NUMERIC, Kind
-from review.extraction.doctypes.schema import DocType, Field, Shape
-from review.extraction.doctypes.values import as_text
-from review.extraction.engines.local.contract import dates, law, terms
-from review.extraction.engines.local.contract.annexes import mentions_annex, reference_for
-from review.extraction.engines.local.contract.choosing import EXPLICIT, PLAUSIBLE, Candidate, answer, choose
-from review.extraction.engines.local.contract.parties import parties
-from review.extraction.engines.local.contract.phrases import phrases
-from review.extraction.engines.local.contract.sentences import Text
+from review.extraction.candidates.contracts import law, parties, readers
+from review.extraction.candidates.contracts.readers import Reader, may_be_stated, reader_for, stated_values
+from review.extraction.candidates.contracts.sentences import Text
+from review.extraction.candidates.ranking import Ranking
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType, Field
+from review.extraction.engines.local.contract.annexes import Reference, reference_for
+from review.extraction.errors import ErrorType
 from review.extraction.feedback import Feedback
 from review.extraction.page.labels import Labels
-from review.extraction.page.printed_values import printed_values
-from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, Span
-from review.extraction.text.folding import tokens
-from review.extraction.text.printed.durations import durations_in
+from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.phrases import mentions_annex
 
-SENTENCE_REACH = 200
-
-
-class Reader(NamedTuple):
-    kind: Kind
-    candidates: Callable[[Text], Iterable[Candidate]]
-    # Verbs that can point to an annex in place of a label.
-    cues: str = ""
-
-
-# By the topic that lists the labels of the fields which each one reads.
-READERS = {
-    "start_fields": Reader(Kind.DATE, dates.starts, "<starts>"),
-    "end_fields": Reader(Kind.DATE, dates.ends, "<ends>"),
-    "term_fields": Reader(Kind.TEXT, terms.terms),
-    "law_fields": Reader(Kind.TEXT, law.laws),
-}
+# A value that is this probable is stated in the document itself, whatever an annex may add.
+STATED = 0.9
+# The day on which a contract is made gives way to a start that an annex holds.
+FALLBACK_CUES = {"cue:made", "cue:dateline", "cue:signed"}
+# Verbs that can point to an annex in place of a label.
+ANNEX_CUES = {readers.START: "<starts>", readers.END: "<ends>"}
+QUOTED_LEAD = 60
+REST_OF_WORD = re.compile(r"\S*\s*")
 
 
 def answers_for(field: Field, source: Source, doc_type: DocType, feedback: Feedback | None) -> list[Answer] | None:
     """None leaves the field to the labels and the layout."""
-    text, labels, reader = Text.of(source), Labels.of(source, doc_type), _reader(field)
-    if field.kind is Kind.TEXT_LIST and _is_labelled_as(field, "party_fields") and (found := parties(text)).names:
-        return [answer(field, Candidate(name.span, name.printed, 0), text, sure=found.sure) for name in found.names]
-    candidates = [*reader.candidates(text)] if reader else []
-    candidates += _labelled(field, labels, candidates) if reader else []
-    is_stated = any(found.score >= EXPLICIT for found in candidates) if reader else _is_printed(field, labels)
-    reference = None if is_stated else reference_for(field, reader.cues if reader else "", text)
+    labels, reader = Labels.of(source, doc_type), reader_for(field)
+    if reader is readers.PARTIES:
+        ranking = stated_values(labels, field.name, reader)
+        if ranking.ranked:
+            names = parties.names_in(ranking.ranked[0].candidate)
+            return [_answer(field, name, span, source) for name, span in names]
+    elif reader:
+        return _by_reader(field, reader, labels, feedback)
+    return _without_reader(field, labels, feedback)
+
+
+def _by_reader(field: Field, reader: Reader, labels: Labels, feedback: Feedback | None) -> list[Answer] | None:
+    text, ranking = Text.of(labels.source), stated_values(labels, field.name, reader)
+    reference = None if _is_stated(ranking) else reference_for(field, ANNEX_CUES.get(reader, ""), text)
     if reference and not reference.is_supplied:
-        return [Answer(field=field.name, status="elsewhere", quote=reference.quote, value=reference.annex)]
-    if not reader:
-        is_prose = not is_stated and not any(other.columns for other in doc_type.fields) and text.is_running
-        return choose(field, _in_the_same_sentence(field, labels, text), text, feedback) or None if is_prose else None
-    if chosen := choose(field, candidates, text, feedback):
-        return chosen
-    if reference or (reader is READERS["law_fields"] and law.has_clause(text)):
+        return [_elsewhere(field, reference)]
+    if may_be_stated(ranking):
+        best = _best(field, ranking, feedback)
+        return [_answer(field, best.value, best.spans[0], labels.source)]
+    if reference or (reader is readers.LAW and law.has_clause(text)):
         return [Answer(field=field.name, status="uncertain")]
-    is_form = any(found.rank.tight and _has_colon(found.label, source) for found in labels.by_field[field.name])
-    return None if is_form or not text.is_running else [Answer(field=field.name, status="absent")]
+    is_form = any(readers.is_set_apart(found, labels.source) for found in labels.by_field[field.name])
+    if is_form or not text.is_running:
+        return None
+    return [Answer(field=field.name, status="absent")]
 
 
-@lru_cache(maxsize=512)
-def _reader(field: Field) -> Reader | None:
-    fitting = (r for topic, r in READERS.items() if r.kind is field.kind and _is_labelled_as(field, topic))
-    return next(fitting, None) if field.shape in {None, Shape.DURATION, Shape.PLACE} else None
+def _is_stated(ranking: Ranking) -> bool:
+    best = ranking.best
+    return best is not None and best.probability >= STATED and FALLBACK_CUES.isdisjoint(best.candidate.features)
 
 
-def _is_labelled_as(field: Field, topic: str) -> bool:
-    return not field.ranked_labels().keys().isdisjoint(map(tokens, phrases(topic)))
+def _without_reader(field: Field, labels: Labels, feedback: Feedback | None) -> list[Answer] | None:
+    """A value that merely follows its label in a sentence is only a suggestion."""
+    if _is_printed(field, labels):
+        return None
+    text = Text.of(labels.source)
+    reference = reference_for(field, "", text)
+    if reference and not reference.is_supplied:
+        return [_elsewhere(field, reference)]
+    if any(other.columns for other in labels.doc_type.fields) or not text.is_running:
+        return None
+    ranking = readers.near_labels(field, labels)
+    if not ranking.ranked:
+        return None
+    best = _best(field, ranking, feedback)
+    return [_answer(field, best.value, best.spans[0], labels.source).model_copy(update={"status": "uncertain"})]
 
 
 def _is_printed(field: Field, labels: Labels) -> bool:
-    """Whether something other than a reference stands by its label."""
+    """Whether something other than a reference to an annex stands by its label."""
     if field.columns:
         return bool(labels.headers[field.name])
-    is_free_text = field.kind in {Kind.TEXT, Kind.TEXT_LIST}
     values = [labels.source.folded[slice(*found.value.span)] for found in labels.by_field[field.name]]
-    return any(not (is_free_text and mentions_annex(value)) for value in values)
+    if field.kind in {Kind.TEXT, Kind.TEXT_LIST}:
+        return not all(map(mentions_annex, values))
+    return bool(values)
 
 
-def _labelled(field: Field, labels: Labels, read: list[Candidate]) -> Iterator[Candidate]:
-    """Values set out as in a form. In a sentence, the readers know better than a label does."""
-    for found in labels.by_field[field.name]:
-        is_set_apart = found.below or _has_colon(found.label, labels.source)
-        if not (found.rank.tight and is_set_apart) or mentions_annex(labels.source.folded[slice(*found.value.span)]):
-            continue
-        if field.kind is Kind.DATE or field.shape is Shape.DURATION:
-            score = EXPLICIT + 1 if found.rank is Rank.STRONG_TIGHT else EXPLICIT
-            yield Candidate(found.value.span, as_text(found.value.readings[0]), score)
-        elif len(labels.source[found.value.span].split()) <= 4:
-            inside = next((other for other in read if other.span.overlaps(found.value.span)), None)
-            whole = Candidate(found.value.span, labels.source[found.value.span].rstrip("."), EXPLICIT)
-            yield inside._replace(score=EXPLICIT) if inside else whole
+def _best(field: Field, ranking: Ranking, feedback: Feedback | None) -> Candidate:
+    """The likeliest that the checks have not refused. With no other, the refused one stays, and a person sees why."""
+    errors = feedback.errors if feedback else ()
+    refused = {error.received for error in errors if error.field == field.name and error.type is ErrorType.UNGROUNDED}
+    candidates = [each.candidate for each in ranking.ranked]
+    return next((candidate for candidate in candidates if candidate.value not in refused), candidates[0])
 
 
-def _has_colon(label: Span, source: Source) -> bool:
-    return ":" in source.text[label.end : label.end + 2] or source.text[label.end : label.end + 2] == "  "
+def _elsewhere(field: Field, reference: Reference) -> Answer:
+    return Answer(field=field.name, status="elsewhere", quote=reference.quote, value=reference.annex)
 
 
-def _in_the_same_sentence(field: Field, labels: Labels, text: Text) -> Iterator[Candidate]:
-    """The first fitting value after the field's label. That is too little to go without a person."""
-    for label in labels.printed:
-        if not any(owner.name == field.name for owner, _ in label.meaning.fields):
-            continue
-        rest = text.after(label, SENTENCE_REACH)
-        if field.shape is Shape.DURATION:
-            found = [(Span(d.start, d.end), str(d)) for d in durations_in(text.folded[slice(*rest)], rest.start)]
-        elif field.kind in NUMERIC or field.kind is Kind.DATE:
-            found = [(p.span, as_text(p.readings[0])) for p in printed_values(field, rest, text.source)]
-        else:
-            return
-        yield from (Candidate(span, value, PLAUSIBLE + 1 / (2 + span.start - label.start)) for span, value in found[:1])
+def _answer(field: Field, value: str, span: Span, source: Source) -> Answer:
+    """The quote takes in the words that lead up to the value, so that the checks find this very place."""
+    start = Text.of(source).before(span, QUOTED_LEAD).start
+    if start and (cut := REST_OF_WORD.match(source.text, start - 1, span.start)):
+        start = max(start, cut.end())
+    return Answer(field=field.name, status="found", quote=" ".join(source.text[start : span.end].split()), value=value)

@@ -45,6 +45,8 @@ def test_a_contract_is_read_in_each_language_however_its_lines_wrap(language, wi
         ('Oak Co., Ltd. ("Oak") and Ann B. Lee, an individual', ["Oak Co., Ltd.", "Ann B. Lee"]),
         ("Elm Corp., Fir L.L.C. and Yew (Europe) Limited", ["Elm Corp.", "Fir L.L.C.", "Yew (Europe) Limited"]),
         ('Stone and Webb LLP ("A") and Bank of Tarn, N.A. ("B")', ["Stone and Webb LLP", "Bank of Tarn, N.A."]),
+        ('Elm Inc., of 8 High Road, Denver, CO 80202 ("A"), and Yew Ltd ("B")', ["Elm Inc.", "Yew Ltd"]),
+        ('The Elm Company of PO Box 12 ("A"), and Yew Ltd ("B")', ["The Elm Company", "Yew Ltd"]),
         ('Ann Lee and Yew Inc. ("Yew")', ["Ann Lee", "Yew Inc."]),
         ('(1) eTrellis plc of Bray, Co. Wicklow; and (2) 3Rivers GmbH ("B")', ["eTrellis plc", "3Rivers GmbH"]),
         ('Elm Inc., a New York corporation ("A"), and Ivo van Dam ("B")', ["Elm Inc.", "Ivo van Dam"]),
@@ -72,7 +74,7 @@ def test_parties_come_without_aliases_and_addresses(listed, parties):
 )
 def test_a_list_of_parties_that_may_be_incomplete_goes_to_a_person(text, parties):
     result = read(text).result
-    assert (result.values["parties"], codes(result)) == (parties, {("parties", "close_call")})
+    assert (result.values["parties"], codes(result)) == (parties, {("parties", "no_ground")})
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,6 @@ def test_a_value_that_is_about_something_else_is_not_taken(clause, field):
     [
         ("This Agreement commences on 1 May 2026. This Agreement takes effect on 1 June 2026.", "effective_date"),
         ("This Agreement expires on 1 May 2027. This Agreement terminates on 1 May 2028.", "expiration_date"),
-        ("The Term of the Agreement is hereby extended to January 20, 2028.", "expiration_date"),
         ("The engagement commences upon signing and concludes on 1 May 2028.", "expiration_date"),
         ("This Agreement shall last for two years. This Agreement shall continue for five years.", "term"),
         ("This Agreement is governed by Swiss law. This Agreement is governed by the laws of Japan.", "governing_law"),
@@ -113,8 +114,10 @@ def test_a_close_call_is_not_approved(clauses, field):
     ("clause", "field", "value"),
     [
         ("This Agreement lasts three (3) years from signing, unless terminated on 30 days' notice.", "term", "3 years"),
+        ("This Agreement shall continue for forty two (42) months.", "term", "42 months"),
         ("This Agreement is in force until the 30th day of June, 2027.", "term", None),
         ("This Agreement ends at 11:59 p.m. Eastern Time on June 30, 2027.", "expiration_date", "2027-06-30"),
+        ("The Term of the Agreement is hereby extended to January 20, 2028.", "expiration_date", "2028-01-20"),
         ("The Term runs from January 15, 2026 through June 30, 2027.", "effective_date", "2026-01-15"),
         ('"Effective Date" means September 9, 2026.', "effective_date", "2026-09-09"),
         ("THIS AGREEMENT SHALL BE GOVERNED BY TEXAS LAW.", "governing_law", "Texas"),

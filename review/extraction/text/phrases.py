@@ -1,30 +1,24 @@
-"""The phrases in `words/`, a file a language.
+"""The phrases of running text in `words/contracts/`, a file a language.
 
 In a phrase, `*` stands for any ending, `~` for up to five words and `...` for any part of a sentence.
 """
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 
 from review.extraction.text.folding import fold
+from review.extraction.text.languages import word_files, words
 
 WILDCARDS = {"~": r"(?:[^\s.;]*[^\s.,;]\s+){0,5}?", "...": r"[^.;]{0,120}?"}
 NOTHING = "(?!)"
 
 
-@cache
-def _lists() -> dict[str, dict[str, list[str]]]:
-    found = sorted(files(__package__).joinpath("words").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".json"): json.loads(path.read_text("utf-8")) for path in found}
-
-
 def phrases(topic: str, language: str | None = None) -> list[str]:
     """Without a language, those of all languages."""
-    chosen = [_lists()[language]] if language in _lists() else _lists().values()
-    return [phrase for lists in chosen for phrase in lists[topic]]
+    by_language = word_files("contracts")
+    chosen = [by_language[language]] if language in by_language else by_language.values()
+    return [phrase for lists in chosen for phrase in lists.get(topic, ())]
 
 
 @cache
@@ -39,8 +33,10 @@ def expression(choices: Iterable[str]) -> str:
 
 
 def _phrase(phrase: str) -> str:
-    parts = (WILDCARDS.get(word) or re.escape(word).replace(r"\*", r"\w*") + r"\s+" for word in phrase.split())
-    joined = "".join(parts).removesuffix(r"\s+")
+    joined = ""
+    for word in phrase.split():
+        joined += WILDCARDS.get(word) or re.escape(word).replace(r"\*", r"\w*") + r"\s+"
+    joined = joined.removesuffix(r"\s+")
     if phrase.endswith("~"):
         return joined.removesuffix(WILDCARDS["~"]) + r"(?:[^\s.;\d]+\s+){1,4}?"
     return joined + (r"(?![^\W\d])" if phrase[-1].isalpha() or phrase[-1] == "*" else "")
@@ -51,3 +47,12 @@ def pattern(template: str, language: str | None) -> re.Pattern[str]:
     """A regular expression in which `<topic>` stands for any of a topic's phrases."""
     filled = re.sub(r"(?<!\?P)<([a-z_]+)>", lambda topic: expression(folded_phrases(topic[1], language)), template)
     return re.compile(filled)
+
+
+@cache
+def annex_words() -> re.Pattern[str]:
+    return re.compile(expression(words("annexes")))
+
+
+def mentions_annex(folded: str) -> bool:
+    return bool(annex_words().search(folded))

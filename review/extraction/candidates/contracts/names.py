@@ -1,12 +1,15 @@
-"""Where the name of a company or a person begins and ends."""
+"""Where the name of a company or a person begins and ends.
+
+A name runs over capitalised words and the small words that join them, and stops after its legal form or at a full stop.
+In "Bank of Tarn, N.A. of Leeds", it is "Bank of Tarn, N.A.".
+"""
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
-from review.extraction.engines.local.contract.phrases import folded_phrases
-from review.extraction.engines.local.contract.sentences import Text
+from review.extraction.candidates.contracts.forms import is_a_form_word, legal_form
+from review.extraction.candidates.contracts.sentences import Text
 from review.extraction.page.source import Span
 from review.extraction.text.folding import bare, fold
 from review.extraction.text.printed.places import places_in
@@ -14,6 +17,13 @@ from review.extraction.text.printed.places import places_in
 MAX_WORDS = 12
 WORD = re.compile(r"&|\([^\W\d][\w. ]{1,18}\)|\w(?:[\w'’&+/@!-]|\.(?=\w))*(?:\.|(?<=\b[A-Z]) \.)?")
 GAP = re.compile(r"\s{1,3}")
+# Short forms that take no dot, so that one after them ends the sentence.
+UNDOTTED_FORMS = {"gmbh", "llc", "ag", "sarl", "sas"}
+ORDINARY_WORDS = {"corporation", "company", "limited"}
+CAPITALISED_WORDS = re.compile(r"(?:\s[A-ZÀ-Ý][\w-]*){0,3}")
+ADDRESS = re.compile(r"\s(?:[A-Z][A-Za-z.]*\s){0,2}\d")
+POSTCODE = re.compile(r",?\s+\d{5}")
+MORE_OF_A_NAME = re.compile(r" (?:(?:of|OF) [A-Z]|[A-Z][a-z]+,? (?:L|Inc))")
 SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|IV)\b\.?")
 
 
@@ -30,16 +40,6 @@ class Name(NamedTuple):
     @property
     def key(self) -> str:
         return bare(self.printed)
-
-
-@cache
-def _legal_form() -> re.Pattern[str]:
-    """Scans and careless typing put spaces around the dots."""
-    forms = sorted(folded_phrases("legal_forms"), key=lambda form: (-len(form), form))
-    spelled = (
-        re.escape(form).replace(r"\.\ ", r"\.").replace(r"\.", r" ?\. ?").replace(r"\ ", r"\s") for form in forms
-    )
-    return re.compile(rf"(?: ?,\s{{0,3}}|\s{{1,3}})(?:{'|'.join(spelled)})(?![\w-]|\.\w)(?: ?\.)?")
 
 
 def name_at(offset: int, text: Text) -> Name | None:
@@ -77,11 +77,9 @@ def companies_in(span: Span, text: Text) -> Iterator[Name]:
 
 def _is_capitalised(word: str) -> bool:
     """`eBay`, `i3`, `3M` and `acme.com` count."""
-    return (
-        word[0] != "("
-        and any(map(str.isalpha, word))
-        and (not word.islower() or bool(re.match(r"[a-z]+\d|\w{3,}\.[a-z]{2}", word)))
-    )
+    if word[0] == "(" or not any(map(str.isalpha, word)):
+        return False
+    return not word.islower() or bool(re.match(r"[a-z]+\d|\w{3,}\.[a-z]{2}", word))
 
 
 def _stops(word: str) -> bool:
@@ -102,54 +100,55 @@ def _joins(word: re.Match[str], text: Text) -> bool:
     if folded == "the":
         return text.folded.endswith("of", 0, word.start() - 1)
     if folded == "&" or text.is_a("joiners", folded):
-        return folded not in {"of", "for"} or not _follows_a_person(word, text)
-    # "Galen (Chemicals) Limited", and "Johnson and Sons Ltd" unless "and" parts two names.
+        if folded not in {"of", "for"}:
+            return True
+        return not _follows_a_person(word, text) and not ADDRESS.match(text.source.text, word.end())
+    if folded[0] == "(":  # As in "Yew (Europe) Limited".
+        return _leads_to_form(word, text)
     is_and = text.is_a("also", folded) and len(folded) <= 3
-    return (folded[0] == "(" or (is_and and not _is_only_and(word, text))) and _leads_to_form(word, text)
+    return is_and and not _is_only_and(word, text) and _leads_to_form(word, text)
 
 
 def _follows_a_person(word: re.Match[str], text: Text) -> bool:
     """In "Ann Lee of Leeds" a place follows the name, but in "Bank of Leeds" it is part of it."""
-    return not text.search(r"<institutions>\s+$", Span(max(0, word.start() - 30), word.start())) and not _leads_to_form(
-        word, text
-    )
+    follows_an_institution = text.search(r"<institutions>\s+$", Span(max(0, word.start() - 30), word.start()))
+    return not follows_an_institution and not _leads_to_form(word, text)
 
 
 def _is_only_and(word: re.Match[str], text: Text) -> bool:
-    rest = text.after(Span(*word.span()), 400)
-    return not text.search(r"[),]\s*<also>\s", rest) and bool(
-        text.search("<between>", text.before(Span(*word.span()), 80))
-    )
+    """The one "and" after "between" parts two names. With a later one, it may be inside "Stone and Webb LLP"."""
+    span = Span(*word.span())
+    has_another = text.search(r"[),]\s*<also>\s", text.after(span, 400))
+    return not has_another and bool(text.search("<between>", text.before(span, 80)))
 
 
 def _leads_to_form(word: re.Match[str], text: Text) -> bool:
-    following = re.compile(r"(?:\s[A-ZÀ-Ý][\w-]*){0,3}").match(text.source.text, word.end())
-    assert following  # It also matches nothing.
-    form = _legal_form().search(text.folded, word.end(), following.end() + 25)
-    return bool(form and form.start() <= following.end())
+    """Whether a legal form follows within three capitalised words."""
+    following = CAPITALISED_WORDS.match(text.source.text, word.end())
+    end = following.end() if following else word.end()
+    form = legal_form().search(text.folded, word.end(), end + 25)
+    return form is not None and form.start() <= end and _is_a_form(form, text)
 
 
 def _after_forms(end: int, text: Text) -> int:
     """Past "Co., Ltd." and the like."""
     first = end
-    while (form := _legal_form().match(text.folded, end)) and _is_a_form(form, text):
-        if end > first and text.source.text[form.start() : form.end()].islower():
+    while (form := legal_form().match(text.folded, end)) and _is_a_form(form, text):
+        printed = text.source.text[form.start() : form.end()]
+        if end > first and printed.islower() and bare(printed) != "plc":
             break
-        is_whole_word = len(re.findall(r"\w+", form[0])[-1]) > 4 or form[0].strip(" ,.") in {
-            "gmbh",
-            "llc",
-            "ag",
-            "sarl",
-            "sas",
-        }
+        is_whole_word = len(re.findall(r"\w+", form[0])[-1]) > 4 or form[0].strip(" ,.") in UNDOTTED_FORMS
         end = form.start() + len(form[0].rstrip(" .")) if is_whole_word else form.end()
     return end
 
 
 def _is_a_form(form: re.Match[str], text: Text) -> bool:
-    """Not in "a Texas company", "Acme, incorporated in Ohio" or "Bray, Co. Wicklow"."""
+    """Not in "a Texas company", "Acme, incorporated in Ohio", "Bray, Co. Wicklow" or "Denver, CO 80202"."""
     printed = text.source.text[form.start() : form.end()].strip(" ,.\n")
-    if printed.islower() and (len(printed) < 3 or printed in {"corporation", "company", "limited"}):
+    is_a_state = printed.isupper() and len(printed) == 2 and "," in form[0] and POSTCODE.match(text.folded, form.end())
+    if printed in ORDINARY_WORDS or is_a_state:
+        return False
+    if len(bare(printed)) <= 2 and not printed.isupper() and printed not in {"Co", "Oy", "e.V", "e.K"}:
         return False
     if len(printed) > 4 and printed.isalpha() and (printed.islower() or "," in form[0]):
         return not text.at(r"\s+(?!<also>)[a-z]{2}", form.end())
@@ -160,7 +159,7 @@ def _goes_on(end: int, text: Text) -> bool:
     """As "Acme Company Holdings LLC" and "Acme Corporation of America" do."""
     if text.source.text[end - 1] == "." or not text.search(r"<institutions>$", Span(max(0, end - 15), end)):
         return False
-    return bool(re.compile(r" (?:of [A-Z]|OF [A-Z]|[A-Z][a-z]+,? (?:L|Inc))").match(text.source.text, end))
+    return bool(MORE_OF_A_NAME.match(text.source.text, end))
 
 
 def _breaks(gap: re.Match[str], start: int, text: Text) -> bool:
@@ -175,11 +174,13 @@ def _breaks(gap: re.Match[str], start: int, text: Text) -> bool:
 def _is_proper(name: Name, text: Text) -> bool:
     """Not a role such as "the Company", an office or a place."""
     words = re.findall(r"\w+", fold(name.printed))
-    if all(text.is_a("roles", word) or word in folded_phrases("legal_forms") for word in words) or len(name.key) < 2:
+    if all(text.is_a("roles", word) or is_a_form_word(word) for word in words) or len(name.key) < 2:
         return False
     place = next(places_in(text.folded, name.start, name.end, text.language), None)
-    if place and place.start == name.start and not _has_own_words(Span(place.end, name.end), text):
-        return False
+    if place and place.start == name.start:
+        ends_an_address = text.at(r"\s+<also>\s", place.end)
+        if ends_an_address or not _has_own_words(Span(place.end, name.end), text):
+            return False
     return name.is_company or not any(text.is_a("offices", word) for word in words)
 
 

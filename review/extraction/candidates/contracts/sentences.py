@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from review.extraction.engines.local.contract.phrases import folded_phrases, pattern
+from review.extraction.candidates.contracts.forms import is_a_form_word
 from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span, Spanned, within
+from review.extraction.text.phrases import folded_phrases, pattern
 
 OPENING_LENGTH = 2500
 CLOSING_LENGTH = 1500
@@ -18,11 +19,17 @@ LONGEST_SENTENCE = 900
 WORDS_IN_RUNNING_TEXT = 7
 RUNNING_SHARE = 0.5
 SHORT_LINE = 45
+# "This Agreement" or "The term of this Agreement", after a number, a heading or a clause that ends in a comma.
+SUBJECT = (
+    r"(?:[\W\d]|\([a-z]\)){0,20}(?:[^,.:\n]{0,120}[,:\n]\s*)??"
+    r"(?:(?:\w+\s+){0,2}<term_headings>\s+\w+\s+)?<this_contract>"
+)
+NEXT_CLAUSE = re.compile(r"\.\n\d\d?\. ")
 FULL_STOP = re.compile(r"(?<![^\s(])(\S{0,40}?)\.[\"”’)]?\s+(?=[A-ZÀ-Ý\d(§\"“])")
 
 
 class Text:
-    """Get one with `Text.of`. Searches take a template, as `vocabulary.pattern` does, and run on the folded text."""
+    """Get one with `Text.of`. Searches take a template, as `phrases.pattern` does, and run on the folded text."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.folded = source, source.folded
@@ -60,13 +67,18 @@ class Text:
         index = bisect_right(self._starts, offset)
         return Span(self._starts[index - 1], self._starts[index] if index < len(self._starts) else len(self.folded))
 
+    def is_about_the_contract(self, span: Spanned) -> bool:
+        """Whether its sentence starts with the contract, unlike "The warranty under this Agreement"."""
+        return bool(self.at(SUBJECT, self.sentence_at(span.start).start))
+
     def is_under(self, topic: str, span: Spanned) -> bool:
         """Whether its sentence comes straight after a heading with one of the topic's phrases, or begins with one."""
         start = self.sentence_at(span.start).start
         window = Span(max(0, start - HEADING_LENGTH), min(span.start, start + HEADING_LENGTH))
         for match in self.all(f"<{topic}>", window):
             lead = self.source.text[max(0, match.start() - 3) : match.start()]
-            if self.source.text[match.start()].isupper() and not re.search(r"[a-z][ \n]$|[\"“]$", lead):
+            is_heading = self.source.text[match.start()].isupper() and not re.search(r"[a-z][ \n]$|[\"“]$", lead)
+            if is_heading and not NEXT_CLAUSE.search(self.source.text, match.end(), span.start):
                 return True
         return False
 
@@ -85,7 +97,7 @@ class Text:
         if word.isdigit():
             return not any(stop.end() < printed.end for printed in within(self.source.dates, Span(*stop.span())))
         is_initials = re.fullmatch(r"(?:[^\W\d]\.)*[^\W\d]", word)
-        if is_initials or word in folded_phrases("legal_forms"):
+        if is_initials or is_a_form_word(word):
             return bool(self.at(r"<this_contract>|<recitals>|\d+\.", stop.end()))
         return not (self.is_a("abbreviations", word) or self.is_a("honorifics", word))
 
@@ -106,11 +118,20 @@ class Text:
         return Span(0, recitals.start() if recitals else start + OPENING_LENGTH // 2)
 
     @cached_property
+    def _signing(self) -> re.Match[str] | None:
+        return self.search(r"<closing>|/s/", Span(len(self.folded) // 4, len(self.folded)))
+
+    @property
+    def is_signed(self) -> bool:
+        return self._signing is not None
+
+    @cached_property
     def closing(self) -> Span:
-        """Where the parties sign. Annexes may follow it."""
+        """Where the parties sign, or else the document's end. Annexes may follow it."""
         length = len(self.folded)
-        sign = self.search(r"<closing>|/s/", Span(length // 4, length))
-        if not sign:
+        if not self._signing:
             return Span(max(length - CLOSING_LENGTH // 2, length * 2 // 3), length)
-        start = sign.start() - (150 if sign[0] == "/s/" else 0)
-        return Span(max(0, start), min(length, start + CLOSING_LENGTH))
+        start = self._signing.start()
+        if self._signing[0] == "/s/":  # The signer's company stands above.
+            start = max(0, start - 150)
+        return Span(start, min(length, start + CLOSING_LENGTH))

@@ -1,0 +1,23 @@
+"""Whether "absent" is true of a field that is answered by ticking a box."""
+
+from review.extraction.doctypes.schema import Field
+from review.extraction.doctypes.values import as_text
+from review.extraction.errors import Error
+from review.extraction.page.labels import Labels
+from review.extraction.page.source import Span
+from review.extraction.page.ticks import group_of
+from review.extraction.results import Entry
+
+
+def unless_ticked(field: Field, entry: Entry, labels: Labels) -> Entry:
+    """A ticked box contradicts "absent". Ticks that make no answer, such as two, are for a person to read."""
+    source = labels.source
+    for index, label in enumerate(labels.printed):
+        if not any(owner.name == field.name for owner, _ in label.meaning.fields):
+            continue
+        group = group_of(Span(label.start, label.end), labels.reach_of(index), field, source)
+        if group and group.has_ticks and group.answer:
+            return Entry(status="unknown", errors=(Error.of("overlooked", field.name, as_text(group.answer.value)),))
+        if group and group.has_ticks:
+            return Entry(status="unknown", errors=(Error.of("no_answer", field.name),))
+    return entry

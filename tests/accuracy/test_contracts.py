@@ -1,0 +1,57 @@
+"""Floors for generated contracts of a seed that the weights are not fitted on."""
+
+import pytest
+
+from review.extraction import loop
+from review.extraction.answers import Answer, Answers
+from review.extraction.engines.local import LocalEngine
+from review.extraction.evaluation.matching import is_right
+from review.training import generated
+from tests.support.scripted import Scripted
+
+SEED = 2027
+KEY_FIELDS = ("parties", "effective_date", "expiration_date")
+
+
+@pytest.fixture(scope="module")
+def runs():
+    specimens = generated.contract_specimens(50, SEED)
+    return [(each, loop.run(each.source, each.doc_type, LocalEngine())) for each in specimens]
+
+
+def misses(specimen, done):
+    values = done.result.values
+    fields = specimen.doc_type.fields
+    return {field.name for field in fields if not is_right(field, specimen.fields[field.name], values[field.name])}
+
+
+def test_contracts_are_read_and_approved_rightly(runs):
+    approved = [misses(*run) for run in runs if run[1].outcome == "approved"]
+    assert sum(len(misses(*run)) for run in runs) <= 0.1 * 5 * len(runs)
+    assert len(approved) >= 0.3 * len(runs)
+    assert sum(not wrong.isdisjoint(KEY_FIELDS) for wrong in approved) <= 1
+
+
+def wrong_answers(specimen, right):
+    """Each other date on the page and "absent" for either date, and the parties with one too few."""
+    source = specimen.source
+    for name in ("effective_date", "expiration_date"):
+        others = [answer for answer in right if answer.field != name]
+        if specimen.fields[name]:
+            yield [*others, Answer(field=name, status="absent")]
+        for printed in source.dates:
+            day = printed.readings(source.conventions.date_order)[0].isoformat()
+            if day != specimen.fields[name]:
+                yield [*others, Answer(field=name, status="found", quote=source[printed], value=day)]
+    yield right[1:]
+
+
+def test_another_engines_plausible_mistakes_are_not_approved(runs):
+    outcomes = []
+    for specimen, done in runs:
+        if done.outcome == "approved" and not misses(specimen, done):
+            right = LocalEngine().read(specimen.source, specimen.doc_type, None).answers.answers
+            for wrong in wrong_answers(specimen, right):
+                outcomes.append(loop.run(specimen.source, specimen.doc_type, Scripted(Answers(answers=wrong))).outcome)
+    assert len(outcomes) > 100
+    assert outcomes.count("approved") == 0
