@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import Lower, StrIndex
 
 from review.extraction.page import knowledge
 from review.extraction.page.knowledge import Knowledge, KnownSupplier, tax_id_key
@@ -34,19 +35,16 @@ def knowledge_about(text: str, without_document: int | None = None) -> Knowledge
     )
     if len(text) > 2 * CHARACTERS_SEARCHED:
         text = f"{text[:CHARACTERS_SEARCHED]}\n{text[-CHARACTERS_SEARCHED:]}"
-    printed = bare(text)
     confirmed = SupplierFact.objects.filter(is_confirmed=True, retired_at=None)
     if without_document:
         confirmed = confirmed.exclude(document=without_document)
-    possible = confirmed.filter(kind__in=IDENTIFYING, anchor__in=_anchors(text)).values("supplier")
-    by_supplier: dict[int, list[tuple[str, str, str]]] = {}
-    for supplier_id, *fact in confirmed.filter(supplier__in=possible).values_list("supplier", "kind", "key", "value"):
-        by_supplier.setdefault(supplier_id, []).append((fact[0], fact[1], fact[2]))
-    suppliers = [
-        _known(supplier_id, facts)
-        for supplier_id, facts in sorted(by_supplier.items())
-        if any(kind in IDENTIFYING and key.lower() in printed for kind, key, _ in facts)
-    ]
+    possible = confirmed.filter(kind__in=IDENTIFYING, anchor__in=_anchors(text))
+    printed = possible.alias(position=StrIndex(Value(bare(text)), Lower("key"))).filter(position__gt=0)
+    by_supplier: dict[int, list[tuple[str, str]]] = {}
+    facts = confirmed.filter(supplier__in=printed.values("supplier"))
+    for supplier_id, kind, value in facts.values_list("supplier", "kind", "value"):
+        by_supplier.setdefault(supplier_id, []).append((kind, value))
+    suppliers = [_known(supplier_id, known) for supplier_id, known in sorted(by_supplier.items())]
     return Knowledge(companies, tuple(suppliers))
 
 
@@ -67,9 +65,9 @@ def _anchors(text: str) -> set[str]:
     return anchors
 
 
-def _known(supplier_id: int, facts: Sequence[tuple[str, str, str]]) -> KnownSupplier:
+def _known(supplier_id: int, facts: Sequence[tuple[str, str]]) -> KnownSupplier:
     def values(wanted: FactKind) -> tuple[str, ...]:
-        return tuple(value for kind, _, value in facts if kind == wanted)
+        return tuple(value for kind, value in facts if kind == wanted)
 
     return KnownSupplier(
         id=supplier_id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from review.extraction.doctypes import roles
 from review.extraction.errors import Error, ErrorType
@@ -45,8 +45,8 @@ def _waiting_with_another_account(document: Document, bill: Bill) -> Particulars
     if not (bill.tax_key or bill.name_key):
         return None
     earlier = Particulars.objects.filter(same_issuer, pk__lt=document.pk, document__status__in=OPEN)
-    held = OpenError.objects.filter(type=ErrorType.HOLD).values("document")
-    return earlier.exclude(account__in=["", bill.account]).exclude(pk__in=held).order_by("pk").first()
+    held = Exists(OpenError.objects.filter(type=ErrorType.HOLD, document=OuterRef("pk")))
+    return earlier.exclude(account__in=["", bill.account]).exclude(held).order_by("pk").first()
 
 
 def _announced(document: Document) -> list[str]:

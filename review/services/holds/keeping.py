@@ -66,7 +66,7 @@ def _mark_dependents(own: Particulars) -> None:
         depending |= same_issuer & Q(pk__gt=own.pk) & ~Q(account__in=["", own.account])
     facts.mark_waiting(depending, but=own.pk)
     copies = Document.objects.filter(twin=own.pk).values("pk")
-    Particulars.objects.filter(pk__in=copies, upkeep=Upkeep.NONE).update(upkeep=Upkeep.RECHECK)
+    facts.mark(Particulars.objects.filter(pk__in=copies))
 
 
 def marked(limit: int, but: int | None = None) -> list[int]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from review.extraction.page.knowledge import tax_id_key
 from review.extraction.text.business_names import name_key
 from review.extraction.text.printed.ibans import compact
-from review.models import FactKind, Particulars, Supplier, SupplierFact, Upkeep
+from review.models import Document, FactKind, Particulars, Supplier, SupplierFact, Upkeep
 from review.models.documents import OPEN
 from review.models.suppliers import NAME_LENGTH
 from review.queries.suppliers import ACCOUNTS, anchor_of
@@ -51,5 +51,10 @@ def concerned_by(supplier_ids: Iterable[int]) -> Q:
 
 def mark_waiting(concerned: Q, but: int | None = None) -> int:
     """Notes that these documents' holds are to be worked out again, if they wait for a decision."""
-    waiting = Particulars.objects.filter(concerned, document__status__in=OPEN, upkeep=Upkeep.NONE)
-    return waiting.exclude(pk=but).update(upkeep=Upkeep.RECHECK)
+    is_waiting = Exists(Document.objects.filter(pk=OuterRef("pk"), status__in=OPEN))
+    return mark(Particulars.objects.filter(concerned, is_waiting).exclude(pk=but))
+
+
+def mark(particulars: QuerySet[Particulars]) -> int:
+    # Asking for the unmarked ones instead would make SQLite walk through all of them.
+    return particulars.exclude(upkeep=Upkeep.UPGRADE).update(upkeep=Upkeep.RECHECK)
