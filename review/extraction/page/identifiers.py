@@ -1,16 +1,15 @@
 """Where an identifier begins and ends, when spaces or labels stand between its parts."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
-
-from stdnum import iban
 
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.languages import any_of, words
+from review.extraction.text.printed.ibans import all_ibans_in
 from review.extraction.text.topics import topics_of
 
 MAX_SERIES = 20
@@ -24,7 +23,6 @@ NUMBER = re.compile(rf"(?=\S*\d){PART}")
 FURTHER = re.compile(rf" ?[/-] ?{PART}| (?=\S*\d){PART}| [A-Z]{{1,2}}(?=$|  |\n)")
 # What may stand before one: "FA ", "A / " or "2026 - ".
 EARLIER = re.compile(r"(?<![^\s:#])(?:[A-Z][A-Z0-9]{0,4}|\d{1,5})(?: | ?[/-] ?)$")
-ACCOUNT = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?:[ .-]{0,2}[A-Z0-9]){11,30}|(?<=IBAN)[A-Z]{2}\d\d[A-Z0-9]{11,30}")
 
 
 class SerialNumber(NamedTuple):
@@ -127,22 +125,5 @@ def _under_labels(heading: Cell) -> list[SerialNumber]:
 @remembered
 def accounts(source: Source) -> list[Account]:
     """The IBANs, in any grouping, also those whose check digits are wrong."""
-    found: list[Account] = []
-    start = 0
-    while len(found) < MAX_ACCOUNTS and (match := ACCOUNT.search(source.text, start)):
-        account = next(_accounts_from(match), None)
-        if account:
-            found.append(account)
-        start = account.span.end if account else match.start() + 2
-    return found
-
-
-def _accounts_from(match: re.Match[str]) -> Iterator[Account]:
-    """The match may run on into the next word, so each end of a group is tried."""
-    for group in re.finditer(r"[A-Z0-9]+", match[0]):
-        compact = re.sub(r"[ .-]", "", match[0][: group.end()])
-        if len(compact) < 15:
-            continue
-        with_right_digits = compact[:2] + iban.calc_check_digits(compact) + compact[4:]
-        if iban.is_valid(with_right_digits, check_country=False):
-            yield Account(Span(match.start(), match.start() + group.end()), compact, compact == with_right_digits)
+    printed = islice(all_ibans_in(source.text), MAX_ACCOUNTS)
+    return [Account(Span(start, end), account, is_valid) for start, end, account, is_valid in printed]

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 from review.extraction.doctypes import roles
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Result
-from review.extraction.text.printed.ibans import ibans_in
+from review.extraction.text.printed.ibans import all_ibans_in
 from review.models import Document, FactKind, OpenError, Particulars
 from review.models.documents import OPEN
 from review.queries.suppliers import ACCOUNTS, Match
@@ -51,5 +51,5 @@ def _waiting_with_another_account(document: Document, bill: Bill) -> Particulars
 
 def _announced(document: Document) -> list[str]:
     texts = document.mails.values_list("subject", "body")
-    accounts = (printed.account for subject, body in texts for printed in ibans_in(f"{subject}\n\n\n\n{body}"))
+    accounts = (printed.account for subject, body in texts for printed in all_ibans_in(f"{subject}\n\n\n\n{body}"))
     return list(dict.fromkeys(accounts))[:MAX_ANNOUNCED]

@@ -24,9 +24,12 @@ MAX_COLUMNS = 200
 # A title and blank rows may stand above the headings.
 ROWS_BEFORE_HEADINGS = 30
 SEPARATORS = ",;\t|"
+NO_VALUE = {"", "na", "null", "none", "nan"}
 OLD_EXCEL_FILE = b"\xd0\xcf\x11\xe0"
 # What keeps a spreadsheet from reading text as a number: '0042 and ="0042".
 KEPT_AS_TEXT = re.compile(r"""^'(?=\d)|^="(.*)"$""")
+# Some programs write the code 42 as 42.0.
+AS_A_FRACTION = re.compile(r"^(\d+)\.0$")
 Row = tuple[int, list[str]]
 
 
@@ -151,7 +154,7 @@ class _Table:
     def listed(self) -> SupplierList:
         rows = []
         for line, cells in self.rows:
-            if not any(cells) or cells == self.headings:
+            if not any(map(bare, cells)) or cells == self.headings:
                 continue
             if any(cells[len(self.headings) :]):
                 template = N_("Row %(row)s has more cells than there are headings. Put quotes around its name.")
@@ -166,7 +169,7 @@ class _Table:
     def _row(self, line: int, cells: list[str]) -> Listed:
         def texts(column: str) -> list[str]:
             found = (cells[position] for position in self.columns.get(column, ()) if position < len(cells))
-            return [text for text in found if bare(text) not in {"", "na", "null", "none", "nan"}]
+            return [AS_A_FRACTION.sub(r"\1", text) for text in found if bare(text) not in NO_VALUE]
 
         accounts = [part for text in texts("iban") for part in re.split(r"[,;|/\n]", text) if part.strip()]
         return Listed(line, "".join(texts("name")), "".join(texts("tax_id")), accounts, "".join(texts("code")))

@@ -14,7 +14,7 @@ def grounds_of(
 ) -> dict[str, tuple[Ground, ...]]:
     """For each field with a value. `summed` names the terms of the sums that hold."""
     earned = {}
-    for field in doc_type.asked_fields:
+    for field in doc_type.answered_fields:
         entry = entries[field.name]
         if entry.value is not None:
             found = {*(entry.grounds or ())}

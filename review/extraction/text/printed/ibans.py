@@ -7,7 +7,7 @@ from typing import NamedTuple
 from stdnum import iban
 
 SHORTEST, LONGEST = 15, 34
-START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?\d\d(?=[\s.-]{0,3}[A-Za-z0-9])")
+START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?[0-9]{2}(?=[\s.-]{0,3}[A-Za-z0-9])")
 NEXT_CHARACTER = re.compile(r"[\s.-]{0,3}([A-Za-z0-9])")
 
 
@@ -16,24 +16,34 @@ class PrintedIban(NamedTuple):
     end: int
     # In capitals, without spaces.
     account: str
+    is_valid: bool
 
 
 def ibans_in(text: str) -> Iterator[PrintedIban]:
-    """Those with their country's length and valid check digits."""
+    """Those with valid check digits."""
+    return (printed for printed in all_ibans_in(text) if printed.is_valid)
+
+
+def all_ibans_in(text: str) -> Iterator[PrintedIban]:
+    """Those with their country's length and form. With wrong check digits, one must be in capitals and on one line."""
     end = 0
     for match in START.finditer(text):
         if match.start() >= end and (found := _iban_from(text, match)):
-            end = found.end
-            yield found
+            printed = text[found.start : found.end]
+            if found.is_valid or (printed.isupper() and "\n" not in printed):
+                end = found.end
+                yield found
 
 
 def _iban_from(text: str, start: re.Match[str]) -> PrintedIban | None:
+    """The groups may run on into the next word, so the end of each is tried."""
     account, end = compact(start[0]), start.end()
     while len(account) < LONGEST and (following := NEXT_CHARACTER.match(text, end)):
         account, end = account + following[1].upper(), following.end()
-        ends_a_group = not text[end : end + 1].isalnum()
-        if len(account) >= SHORTEST and ends_a_group and is_iban(account):
-            return PrintedIban(start.start(), end, account)
+        if len(account) >= SHORTEST and not text[end : end + 1].isalnum():
+            with_right_digits = account[:2] + iban.calc_check_digits(account) + account[4:]
+            if is_iban(with_right_digits):
+                return PrintedIban(start.start(), end, account, account == with_right_digits)
     return None
 
 

@@ -87,8 +87,10 @@ def test_claude_is_told_who_we_are_and_its_documents_are_held_without_a_retry(us
     [
         (US, False),
         (("INDUSTRIAS ALBARRACIN SA", ""), False),
+        (("Albarracín Taller", "ES-A50123454"), False),
         (OTHER_CUSTOMER, True),
         ((OTHER_CUSTOMER[0], ""), True),
+        ((US[0], OTHER_CUSTOMER[1]), True),
     ],
     ids=str,
 )

@@ -147,7 +147,7 @@ def test_a_customer_that_several_vendors_bill_is_offered_as_our_company(admin, c
     assert f"Is {US[0]} our company?" in client.get("/queue/").text
     (offer,) = companies.offers()
     client.post("/settings/companies/", {"name": offer.name, "tax_id": offer.tax_id})
-    assert (Company.objects.get().names, companies.offers()) == ([US[0]], [])
+    assert (Company.objects.get().tax_id, companies.offers()) == (US[1], [])
     assert "who-we-are" not in client.get("/queue/").text
 
 
