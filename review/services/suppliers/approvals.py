@@ -65,11 +65,11 @@ def enter(document_id: int, bill: Bill, taught: list[Taught], user: User | None)
 
 
 def _taught_by(document: Document, bill: Bill, result: Result, user: User | None) -> Iterator[Taught]:
-    """An automatic approval teaches only what had a ground other than the register itself."""
+    """An automatic approval teaches only what had a ground of its own. Check digits do not say whose a tax ID is."""
     has_no_record = user is None and not result.grounds
 
     def counts(field: str) -> bool:
-        own_grounds = set(result.grounds.get(field, ())) - {Ground.SUPPLIER}
+        own_grounds = set(result.grounds.get(field, ())) - {Ground.SUPPLIER, Ground.CHECKSUM}
         return user is not None or has_no_record or bool(own_grounds)
 
     for kind, field, value in (

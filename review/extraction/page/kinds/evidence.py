@@ -21,9 +21,10 @@ from review.extraction.text.folding import bare
 LARGE, LARGE_ON_A_SCAN = 1.15, 1.35
 # A heading must be this much larger than an earlier one to prevail over it.
 CLEARLY_LARGER = 1.15
-HEAD_LINES = 30
+TOP_LINES, HEAD_LINES = 6, 30
 LINES_SEARCHED = 400
 CELLS_OF_A_TABLE = 3
+LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 AMOUNT = re.compile(r"\d[.,]\d\d(?![\d./-])")
 NEGATIVE_AMOUNT = re.compile(r"-\s?\S?\d+[.,]\d\d|\d[.,]\d\d-")
 INVOICES = (*PAYABLE_KINDS, CORRECTIVE)
@@ -94,9 +95,14 @@ def _titles(source: Source, lines: list[SourceLine]) -> Iterator[_Printed]:
                 box = source.boxes(cell)[0]
                 size = (box.bottom - box.top) / ordinary
                 is_large = size >= (LARGE_ON_A_SCAN if line.page.origin == "ocr" else LARGE)
-                yield _Printed(title, cell, line, size, is_large, source[cell].isupper(), is_in_head)
+                yield _Printed(title, cell, line, size, is_large, _is_capitals(source[cell]), is_in_head)
         if len(line.cells) > 1 and AMOUNT.search(line.line.text):
             is_in_head = False
+
+
+def _is_capitals(text: str) -> bool:
+    """A short word such as "nº" or "No." does not count."""
+    return ("".join(LONG_WORD.findall(text)) or text).isupper()
 
 
 def _is_stamp(found: _Printed, source: Source) -> bool:
@@ -147,15 +153,25 @@ def _main_heading(titles: list[_Printed], source: Source) -> _Printed | None:
 
 
 def _main_label(titles: list[_Printed]) -> _Printed | None:
-    """Without a heading, the first title that labels a number says what the number is of."""
-    labels = [found for found in titles if not found.title.is_vague]
-    own = [found for found in labels if found.is_in_head and not found.title.is_qualified]
-    for found in own:
-        if found.title.kind not in REFERRED_TO:
+    """Without a heading, the first title that labels a number says what the number is of.
+
+    An order's or a delivery note's number gives way to an invoice's, unless it comes first and alone is in capitals.
+    """
+    labels = [found for found in titles if found.is_capitals or not found.title.is_qualified]
+    invoices = [found for found in labels if found.title.kind in INVOICES and not found.title.is_vague]
+    for found in labels:
+        if not found.is_in_head or found.title.is_qualified:
+            continue
+        is_prominent = found.is_capitals and len(found.line.cells) < CELLS_OF_A_TABLE
+        if found.title.is_vague:
+            is_at_the_top = found.line.index < TOP_LINES and found.line.page.origin != "ocr"
+            if is_prominent and is_at_the_top and not invoices:
+                return found
+        elif found.title.kind not in REFERRED_TO or not invoices:
             return found
-    if invoice := next((found for found in labels if found.title.kind == INVOICE), None):
-        return invoice
-    return own[0] if own else None
+        elif is_prominent and not any(invoice.is_capitals for invoice in invoices):
+            return found
+    return next((found for found in invoices if found.title.kind == INVOICE), None)
 
 
 def _by_wording(text: str) -> str:

@@ -52,7 +52,7 @@ def title_in(cell: str) -> Title | None:
     for skipped, is_qualified in ((0, False), (start, False), (start + 1, True)):
         if found := _leading_title(words[skipped:]):
             phrase, kind, rest = found
-            if _may_follow(rest):
+            if _may_follow(kind, rest):
                 has_value = is_label or any(word not in listed("qualifiers") for word in rest)
                 return Title(kind, phrase in listed("vague"), has_value, is_qualified)
     return None
@@ -63,11 +63,13 @@ def _may_lead(word: str) -> bool:
     return is_ordinal or word in listed("qualifiers") or word in listed("number_words") or word in listed("links")
 
 
-def _may_follow(rest: Words) -> bool:
+def _may_follow(kind: str, rest: Words) -> bool:
     """A number or a reference may: "Quote 17", "Reminder for invoice 17". Not so "Quote Media" or "Order total"."""
     words = [word for word in rest if word not in listed("qualifiers")]
-    if not words or words[0] in listed("number_words") or words[0] in listed("links"):
+    if not words or words[0] in listed("number_words"):
         return True
+    if words[0] in listed("links"):  # "Bill to" heads an address, on quotes too.
+        return kind != INVOICE or any(word.isdigit() for word in words)
     return any(word.isdigit() for word in words[:2])
 
 

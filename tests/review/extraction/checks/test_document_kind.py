@@ -8,13 +8,13 @@ from tests.support.local import extract, faults
 TITLES = {
     "invoice": "INVOICE|Albarán / Factura|Rechnung / Lieferschein|Factura (copia)|Quote Media Ltd|Billing Statement",
     "credit_note": "Credit note|NOTA DE ABONO|Factura d'abonament|Gutschrift|AVOIR|Nota di credito|Creditnota",
-    "pro_forma": "PRO-FORMA INVOICE|Factura proforma|Proforma-Rechnung|Facture pro forma|Fatura pró-forma",
+    "pro_forma": "PRO-FORMA INVOICE|Factura proforma|Proforma-Rechnung|Facture pro forma|Fatura pró-forma|DRAFT",
     "quote": "Quotation|P R E S U P U E S T O|Pressupost|Angebot|Devis|Preventivo|Offerte|Orçamento|REPAIR ESTIMATE",
     "order": "PURCHASE ORDER|PEDIDO|COMANDA|Auftragsbestätigung|Bon de commande|Conferma d'ordine|Bestelbon",
     "delivery_note": "Packing slip|Albarán|Albarà|Lieferschein|Bon de livraison|Pakbon|Guia de remessa",
     "reminder": "Second payment reminder|Recordatori de pagament|2. Mahnung|Relance|Sollecito|Aanmaning",
     "statement": "STATEMENT|Extracto de cuenta|Estat de compte|Kontoauszug|Relevé de compte|Estratto conto",
-    "void": "*** VOID ***|FACTURA ANULADA|ANUL·LADA|STORNIERT|ANNULÉE|Invoice - cancelled",
+    "void": "*** VOID ***|FACTURA ANULADA|ANUL·LADA|STORNIERT|ANNULÉE|Invoice - cancelled|Estado: anulada",
 }
 
 
@@ -42,6 +42,21 @@ def test_a_title_gives_the_kind_in_every_language(expected):
 )
 def test_a_mention_is_no_title(mention):
     assert [kind(bill_text(title=title, note=mention)) for title in ("FACTURA", "", mention)] == ["invoice"] * 3
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        ("Quote no. 17\nBill to: Almendro Ltd\nDue upon receipt", "quote"),
+        ("PURCHASE ORDER #4500\nInvoice to: Almendro Ltd", "order"),
+        ("PRESUPUESTO Nº 12\nNº factura: P-12", "quote"),
+        ("Albarán nº 12\nFactura nº 7", "invoice"),
+        ("ALBARÁN Nº 12\nFACTURA Nº 7", "invoice"),
+        ("PURCHASE ORDER #4500\nInvoice no. 7", "invoice"),
+    ],
+)
+def test_without_a_heading_the_label_of_its_own_number_decides(head, expected):
+    assert kind(f"Quillon Print Works Ltd\n{head}\n\nCards      100.00\nTotal      100.00") == expected
 
 
 def test_a_stamp_counts_anywhere_but_a_tills_voided_item_does_not():

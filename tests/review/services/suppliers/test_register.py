@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from reservo_site.core.messages import Problem
 from review.extraction.grounds import Ground
-from review.models import Company, Particulars, Supplier, SupplierFact
+from review.models import Company, Lesson, Particulars, Supplier, SupplierFact
 from review.queries.records import record_of
 from review.queries.suppliers import knowledge_about
 from review.services import gate
@@ -16,8 +16,8 @@ from review.services.reviewing import decisions, deletion, editing, sheets
 from review.services.reviewing.editing import Typed
 from review.services.suppliers import approvals, companies, importing, upgrade
 from review.services.suppliers import editing as register
-from tests.support.bills import NEW_ACCOUNT, OLD_ACCOUNT, US, add_bill, holds
-from tests.support.documents import fresh
+from tests.support.bills import NEW_ACCOUNT, OLD_ACCOUNT, US, add_bill, bill_text, holds
+from tests.support.documents import add, fresh
 
 ACEROS = {"vendor": "Aceros del Huerva S.A.", "tax_id": "A50332212", "account": NEW_ACCOUNT}
 
@@ -78,6 +78,26 @@ def test_an_automatic_approval_teaches_only_what_has_a_ground_of_its_own(reviewe
     document.sheet.result = document.sheet.result.model_copy(update={"grounds": {"vendor_name": (ground,)}})
     approvals.learn(document, None)
     assert bool(knowledge_about("Salas del Turia").suppliers) == learns
+
+
+def test_one_confirmation_is_enough_for_the_suppliers_next_invoice(reviewer):
+    def two_names(number):
+        text = bill_text(number, vendor="Turia Eventos      Almendro Estudio", tax_id="", customer=("", ""))
+        return add(text.replace("Cliente: ", ""))
+
+    first = two_names("F-2026-001")
+    assert [error.field for error in first.sheet.open_errors] == ["vendor_name"]
+    editing.enter(first.pk, reviewer, {"vendor_name": Typed("Turia Eventos")})
+    gate.approve(first.pk, reviewer)
+    Lesson.objects.all().delete()  # The register alone must do it.
+    record = record_of(two_names("F-2026-002").pk)
+    assert (record["status"], "supplier" in record["grounds"]["vendor_name"]) == ("approved", True)
+
+
+def test_what_is_known_reaches_the_loop_in_its_child_process(reviewer, settings):
+    confirmed(reviewer)
+    settings.LOOP_IN_CHILD = True
+    assert "supplier" in record_of(add_bill("F-2026-032").pk)["grounds"]["vendor_name"]
 
 
 def test_a_corrected_approval_corrects_the_register(reviewer):
