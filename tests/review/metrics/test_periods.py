@@ -2,11 +2,13 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from reservo_site import clock
 from reservo_site.core import periods
 from review.metrics import report
 from review.metrics.report import Report
 from review.metrics.selection import Selection
 from review.models import Run
+from review.services import gate
 from tests.support.documents import add_case
 
 
@@ -33,3 +35,12 @@ def test_runs_before_the_periods_shown_count_only_in_the_totals(runs, monkeypatc
 def test_periods_are_counted_as_they_are_listed(by):
     first, last = date(2024, 12, 29), date(2026, 3, 2)
     assert periods.count(first, last, by) == len(periods.between(first, last, by))
+
+
+def test_a_spot_check_counts_on_its_own_day(reviewer, configure):
+    configure(spot_check_share=1)
+    with clock.at(datetime(2026, 3, 1, tzinfo=UTC)):
+        document = add_case("factura-correcta")
+    with clock.at(datetime(2026, 3, 9, tzinfo=UTC)):
+        gate.approve(document.pk, reviewer)
+    assert Report(Selection(since=date(2026, 3, 9))).wrong_approvals.total == 1

@@ -1,8 +1,11 @@
 """Exports as the programs that read them find them."""
 
+import csv
 import io
+import json
 import subprocess
 
+import pytest
 from lxml import etree
 
 from review.services import gate
@@ -10,8 +13,10 @@ from review.services.export import batches
 from review.services.export.formats import FORMATS
 from review.services.reviewing import decisions, editing
 from tests.support.documents import add_case, fresh
+from tests.support.scripted import CASES
 from tests.support.servers import program
 
+RELEASED = json.loads((CASES.parent / "fixtures/01/surface.json").read_text("utf-8"))["tables"]
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -19,6 +24,16 @@ TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 def written(format):
     FORMATS[format].write(batches.Export(batches.approved()), output := io.BytesIO())
     return output.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("cases", "table"),
+    [(["factura-correcta"], "invoices.csv"), (["factura-correcta", "contrato-sin-vencimiento"], "export.csv")],
+)
+def test_with_todays_types_every_released_column_keeps_its_place(prepared, cases, table):
+    assert [add_case(name).status for name in cases] == ["approved"] * len(cases)
+    released = RELEASED[table][0]
+    assert next(csv.reader(io.StringIO(written("csv").decode())))[: len(released)] == released
 
 
 def cells_of(row):
