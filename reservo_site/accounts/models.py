@@ -13,6 +13,13 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Admin")
 
 
+class Section(models.TextChoices):
+    """The parts of the menu that not everybody uses."""
+
+    PLAYGROUND = "playground", _("Playground")
+    FINDINGS = "findings", _("Findings")
+
+
 class Ability(StrEnum):
     READ = "read"  # documents, findings, search and export
     REVIEW = "review"  # upload, correct, decide and triage
@@ -36,6 +43,7 @@ class People(UserManager["User"]):
 
 class User(AbstractUser):
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.REVIEWER)
+    hidden_sections = models.JSONField(default=list, blank=True)
 
     objects: ClassVar[People] = People()
 

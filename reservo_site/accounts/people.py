@@ -57,6 +57,15 @@ def _end_logins(user: User) -> None:
 
 
 @transaction.atomic
+def hide_sections(by: User, user: User, sections: list[str]) -> None:
+    """From the user's menu. What the user may open stays as it is."""
+    if sections != user.hidden_sections:
+        audit.record(by, "menu_changed", user, before=user.hidden_sections, after=sections)
+        user.hidden_sections = sections
+        user.save(update_fields=["hidden_sections"])
+
+
+@transaction.atomic
 def set_password(by: User | None, user: User, password: str) -> None:
     """It ends the user's logins, and lifts a lockout after failed ones."""
     user.set_password(password)

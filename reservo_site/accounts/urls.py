@@ -3,7 +3,7 @@ from django.urls import path
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import requires
-from reservo_site.accounts.views import overview, tokens, trail, users
+from reservo_site.accounts.views import menu, overview, tokens, trail, users
 
 urlpatterns = [
     path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
@@ -15,6 +15,7 @@ urlpatterns = [
     path("settings/users/<int:user_id>/", users.user_page, name="user"),
     path("settings/users/<int:user_id>/change/", users.change_user, name="change_user"),
     path("settings/users/<int:user_id>/password/", users.reset_password, name="reset_password"),
+    path("settings/menu/", menu.menu_page, name="menu"),
     path("settings/tokens/", tokens.token_list, name="tokens"),
     path("settings/tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     path("settings/audit/", trail.audit_page, name="audit"),

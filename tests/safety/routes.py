@@ -160,6 +160,7 @@ ADMINS = """
     POST /playground/settings/
     POST /playground/ranking/
     POST /playground/collections/replace/
+    GET,POST /settings/menu/
     POST /playground/documents/<pk>/remove/
     POST /playground/collections/
     POST /playground/collections/delete/
