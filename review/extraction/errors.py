@@ -61,6 +61,8 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "lines_subtotal": N_("The lines add up to %(calculated)s but the subtotal says %(stated)s (%(gap)s apart)."),
         "subtotal_total": N_("Subtotal and tax come to %(calculated)s but the total says %(stated)s (%(gap)s apart)."),
         "tax_rate": N_("%(rate)s%% of %(base)s is %(calculated)s but the tax says %(stated)s (%(gap)s apart)."),
+        "tax_lines_tax": N_("The tax lines add up to %(calculated)s but the tax says %(stated)s (%(gap)s apart)."),
+        "amount_due": N_("The deductions leave %(calculated)s but the amount due says %(stated)s (%(gap)s apart)."),
         "deduction_sign": N_("This amount lowers the total, so it should be %(calculated)s."),
         "outside_period": N_("%(received)s lies outside the period from %(start)s to %(end)s."),
         "row_product": N_("Quantity times price is %(calculated)s but the amount says %(stated)s."),
@@ -130,6 +132,10 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         "two_readings": N_("“%(printed)s” can mean %(readings)s, and the document does not show which."),
         "unconfirmed": N_("Nothing on the page confirms that %(received)s is the right value."),
         "unconfirmed_total": N_("No sum confirms %(received)s, and it does not stand by a label for the total."),
+        "other_total": N_("The page also prints %(stated)s, which may be the real total."),
+        "other_tax": N_("The page also prints a tax of %(stated)s, which is no part of this one."),
+        "tax_line_differs": N_("The tax breakdown says “%(printed)s”, which does not fit this tax and its base."),
+        "tax_printed": N_("No tax was read, but the page seems to print one."),
         "hard_to_read": N_("The scan is hard to read here, and no sum confirms %(received)s."),
         "edit_not_kept": N_(
             "“%(received)s” had been entered for “%(title)s”. The document type has changed, and it no longer fits."

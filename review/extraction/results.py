@@ -59,6 +59,11 @@ class Facts(_Stored):
     conventions: Conventions = Conventions()
     says_tax_included: bool = False
     printed_rates: tuple[str, ...] = ()
+    # The bases that a printed tax fits, and the amounts that are called exempt.
+    taxed_amounts: tuple[str, ...] = ()
+    exempt_amounts: tuple[str, ...] = ()
+    # The page prints no cents, or is an e-invoice, whose standard lets a tax be rounded to whole units.
+    may_round_to_units: bool = False
     # Amounts under labels that are no field's, such as a prepayment.
     other_amounts: tuple[str, ...] = ()
     # Those of them that are left over from earlier invoices.

@@ -1,6 +1,6 @@
 """Spoils one printed amount of each approved document, and counts how many are approved all the same.
 
-python -m tests.benchmarks.extraction_faults DATA
+python -m tests.benchmarks.extraction_faults DATA [-v]
 
 The local engine searches for a reading that adds up, so this shows whether it can explain a real fault away.
 """
@@ -36,12 +36,15 @@ def spoiled(source, span):
 
 def trials(example):
     """For each field: whether the spoiled document was approved, and if so whether with the first values."""
-    source = Source([read(example.path.read_bytes(), example.path.name)])
+    # Without the file's bytes there is no second look, which would undo the spoiling.
+    source = Source([replace(read(example.path.read_bytes(), example.path.name), data=None)])
     before = run(source, example.doc_type, LocalEngine())
     for name in FIELDS if before.outcome == "approved" else ():
         for place in [place for place in before.result.entries[name].places if place.column in {None, "amount"}][:1]:
             after = run(Source([spoiled(source, Span(*place.span))]), example.doc_type, LocalEngine())
             same = all(after.result.values[key] == before.result.values[key] for key in ("stated_total", "tax_amount"))
+            if after.outcome == "approved" and "-v" in sys.argv:
+                print(example.path.name, name, place.quote, "" if same else "(changed)")
             yield name, "held" if after.outcome != "approved" else "approved as before" if same else "approved, changed"
 
 

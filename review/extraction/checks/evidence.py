@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from review.extraction.answers import Answer
 from review.extraction.candidates.readers import has_reader, ranking_of
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, as_text, from_engine, stored
@@ -105,8 +106,8 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
             printed = min(printed, twin.value, key=lambda found: len(found.readings))._replace(span=twin.value.span)
     place = place_of(value, printed.span, pieces, source, own, printed.rest)
     if other and not own and not _is_likely(field, value, labels):
-        # Many invoices call the tax base "Total", and what is due something else.
-        if (field.name, other.field) != ("subtotal", "stated_total"):
+        is_plainly_another = field.name == roles.TOTAL and other.rank.tight
+        if is_plainly_another or other.field not in roles.MAY_LABEL.get(field.name, ()):
             return None, Error.of("other_label", field.name, as_text(value), label=source[other.label])
         place = place.model_copy(update={"foreign_label": source[other.label]})
     return place, doubt_about(field, value, printed, source)

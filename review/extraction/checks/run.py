@@ -1,10 +1,10 @@
 """From an engine's reply to a checked result."""
 
-import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from review.extraction.answers import Answers, Reply
+from review.extraction.checks.amounts.assessing import with_amounts_assessed, without_double_use
+from review.extraction.checks.amounts.facts import with_amount_facts
 from review.extraction.checks.annex_parties import foreign_annexes
 from review.extraction.checks.codes import compared_with_codes
 from review.extraction.checks.document_kind import kind_entries
@@ -16,18 +16,15 @@ from review.extraction.checks.verdict import judge
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
-from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.page.analysis import remembered
 from review.extraction.page.kinds.evidence import kind_said
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source
-from review.extraction.results import Entry, Facts, Place, Result
-from review.extraction.text.languages import pattern
+from review.extraction.results import Entry, Facts, Result
 from review.extraction.text.printed.ibans import ibans_in
 
 MAX_FACTS = 20
-AMOUNT = re.compile(r"[0-9]+\.[0-9]{2}")
 
 
 def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence[Result] = ()) -> Result:
@@ -43,9 +40,10 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
             entries[field.name] = table_entry(field, answers.about(field.name), rows, labels)
         else:
             entries[field.name] = entry_for(field, answers.about(field.name), labels)
-    entries |= dict(_used_twice(doc_type, entries, source))
+    entries = without_double_use(doc_type, entries, source)
     entries = with_grounds(entries, labels)
     entries |= kind_entries(source, doc_type, entries)
+    entries = with_amounts_assessed(entries, labels, facts_of(source, doc_type))
     entries |= compared_with_codes(source, doc_type, entries)
     standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
     standing += foreign_annexes(source, doc_type, entries)
@@ -84,25 +82,13 @@ def facts_of(source: Source, doc_type: DocType) -> Facts:
 @remembered
 def _facts(labels: Labels) -> Facts:
     source = labels.source
-    percents = (value for number in source.numbers if number.percent for value in number.readings(None))
-    rates = dict.fromkeys(str(value / Decimal(100)) for value in percents if 0 < value < 100)
-    others = [found for name in (None, roles.PREPAID, roles.RETENTION) for found in labels.by_field[name]]
-    earlier = [found for found in others if pattern("earlier_balances").search(source.folded, *found.label)]
-    return Facts(
+    facts = Facts(
         conventions=source.conventions,
-        says_tax_included=bool(pattern("tax_included").search(source.folded)),
-        printed_rates=tuple(rates)[:MAX_FACTS],
-        other_amounts=_amounts(others),
-        earlier_balances=_amounts(earlier),
         kind=kind_said(source).kind,
         accounts=tuple(dict.fromkeys(printed.account for printed in ibans_in(source.text)))[:MAX_FACTS],
         is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
     )
-
-
-def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:
-    printed = (str(found.value.readings[0]).lstrip("-") for found in labelled)
-    return tuple(dict.fromkeys(filter(AMOUNT.fullmatch, printed)))[:MAX_FACTS]
+    return with_amount_facts(facts, labels)
 
 
 def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:
@@ -110,23 +96,3 @@ def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:
     names = {answer.field for answer in answers.answers} - doc_type.by_name.keys()
     for name in sorted(names | {row.field for row in answers.rows} - tables):
         yield Error.of("unknown_field", None, name)
-
-
-def _used_twice(doc_type: DocType, entries: dict[str, Entry], source: Source) -> Iterator[tuple[str, Entry]]:
-    """An amount that adjusts a sum cannot also be another of its terms, or some figure from one of its rows."""
-    cells = [place for field in doc_type.fields if field.columns for place in entries[field.name].places]
-    in_rows = {source.line_at(place.span[0]).index for place in cells}
-    claimed: set[tuple[int, int]] = {place.span for place in cells}
-    money = [field for field in doc_type.answered_fields if field.kind is Kind.MONEY]
-    for field in sorted(money, key=lambda field: field.additive):
-        entry = entries[field.name]
-
-        def borrowed(place: Place, is_tax: bool = field.name == "tax_amount") -> bool:
-            return place.span in claimed or (
-                not (place.label or is_tax) and source.line_at(place.span[0]).index in in_rows
-            )
-
-        adjusts = field.additive or field.name == "rounding_amount"
-        if adjusts and (twice := next(filter(borrowed, entry.places), None)) and Decimal(twice.value):
-            yield field.name, unknown(Error.of("used_twice", field.name, as_text(twice.value)))
-        claimed.update(place.span for place in entry.places)

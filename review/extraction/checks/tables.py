@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from review.extraction.answers import Answer, Row
+from review.extraction.candidates.amounts.search import tax_table
+from review.extraction.checks.amounts.tax_table import TaxTable
 from review.extraction.checks.evidence import doubt_about, elsewhere, not_supported, place_of, unknown
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import Scalar, as_text, from_engine
@@ -14,11 +17,12 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.printed_values import Printed, as_kind, printed_values, says, supports
 from review.extraction.page.quotes import Located, locate
-from review.extraction.page.source import SourceLine, Span, within
+from review.extraction.page.source import SourceLine, Span, shared_width, within
 from review.extraction.page.table_headers import Header, by_count, nearest_heading
 from review.extraction.results import Entry, Place
 
 MAX_PLACES_TRIED = 200
+MAX_LINES_OF_A_ROW = 8
 
 
 @dataclass
@@ -51,6 +55,8 @@ def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels:
         return unknown(Error.of("unanswered" if not answers else "mixed_answers" if rows else "no_rows", table.name))
     if not rows:
         return unknown(*errors) if errors else Entry(status="absent")
+    if table is tax_table(labels.doc_type):
+        return _tax_entry(table, rows, errors, labels)
     grounded = _Table(table, labels)
     values, places = [], list[Place]()
     parsed = [grounded.parse(row) for row in rows]
@@ -66,6 +72,21 @@ def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels:
             if doubt := doubt_about(table, cells[name], printed, labels.source):
                 faults[name] = doubt
         for column, error in (faults | reading.errors).items():
+            errors.append(error.model_copy(update={"field": table.name}).at(index, column))
+    return Entry(status="found", value=values, places=tuple(places), errors=tuple(errors))
+
+
+def _tax_entry(table: Field, rows: Sequence[Row], errors: list[Error], labels: Labels) -> Entry:
+    parser, taxes = _Table(table, labels), TaxTable(table, labels.source)
+    values, places = [], list[Place]()
+    for index, row in enumerate(rows):
+        cells, faults = parser.parse(row)
+        accepted, refusals = taxes.read(row, cells) if cells else ({}, {})
+        values.append(
+            {column.name: cells[column.name] if column.name in accepted else None for column in table.columns}
+        )
+        places += (place.model_copy(update={"row": index, "column": name}) for name, place in accepted.items() if place)
+        for column, error in (faults | refusals).items():
             errors.append(error.model_copy(update={"field": table.name}).at(index, column))
     return Entry(status="found", value=values, places=tuple(places), errors=tuple(errors))
 
@@ -126,6 +147,7 @@ class _Table:
         for name, value in cells.items():
             column = self.columns[name]
             options = supports(column, value, pieces, self.source) or self._split(column, value, reading)
+            options = options or self._wrapped(column, value, pieces)
             taken = [printed.span for printed in reading.found.values()]
             ordered = reversed(options) if name == anchor else options
             ranked = sorted(ordered, key=lambda p: (bool(self._misplaced(column, p)), any(map(p.span.overlaps, taken))))
@@ -141,6 +163,22 @@ class _Table:
             if error := self._refusal(reading, anchor, as_text(cells[anchor])):
                 return _Reading(pieces, errors={None: error})
         return reading
+
+    def _wrapped(self, column: Field, value: Scalar, pieces: Located) -> list[Printed]:
+        """A row that is quoted line by line has its figures between the lines of a text that wraps."""
+        if column.kind not in TEXTUAL:
+            return []
+        source = self.source
+        first, last = source.line_at(min(pieces).start), source.line_at(max(pieces).end - 1)
+        lines = source.lines[first.index : min(last.index, first.index + MAX_LINES_OF_A_ROW) + 1]
+        for start in (cell for line in lines[:-1] for cell in line.cells if source[cell].split()[-1] in str(value)):
+            box, cells = source.boxes(start)[0], [start]
+            for line in (line for line in lines if line.start > start.start):
+                below = (cell for cell in line.cells if shared_width(box, source.boxes(cell)[0]) > 0)
+                cells.append(next(below, line.cells[0]))
+            if found := supports(column, value, cells, source):
+                return found
+        return []
 
     def _split(self, column: Field, value: Scalar, reading: _Reading) -> list[Printed]:
         """In a row without gaps, "2 600,00" may be a quantity and a price. Both parts must then be cells."""
@@ -187,14 +225,19 @@ class _Table:
         if any(not self._side_by_side(reading, other) for other in self.by_line.get(line.index, ())):
             return Error.of("used_twice", None, received)
         has_quantity = any(self.columns[name].kind is Kind.NUMBER for name in reading.found)
-        for labelled in self.labels.at(span):
-            owner = self.labels.doc_type.by_name.get(labelled.field or "")
-            is_sum = owner and owner.kind is Kind.MONEY and (not owner.additive or owner.name == "tax_amount")
-            is_sum = is_sum and not self.labels.is_in_tax_column(self.table, labelled)
-            is_sum = is_sum or (labelled.field is None and self._is_all_label(labelled))
-            if is_sum and labelled.rank.tight and not has_quantity and labelled.value.span == span:
+        for labelled in self.labels.at(span) if not has_quantity else ():
+            if labelled.rank.tight and labelled.value.span == span and self._is_a_sum(labelled):
                 return Error.of("other_label", None, received, label=self.source[labelled.label])
         return None
+
+    def _is_a_sum(self, labelled: Labelled) -> bool:
+        """A discount or a charge may also be a row."""
+        owner = self.labels.doc_type.by_name.get(labelled.field or "")
+        if not owner or owner.name == roles.PREPAID:
+            return self._is_all_label(labelled)
+        if owner.name == roles.TAX:
+            return not self.labels.is_in_tax_column(self.table, labelled)
+        return owner.kind is Kind.MONEY and not owner.additive
 
     def _is_all_label(self, labelled: Labelled) -> bool:
         """A sum carried forward or a payment. A negative one, such as a deposit, may be set off as a row."""

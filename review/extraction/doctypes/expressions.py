@@ -38,6 +38,9 @@ BUILT_IN_CHECKS: dict[str, dict[str, Kind]] = {
     "lines_sum_to_total": {"line_items.amount": Kind.MONEY, "stated_total": Kind.MONEY},
     "subtotal_plus_tax": {"subtotal": Kind.MONEY, "stated_total": Kind.MONEY},
     "tax_matches_rate": {"vat_rate": Kind.RATE, "tax_amount": Kind.MONEY},
+    "tax_matches_a_rate": {"tax_amount": Kind.MONEY, "stated_total": Kind.MONEY},
+    "tax_lines_add_up": {"tax_lines.amount": Kind.MONEY},
+    "deductions_leave_due": {"stated_total": Kind.MONEY, "amount_due": Kind.MONEY},
     "deductions_lower_total": {"stated_total": Kind.MONEY},
     "line_dates_in_period": {"line_items.date": Kind.DATE, "period_start": Kind.DATE, "period_end": Kind.DATE},
     "quantity_times_price": {

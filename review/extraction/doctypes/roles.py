@@ -46,6 +46,15 @@ PAYABLE_KINDS = (INVOICE, CREDIT_NOTE)
 # is left of the total. Such a label gives both fields the same value, and other evidence says whose it is.
 BORROWS_LABELS = frozenset({CUSTOMER_TAX_ID, AMOUNT_DUE})
 
+# The other fields under whose labels an amount may stand, where the sums show which it is. Many invoices call the tax
+# base "Total" or "Charges", and a breakdown prints it after the tax's name, as in "VAT 20% on 32.50".
+MAY_LABEL = {
+    SUBTOTAL: frozenset({SUBTOTAL, TOTAL, AMOUNT_DUE, CHARGE, TAX}),
+    TAX: frozenset({TAX, SUBTOTAL, TOTAL}),
+    # Only where other words qualify the label, as in "Total paid with VAT".
+    TOTAL: frozenset({TOTAL, AMOUNT_DUE, SUBTOTAL, TAX, PREPAID}),
+}
+
 # The fields that the built-in types gained after the first release. A reply may leave them unanswered, and the
 # default exports put them after the older columns.
 _ADDED_TO_INVOICES = (

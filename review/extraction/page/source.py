@@ -147,7 +147,7 @@ class Source(Analysed):
         for printed in self.dates:
             pieces += [self.folded[end : printed.start], "|" * (printed.end - printed.start)]
             end = printed.end
-        return list(numbers_in("".join(pieces) + self.folded[end:]))
+        return list(numbers_in("".join(pieces) + self.folded[end:], scanned=self.has_scans))
 
     @cached_property
     def currencies(self) -> list[PrintedCurrency]:

@@ -14,6 +14,8 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.label_search import Key, Vocabulary, key_of
 from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
+from review.extraction.text.folding import fold
+from review.extraction.text.languages import languages, pattern
 
 MAX_WORDS_IN_HEADING = 6
 WORD = re.compile(r"[^\W\d_]{2,}")
@@ -60,7 +62,8 @@ def headers_of(table: Field, source: Source, field_labels: Collection[Key]) -> I
 def _reads_as_header(line: SourceLine, labels: list[Span], source: Source) -> bool:
     if within(source.dates, line) or any(number.has_cents for number in within(source.numbers, line)):
         return False
-    if re.search(r": *[\w#]*\d", line.line.text):
+    # "Items: 4" and "Number of items 4" are values.
+    if re.search(r": *[\w#]*\d", line.line.text) or (len(line.cells) < 3 and line.line.words[-1].text.isdigit()):
         return False
     named = sum(len(WORD.findall(source[span])) for span in labels)
     if 2 * named > len(WORD.findall(line.line.text)):
@@ -118,3 +121,26 @@ def _nearest(source: Source, span: Span, headings: tuple[Span, ...]) -> tuple[Sp
     box = source.boxes(span)[0]
     shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in headings)
     return max(shared, key=itemgetter(1))
+
+
+def cells_by_column(table: Field, header: Header, line: SourceLine, source: Source) -> dict[str, list[Span]]:
+    headings = by_count(table, header, line, source) if line.page.origin == "text" else {}
+    if not headings and is_aligned(line, source):
+        headings = {cell: nearest_heading(cell, header, source)[0] for cell in line.cells}
+    columns: dict[str, list[Span]] = {}
+    for cell, heading in headings.items():
+        for name in header.cells[heading]:
+            columns.setdefault(name, []).append(cell)
+    return columns
+
+
+def is_carried(line: SourceLine, source: Source) -> bool:
+    """Whether the line is a sum that goes from one page to the next. "Report" means that only in French."""
+    found = pattern("carried").search(source.folded, line.start, line.end)
+    if not found or len(line.cells) > 3 or within(source.dates, line):
+        return False
+    if language := source.conventions.language:
+        own_words = [*languages()[language]["carried"], *languages()["en"]["carried"]]
+        if found[0] not in map(fold, own_words):
+            return False
+    return len(line.cells) == 1 or any(number.has_cents for number in within(source.numbers, line))

@@ -1,63 +1,131 @@
-"""The amounts that code works out from the others. They follow every edit, and need no evidence."""
+"""The amounts that code works out from the others. They follow every edit.
 
-from collections.abc import Mapping
+The subtotal and the tax may be printed only rate by rate, and are then the sums of the tax lines. With one rate it is
+the other way round, and the tax line is filled from the subtotal and the tax.
+"""
+
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from review.extraction.checks.sums import Sums, to_cents
+from review.extraction.candidates.amounts.search import tax_table
+from review.extraction.checks.rules import sums_of
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.sums import ZERO, Sums, to_cents
 from review.extraction.doctypes.values import stored
-from review.extraction.results import Entry
+from review.extraction.results import Entry, Facts, Place
+
+Entries = Mapping[str, Entry]
 
 
-def with_worked_out(doc_type: DocType, entries: Mapping[str, Entry], sums: Sums) -> dict[str, Entry]:
-    """An entry for each of the type's fields, in its order."""
-    complete = {}
+def with_worked_out(doc_type: DocType, given: Entries, facts: Facts) -> tuple[dict[str, Entry], Sums]:
+    """An entry for each of the type's fields, in its order, and their arithmetic."""
+    entries = {name: Entry(status="absent", rivals=e.rivals) if e.worked_out else e for name, e in given.items()}
+    sums = sums_of(doc_type, entries, facts)
+    table = tax_table(doc_type)
+    if table and sums.tax_lines:
+        sums = _add_up_tax_lines(doc_type, entries, sums)
+    elif table and _is_left_to_code(roles.TAX_LINES, entries) and (row := _single_tax_line(sums)):
+        cells = {column.name: row.get(column.name) for column in table.columns}
+        entries[table.name] = Entry(status="found", value=[cells], worked_out=True)
     for field in doc_type.fields:
         if field.name == roles.CALCULATED_TOTAL:
-            complete[field.name] = _money(sums.total_from_lines(sums.layout))
+            entries[field.name] = _money(sums.total_from_lines(sums.layout))
         elif field.is_calculated:
-            complete[field.name] = _money(payable_total(sums))
-        elif field.name == roles.TAX_LINES and _is_left_to_code(entries[field.name]):
-            complete[field.name] = _single_tax_line([column.name for column in field.columns], sums)
-        else:
-            complete[field.name] = entries[field.name]
-    return complete
-
-
-def payable_total(sums: Sums) -> Decimal | None:
-    total = sums.amount(roles.TOTAL)
-    if total is None:
-        return None
-    payable = total - sums[roles.RETENTION] - sums[roles.PREPAID]
-    if not sums.layout.total_after_withholding:
-        payable -= sums[roles.WITHHOLDING]
-    kind = sums.values.get(roles.DOCUMENT_KIND)
-    is_credit = kind == roles.CREDIT_NOTE if kind else sums.facts.is_credit_note
-    return -abs(payable) if is_credit else payable
+            entries[field.name] = _money(_payable_total(sums, facts))
+    return {name: entries[name] for name in doc_type.by_name}, sums
 
 
 def _money(amount: Decimal | None) -> Entry:
     return Entry(status="unknown") if amount is None else Entry(status="found", value=stored(Kind.MONEY, amount))
 
 
-def _is_left_to_code(entry: Entry) -> bool:
-    return entry.worked_out or (entry.status == "absent" and not entry.typed)
+def _is_left_to_code(name: str, entries: Entries) -> bool:
+    return name in entries and entries[name].status == "absent" and not entries[name].typed
 
 
-def _single_tax_line(columns: list[str], sums: Sums) -> Entry:
-    """The one row of a document whose tax is one rate of its base."""
+def _payable_total(sums: Sums, facts: Facts) -> Decimal | None:
+    if sums.amount(roles.TOTAL) is None:
+        return None
+    kind = sums.values.get(roles.DOCUMENT_KIND)
+    if kind == roles.CREDIT_NOTE or (facts.is_credit_note and not kind):
+        return -abs(sums.payable)
+    # A bill that was settled at the desk may print only that nothing is due, and not what was paid.
+    return ZERO if sums.amount(roles.AMOUNT_DUE) == 0 < sums.payable else sums.payable
+
+
+def _add_up_tax_lines(doc_type: DocType, entries: dict[str, Entry], sums: Sums) -> Sums:
+    """Fills the tax, the subtotal and the rate in `entries`, where they are absent."""
+    places = entries[roles.TAX_LINES].places
+
+    def fill(name: str, column: str, amount: Decimal) -> Sums:
+        parts = _as_own([place for place in places if place.column == column])
+        value, rivals = stored(Kind.MONEY, amount), entries[name].rivals
+        entries[name] = Entry(status="found", value=value, places=parts, rivals=rivals, worked_out=True)
+        return Sums({**sums.values, name: amount}, sums.remarks)
+
+    def is_open(name: str) -> bool:
+        return _is_left_to_code(name, entries) and doc_type.by_name[name].kind is Kind.MONEY
+
+    amounts = [line.amount for line in sums.tax_lines if line.amount is not None]
+    if is_open(roles.TAX) and len(amounts) == len(sums.tax_lines):
+        sums = fill(roles.TAX, "amount", sum(amounts, ZERO))
+    if is_open(roles.SUBTOTAL) and (subtotal := _sum_of_bases(sums)) is not None:
+        sums = fill(roles.SUBTOTAL, "base", subtotal)
+    if _is_left_to_code(roles.VAT_RATE, entries) and doc_type.by_name[roles.VAT_RATE].kind is Kind.RATE:
+        (rate, base, amount), *more = sums.tax_lines
+        if not more and rate is not None and base is not None and amount is not None:
+            printed = _as_own([place for place in places if place.column == "rate"])
+            value = stored(Kind.RATE, rate)
+            entries[roles.VAT_RATE] = Entry(status="found", value=value, places=printed, worked_out=True)
+            sums = Sums({**sums.values, roles.VAT_RATE: rate}, sums.remarks)
+    return sums
+
+
+def _sum_of_bases(sums: Sums) -> Decimal | None:
+    """A surcharge shares the base of its VAT, but two rates may also happen to have equal bases."""
+    bases = [line.base for line in sums.tax_lines if line.base is not None]
+    if len(bases) < len(sums.tax_lines):
+        return None
+    each_once = sum(set(bases), ZERO)
+    for subtotal in (each_once, sum(bases, ZERO)):
+        if False not in Sums({**sums.values, roles.SUBTOTAL: subtotal}, sums.remarks).outcomes[::2]:
+            return subtotal
+    # Where the lines confirm the total, the rest of it is untaxed and the breakdown leaves it out.
+    return None if sums.outcomes[1] else each_once
+
+
+def _as_own(cells: Sequence[Place]) -> tuple[Place, ...]:
+    return tuple(place.model_copy(update={"row": None, "column": None}) for place in cells)
+
+
+def _single_tax_line(sums: Sums) -> dict[str, str] | None:
+    """The rate and the base are left out where the figures do not show them."""
     tax = sums.amount(roles.TAX)
+    if tax is None:
+        return None
+    row = {"amount": stored(Kind.MONEY, tax)}
     own_rate = sums.amount(roles.VAT_RATE)
-    rates = [Decimal(rate) for rate in sums.facts.printed_rates] if own_rate is None else [own_rate]
-    for base in sums.tax_bases():
+    rates = sums.rates if own_rate is None else [own_rate]
+    for base in (*sums.tax_bases(), *sums.partial_bases()):
         for rate in rates:
-            if tax is not None and sums.close(to_cents(base * rate), tax):
-                row = {
-                    "rate": stored(Kind.RATE, rate),
-                    "base": stored(Kind.MONEY, base),
-                    "amount": stored(Kind.MONEY, tax),
-                }
-                return Entry(status="found", value=[{name: row.get(name) for name in columns}], worked_out=True)
-    return Entry(status="absent")
+            if sums.is_tax_on(base, rate, tax):
+                return row | {"rate": stored(Kind.RATE, rate), "base": stored(Kind.MONEY, base)}
+    if own_rate is not None:
+        return row | {"rate": stored(Kind.RATE, own_rate)}
+    if sums.amount(roles.SUBTOTAL) is None:
+        return row
+    for base in sums.tax_bases():
+        if (percent := _whole_percent(tax, base)) is not None:
+            return row | {"rate": stored(Kind.RATE, percent / 100), "base": stored(Kind.MONEY, base)}
+    row["base"] = stored(Kind.MONEY, sums.tax_bases()[1])
+    return row
+
+
+def _whole_percent(tax: Decimal, base: Decimal) -> Decimal | None:
+    """The rate that gives just this tax, to the cent. A blend of several rates seldom does."""
+    if not tax or abs(base) < 1:
+        return None
+    percent = (100 * tax / base).to_integral_value()
+    return percent if 0 < percent < 100 and to_cents(base * percent / 100) == tax else None

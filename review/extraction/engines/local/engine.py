@@ -1,11 +1,12 @@
 from collections.abc import Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
+from review.extraction.candidates.amounts.search import has_totals, item_table, tax_table
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local import by_label, contract, einvoice, single_values
 from review.extraction.engines.local.finds import Find
-from review.extraction.engines.local.invoice.totals import Totals, has_totals, item_table, totals_of
+from review.extraction.engines.local.invoice.totals import Totals, totals_of
 from review.extraction.engines.local.rows import rows_of
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
@@ -47,8 +48,6 @@ class _Reading:
     def _printed(self, field: Field) -> list[Find]:
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
-        if field.name == roles.AMOUNT_DUE and self.totals:
-            return []  # The label alone does not say whose value it is.
         if field.takes_many:
             return (by_label.parts if field.additive else by_label.items)(field, self.labels)
         finds = single_values.finds_for(field, self.labels, against_xml=self.xml is not None)
@@ -56,8 +55,8 @@ class _Reading:
         return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
 
     def table(self, table: Field) -> list[Answer]:
-        if table.name == roles.TAX_LINES:
-            rows, sure = list[Row](), True
+        if self.totals and table is tax_table(self.labels.doc_type):
+            rows, sure = self.totals.tax_rows, True
         elif self.totals and table is item_table(self.labels.doc_type):
             rows, sure = self.totals.rows, self.totals.rows_are_sure
         else:

@@ -1,14 +1,12 @@
 """What the engine finds on a page, before it becomes an answer."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from review.extraction.answers import Answer
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.labels import Labelled, Labels
-from review.extraction.page.source import Source, SourceLine, Span, Spanned
-from review.extraction.text.languages import pattern
+from review.extraction.page.source import Source, Span
 
 MAX_LINE_QUOTED = 120
 
@@ -45,28 +43,6 @@ class Find(NamedTuple):
 UNREAD = Find("", "", sure=False)
 
 
-def printed_lines(source: Source) -> list[SourceLine]:
-    """Without the page that shows an e-invoice's XML, which is read on its own."""
-    return [line for line in source.lines if line.page.origin != "xml"]
-
-
 def printed_under(labels: Labels, field: str | None) -> Iterator[Labelled]:
     source = labels.source
     return (found for found in labels.by_field[field] if source.line_at(found.label.start).page.origin != "xml")
-
-
-def has_empty_label(labels: Labels, field: str) -> bool:
-    """Whether one of the field's clear labels fills a cell, with no value that can be read. Others may then mislead."""
-    source, used = labels.source, {found.label.start for found in labels.by_field[field]}
-    for label in labels.printed:
-        if label.start not in used and any(strong and owner.name == field for owner, strong in label.meaning.fields):
-            cell, line = source.cell_at(label.start), source.line_at(label.start)
-            is_alone = cell.start == label.start and not re.search(r"\w", source.text[label.end : cell.end])
-            if is_alone and not labels.is_header(line.index) and not labels.in_rows(label.start):
-                return True
-    return False
-
-
-def says(topic: str, span: Spanned, source: Source) -> bool:
-    """Whether a word of this list stands there."""
-    return bool(pattern(topic).search(source.folded, span.start, span.end))

@@ -10,10 +10,10 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.labels import Labels
 from review.extraction.page.printed_values import printed_values
-from review.extraction.page.source import Source, SourceLine, Span, within
-from review.extraction.page.table_headers import Header, by_count, is_aligned, nearest_heading
+from review.extraction.page.source import Source, SourceLine, Span
+from review.extraction.page.table_headers import Header, cells_by_column, is_carried
 from review.extraction.text.folding import fold
-from review.extraction.text.languages import languages, pattern
+from review.extraction.text.languages import pattern
 
 MAX_WRAPPED_LINES, LETTERHEAD_LINES = 3, 25
 # The widest gap between two rows, and between two lines of one cell, in heights of the text.
@@ -35,43 +35,14 @@ class Draft:
         cells = (
             Cell(column=column.name, value=values[column.name]) for column in table.columns if column.name in values
         )
-        return Row(field=table.name, quote=self._quote(source), cells=tuple(cells))
-
-    def _quote(self, source: Source) -> str:
-        """The pieces of a wrapped cell follow each other."""
-        following = {pieces[0].end: pieces[1:] for pieces in self.texts.values() if len(pieces) > 1}
-        if not following:
-            return source[Span(self.lines[0].start, self.lines[-1].end)]
-        moved = {piece for pieces in following.values() for piece in pieces}
-        cells = (cell for line in self.lines for cell in line.cells if cell not in moved)
-        return " ".join(source[piece] for cell in cells for piece in (cell, *following.get(cell.end, ())))
-
-
-def cells_by_column(table: Field, header: Header, line: SourceLine, source: Source) -> dict[str, list[Span]]:
-    headings = by_count(table, header, line, source) if line.page.origin == "text" else {}
-    if not headings and is_aligned(line, source):
-        headings = {cell: nearest_heading(cell, header, source)[0] for cell in line.cells}
-    columns: dict[str, list[Span]] = {}
-    for cell, heading in headings.items():
-        for name in header.cells[heading]:
-            columns.setdefault(name, []).append(cell)
-    return columns
+        quote = source[Span(self.lines[0].start, self.lines[-1].end)]
+        return Row(field=table.name, quote=quote, cells=tuple(cells))
 
 
 def gap_between(above: SourceLine, below: SourceLine) -> float:
     """In heights of the text."""
     box = above.line.box
     return (below.line.box.top - box.bottom) / (box.bottom - box.top or 1) if above.page is below.page else float("inf")
-
-
-def is_carried(line: SourceLine, source: Source) -> bool:
-    """A sum that goes from one page to the next. "Report" means that only in French."""
-    if not (found := pattern("carried").search(source.folded, line.start, line.end)):
-        return False
-    language = source.conventions.language
-    is_own = not language or found[0] in map(fold, [*languages()[language]["carried"], *languages()["en"]["carried"]])
-    has_sum = any(number.has_cents for number in within(source.numbers, line))
-    return is_own and (has_sum or len(line.cells) == 1) and len(line.cells) <= 3 and not within(source.dates, line)
 
 
 def rows_of(table: Field, labels: Labels) -> tuple[list[Row], bool]:

@@ -27,6 +27,7 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "£": ("GBP",),
     "¥": ("JPY", "CNY"),
     "r$": ("BRL",),
+    "s/": ("PEN",),
     "zł": ("PLN",),
     "kč": ("CZK",),
     "₩": ("KRW",),
@@ -62,4 +63,6 @@ def iso_codes() -> frozenset[str]:
 
 def currencies_in(folded: str, offset: int = 0) -> Iterator[PrintedCurrency]:
     for match in SIGN_PATTERN.finditer(folded):
+        if match[0] == "s/" and folded.endswith("% ", 0, match.start()):
+            continue  # In "21% s/ 100,00" it is short for the Spanish "sobre".
         yield PrintedCurrency(offset + match.start(), offset + match.end(), _FOLDED_SIGNS[" ".join(match[0].split())])

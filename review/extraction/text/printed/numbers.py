@@ -9,13 +9,22 @@ from typing import NamedTuple
 from review.extraction.text.printed.currencies import SIGN
 
 DIGITS = re.compile(
-    r"(?<![0-9])(?:[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?(?![0-9]|[.,][0-9])"
+    r"(?<![0-9])(?:(?<![.,])(?:[1-9][0-9]{0,2}(?:[ .][0-9]{3})+|[0-9]+)(?P<sign>€)[0-9]{2}(?![0-9]|[.,][0-9])"
+    r"|[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?(?![0-9]|[.,][0-9])"
     r"|[0-9]+(?:[.,'][0-9]+)*|(?<![^\s$€£(-])[.,][0-9]{2}(?![0-9]|[.,][0-9]))"
 )
+# OCR puts a space after a decimal mark, or loses the mark: "38, 96 €" and "16 79". Only the end of a cell is taken so.
+ENDS_CELL = rf"(?= ?(?:{SIGN})| [a-z](?:  |\n|$)|  |\n|$)"
+SCANNED_DIGITS = re.compile(
+    rf"(?<![0-9.,:/-])[0-9]{{1,4}}(?P<mark>[.,] | [.,])[0-9]{{2}}{ENDS_CELL}"
+    rf"|(?:(?<=  )|(?<=[$€£]))[0-9]{{1,3}}(?P<gap> )[0-9]{{2}}(?= ?(?:{SIGN})|\n|$)|{DIGITS.pattern}"
+)
+# Written by hand, and on old Spanish forms, as in 1.133'71.
+RAISED_COMMA = re.compile(r"[0-9.]+'[0-9]{2}")
 GROUPED = re.compile(r"[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 BEFORE = re.compile(rf"(?P<open>\( ?)?(?P<minus>- ?)?(?:(?P<currency>{SIGN})\.? ?(?P<inner>- ?|\()?)?\Z")
 AFTER = re.compile(
-    rf"(?P<whole>[.,]--?(?!\w))?(?P<minus>-(?![\w$€£-]))?(?P<early>\))?"
+    rf"(?P<whole>[.,]--?(?![\w-]))?(?P<minus>-(?![\w$€£-]))?(?P<early>\))?"
     rf"(?: ?(?P<percent>%)| ?(?P<currency>{SIGN})(?![-\d]))?(?P<late>-(?![\w-]))?(?P<close> ?\))?(?P<credit> ?cr\b)?"
 )
 REACH = 12
@@ -31,6 +40,8 @@ class PrintedNumber(NamedTuple):
     currency: bool = False
     # A word follows it, as in "30 días".
     counts_something: bool = False
+    # A dash stands for its cents, as in "850.–".
+    has_dash: bool = False
 
     def readings(self, decimal: str | None) -> tuple[Decimal, ...]:
         """One value, or two where neither the number nor the convention tells what `1.250` means."""
@@ -40,7 +51,12 @@ class PrintedNumber(NamedTuple):
 
     @property
     def has_cents(self) -> bool:
-        return len(self.digits) > 2 and self.digits[-3] in ".,"
+        return self.has_dash or (len(self.digits) > 2 and self.digits[-3] in ".,")
+
+    @property
+    def has_fine_cents(self) -> bool:
+        """Telephone and power bills print four decimals."""
+        return len(self.digits) > 5 and self.digits[-5] in ".," and self.digits[-4:].isdigit()
 
     @property
     def is_amount(self) -> bool:
@@ -58,19 +74,31 @@ def readings_of(digits: str) -> Mapping[str, Decimal]:
     return found
 
 
-def numbers_in(folded: str, offset: int = 0) -> Iterator[PrintedNumber]:
+def numbers_in(folded: str, offset: int = 0, *, scanned: bool = False) -> Iterator[PrintedNumber]:
     """Digits inside a code or a time are no number."""
-    for match in DIGITS.finditer(folded):
-        if len(match[0]) <= MAX_DIGITS and readings_of(match[0]) and (number := _widened(folded, match)):
+    for match in (SCANNED_DIGITS if scanned else DIGITS).finditer(folded):
+        digits = _regular(match)
+        if len(digits) <= MAX_DIGITS and readings_of(digits) and (number := _widened(folded, match, digits)):
             yield number._replace(start=number.start + offset, end=number.end + offset)
 
 
-def _widened(text: str, match: re.Match[str]) -> PrintedNumber | None:
+def _regular(match: re.Match[str]) -> str:
+    """The digits with an ordinary decimal mark."""
+    if match.lastgroup == "mark":
+        return match[0].replace(" ", "")
+    if match.lastgroup == "sign":  # French prices, as in 49€90.
+        return match[0].replace("€", ",")
+    if match.lastgroup == "gap":
+        return match[0].replace(" ", ".")
+    return match[0].replace("'", ",") if RAISED_COMMA.fullmatch(match[0]) else match[0]
+
+
+def _widened(text: str, match: re.Match[str], digits: str) -> PrintedNumber | None:
     start, end = match.span()
     before, after = BEFORE.search(text, max(0, start - REACH), start), AFTER.match(text, end)
     assert before and after  # Every part of both is optional.
-    currency = bool(before["currency"] or after["currency"])
-    fractional = bool(re.search(r"[.,]\d+$", match[0]))
+    currency = bool(before["currency"] or after["currency"] or match["sign"])
+    fractional = bool(after["whole"] or re.search(r"[.,]\d+$", digits))
     if _in_code(text, start, end, bool(before["currency"]), fractional or bool(after["currency"] or after["percent"])):
         return None
     opened = before["open"] or before["inner"] == "("
@@ -84,8 +112,10 @@ def _widened(text: str, match: re.Match[str]) -> PrintedNumber | None:
         end = after.end() if bracketed or trailing else end
     elif after["percent"]:
         end = after.end("percent")
+    if after["whole"]:
+        end = max(end, after.end("whole"))
     counts = bool(re.match(r" ?[^\W\d]", text[match.end() : match.end() + 2])) and not after["currency"]
-    return PrintedNumber(start, end, match[0], negative, bool(after["percent"]), currency, counts)
+    return PrintedNumber(start, end, digits, negative, bool(after["percent"]), currency, counts, bool(after["whole"]))
 
 
 def _is_minus(text: str, before: re.Match[str]) -> bool:

@@ -5,6 +5,7 @@ from tests.support.scripted import CORRECT, VENDOR, answers, case, codes, row, r
 
 GOOD = case("factura-correcta")
 HEAD = {name: CORRECT[name] for name in ("invoice_number", "issue_date", "vendor_name")}
+TAXED = HEAD | {"tax_amount": CORRECT["tax_amount"]}
 
 
 def one_field(text, quote, value, kind="money", date_order=None, **options):
@@ -127,7 +128,7 @@ def test_a_value_under_both_labels_is_fine():
 
 
 def test_the_tax_base_is_not_the_total():
-    done = run(GOOD, answers(**HEAD, stated_total=("1.200,00", "1200.00")))
+    done = run(GOOD, answers(**TAXED, stated_total=("1.200,00", "1200.00")))
     assert codes(done.result) == {("stated_total", "other_label")}
 
 
@@ -138,9 +139,9 @@ def test_the_customer_is_not_the_vendor():
 
 def test_a_total_needs_a_sum_or_its_label():
     text, total = GOOD.replace("Total", "A ver"), ("1.452,00", "1452.00")
-    assert codes(run(text, answers(**HEAD, stated_total=total)).result) == {("stated_total", "unconfirmed_total")}
+    assert codes(run(text, answers(**TAXED, stated_total=total)).result) == {("stated_total", "unconfirmed_total")}
     assert run(text, answers(**CORRECT | {"stated_total": total})).outcome == "approved"
-    assert run(GOOD, answers(**HEAD, stated_total=total)).outcome == "approved"
+    assert run(GOOD, answers(**TAXED, stated_total=total)).outcome == "approved"
 
 
 @pytest.mark.parametrize(
@@ -215,7 +216,7 @@ def test_a_sections_number_is_no_date():
 
 @pytest.mark.parametrize("label", ["Total Amt (Inclusive of VAT)", "TOTAL SALES INCL. VAT", "Total con IVA"])
 def test_a_label_counts_however_it_is_abbreviated_or_padded(label):
-    done = run(GOOD.replace("Total", label), answers(**HEAD, stated_total=("1.452,00", "1452.00")))
+    done = run(GOOD.replace("Total", label), answers(**TAXED, stated_total=("1.452,00", "1452.00")))
     assert done.outcome == "approved"
 
 

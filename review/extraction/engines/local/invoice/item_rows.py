@@ -4,31 +4,31 @@ import re
 from collections.abc import Iterator, Sequence
 
 from review.extraction.answers import Row
+from review.extraction.candidates.amounts.figures import Figure, amounts_in, figure_of
+from review.extraction.candidates.amounts.item_lines import Item, product_in
+from review.extraction.candidates.amounts.item_variants import Items
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text, stored
-from review.extraction.engines.local.invoice.item_lines import Item, product_in
-from review.extraction.engines.local.invoice.items import Items
-from review.extraction.engines.local.invoice.printed_amounts import Figure, amounts_in, figure_of
 from review.extraction.engines.local.names import is_boilerplate
 from review.extraction.engines.local.rows import (
     MAX_WRAPPED_LINES,
     WRAP_GAP,
     Draft,
-    cells_by_column,
     gap_between,
-    is_carried,
 )
 from review.extraction.page.labels import Labels
 from review.extraction.page.printed_values import printed_values
 from review.extraction.page.source import SourceLine, Span, within
-from review.extraction.page.table_headers import column_vocabulary, is_aligned
+from review.extraction.page.table_headers import cells_by_column, column_vocabulary, is_aligned, is_carried
 from review.extraction.text.folding import fold
 from review.extraction.text.languages import words
 from review.extraction.text.printed.currencies import SIGN, SIGN_PATTERN
 
 # On a till's line of figures, so short a word is a unit or a tax code.
 SHORT_WORD = 4
+# In points: how far apart two lines of one cell may start, and how much of a column a full line may leave empty.
+FLUSH, COLUMN_MARGIN = 15, 40
 OWN_COLUMNS = {"description", "quantity", "unit_price", "amount"}
 CODE = re.compile(r"(?:\S{1,3} )?\S*\d{3}\S*|[(/]\S*")
 LEADING_COUNT = re.compile(r"\d{1,3}(?:[.,]\d+)? ?[xX]? +")
@@ -46,6 +46,7 @@ class _Reader:
         self.text_is_above = self._is_text_above(items.rows)
         self.counts_lead = self._do_counts_lead(items.rows)
         self.right_edge = max((self._edge(item) for item in items.rows), default=0)
+        self.lead_ins = {item.line.index: self._lead_in(item) for item in items.rows}
 
     def _is_text_above(self, rows: Sequence[Item]) -> bool:
         """A till prints all its descriptions over their figures, or all under them."""
@@ -66,19 +67,57 @@ class _Reader:
         after = [cell for cell in item.line.cells if text and cell.start > text.end]
         return self.source.boxes(after[0])[0].x0 if after else 0
 
+    def _lead_in(self, item: Item) -> list[SourceLine]:
+        """The lines over a row with which its description begins, where the figures stand at its middle or its end.
+
+        The text must run on into the row's line, with a small letter or after a comma. A line that stands closer to the
+        row above is that row's.
+        """
+        source, text = self.source, self._description(item.line, item)
+        if not text or not item.header or not is_aligned(item.line, source):
+            return []
+        lines, below, piece = list[SourceLine](), item.line, text
+        for line in reversed(source.lines[max(item.header.line + 1, below.index - MAX_WRAPPED_LINES) : below.index]):
+            runs_on = source[piece].split()[0].islower() or line.line.text.endswith((",", "-"))
+            if not runs_on or not self._is_free_text(line, text) or gap_between(line, below) > WRAP_GAP:
+                break
+            lines.insert(0, line)
+            below, piece = line, line.cells[0]
+        if not lines or lines[0].line.text[0].islower():
+            return []
+        over = source.lines[lines[0].index - 1]
+        if (
+            not self.labels.is_header(over.index)
+            and gap_between(over, lines[0]) < gap_between(lines[-1], item.line) - 0.1
+        ):
+            return []
+        self.taken.update(line.index for line in lines)
+        return lines
+
+    def _is_free_text(self, line: SourceLine, column: Span) -> bool:
+        """Whether it is one cell of words, flush with this column, and no row's yet."""
+        source = self.source
+        if line.index in self.taken or len(line.cells) > 1 or amounts_in(line, source) or within(source.dates, line):
+            return False
+        return abs(line.line.box.x0 - source.boxes(column)[0].x0) < FLUSH
+
     def draft(self, item: Item) -> Draft:
         draft = Draft([item.line], {"amount": stored(Kind.MONEY, item.amount.value)})
         text = self._description(item.line, item)
-        is_scant = not text or (self._letters(text) <= SHORT_WORD and item.line.page.origin != "pdf")
+        leads_a_full_row = text and item.header and item.product and text.start == item.line.start
+        may_be_a_unit = item.line.page.origin != "pdf" and not leads_a_full_row
+        is_scant = not text or (self._letters(text) <= SHORT_WORD and may_be_a_unit)
         is_note = bool(text and item.line.page.origin == "pdf" and ":" in self.source[text] and not item.is_full)
-        if (is_scant or is_note) and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
+        lead_in = self.lead_ins[item.line.index]
+        if (is_scant or is_note) and not lead_in and (near := self._neighbour(item, -1 if self.text_is_above else 1)):
             draft.lines = self.source.lines[min(near.index, item.line.index) : max(near.index, item.line.index) + 1]
             self.taken.add(near.index)
             text = self._description(near, item)
         counted = self._figures(draft, item)
         if text and self.table.column("description"):
             text = self._without(text, [item.amount, *counted])
-            draft.texts["description"] = [text, *self._wrapped(text, draft)]
+            draft.texts["description"] = [*(line.cells[0] for line in lead_in), text, *self._wrapped(text, draft)]
+            draft.lines[:0] = lead_in
         self._other_columns(draft, item)
         return draft
 
@@ -164,9 +203,9 @@ class _Reader:
             if not is_free or ":" in line.line.text or gap_between(draft.lines[-1], line) > WRAP_GAP:
                 return
             box, word = source.boxes(piece)[0], line.line.words[0].box
-            is_flush = abs(word.x0 - box.x0) < 15 and is_aligned(line, source)
+            is_flush = abs(word.x0 - box.x0) < FLUSH and is_aligned(line, source)
             broke_off = source[piece].endswith((",", "-")) or line.line.text[0].islower()
-            was_full = box.x1 + word.x1 - word.x0 > self.right_edge - 40 > 0
+            was_full = box.x1 + word.x1 - word.x0 > self.right_edge - COLUMN_MARGIN > 0
             if not is_flush or not (broke_off or was_full) or is_carried(line, source):
                 return
             draft.lines.append(line)

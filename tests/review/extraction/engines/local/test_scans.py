@@ -30,7 +30,7 @@ def test_a_label_with_one_misread_letter_is_still_the_label():
 
 @pytest.mark.parametrize(
     ("more", "errors"),
-    [("", {("stated_total", "close_call")}), ("Cash     5.00\nChange   2.75", set()), ("Visa   2.25", set())],
+    [("", {("stated_total", "no_ground")}), ("Cash     5.00\nChange   2.75", set()), ("Visa   2.25", set())],
 )
 def test_a_total_needs_a_sum_or_a_second_printing(more, errors):
     assert faults(scanned(f"{HEAD}Total    2.25\n{more}")) == errors

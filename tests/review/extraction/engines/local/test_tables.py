@@ -92,7 +92,7 @@ def test_sums_under_unknown_labels_go_to_a_person(sums, form):
 
 def test_a_tax_that_is_printed_but_cannot_be_read_is_not_absent():
     done = extract(HEAD + "IVA 21%\nPortes\nOtros\n\nTotal: 847,00 €\n")
-    assert ("tax_amount", "no_answer") in faults(done)
+    assert ("tax_amount", "tax_printed") in faults(done)
 
 
 def test_where_the_tax_base_is_called_total_the_sums_tell_which_is_which():

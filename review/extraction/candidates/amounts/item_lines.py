@@ -7,34 +7,39 @@ from decimal import Decimal
 from itertools import permutations
 from typing import NamedTuple
 
-from review.extraction.doctypes.schema import Field
-from review.extraction.engines.local.finds import says
-from review.extraction.engines.local.invoice.printed_amounts import (
+from review.extraction.candidates.amounts.figures import (
+    WORD,
     Figure,
     amounts_in,
     figure_of,
     looks_like_money,
     prints_cents,
+    says,
 )
-from review.extraction.engines.local.rows import cells_by_column
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.schema import Field
+from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.source import Source, SourceLine, Span, within
-from review.extraction.page.table_headers import Header, is_aligned, nearest_heading
+from review.extraction.page.table_headers import Header, cells_by_column, is_aligned, nearest_heading
 from review.extraction.text.languages import pattern, words
 from review.extraction.text.printed.currencies import SIGN, SIGN_PATTERN
 from review.extraction.text.printed.numbers import PrintedNumber
 
-SUMS = {"subtotal", "stated_total"}
-CLOSING = {*SUMS, "tax_amount", "rounding_amount", "withholding_amount"}
-ADJUSTING = {"discount_amount", "charge_amount"}
-DETAILS = {"invoice_number", "issue_date", "due_date", "vendor_tax_id"}
+SUMS = {roles.SUBTOTAL, roles.TOTAL}
+CLOSING = {*SUMS, roles.TAX, roles.ROUNDING, roles.WITHHOLDING}
+ADJUSTING = {roles.DISCOUNT, roles.CHARGE}
+# Money that has been paid or is held back, under a label of no field or of one of these.
+SETTLING = {None, roles.PREPAID, roles.RETENTION}
+DETAILS = {roles.INVOICE_NUMBER, roles.ISSUE_DATE, roles.DUE_DATE, roles.VENDOR_TAX_ID}
 OTHER_TABLE, PAYMENT = "other table", "payment"
 # A tax code or a rate may follow a row's amount.
 AFTER_AMOUNT = re.compile(rf" *(?:{SIGN})?(?: *(?:[(\[]?[a-z*#]{{1,3}}\d?[)\]]?|[\d.,]+ ?%|\d\d?|-)){{0,2}} *")
-BEFORE_PRICE = re.compile(r"(?:@|\d ?[x*]) *$")
+BEFORE_PRICE = re.compile(r"(?:@|\d ?[x×*]) *$")
 MASKED_CARD = re.compile(r"x{3,}")
 HALF_CENT = Decimal("0.005")
 MAX_NUMBERS_IN_ROW = 8
+LINES_IN_SIGHT = 4
 
 
 class Product(NamedTuple):
@@ -63,11 +68,18 @@ def product_in(numbers: Sequence[PrintedNumber], amount: Figure, source: Source)
     fitting = []
     for (count, quantity), (unit, price) in permutations([(n, figure_of(n, source)) for n in others], 2):
         error = abs(quantity.value * price.value - amount.value)
-        fits = error <= HALF_CENT * (1 + abs(quantity.value)) and 50 * error < abs(amount.value)
-        if fits and (looks_like_money(unit, source) or not unit.digits.isdigit()):
+        # The price may have been rounded, and so may the amount, but not by more than a fiftieth.
+        if error > HALF_CENT * (1 + abs(quantity.value)) or 50 * error >= abs(amount.value):
+            continue
+        if looks_like_money(unit, source) or not unit.digits.isdigit():
             oddness = count.currency, quantity.value % 1 != 0, count.has_cents, quantity.value != 1
             fitting.append((oddness, count.start > unit.start, -count.start, Product(quantity, price)))
     return min(fitting)[-1] if fitting else None
+
+
+@remembered
+def _product_on(source: Source, amount: Figure) -> Product | None:
+    return product_in(within(source.numbers, source.lines[amount.line]), amount, source)
 
 
 class LineReader:
@@ -84,7 +96,7 @@ class LineReader:
         if not number:
             return None
         amount = figure_of(number, source)
-        product = product_in(numbers, amount, source)
+        product = _product_on(source, amount)
         is_full = bool(product) or self._has_quantity(line, header, amount)
         return Item(line, amount, header, product, is_full, None if is_full else self._adjusted(line, amount))
 
@@ -93,23 +105,36 @@ class LineReader:
         source = self.source
         beside = [found for found in self.labels.on(line.index) if amounts_in(found.value.span, source)]
         beside = [found for found in beside if not self.labels.is_in_tax_column(self.table, found)]
-        leading = (f for f in beside if not source.text[line.start : f.label.start].strip(" 0123456789"))
-        # "Total care plan  2  40.00" is a row. "VAT (S)  850.00  19  161.50" only seems to have a quantity.
-        is_sum = any(
-            (f.rank.tight and f.field in SUMS) or (f.field in {*SUMS, "tax_amount"} and self._is_alone(f))
-            for f in leading
-        )
-        if item and item.is_full and not is_sum:
+        if item and item.is_full and not any(self._leads_a_sum(found, line) for found in beside):
             return set()
         names = {found.field for found in beside if found.field and found.field in CLOSING and self._opens(found)}
-        if any(found.field is None and found.rank.tight for found in beside):
-            names.add(PAYMENT if says("tendered", line, source) or says("change", line, source) else "subtotal")
+        if any(self._settles(found) for found in beside):
+            is_payment = says("tendered", line, source) or says("change", line, source)
+            names.add(PAYMENT if is_payment else roles.SUBTOTAL)
         elif item and self._is_tender(item):
             names.add(PAYMENT)
-        if len(line.cells) > 1 and not within(source.numbers, line):
-            heads = {f.name for label in within(self.labels.printed, line) for f, _ in label.meaning.fields} & CLOSING
-            names |= {OTHER_TABLE} if len(heads) > 1 or (heads and len(line.cells) > 3) else set()
+        if self._heads_sums(line):
+            names.add(OTHER_TABLE)
         return names
+
+    def _leads_a_sum(self, found: Labelled, line: SourceLine) -> bool:
+        """ "Total care plan  2  40.00" is a row. "VAT (S)  850.00  19  161.50" only seems to have a quantity."""
+        if self.source.text[line.start : found.label.start].strip(" 0123456789"):
+            return False
+        if found.field in SUMS and found.rank.tight:
+            return True
+        return found.field in {*SUMS, roles.TAX} and self._is_alone(found)
+
+    def _settles(self, found: Labelled) -> bool:
+        return found.rank.tight and found.field in SETTLING
+
+    def _heads_sums(self, line: SourceLine) -> bool:
+        """As "Base  % VAT  VAT  Total" does."""
+        if len(line.cells) < 2 or any(not number.percent for number in within(self.source.numbers, line)):
+            return False
+        headings = within(self.labels.printed, line)
+        named = {field.name for label in headings for field, _ in label.meaning.fields} & CLOSING
+        return len(named) > 1 or (bool(named) and len(line.cells) > 3)
 
     def _is_alone(self, found: Labelled) -> bool:
         return self.source.cell_at(found.label.start) == found.label
@@ -123,7 +148,8 @@ class LineReader:
     def _opens(self, found: Labelled) -> bool:
         """In "Paper, tax free 3.00" the label is only a word of the description."""
         before = self.source.text[self.source.cell_at(found.label.start).start : found.label.start]
-        return found.rank.tight or len(re.findall(r"[^\W\d]{3,}", before)) <= (found.field != "tax_amount")
+        allowed_words = 0 if found.field == roles.TAX else 1
+        return found.rank.tight or len(WORD.findall(before)) <= allowed_words
 
     def _adjusted(self, line: SourceLine, amount: Figure) -> str | None:
         """A discount's row may print its base and its rate before the amount."""
@@ -152,18 +178,41 @@ class LineReader:
     def _last(self, line: SourceLine, numbers: Sequence[PrintedNumber], header: Header | None) -> PrintedNumber | None:
         source = self.source
         number = next((number for number in reversed(numbers) if looks_like_money(number, source)), None)
-        if not number or not AFTER_AMOUNT.fullmatch(source.folded, number.end, line.end):
+        if not number:
             return None
+        if not AFTER_AMOUNT.fullmatch(source.folded, number.end, line.end):
+            return self._in_line_with_others(line, numbers)
         if source.folded[number.end : line.end].strip() in words("measures"):
             return None
         cell = source.cell_at(number.start)
         before = SIGN_PATTERN.sub("", source.folded[cell.start : number.start])
         if cell.start == line.start and not before.strip():
             return number if (header and line.page.has_image) or self._follows_text(line) else None
-        is_word = number.digits.isdigit() and before.strip() and (prints_cents(source) or not number.currency)
-        is_prose = cell.start == line.start and line.page.origin == "pdf" and not header
-        is_detail = not header and any(f.rank.tight and f.field in DETAILS for f in self.labels.on(line.index))
-        return None if BEFORE_PRICE.search(before) or is_word or is_prose or is_detail else number
+        if BEFORE_PRICE.search(before):
+            return None
+        if number.digits.isdigit() and before.strip() and (prints_cents(source) or not number.currency):
+            return None  # It is a word of the text, as in "Room 12".
+        if header:
+            return number
+        is_prose = cell.start == line.start and line.page.origin == "pdf"
+        is_detail = any(found.rank.tight and found.field in DETAILS for found in self.labels.on(line.index))
+        return None if is_prose or is_detail else number
+
+    def _in_line_with_others(self, line: SourceLine, numbers: Sequence[PrintedNumber]) -> PrintedNumber | None:
+        """An amount that other text follows, such as an address beside the table, if it is in the others' column."""
+        source = self.source
+        if not line.page.has_image:
+            return None
+        for number in reversed([number for number in numbers if number.has_cents and not number.percent]):
+            if source.cell_at(number.start).start == line.start:
+                continue
+            box = source.boxes(number)[0]
+            for other in source.lines[max(0, line.index - LINES_IN_SIGHT) : line.index + LINES_IN_SIGHT + 1]:
+                ending = [n for n in within(source.numbers, other)[-1:] if n.has_cents and other.page is line.page]
+                ending = [n for n in ending if AFTER_AMOUNT.fullmatch(source.folded, n.end, other.end)]
+                if ending and 2 * abs(source.boxes(ending[0])[0].x1 - box.x1) <= box.bottom - box.top:
+                    return number
+        return None
 
     def _follows_text(self, line: SourceLine) -> bool:
         """An amount on a line of its own belongs to the line above, unless that has a value or more amounts follow."""

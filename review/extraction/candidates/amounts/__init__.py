@@ -1,0 +1,1 @@
+"""Reads the lines and the amounts of an invoice or a receipt. `search` is the way in."""

@@ -1,0 +1,195 @@
+"""Gives the amounts the grounds, doubts and runners-up that the pages show, whichever engine read them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+
+from review.extraction.candidates.amounts.figures import Figure, fields_near
+from review.extraction.candidates.amounts.outside import outside
+from review.extraction.candidates.amounts.payable import payable_of
+from review.extraction.candidates.amounts.search import has_totals
+from review.extraction.candidates.amounts.totals import ranked_totals
+from review.extraction.checks.amounts import guards
+from review.extraction.checks.amounts.worked_out import with_worked_out
+from review.extraction.checks.evidence import place_of, unknown
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.sums import ZERO
+from review.extraction.doctypes.values import as_text, stored
+from review.extraction.errors import Error
+from review.extraction.grounds import Ground
+from review.extraction.page.labels import Labels
+from review.extraction.page.rank import Rank
+from review.extraction.page.source import Source, Span
+from review.extraction.results import Entry, Facts, Place
+from review.extraction.scoring.scorer import scorer_for
+
+MAX_RUNNERS_UP = 3
+Entries = Mapping[str, Entry]
+
+
+def without_double_use(doc_type: DocType, entries: Entries, source: Source) -> dict[str, Entry]:
+    """An amount that adjusts a sum cannot also be another of its terms, or some figure from one of its rows."""
+    checked = dict(entries)
+    tables = [field for field in doc_type.fields if field.columns and field.name != roles.TAX_LINES]
+    claimed = {place.span for table in tables for place in entries[table.name].places}
+    in_rows = {source.line_at(start).index for start, _ in claimed}
+    money = [field for field in doc_type.answered_fields if field.kind is Kind.MONEY]
+    for field in sorted(money, key=lambda field: field.additive):
+        places = entries[field.name].places
+        for place in places if field.additive or field.name == roles.ROUNDING else ():
+            # The tax may be printed only row by row.
+            is_from_a_row = source.line_at(place.span[0]).index in in_rows and not place.label
+            is_taken = place.span in claimed or (is_from_a_row and field.name != roles.TAX)
+            if is_taken and Decimal(place.value) and not (field.name == roles.UNTAXED and place.label):
+                checked[field.name] = unknown(Error.of("used_twice", field.name, as_text(place.value)))
+                break
+        claimed.update(place.span for place in places)
+    return checked
+
+
+def with_amounts_assessed(entries: Entries, labels: Labels, facts: Facts) -> dict[str, Entry]:
+    if not has_totals(labels.doc_type):
+        return dict(entries)
+    assessment = _Assessment(entries, labels, facts)
+    # An e-invoice's sums are complete, and a page that says otherwise is a conflict.
+    if not any(page.origin == "xml" for _, page in labels.source.pages()):
+        assessment.run()
+    return assessment.entries
+
+
+class _Assessment:
+    def __init__(self, entries: Entries, labels: Labels, facts: Facts) -> None:
+        self.entries, self.labels, self.source = dict(entries), labels, labels.source
+        rows = entries[roles.LINES].places if roles.LINES in entries else ()
+        self.page = outside(labels, frozenset(self._line_of(place) for place in rows if place.column == "amount"))
+        self.money = [field.name for field in labels.doc_type.asked_fields if field.kind is Kind.MONEY]
+        self.facts = facts
+
+    def run(self) -> None:
+        self._take_sums_of_tax_lines()
+        self.completed, self.sums = with_worked_out(self.labels.doc_type, self.entries, self.facts)
+        total = self.entries[roles.TOTAL]
+        if total.status == "found":
+            figure = self._figure(total.places[0])
+            self._assess_total(figure)
+            self._assess_deductions(figure)
+        self._change(roles.TOTAL, runners_up=tuple(self._runners_up(total)))
+        if roles.TAX in self.money:
+            self._assess_tax()
+        if roles.SUBTOTAL in self.money and self.completed[roles.SUBTOTAL].worked_out:
+            printed = (figure for figure in self.page.under(roles.SUBTOTAL) if figure.rank is Rank.STRONG_TIGHT)
+            others = [figure for figure in printed if figure.value != self.sums[roles.SUBTOTAL]]
+            self._change(roles.SUBTOTAL, rivals=tuple(map(self._place, others)))
+
+    def _line_of(self, place: Place) -> int:
+        return self.source.line_at(place.span[0]).index
+
+    def _figure(self, place: Place) -> Figure:
+        return Figure(Decimal(place.value), Span(*place.span), self._line_of(place), place.rank)
+
+    def _place(self, figure: Figure) -> Place:
+        line = self.source.lines[figure.line]
+        place = place_of(stored(Kind.MONEY, figure.value), figure.span, [Span(line.start, line.end)], self.source)
+        return place.model_copy(
+            update={"rank": figure.rank, "label": self.source[figure.label] if figure.label else ""}
+        )
+
+    def _change(self, name: str, **attributes: object) -> None:
+        self.entries[name] = self.entries[name].model_copy(update=attributes)
+
+    def _doubt(self, name: str, code: str, **params: object) -> None:
+        entry = self.entries[name]
+        self._change(name, errors=(*entry.errors, Error.of(code, name, self.completed[name].value, **params)))
+
+    def _take_sums_of_tax_lines(self) -> None:
+        """An engine may give the sum of the tax lines, or each of their bases, where the page prints no such sum."""
+        table = self.entries.get(roles.TAX_LINES)
+        for name, column in ((roles.SUBTOTAL, "base"), (roles.TAX, "amount")):
+            parts = [Decimal(place.value) for place in table.places if place.column == column] if table else []
+            if name not in self.money or len(parts) < 2:
+                continue
+            entry = self.entries[name]
+            sums = {stored(Kind.MONEY, sum(chosen, ZERO)) for chosen in (parts, set(parts))}
+            is_the_sum = entry.status == "unknown" and any(error.received in sums for error in entry.errors)
+            given = {Decimal(place.value) for place in (*entry.places, *entry.rivals)}
+            is_each_part = any(error.code == "two_values" for error in entry.errors) and given == set(parts)
+            if is_the_sum or is_each_part:
+                self.entries[name] = Entry(status="absent")
+
+    # The total
+
+    def _assess_total(self, total: Figure) -> None:
+        if (other := guards.likelier_total(total, self.sums, self.page)) is not None:
+            self._doubt(roles.TOTAL, "other_total", stated=stored(Kind.MONEY, other))
+        elif False not in self.sums.outcomes and guards.is_unconfirmed(total, self.sums, self.page):
+            self._doubt(roles.TOTAL, "unconfirmed")
+        others = set(self.entries[roles.TOTAL].grounds or ()) - {Ground.LABEL, Ground.SCORE}
+        self._change(roles.TOTAL, grounds=tuple(sorted({*others, *self._grounds_of(total)})))
+
+    def _grounds_of(self, total: Figure) -> Iterator[Ground]:
+        """A label does not vouch for digits that OCR read only once, nor for a total that a payment contradicts."""
+        page = self.page
+        printings = sum(figure.value == total.value for figure in page.under(roles.TOTAL))
+        is_seconded = printings > 1 or total.value in page.payments or self.sums.outcomes[1:].count(True) > 0
+        if not is_seconded and (page.payments or self.source.lines[total.line].page.origin == "ocr"):
+            return
+        if total.rank.tight:
+            yield Ground.LABEL
+        # With no word for it at all, only a sum can show that a figure is the total.
+        is_named = total.rank or roles.TOTAL in fields_near(self.labels, total.span)
+        for candidate, probability in ranked_totals(self.labels) if is_named else ():
+            if Decimal(candidate.value) == total.value and probability >= scorer_for("total").threshold:
+                yield Ground.SCORE
+
+    def _runners_up(self, total: Entry) -> Iterator[Place]:
+        others = [each.candidate for each in ranked_totals(self.labels) if each.candidate.value != total.value]
+        for candidate in others[:MAX_RUNNERS_UP]:
+            line = self.source.line_at(candidate.spans[0].start).index
+            yield self._place(Figure(Decimal(candidate.value), candidate.spans[0], line))
+
+    # The tax
+
+    def _assess_tax(self) -> None:
+        entry = self.completed[roles.TAX]
+        known = {self.sums[name] for name in self.money if name != roles.TAX}
+        known |= {line.amount for line in self.sums.tax_lines if line.amount}
+        if entry.status == "absent":
+            if guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
+                self.entries[roles.TAX] = unknown(Error.of("tax_printed", roles.TAX))
+        elif entry.status == "found":
+            other = guards.other_tax([Decimal(place.value) for place in entry.places], known, self.page)
+            if other is not None:
+                self._doubt(roles.TAX, "other_tax", stated=stored(Kind.MONEY, other))
+            elif not self.sums[roles.TAX] and guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
+                self._doubt(roles.TAX, "tax_printed")
+            elif line := guards.unfitting_tax_line(known, self.sums, self.page):
+                self._doubt(roles.TAX, "tax_line_differs", printed=" ".join(line.line.text.split()))
+            elif not any(guards.is_called_a_tax(self._figure(place), self.page) for place in entry.places):
+                self._doubt(roles.TAX, "unconfirmed")
+
+    # What is left to pay
+
+    def _assess_deductions(self, total: Figure) -> None:
+        """Fills in the deductions that the amount due proves, and doubts one that has neither that nor a label."""
+        names = [name for name in (roles.RETENTION, roles.PREPAID, roles.AMOUNT_DUE) if name in self.money]
+        if all(self.entries[name].status == "absent" for name in names):
+            self._fill_deductions(total, names)
+            return
+        due = self.sums.amount(roles.AMOUNT_DUE)
+        is_proved = due is not None and self.sums.close(abs(due), abs(self.sums.payable))
+        for name in names if not (is_proved or self.sums.layout.total_after_payments) else ():
+            places = self.entries[name].places
+            if name != roles.AMOUNT_DUE and self.sums[name] and not all(place.rank.tight for place in places):
+                self._doubt(name, "unconfirmed")
+
+    def _fill_deductions(self, total: Figure, names: Sequence[str]) -> None:
+        used = {Span(*place.span) for name in self.money for place in self.entries[name].places}
+        payable = payable_of(self.page, total, self.sums[roles.TOTAL] - self.sums.payable, used)
+        if not (payable.due and payable.adds_up and (payable.retention or payable.prepaid)):
+            return
+        found = {roles.RETENTION: payable.retention, roles.PREPAID: payable.prepaid, roles.AMOUNT_DUE: (payable.due,)}
+        for name in (name for name in names if found[name]):
+            parts = [figure._replace(value=figure.value.copy_sign(total.value)) for figure in found[name]]
+            value = stored(Kind.MONEY, sum((figure.value for figure in parts), ZERO))
+            self.entries[name] = Entry(status="found", value=value, places=tuple(map(self._place, parts)), grounds=())

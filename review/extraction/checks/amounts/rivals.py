@@ -1,0 +1,119 @@
+"""Whether another figure under an amount's label contradicts it, or is only another step of the same sums."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from itertools import accumulate, product
+
+from review.extraction.doctypes import roles
+from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.schema import Field
+from review.extraction.doctypes.sums import ZERO, Sums
+from review.extraction.page.rank import Rank
+from review.extraction.results import Entry, Facts, Place, RuleOutcome
+from review.extraction.text.folding import fold
+from review.extraction.text.printed.currencies import currencies_in
+
+# The outcome of each built-in check that the type has.
+Checks = Mapping[str | None, RuleOutcome]
+
+
+def passed(check: str, checks: Checks) -> bool:
+    return check in checks and checks[check].outcome == "passed"
+
+
+def is_more_due(field: Field, chosen: Place, rival: Place) -> bool:
+    """No more than the total can be due, so such a figure counts even under a vaguer label."""
+    if field.name != roles.TOTAL or field.kind is not Kind.MONEY:
+        return False
+    return abs(Decimal(rival.value)) > abs(Decimal(chosen.value))
+
+
+def is_explained(field: Field, rival: Place, entry: Entry, sums: Sums, facts: Facts, checks: Checks) -> bool:
+    if field.kind is Kind.MONEY and facts.is_credit_note and -Decimal(rival.value) == sums[field.name]:
+        return rival.in_xml != entry.places[0].in_xml  # It prints a minus that its XML leaves out.
+    if rival.in_xml:
+        return False
+    if field.name == roles.VAT_RATE:  # The rule says whether one rate accounts for all the tax.
+        return "tax_matches_rate" in checks and checks["tax_matches_rate"].outcome != "skipped"
+    if field.kind is not Kind.MONEY:
+        return False
+    other = Decimal(rival.value)
+    if field.name == roles.AMOUNT_DUE:  # The total has its labels too, and answers for what stands by them.
+        return True
+    if field.name not in {roles.TOTAL, roles.SUBTOTAL}:
+        return False
+    if _is_converted(rival, sums, checks) or other in _steps(field.name, sums) or _is_a_section(other, sums):
+        return True
+    if field.name == roles.SUBTOTAL:
+        return _is_a_base_by_rate(other, entry, sums, checks)
+    if not (passed("lines_sum_to_total", checks) or passed("subtotal_plus_tax", checks)):
+        return False
+    if _is_with_a_suggested_tip(other, entry, sums):
+        return True
+    is_count = rival.quote.split()[-1].isdigit() and _counts_items(other, sums)
+    return not other or is_count or (rival.rank < Rank.STRONG and is_left_due(other, sums, facts))
+
+
+def _is_converted(rival: Place, sums: Sums, checks: Checks) -> bool:
+    """The sums may be printed again in the currency of the seller's books. The lines show which are the invoice's."""
+    own = sums.values.get(roles.CURRENCY)
+    named = [printed.codes for printed in currencies_in(fold(rival.quote))]
+    return bool(own and named) and passed("lines_sum_to_total", checks) and all(own not in codes for codes in named)
+
+
+def _steps(name: str, sums: Sums) -> set[Decimal]:
+    """The figures on the way from the lines to this amount, and those of the tax breakdown."""
+    steps = [sums[roles.DISCOUNT], -sums[roles.CHARGE]]
+    if name == roles.TOTAL:
+        steps += [-sums[other] for other in (roles.TAX, roles.UNTAXED, roles.ROUNDING, roles.WITHHOLDING)]
+    else:
+        steps.append(sums[roles.UNTAXED])
+    known = {sums[name] + sum(chosen, ZERO) for chosen in product(*({ZERO, step} for step in steps))}
+    known |= {sums[other] for other in (roles.SUBTOTAL, roles.TAX) if sums.amount(other) is not None}
+    if name == roles.SUBTOTAL:
+        known |= {sums[roles.TOTAL], sums.gross}
+    for _, base, amount in sums.tax_lines:
+        if base is not None:
+            known |= {base, base + (amount or ZERO)}
+    return known
+
+
+def _is_a_section(other: Decimal, sums: Sums) -> bool:
+    """A page or a section may have a sum of its own."""
+    running = {ZERO, *accumulate(sums.rows.amounts)}
+    return bool(other) and any(reached - other in running for reached in running)
+
+
+def _is_a_base_by_rate(other: Decimal, entry: Entry, sums: Sums, checks: Checks) -> bool:
+    """Some forms print a subtotal for every tax category, most of them zero."""
+    if sum(Decimal(rival.value) for rival in entry.rivals) == sums[roles.SUBTOTAL]:
+        return True
+    parts = sums.partial_bases()
+    is_part = not other or other in parts or sums[roles.SUBTOTAL] - other in parts
+    return is_part and passed("subtotal_plus_tax", checks)
+
+
+def _is_with_a_suggested_tip(other: Decimal, entry: Entry, sums: Sums) -> bool:
+    """A restaurant's bill may print what the total would be with each of several tips."""
+    tips = {
+        base * Decimal(rate)
+        for base in (sums[roles.TOTAL], sums[roles.SUBTOTAL])
+        for rate in sums.remarks.printed_rates
+    }
+    extras = {Decimal(rival.value) - sums[roles.TOTAL] for rival in entry.rivals}
+    suggested = {extra for extra in extras if extra > 0 and any(sums.close(extra, tip) for tip in tips)}
+    return len(suggested) > 1 and other - sums[roles.TOTAL] in suggested
+
+
+def _counts_items(other: Decimal, sums: Sums) -> bool:
+    """Tills print "Total" before the number of items too."""
+    rows = sums.values.get(roles.LINES) or ()
+    return other in {len(rows), sum(row.get("quantity") or ZERO for row in rows)}
+
+
+def is_left_due(other: Decimal, sums: Sums, facts: Facts) -> bool:
+    """Whether this is what is left of the total, and of an earlier balance, after the printed payments."""
+    paid = [Decimal(amount) for amount in facts.other_amounts]
+    owed = {sums.payable, sums[roles.TOTAL], sums[roles.TOTAL] - sums[roles.WITHHOLDING]}
+    owed |= {due + Decimal(balance) for due in owed for balance in facts.earlier_balances}
+    return any(sums.close(due - part, other) for due in owed for part in (ZERO, *paid, sum(paid, ZERO)))
