@@ -22,6 +22,7 @@ MISREADINGS = {ErrorType.RULE, ErrorType.UNGROUNDED, ErrorType.ABSENT, ErrorType
 NO_MISREADINGS = {"damaged_xml", "unread_pages", "two_readings"}
 # A look at regions or pictures takes in at most this many pages.
 MOST_PAGES = 10
+MOST_DOUBTFUL_WORDS = 60
 # Shares of the page: a letterhead starts above the first, a footer ends below the second, and a margin is this wide.
 LETTERHEAD, FOOTER, MARGIN = 0.3, 0.75, 0.12
 # In heights of a value: how far around it is read again, which takes in its label.
@@ -115,16 +116,14 @@ def _regions(case: _Case) -> Iterator[tuple[PageKey, Page]]:
     scans = [(key, page, data) for key, page, data in case.pages() if page.origin == "ocr" and not page.by_scanner]
     if not scans:
         return
-    suspects = [_suspects(error, case.result) for error in case.errors]
     boxes: dict[PageKey, list[Box]] = {}
-    for place in (place for places in suspects for place in places):
+    for place in (place for error in case.errors for place in _suspects(error, case.result)):
         boxes.setdefault((place.file, place.page), []).extend(_around(Box(*box)) for box in place.boxes)
     looked_at = 0
     for key, page, data in scans:
-        regions = boxes.get(key, [])
-        if not all(suspects):
-            # A value that has no place may be in any word that was misread.
-            regions += [word.box for line in page.lines for word in line.words if word.doubtful]
+        # Any doubtful word may be a missing value, its label, or what would confirm it.
+        doubtful = [word.box for line in page.lines for word in line.words if word.doubtful]
+        regions = [*boxes.get(key, ()), *doubtful[:MOST_DOUBTFUL_WORDS]]
         regions = [box for box in dict.fromkeys(regions) if not _has_been_reread(box, page)]
         if regions and looked_at < MOST_PAGES:
             looked_at += 1

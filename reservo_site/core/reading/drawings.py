@@ -13,6 +13,8 @@ from reservo_site.core.reading.model import Box, Code
 MOST_OBJECTS = 20_000
 DEEPEST_FORM = 8
 MOST_PICTURES = 40
+# A drawing is compared with this many clusters.
+RECENT = 16
 # In points: the smallest picture that can hold a legible word, and the sides of a QR code.
 LEAST_PICTURE_WIDTH = 24
 LEAST_PICTURE_HEIGHT = 6
@@ -82,6 +84,8 @@ def possible_codes(drawn: Sequence[Drawing]) -> list[Box]:
     modules = [
         each for each in drawn if not each.is_image and (each.segments > LETTER_SEGMENTS or _is_module(each.box))
     ]
+    if sum(each.segments for each in modules) <= CODE_SEGMENTS:
+        modules = []
     patches = [patch for patch in clusters(modules, reach=3) if patch.segments > CODE_SEGMENTS]
     return [found.box for found in (*images, *patches) if _is_square(found.box)]
 
@@ -133,9 +137,10 @@ def clusters(drawn: Sequence[Drawing], reach: float) -> list[Cluster]:
     clusters: list[Cluster] = []
     for drawing in drawn:
         box, segments = drawing.box, drawing.segments
-        latest, clusters[-16:] = clusters[-16:], []
+        near = box.grown(reach)
+        latest, clusters[-RECENT:] = clusters[-RECENT:], []
         for other in latest:
-            if box.grown(reach).overlaps(other.box) and not (drawing.is_image and _lies_on(box, other.box)):
+            if near.overlaps(other.box) and not (drawing.is_image and _lies_on(box, other.box)):
                 box, segments = Box.around((box, other.box)), segments + other.segments
             else:
                 clusters.append(other)

@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ TICK_BOXES = {
     b"wingdings2": {0x2A: "☐", 0xA3: "☐", 0x51: "☒", 0x52: "☒", 0x53: "☒", 0x54: "☒"},
 }
 
+SIZE, RIGHT = attrgetter("style.size"), attrgetter("right")
+
 
 class Frame(NamedTuple):
     """Coordinates in which text at one angle runs to the right, and down is down."""
@@ -56,7 +59,10 @@ class Frame(NamedTuple):
         return x * self.cos + y * self.sin, x * self.sin - y * self.cos
 
     def box(self, corners: tuple[float, float, float, float]) -> Box:
-        xs, ys = zip(*(self.point(x, y) for x in corners[::2] for y in corners[1::2]), strict=True)
+        left, bottom, right, top = corners
+        if self.cos == 1:
+            return Box(min(left, right), -max(top, bottom), max(left, right), -min(top, bottom))
+        xs, ys = zip(*(self.point(x, y) for x in (left, right) for y in (bottom, top)), strict=True)
         return Box(min(xs), min(ys), max(xs), max(ys))
 
 
@@ -117,22 +123,28 @@ class _Characters:
 
     def glyphs(self, bounds: tuple[float, float, float, float]) -> Iterator[_Glyph]:
         page, box, x, y = self.page, pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        # This runs for every character, and passing a ready pointer is quicker than having one made.
+        into_box, into_x, into_y = ctypes.pointer(box), ctypes.pointer(x), ctypes.pointer(y)
+        least_x, least_y, most_x, most_y = bounds
         spaced = hinted = False
         for index in range(pdfium.FPDFText_CountChars(page)):
             text = self._text(index)
             if text.isspace() and pdfium.FPDFText_IsGenerated(page, index):
                 hinted = True
                 continue
-            pdfium.FPDFText_GetLooseCharBox(page, index, box)
+            pdfium.FPDFText_GetLooseCharBox(page, index, into_box)
             centre_x, centre_y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
-            if not (bounds[0] <= centre_x <= bounds[2] and bounds[1] <= centre_y <= bounds[3]):
+            if not (least_x <= centre_x <= most_x and least_y <= centre_y <= most_y):
                 continue
             style = self._style(index, box)
             if style.font.tick_boxes:
                 text = style.font.tick_boxes.get(pdfium.FPDFText_GetUnicode(page, index) & ~0xF000, text)
-            pdfium.FPDFText_GetCharOrigin(page, index, x, y)
-            left, baseline = style.frame.point(x.value, y.value)
-            right = 2 * style.frame.point(centre_x, centre_y)[0] - left if style.angle else box.right
+            pdfium.FPDFText_GetCharOrigin(page, index, into_x, into_y)
+            if style.angle:
+                left, baseline = style.frame.point(x.value, y.value)
+                right = 2 * style.frame.point(centre_x, centre_y)[0] - left
+            else:
+                left, baseline, right = x.value, -y.value, box.right
             if text.isspace():
                 spaced = True
                 style.font.space = style.font.space or min((right - left) / style.size, 0.65)
@@ -146,6 +158,8 @@ class _Characters:
         code = pdfium.FPDFText_GetUnicode(self.page, index)
         if code != 32 and pdfium.FPDFText_HasUnicodeMapError(self.page, index) == 1:
             return UNKNOWN
+        if 32 <= code < 127:
+            return chr(code)
         if code in REPLACEMENTS:
             return REPLACEMENTS[code]
         is_unknown = code > 0x10FFFF or 0xE000 <= code <= 0xF8FF or (code < 32 and code not in {9, 10, 13})
@@ -191,7 +205,7 @@ def _runs(glyphs: Iterator[_Glyph]) -> Iterator[list[_Glyph]]:
     """Characters that follow each other on a line, with no space character between them."""
     run: list[_Glyph] = []
     for glyph in glyphs:
-        if run and _is_second_strike(run[-1], glyph):
+        if run and run[-1].text == glyph.text and _is_second_strike(run[-1], glyph):
             continue
         if run and not _continues(run[-1], glyph):
             yield run
@@ -202,16 +216,20 @@ def _runs(glyphs: Iterator[_Glyph]) -> Iterator[list[_Glyph]]:
 
 
 def _is_second_strike(last: _Glyph, glyph: _Glyph) -> bool:
-    """The letters of a ligature share one place too, but exactly, and within one text object."""
-    if last.text != glyph.text or (last.style is glyph.style and last.left == glyph.left):
+    """For a letter that repeats. Those of a ligature share a place too, but exactly, and in one text object."""
+    if last.style is glyph.style and last.left == glyph.left:
         return False
     return math.hypot(glyph.left - last.left, glyph.baseline - last.baseline) < 0.3 * (last.right - last.left)
 
 
 def _continues(last: _Glyph, glyph: _Glyph) -> bool:
-    size = max(last.style.size, glyph.style.size)
-    if glyph.spaced or (last.style.angle, last.style.visible) != (glyph.style.angle, glyph.style.visible):
+    if glyph.spaced:
         return False
+    size = glyph.style.size
+    if last.style is not glyph.style:
+        if (last.style.angle, last.style.visible) != (glyph.style.angle, glyph.style.visible):
+            return False
+        size = max(last.style.size, size)
     if glyph.left < last.left - 0.2 * size or glyph.left > last.right + WIDEST_TRACKING * size:
         return False
     # A footnote mark or raised cents must not become further digits of a number.
@@ -242,10 +260,10 @@ def _words(run: list[_Glyph], gaps: list[float], tracking: float) -> Iterator[li
 
 
 def _piece(word: list[_Glyph], tracking: float) -> Piece:
-    lead = max(word, key=lambda glyph: glyph.style.size)
+    lead = max(word, key=SIZE)
     size, font = lead.style.size, lead.style.font
     top = lead.baseline - BASELINE * size
-    box = Box(word[0].left, top, max(glyph.right for glyph in word), top + size)
+    box = Box(word[0].left, top, max(map(RIGHT, word)), top + size)
     text = _spelling(word)
     return Piece(
         text,

@@ -131,8 +131,10 @@ def _collides(row: Row, others: Row) -> bool:
 
 
 def _is_repeat(one: Piece, other: Piece) -> bool:
+    if one.text != other.text:
+        return False
     shift = max(abs(one.box.x0 - other.box.x0), abs(one.box.top - other.box.top))
-    return one.text == other.text and shift < min(DOUBLE_STRIKE * one.height, (one.box.x1 - one.box.x0) / 2)
+    return shift < min(DOUBLE_STRIKE * one.height, (one.box.x1 - one.box.x0) / 2)
 
 
 def _with_centred_cells(rows: list[Row]) -> list[Row]:
@@ -170,10 +172,7 @@ def _joined(pieces: Row) -> Row:
         last = joined[-1]
         if _is_repeat(last, piece):
             continue
-        apart = max(
-            abs(a - b) for a, b in zip(last.box[1:], (piece.box.top, piece.box.x0, piece.box.bottom), strict=True)
-        )
-        if apart < TOUCHING * last.height and not piece.spaced:
+        if not piece.spaced and _touches(last, piece):
             box, doubtful = Box.around([last.box, piece.box]), last.doubtful or piece.doubtful
             joined[-1] = last._replace(text=last.text + piece.text, box=box, doubtful=doubtful)
         else:
@@ -181,13 +180,18 @@ def _joined(pieces: Row) -> Row:
     return joined
 
 
+def _touches(left: Piece, right: Piece) -> bool:
+    offsets = (left.box.x1 - right.box.x0, left.box.top - right.box.top, left.box.bottom - right.box.bottom)
+    return max(map(abs, offsets)) < TOUCHING * left.height
+
+
 def _with_cents(pieces: Row) -> Row:
     """Joins small, raised cents to their number. Without a currency they may be a footnote, so they are doubtful."""
     joined = pieces[:1]
     for index, piece in enumerate(pieces[1:], start=1):
         last = joined[-1]
-        is_close = piece.box.x0 - last.box.x1 < CENTS_GAP * last.height
-        if is_close and piece.height < CENTS_HEIGHT * last.height:
+        is_smaller = piece.height < CENTS_HEIGHT * last.height
+        if is_smaller and piece.box.x0 - last.box.x1 < CENTS_GAP * last.height:
             before = " ".join(each.text for each in joined[-2:])
             following = pieces[index + 1 : index + 2]
             after = "".join(each.text for each in following if each.box.x0 - piece.box.x1 < last.height)

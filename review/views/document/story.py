@@ -139,5 +139,7 @@ def _event(event: AuditEvent, wording: Wording) -> Event:
     if event.action in {"edited", "restored", "type_chosen", "assigned"}:
         changes = list(_changes(event.field, event.before, event.after, wording))
     elif event.action == "waived":
-        note = f"{note} ({event.before})"
+        note = f"{wording.reason(note)} ({wording.recorded(as_text(event.before), event.field)})"
+    elif event.action == "waiver_withdrawn":
+        note = wording.reason(note)
     return Event(event.at, event.user.username if event.user else gettext("System"), what, changes, note)

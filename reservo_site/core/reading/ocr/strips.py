@@ -58,9 +58,13 @@ def strips_in(pixels: Pixels) -> list[Strip]:
     """Longest first."""
     height, width = pixels.shape
     scale = min(max(SHORTEST_SIDE / min(width, height), 1), 2, math.sqrt(DETECTOR_PIXELS / (width * height)))
-    if letter_height := _letter_height(pixels):
-        scale = min(scale, ENOUGH_LETTER_HEIGHT / letter_height)
-    strips = _detected(pixels, scale)
+    letter_height = _letter_height(pixels)
+    reduced = min(scale, ENOUGH_LETTER_HEIGHT / letter_height) if letter_height else scale
+    strips = _detected(pixels, reduced)
+    if reduced < 0.9 * scale and _has_joined_rows(strips):
+        strips = _detected(pixels, scale)
+    else:
+        scale = reduced
     usual = median(strip.height for strip in strips) if strips else math.inf
     if usual * scale < SMALL_PRINT:
         strips = list(_in_bands(pixels, scale * min(1.4 * SMALL_PRINT / (usual * scale), MOST_ZOOM)))
@@ -78,6 +82,12 @@ def _letter_height(pixels: Pixels) -> float | None:
     widths, heights = blots[:, cv2.CC_STAT_WIDTH], blots[:, cv2.CC_STAT_HEIGHT]
     heights = heights[(heights >= 6) & (widths < 3 * heights)]
     return float(np.median(heights)) if len(heights) >= FEWEST_LETTERS else None
+
+
+def _has_joined_rows(strips: list[Strip]) -> bool:
+    """In a reduced picture, tightly set amounts may run together into one thick strip down the page."""
+    usual = median([strip.height for strip in strips] or [0])
+    return any(abs(strip.angle) > 45 and strip.height > 1.4 * usual and strip.length > 3 * usual for strip in strips)
 
 
 def _in_bands(pixels: Pixels, scale: float) -> Iterator[Strip]:
