@@ -1,4 +1,6 @@
 from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +52,27 @@ class Command(CollectionCommand):
                 models.load(embedding.model_name(collection))
             if ranking:
                 collections.set_ranking(collection, ranking, None)
-            with Progress(console=self.err, transient=True, disable=not self.err.is_terminal) as progress:
-                bar = progress.add_task("Embedding", total=1, visible=False)
-                updating.update_here(collection, lambda share: progress.update(bar, completed=share, visible=True))
+            with self.progress_bar() as advance:
+                updating.update_here(collection, advance)
         except Problem as problem:
             return problem
         return None
+
+    @contextmanager
+    def progress_bar(self) -> Iterator[Callable[[float], None]]:
+        """It appears with the first share that is reported, so not at all where nothing is embedded."""
+        progress = Progress(console=self.err)
+        bar = progress.add_task("Embedding", total=1)
+
+        def advance(share: float) -> None:
+            progress.start()
+            progress.update(bar, completed=share)
+
+        try:
+            yield advance
+        finally:
+            if progress.live.is_started:
+                progress.stop()
 
     def remark_on(self, path: str, report: Report) -> None:
         if is_corpus(found := locate(path)) and not is_corpus(Path(path).expanduser()):
