@@ -70,10 +70,6 @@ class Outcome:
         return self.detection is not None and self.detection.doc_type.name == self.example.doc_type.name
 
 
-def _has_two_grounds(outcome: Outcome) -> bool:
-    return outcome.is_approved and all(len(score.grounds) > 1 for score in outcome.scores if score.is_key)
-
-
 def _lacks_only_grounds(outcome: Outcome) -> bool:
     return not outcome.failure and all(error.code == "no_ground" for error in outcome.errors)
 
@@ -84,7 +80,6 @@ def _has_only_doubts(outcome: Outcome) -> bool:
 
 # Which documents would pass at each level of caution, the strictest first. The product's own level is "grounds".
 LEVELS: dict[str, Callable[[Outcome], bool]] = {
-    "two_grounds": _has_two_grounds,
     "grounds": lambda outcome: outcome.is_approved,
     "no_grounds": _lacks_only_grounds,
     "no_doubts": _has_only_doubts,

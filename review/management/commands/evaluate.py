@@ -23,7 +23,6 @@ from review.services.tuning import doctypes
 OVERALL = "overall"
 HEADINGS = ("Set", "Docs", "Fields right", "Approved", "Approved: wrong values", "Approved: wrong key", "Type right")
 LEVEL_TITLES = {
-    "two_grounds": "two grounds for each key value",
     "grounds": "all checks (as it is)",
     "no_grounds": "all checks but grounds",
     "no_doubts": "only the checks that prove a fault",
