@@ -3,11 +3,10 @@
 import pytest
 
 from review.extraction import loop
-from review.extraction.answers import Answer, Answers
 from review.extraction.engines.local import LocalEngine
 from review.extraction.evaluation.matching import is_right
 from review.training import generated
-from tests.support.scripted import Scripted
+from tests.support.contract_mistakes import outcomes_of_mistakes
 
 SEED = 2027
 KEY_FIELDS = ("parties", "effective_date", "expiration_date")
@@ -32,26 +31,10 @@ def test_contracts_are_read_and_approved_rightly(runs):
     assert sum(not wrong.isdisjoint(KEY_FIELDS) for wrong in approved) <= 1
 
 
-def wrong_answers(specimen, right):
-    """Each other date on the page and "absent" for either date, and the parties with one too few."""
-    source = specimen.source
-    for name in ("effective_date", "expiration_date"):
-        others = [answer for answer in right if answer.field != name]
-        if specimen.fields[name]:
-            yield [*others, Answer(field=name, status="absent")]
-        for printed in source.dates:
-            day = printed.readings(source.conventions.date_order)[0].isoformat()
-            if day != specimen.fields[name]:
-                yield [*others, Answer(field=name, status="found", quote=source[printed], value=day)]
-    yield right[1:]
-
-
 def test_another_engines_plausible_mistakes_are_not_approved(runs):
     outcomes = []
     for specimen, done in runs:
         if done.outcome == "approved" and not misses(specimen, done):
-            right = LocalEngine().read(specimen.source, specimen.doc_type, None).answers.answers
-            for wrong in wrong_answers(specimen, right):
-                outcomes.append(loop.run(specimen.source, specimen.doc_type, Scripted(Answers(answers=wrong))).outcome)
+            outcomes += outcomes_of_mistakes(specimen.source, specimen.doc_type)
     assert len(outcomes) > 100
     assert outcomes.count("approved") == 0

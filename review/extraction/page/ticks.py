@@ -7,6 +7,7 @@ Options that are only listed, as in "Yes / No", make a group with no answer.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import Scalar
 from review.extraction.page.analysis import remembered
-from review.extraction.page.source import Source, SourceLine, Span, Spanned, within
+from review.extraction.page.source import Source, SourceLine, Span, Spanned
 from review.extraction.text.folding import fold
 from review.extraction.text.languages import any_of, words
 
@@ -28,6 +29,7 @@ AFTER_AN_OPTION = re.compile(r" ?(?:$|[.,;:/(|-])|  ")
 BETWEEN_LISTED_OPTIONS = re.compile(r"[ _]*(?:[/|,]|[^\W\d]{1,4}(?= ))?[ _]*")
 # How many characters a hint such as "(tick one)" may put between a label and its options.
 LONGEST_HINT = 50
+HINT = re.compile(r"[ :?.*]*(?:\([^()]*\)[ :?.*]*)?")
 
 
 class Option(NamedTuple):
@@ -61,22 +63,17 @@ def has_options(field: Field) -> bool:
 
 def group_of(label: Span, stop: int, field: Field, source: Source) -> Group | None:
     """The group that answers a label. `stop` is where the next label on its line starts, or else the line's end."""
-    line = source.line_at(label.start)
-    on_its_line = within(groups_of(source, field), line)
-    for group in on_its_line:
-        if group.caption and group.caption.overlaps(label):
-            return group
-    following = next((group for group in on_its_line if group.start >= label.end), None)
-    if following:
-        is_near = following.start <= min(stop, label.end + LONGEST_HINT)
-        return following if is_near and not _has_own_label(following, source) else None
-    is_alone = stop == line.end and not re.search(r"\w", re.sub(r"\([^()]*\)", "", source.text[label.end : stop]))
-    if is_alone and line.index + 1 < len(source.lines):
-        below = source.lines[line.index + 1]
-        for group in within(groups_of(source, field), below)[:1]:
-            if group.start == below.start and not _has_own_label(group, source):
-                return group
-    return None
+    line, groups = source.line_at(label.start), groups_of(source, field)
+    index = bisect_left(groups, label.end, key=lambda group: group.start)
+    for neighbour in groups[max(0, index - 1) : index + 1]:
+        if neighbour.caption and neighbour.caption.overlaps(label):
+            return neighbour
+    if index == len(groups) or _has_own_label(groups[index], source):
+        return None
+    following = groups[index]
+    is_beside = following.start <= min(stop, label.end + LONGEST_HINT)
+    is_below = stop == line.end and following.start == line.end + 1 and HINT.fullmatch(source.text, label.end, stop)
+    return following if is_beside or is_below else None
 
 
 def _has_own_label(group: Group, source: Source) -> bool:
