@@ -43,6 +43,8 @@ LOCALES = {
     ("nl", "NL"): 3,
     ("ca", "ES"): 3,
 }
+# Trades whose invoices have wording of their own, in `words/trades/`.
+SPANISH_TRADES = {"": 72, "utility": 10, "marketplace": 6, "office": 6, "workshop": 6}
 CONTRACT_LOCALES = {("en", "US"): 5, ("en", "GB"): 2, ("es", "ES"): 3}
 SHARE_OF_RECEIPTS = 0.2
 SHARE_OF_FOREIGN_BUYERS = 0.08
@@ -57,7 +59,11 @@ def document(seed: int, index: int) -> Generated:
     if chance.happens(SHARE_OF_RECEIPTS):
         return receipt(words)
     is_foreign = chance.happens(SHARE_OF_FOREIGN_BUYERS)
-    return invoice(words, Wording(chance, *chance.weighted(LOCALES)) if is_foreign else words)
+    buyers_words = Wording(chance, *chance.weighted(LOCALES)) if is_foreign else words
+    trade = Chance(f"trade-{seed}-{index}").weighted(SPANISH_TRADES)
+    if trade and (words.language, words.country) == ("es", "ES"):
+        words = Wording(chance, "es", "ES", also=(f"trades/es-{trade}",))
+    return invoice(words, buyers_words)
 
 
 def specimens(count: int, seed: int, cache: Path | None = None) -> Iterator[Specimen]:

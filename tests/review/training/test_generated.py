@@ -36,6 +36,13 @@ def test_every_locale_writes_invoices_and_receipts_with_known_fields(language, c
         assert set(made.fields) <= {field.name for field in built_in(made.doc_type).fields}
 
 
+@pytest.mark.parametrize("trade", filter(None, generated.SPANISH_TRADES))
+def test_every_trade_writes_invoices(trade):
+    for seed in range(3):
+        words = Wording(Chance(seed), "es", "ES", also=(f"trades/es-{trade}",))
+        assert invoice(words, Wording(Chance(seed), "es", "ES")).fields["line_items"]
+
+
 def test_the_labelled_values_are_printed(specimens):
     for specimen in specimens:
         printed = bare(specimen.source.text)

@@ -54,6 +54,8 @@ class Plan:
 def draw_plan(words: Wording, buyers_words: Wording) -> Plan:
     chance = words.chance
     kind = chance.weighted(KINDS)
+    if words.has("only_kind"):
+        kind = words.say("only_kind")
     family = chance.weighted({"Helvetica": 8, "Times-Roman": 1.5, "Courier": 0.6})
     font = Font(family, chance.choice([7.5, 8, 8.5, 9, 9, 10]), chance.uniform(1.15, 1.55))
     draft = Draft(words, _vendor(words, kind), font.scaled(0.88) if family == "Courier" else font)
