@@ -137,4 +137,4 @@ def _total_choices(specimen: Specimen) -> Iterator[Choice]:
 
 
 AMOUNTS = Task("amounts", _combination_choices, penalty=1.0, priors=PRIORS, tolerated_errors=None)
-TOTAL = Task("total", _total_choices, tolerated_errors=0.005)
+TOTAL = Task("total", _total_choices, tolerated_errors=0.002)

@@ -14,8 +14,9 @@ from review.extraction.page.label_search import is_prose
 from review.extraction.page.rank import Rank
 from review.extraction.page.source import SourceLine, within
 
-# How far under a total another may follow it.
-LINES_NEAR_TOTAL = 6
+# How far under a total another may follow it: in lines with amounts, and in all, since a block beside the sums may
+# put its own lines between them.
+AMOUNTS_NEAR_TOTAL, LINES_NEAR_TOTAL = 6, 15
 # Rate, base, tax and their sum.
 MAX_IN_A_TAX_LINE = 4
 
@@ -38,10 +39,14 @@ def _more_clearly_labelled(total: Figure, sums: Sums, page: Outside) -> Iterator
             yield figure.value
 
 
+def _lines_after(total: Figure, page: Outside) -> list[int]:
+    return [line.index for line in page.lines if 0 < line.index - total.line <= LINES_NEAR_TOTAL][:AMOUNTS_NEAR_TOTAL]
+
+
 def _outdoing(total: Figure, sums: Sums, page: Outside) -> Iterator[Decimal]:
     """What comes of this figure where words that the type does not know raise or round it."""
-    near = (figure for figure in page.loose if 0 < figure.line - total.line <= LINES_NEAR_TOTAL)
-    following = [figure for figure in near if not page.is_payment(figure)]
+    near = _lines_after(total, page)
+    following = [figure for figure in page.loose if figure.line in near and not page.is_payment(figure)]
     if sums[roles.TAX]:  # Once the tax is in the total, a percentage on top of it is a suggested tip.
         following = [figure for figure in following if "%" not in page.source.lines[figure.line].line.text]
     steps = [*following, *(figure for figure in page.under(roles.CHARGE) if figure.line > total.line)]
@@ -62,9 +67,8 @@ def _after_unread_deductions(total: Figure, sums: Sums, page: Outside) -> Iterat
     """What is left to pay after a deduction that no field holds."""
     if sums.payable != total.value or sums.amount(roles.AMOUNT_DUE) == 0:
         return
-    near = [
-        figure for figure in page.figures if figure.span > total.span and figure.line - total.line <= LINES_NEAR_TOTAL
-    ]
+    lines = {total.line, *_lines_after(total, page)}
+    near = [figure for figure in page.figures if figure.span > total.span and figure.line in lines]
     near = [figure for figure in near if not says("early_payment", page.source.lines[figure.line], page.source)]
     steps = [figure for figure in near if figure.value and not page.is_payment(figure) and figure in page.loose]
     for left in (figure for figure in near if 0 < figure.value < total.value):
@@ -172,11 +176,9 @@ def is_called_a_tax(tax: Figure, page: Outside) -> bool:
     if tax.rank or roles.TAX in named or roles.TAX in fields_near(labels, tax.span):
         return True
     found = next((each for each in page.taxes if each.tax.span == tax.span), None)
-    return (
-        not found
-        or page.source.has_scans
-        or any(other and other.line == tax.line for other in (found.base, found.gross))
-    )
+    if not found or page.source.has_scans:
+        return True
+    return any(other and other.line == tax.line for other in (found.base, found.gross))
 
 
 def prints_a_tax(total: Decimal, known: Collection[Decimal], page: Outside) -> bool:

@@ -31,6 +31,11 @@ TOTAL = {"stated_total": "Total"}
     ("sums", "amounts", "error"),
     [
         ("Total    100.00\nLevy    1.50\nAltogether    101.50", TOTAL, ("stated_total", "other_total")),
+        (
+            "Total    100.00\nLevy    1.50\n" + "Our bank\n" * 7 + "In all    101.50",
+            TOTAL,
+            ("stated_total", "other_total"),
+        ),
         ("Total    100.00\nMember    -10.00\nLeaves    90.00", TOTAL, ("stated_total", "other_total")),
         ("Total    100.00\nSet off    30.00\nAmount due    70.00", TOTAL, ("stated_total", "other_total")),
         ("Total    100.00\nChange    75.00", TOTAL, ("stated_total", "other_total")),
