@@ -4,59 +4,74 @@ import re
 from collections.abc import Iterable
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, TextField, Value
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Substr
+from django.db.models.functions import Concat, Replace, Substr
 
 from review.extraction.text import terms
 from review.models import Document, DocumentText
 
 BY_ID = re.compile(r"#[0-9]{1,15}")
 NOTHING = Q(pk__in=[])
+IN_SQLITE = "SELECT rowid FROM review_fulltext WHERE review_fulltext MATCH %s"
+# The lengths of prefix for which SQLite's index has lists of its own.
+INDEXED_PREFIXES = (3, 4)
+# A word is common if more documents have it.
+COMMON = 5000
 
 
-def matching(query: str) -> Q:
-    """Every word, anywhere in the document. `#12` is document 12 alone, and `12` may be that document too."""
+def matching(query: str, *, only_the_first: bool = False) -> Q:
+    """Every word, anywhere in the document. `#12` is document 12 alone, and `12` may be that document too.
+
+    SQLite lists all of a word's documents before it looks at any. So in "invoice ergonomic", only "ergonomic" is looked
+    up, and "invoice" is tested on each of its few documents. If all words are common, a caller that takes
+    `only_the_first` matches gets them soonest by testing documents in its own order.
+    """
     if BY_ID.fullmatch(query):
         return Q(pk=int(query[1:]))
     words = terms.query_words(query)
     if not words:
         return NOTHING
-    indexed, params = _matches(words)
-    others, more_params = _not_yet_indexed(words).query.sql_with_params()
-    # With an OR between the two, PostgreSQL would read every document.
-    found = Q(pk__in=RawSQL(f"{indexed} UNION ALL {others}", [*params, *more_params]))
+    rare = [word for word in words if not _is_common(word)]
+    looked_up = rare if rare or only_the_first else words
+    found = Q(*(_has(word) for word in words if word not in looked_up))
+    if looked_up:
+        indexed, params = _lookup(looked_up)
+        not_indexed = Document.objects.filter(*map(_has_while_not_indexed, looked_up)).values("pk")
+        others, more_params = not_indexed.query.sql_with_params()
+        # With an OR between the two, PostgreSQL would read every document.
+        found &= Q(pk__in=RawSQL(f"{indexed} UNION ALL {others}", [*params, *more_params]))
     return found | Q(pk=int(query)) if BY_ID.fullmatch(f"#{query}") else found
 
 
-def newest(query: str, count: int) -> list[int]:
-    """The ids of the last documents that `matching` selects. It stops early, however many there are."""
-    words = terms.query_words(query)
-    if BY_ID.fullmatch(query) or not words:
-        return list(Document.objects.filter(matching(query)).values_list("pk", flat=True))
-    sql, params = _matches(words)
-    with connection.cursor() as cursor:
-        cursor.execute(f"{sql} ORDER BY 1 DESC LIMIT %s", [*params, count])
-        ids = {row[0] for row in cursor.fetchall()}
-    ids.update(_not_yet_indexed(words).order_by("-pk")[:count])
-    if BY_ID.fullmatch(f"#{query}"):
-        ids.update(Document.objects.filter(pk=int(query)).values_list("pk", flat=True))
-    return sorted(ids, reverse=True)[:count]
-
-
-def _matches(words: list[str]) -> tuple[str, list[str]]:
+def _lookup(words: list[str]) -> tuple[str, list[str]]:
     """The words have only letters and digits, so none can be an operator."""
     if connection.vendor == "sqlite":
-        query = " ".join(f'"{word}"' + "*" * terms.is_prefix(word) for word in words)
-        return "SELECT rowid FROM review_fulltext WHERE review_fulltext MATCH %s", [query]
+        return IN_SQLITE, [" ".join(f'"{word}"' + "*" * terms.is_prefix(word) for word in words)]
     query = " & ".join(f"'{word}'" + ":*" * terms.is_prefix(word) for word in words)
     return "SELECT document_id FROM review_documenttext WHERE terms @@ %s::tsquery", [query]
 
 
-def _not_yet_indexed(words: list[str]) -> "QuerySet[Document, int]":
-    """These are found by their name, vendor, number and total."""
-    has_words = (Q(search_key__contains=word) for word in words)
-    return Document.objects.filter(*has_words, indexed_at=None).values_list("pk", flat=True)
+def _is_common(word: str) -> bool:
+    """PostgreSQL's planner makes this choice by itself."""
+    if connection.vendor != "sqlite":
+        return False
+    term = f'"{word}"' + "*" * (len(word) in INDEXED_PREFIXES)
+    with connection.cursor() as cursor:
+        cursor.execute(f"{IN_SQLITE} LIMIT 1 OFFSET %s", [term, COMMON])
+        return cursor.fetchone() is not None
+
+
+def _has(word: str) -> Q:
+    spaced = Concat(Value(" "), Replace("words", Value("\n"), Value(" ")), Value(" "), output_field=TextField())
+    own = DocumentText.objects.filter(pk=OuterRef("pk")).alias(spaced=spaced)
+    wanted = f" {word}" if terms.is_prefix(word) else f" {word} "
+    return Q(Exists(own.filter(spaced__contains=wanted))) | _has_while_not_indexed(word)
+
+
+def _has_while_not_indexed(word: str) -> Q:
+    """Such a document is found by its name, vendor, number and total."""
+    return Q(indexed_at=None, search_key__contains=word)
 
 
 def passages(document_ids: Iterable[int], query: str) -> dict[int, list[terms.Piece]]:

@@ -15,9 +15,8 @@ from reservo_site.core.reading.containers.unpacking import unpack_file
 from reservo_site.core.reading.containers.uploads import Letter
 from reservo_site.limits import limits
 from review.models import Document, DocumentFile, DocumentType, Mail, Sheet, Status, Trigger
-from review.models.documents import OPEN
+from review.services.holds import mails
 from review.services.pipeline import files, indexing, processing
-from review.services.reviewing import sheets
 
 
 @dataclass(frozen=True)
@@ -106,17 +105,16 @@ def _came_again(document: Document, letters: Sequence[Letter]) -> Mail | None:
     mail = _keep_mails(document, letters)
     if letters and Mail.objects.filter(documents=document).count() > known:
         indexing.text_has_changed(document)
-        if document.status in OPEN and document.sheet.result:
-            sheets.save(document, document.sheet.edits)
+        mails.look_again(document)
     return mail
 
 
 def _keep_mails(document: Document, letters: Iterable[Letter]) -> Mail | None:
     """Gives the first of them."""
-    mails = []
+    kept = []
     for letter in letters:
         digest = files.digest_of(repr(astuple(letter)).encode())
         mail, _ = Mail.objects.get_or_create(digest=digest, defaults=asdict(letter))
         mail.documents.add(document)
-        mails.append(mail)
-    return mails[0] if mails else None
+        kept.append(mail)
+    return kept[0] if kept else None

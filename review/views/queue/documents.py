@@ -18,8 +18,8 @@ from review.queries import full_text, selection
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
 
-# A search is counted, and paged through, only this far. Counting all of a common word's matches would take long.
-MOST_MATCHES = 10_000
+# A search is counted this far, or to the next page. Counting all of a common word's matches would take long.
+COUNTED_MATCHES = 1000
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,8 @@ def document_list(request: UserRequest) -> HttpResponse:
         documents, description = metrics.documents_for(request.GET)
         # The metrics go by the type that a run had, which may since have been changed.
         applied = {name: value for name, value in filters.items() if name != "type"}
-    if list(applied) == ["q"] and sort == selection.NEWEST_FIRST and not description:
-        page, has_more = _of_ids(full_text.newest(applied["q"], MOST_MATCHES + 1), request)
-    else:
-        page, has_more = _page(selection.ordered(selection.narrowed(documents, request.user, applied), sort), request)
+    documents = selection.narrowed(documents, request.user, {name: applied[name] for name in applied.keys() - {"q"}})
+    page, has_more = _page(selection.ordered(documents, sort), filters.get("q", ""), request.GET.get("page", ""))
     passages = full_text.passages([row.document.pk for row in page], filters.get("q", ""))
     entries = _entries(filters)
     context = rows.frame()
@@ -75,17 +73,17 @@ def document_list(request: UserRequest) -> HttpResponse:
     return render(request, "documents/list.html", context)
 
 
-def _page(documents: QuerySet[Document], request: UserRequest) -> tuple[Page[Any], bool]:
+def _page(documents: QuerySet[Document], query: str, number: str) -> tuple[Page[Any], bool]:
     """With whether there are more documents than were counted."""
-    if request.GET.get("q"):
-        return _of_ids(list(documents.values_list("pk", flat=True)[: MOST_MATCHES + 1]), request)
-    return rows.page_of(documents, request.GET.get("page")), False
-
-
-def _of_ids(ids: list[int], request: UserRequest) -> tuple[Page[Any], bool]:
-    page: Page[Any] = Paginator(ids[:MOST_MATCHES], rows.PAGE_SIZE).get_page(request.GET.get("page"))
+    if not query:
+        return rows.page_of(documents, number), False
+    pages_so_far = int(number) if number.isdecimal() and len(number) < 8 else 1
+    most = max(COUNTED_MATCHES, (pages_so_far + 1) * rows.PAGE_SIZE)
+    matches = documents.filter(full_text.matching(query, only_the_first=True))
+    ids = list(matches.values_list("pk", flat=True)[: most + 1])
+    page: Page[Any] = Paginator(ids[:most], rows.PAGE_SIZE).get_page(number)
     page.object_list = rows.rows_of(page.object_list)
-    return page, len(ids) > MOST_MATCHES
+    return page, len(ids) > most
 
 
 def _kept(request: UserRequest) -> list[tuple[str, object]]:

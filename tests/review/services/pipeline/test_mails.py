@@ -1,4 +1,4 @@
-from review.models import Mail
+from review.models import Document, Mail
 from review.queries import full_text
 from review.services.pipeline import intake
 from review.services.reviewing import deletion
@@ -42,4 +42,4 @@ def test_a_waiting_invoice_that_comes_again_with_another_account_is_held(prepare
     assert "account_changed" not in [error.to_json()["rule"] for error in add(invoice).sheet.open_errors]
     again = add(mail_of("Paguen en ES79 2100 0813 6101 2345 6789", {"a.txt": invoice.encode()}), "a.eml")
     assert "account_changed" in [error.to_json()["rule"] for error in again.sheet.open_errors]
-    assert full_text.newest("paguen", 5) == [again.pk]
+    assert Document.objects.get(full_text.matching("paguen")) == again

@@ -22,6 +22,10 @@ def invoice(vendor, number, day, due, item, total):
     )
 
 
+def found_by(query):
+    return set(Document.objects.filter(full_text.matching(query)).values_list("pk", flat=True))
+
+
 @pytest.fixture
 def ids(prepared):
     texts = [
@@ -39,7 +43,9 @@ def find(ids, reviewer, client_for):
     return lambda **params: [ids.index(pk) for pk in listed(client.get("/documents/", params))]
 
 
-def test_any_word_is_found_whatever_its_case_accents_and_punctuation(find, ids):
+@pytest.mark.parametrize("common", [0, 1, 5000])
+def test_any_word_is_found_whatever_its_case_accents_and_punctuation(find, ids, common, monkeypatch):
+    monkeypatch.setattr(full_text, "COMMON", common)
     wanted = {
         "ERGONOMICA": [0],
         "silla": [2, 0],
@@ -58,7 +64,7 @@ def test_any_word_is_found_whatever_its_case_accents_and_punctuation(find, ids):
         "%": [],
     }
     assert {query: find(q=query) for query in wanted} == wanted
-    assert {query: find(q=query, type="invoice") for query in wanted} == wanted
+    assert {query: found_by(query) for query in wanted} == {q: {ids[at] for at in wanted[q]} for q in wanted}
 
 
 def test_the_matching_passage_is_shown_as_text(ids, reviewer, client_for):
@@ -76,12 +82,12 @@ def test_a_corrected_value_replaces_the_one_before(find, ids, reviewer):
 
 def test_a_document_is_found_by_its_mail(prepared):
     document = add(mail_of("Imputar al taller", {"a.txt": b"Total 5"}), "a.eml")
-    assert full_text.newest("imputar billing@example.com", 5) == [document.pk]
+    assert found_by("imputar billing@example.com") == {document.pk}
 
 
 def test_a_deleted_document_leaves_the_index(find, ids, admin):
     deletion.delete(ids[0], admin)
-    assert (find(q="silla"), full_text.newest("ergonomica", 5)) == ([2], [])
+    assert (find(q="silla"), found_by("ergonomica")) == ([2], set())
 
 
 def test_documents_from_before_the_index_are_found_by_name_and_then_by_text(find, django_capture_on_commit_callbacks):
@@ -115,10 +121,12 @@ def test_a_supplier_is_found_by_any_of_its_names(find, ids):
     assert find(supplier="NORTE") == find(supplier=f"#{supplier.pk}") == [0]
 
 
-def test_a_search_is_counted_only_so_far(ids, reviewer, client_for, monkeypatch):
-    monkeypatch.setattr(list_view, "MOST_MATCHES", 2)
-    for query in ("q=factura", "q=factura&sort=total"):
-        assert "More than 2 documents" in client_for(reviewer).get(f"/documents/?{query}").text
+def test_a_search_is_counted_only_so_far_but_can_be_paged_to_its_end(ids, reviewer, client_for, monkeypatch):
+    monkeypatch.setattr(list_view, "COUNTED_MATCHES", 1)
+    monkeypatch.setattr(list_view.rows, "PAGE_SIZE", 1)
+    client = client_for(reviewer)
+    assert "More than 2 documents" in client.get("/documents/?q=factura").text
+    assert listed(client.get("/documents/?q=factura&page=3")) == [ids[0]]
 
 
 def test_the_api_and_the_command_search_too(ids, reviewer, client, capsys):
