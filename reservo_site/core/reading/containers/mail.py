@@ -27,6 +27,8 @@ LARGEST_LOGO = 100_000
 LONGEST_HEADER = 500
 LONGEST_BODY = 100_000
 TRANSFER = "Content-Transfer-Encoding"
+# Servers may pad the end of a line, and the library would then leave the break in the middle of a word or an IBAN.
+SOFT_BREAK = re.compile(r"=[ \t]*(?:\r\n|\r|\n)")
 VERBATIM = email.policy.EmailPolicy(refold_source="none")
 
 
@@ -162,6 +164,8 @@ def _content(part: EmailMessage) -> bytes:
     # With a space after its name, the library would not know the encoding, and hand back the encoded text.
     if encoding := part.get(TRANSFER):
         part.replace_header(TRANSFER, "".join(re.findall(r"[\w-]+", str(encoding), re.A)[:1]) or "8bit")
+    if str(part.get(TRANSFER)).lower() == "quoted-printable" and (encoded := str(part.get_payload())).isascii():
+        part.set_payload(SOFT_BREAK.sub("", encoded))
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
 

@@ -48,6 +48,12 @@ def test_an_attachment_knows_its_mails_from_the_outside_in():
     assert upload.letters[0].sent_at.isoformat() == "2026-03-09T10:00:00+01:00"
 
 
+@pytest.mark.parametrize("line_end", [b"=\r\n", b"=  \n", b"=\r"])
+def test_a_wrapped_line_of_the_body_is_joined(line_end):
+    data = (CASES / "intake" / "47_correo.eml").read_bytes().replace(b"2=\n", b"2" + line_end, 1)
+    assert "ES79 2100 0813" in unpack(data, "a.eml")[0].letters[0].body
+
+
 def test_bad_headers_do_not_cost_the_attachment():
     data = mail_of(attachments={"a.pdf": PDF}).replace(b"billing@example.com", b'"\xff <@').replace(b"Mar 2026", b"x")
     (upload,) = unpack(data, "a.eml")
