@@ -19,19 +19,32 @@ def with_headings(text: str) -> str:
         return text
     lines = text.split("\n")
     filled = [at for at, line in enumerate(lines) if line.strip()]
-    items = {at for pair in pairwise(filled) if _are_items(*(lines[at].strip() for at in pair)) for at in pair}
+    items = set()
+    for at, following in pairwise(filled):
+        if _are_items(lines[at].strip(), lines[following].strip()):
+            items |= {at, following}
+
+    # From the end, since what a line is depends on the one below it.
     below, below_level = "", 0
     for at in reversed(filled):
         line = lines[at].strip()
-        opens = at not in items and (at == 0 or not lines[at - 1].strip())
-        level = _level(line, is_first=at == filled[0]) if opens and below and not RULE.fullmatch(below) else 0
-        # A line that is only wrapped goes on in lower case.
-        if level and (below_level > level or not (below_level or below[0].islower())):
+        opens_paragraph = at == 0 or not lines[at - 1].strip()
+        level = _level(line, is_first=at == filled[0]) if opens_paragraph and at not in items else 0
+        if level and _can_follow_heading(below, below_level, level):
             lines[at] = f"{'#' * level} {line}"
         else:
             level = 0
         below, below_level = line, level
     return "\n".join(lines)
+
+
+def _can_follow_heading(line: str, own_level: int, heading_level: int) -> bool:
+    """A lower heading can, and so can prose. A line that is only wrapped goes on in lower case."""
+    if not line or RULE.fullmatch(line):
+        return False
+    if own_level:
+        return own_level > heading_level
+    return not line[0].islower()
 
 
 def _level(line: str, *, is_first: bool) -> int:
@@ -41,7 +54,8 @@ def _level(line: str, *, is_first: bool) -> int:
     if len(words.split()) > LONGEST_HEADING or line.endswith((".", ",", ";", ":", "!")) or FIGURE.search(words):
         return 0
     if number:
-        return min(3 + (number[1] or "").count("."), 6) if words[0].isupper() or words[0] == "¿" else 0
+        starts_a_sentence = words[0].isupper() or words[0] == "¿"
+        return min(3 + _depth(number), 6) if starts_a_sentence else 0
     if (word := ORDINAL.match(fold(line))) and line[word.end() :].startswith((".", ":")):
         return 3
     if part and not line[part.end() :].lstrip()[:1].islower():
@@ -54,4 +68,9 @@ def _level(line: str, *, is_first: bool) -> int:
 def _are_items(line: str, below: str) -> bool:
     """Under "2. Fees", a clause "2.1" or a bullet is its text, but "3." shows that it was an item."""
     own, following = NUMBER.match(line), NUMBER.match(below)
-    return bool(own and following and (following[1] or "").count(".") == (own[1] or "").count("."))
+    return own is not None and following is not None and _depth(own) == _depth(following)
+
+
+def _depth(number: re.Match[str]) -> int:
+    """0 for "2.", and 1 for "2.1"."""
+    return (number[1] or "").count(".")

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from reservo_site.core.messages import N_, Problem
@@ -33,10 +34,8 @@ class Source:
     is_record: bool = False
 
     def free_id(self, taken: set[str]) -> str:
-        names, number = list(self.names), 2
-        while all(name in taken for name in names):
-            names, number = [f"{self.names[0]}~{number}"], number + 1
-        return next(name for name in names if name not in taken)
+        numbered = (f"{self.names[0]}~{number}" for number in count(2))
+        return next(name for name in chain(self.names, numbered) if name not in taken)
 
 
 def is_corpus(path: Path) -> bool:

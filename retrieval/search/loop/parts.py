@@ -7,6 +7,7 @@ from retrieval.search.text.languages import any_of, fold
 
 # Text with more is no question in parts but a pasted page, and is searched whole.
 MOST_PARTS = 5
+MOST_CUTS = 20
 
 _ASKS, _AND, _AND_ALSO = any_of("asks"), any_of("and"), any_of("and_also")
 _AFTER_A_QUESTION = rf"(?<=\?)\s*(?=[¿\w])(?:¿?(?:{_AND_ALSO}|{_AND})\b,?\s*)?"
@@ -25,9 +26,12 @@ def parts_of(question: str, analyzer: Analyzer) -> list[str]:
     "How long is the leave, and who approves it?" has two. Its second leans on the first, so it takes the first one's
     words along: "who approves it? (long leave)". "Salt and pepper" and "I was ill, and who cares?" have one.
     """
+    cuts = list(CUT.finditer(question))
+    if len(cuts) > MOST_CUTS:
+        return [question]
     parts = []
     start = 0
-    for cut in CUT.finditer(question):
+    for cut in cuts:
         before, after = question[start : cut.start()], question[cut.end() :]
         if _stand_alone(before, after, analyzer, is_request=bool(cut["also"])):
             parts.append(before.strip())

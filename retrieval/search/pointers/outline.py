@@ -149,9 +149,8 @@ class Outline:
             number = re.escape(".".join(numbers[:depth]))
             named = re.compile(rf"{word}\s*{number}(?!\w)")
             bare = re.compile(rf"{number}(?:[.):]|(?<=\d)\s)")
-            if found := self._headed(origin, named) or self.documents.get(self._names.by_part.get(slug(label), "")):
-                return found
-            if found := self._headed(origin, bare):
+            own_file = self.documents.get(self._names.by_part.get(slug(label), ""))
+            if found := self._headed(origin, named) or own_file or self._headed(origin, bare):
                 return found
         return []
 

@@ -135,7 +135,9 @@ def _laws(text: str) -> Iterator[Reference]:
 
 def _names(text: str, folded: str) -> Iterator[Reference]:
     for first in NAME.finditer(folded):
-        name = None if DEFINES.search(folded, max(0, first.start() - 20), first.start()) else first
+        if DEFINES.search(folded, max(0, first.start() - 20), first.start()):
+            continue
+        name: re.Match[str] | None = first
         while name and not NO_NAME.search(name["name"]):
             yield _spoken("name", text, name.span("name"))
             name = NEXT_NAME.match(folded, name.end())
