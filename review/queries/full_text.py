@@ -16,15 +16,15 @@ NOTHING = Q(pk__in=[])
 IN_SQLITE = "SELECT rowid FROM review_fulltext WHERE review_fulltext MATCH %s"
 # The lengths of prefix for which SQLite's index has lists of its own.
 INDEXED_PREFIXES = (3, 4)
-# A word is common if more documents have it.
-COMMON = 5000
+# A word is common if more documents than this have it, and more than one in so many.
+COMMON, ONE_IN = 5000, 25
 
 
 def matching(query: str, *, only_the_first: bool = False) -> Q:
     """Every word, anywhere in the document. `#12` is document 12 alone, and `12` may be that document too.
 
     SQLite lists all of a word's documents before it looks at any. So in "invoice ergonomic", only "ergonomic" is looked
-    up, and "invoice" is tested on each of its few documents. If all words are common, a caller that takes
+    up, and "invoice" is tested on each of its few documents. If the words are common together, a caller that takes
     `only_the_first` matches gets them soonest by testing documents in its own order.
     """
     if BY_ID.fullmatch(query):
@@ -32,8 +32,9 @@ def matching(query: str, *, only_the_first: bool = False) -> Q:
     words = terms.query_words(query)
     if not words:
         return NOTHING
-    rare = [word for word in words if not _is_common(word)]
-    looked_up = rare if rare or only_the_first else words
+    looked_up = [word for word in words if not _are_common([word])]
+    if not looked_up and not (only_the_first and _are_common(words)):
+        looked_up = words
     found = Q(*(_has(word) for word in words if word not in looked_up))
     if looked_up:
         indexed, params = _lookup(looked_up)
@@ -52,13 +53,14 @@ def _lookup(words: list[str]) -> tuple[str, list[str]]:
     return "SELECT document_id FROM review_documenttext WHERE terms @@ %s::tsquery", [query]
 
 
-def _is_common(word: str) -> bool:
-    """PostgreSQL's planner makes this choice by itself."""
+def _are_common(words: list[str]) -> bool:
+    """Whether many documents have them all. PostgreSQL's planner makes this choice by itself."""
     if connection.vendor != "sqlite":
         return False
-    term = f'"{word}"' + "*" * (len(word) in INDEXED_PREFIXES)
+    query = " ".join(f'"{word}"' + "*" * (len(word) in INDEXED_PREFIXES) for word in words)
     with connection.cursor() as cursor:
-        cursor.execute(f"{IN_SQLITE} LIMIT 1 OFFSET %s", [term, COMMON])
+        enough = "SELECT max(%s, coalesce(max(id), 0) / %s) FROM review_document"
+        cursor.execute(f"{IN_SQLITE} LIMIT 1 OFFSET ({enough})", [query, COMMON, ONE_IN])
         return cursor.fetchone() is not None
 
 

@@ -19,6 +19,7 @@ from tests.support.scripted import case
 PAGES = [route.pattern for route in ROUTES if route.method == "GET" and not route.takes_token]
 PARAMETERS = (
     *("q", "tab", "type", "error", "field", "cause", "assignee", "age", "status", "spot_check", "page", "runs", "next"),
+    *("supplier", "sort", "issued_from", "total_to"),
     *("user", "action", "since", "until", "format", "engine", "model", "version", "by", "filter", "state", "context"),
 )
 
