@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from operator import attrgetter
 from statistics import median
@@ -44,6 +45,22 @@ TICK_BOXES = {
 SIZE, RIGHT = attrgetter("style.size"), attrgetter("right")
 
 
+def _quick(function: Any, result: Any, pointers: int = 0) -> Any:
+    """One of PDFium's functions of a text page and an index, taking and giving addresses as plain numbers.
+
+    These run for every character, and typed pointers would cost more than the calls themselves.
+    """
+    prototype = ctypes.PYFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers)
+    return ctypes.cast(function, prototype)
+
+
+_unicode_of = _quick(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_is_unmapped = _quick(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
+_object_of = _quick(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
+_get_box = _quick(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int, pointers=1)
+_get_origin = _quick(pdfium.FPDFText_GetCharOrigin, ctypes.c_int, pointers=2)
+
+
 class Frame(NamedTuple):
     """Coordinates in which text at one angle runs to the right, and down is down."""
 
@@ -51,6 +68,7 @@ class Frame(NamedTuple):
     sin: float
 
     @classmethod
+    @cache
     def at(cls, degrees: int) -> "Frame":
         return cls(round(math.cos(math.radians(degrees)), 9), round(math.sin(math.radians(degrees)), 9))
 
@@ -118,13 +136,14 @@ def pieces_of(text_page: Any, bounds: tuple[float, float, float, float]) -> dict
 class _Characters:
     def __init__(self, text_page: Any) -> None:
         self.page = text_page
-        self.styles: dict[bytes, _Style] = {}
+        self.address = ctypes.cast(text_page, ctypes.c_void_p).value
+        self.styles: dict[int, _Style] = {}
         self.fonts: dict[bytes, _Font] = {}
 
     def glyphs(self, bounds: tuple[float, float, float, float]) -> Iterator[_Glyph]:
         page, box, x, y = self.page, pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        # This runs for every character, and passing a ready pointer is quicker than having one made.
-        into_box, into_x, into_y = ctypes.pointer(box), ctypes.pointer(x), ctypes.pointer(y)
+        address = self.address
+        into_box, into_x, into_y = map(ctypes.addressof, (box, x, y))
         least_x, least_y, most_x, most_y = bounds
         spaced = hinted = False
         for index in range(pdfium.FPDFText_CountChars(page)):
@@ -132,14 +151,16 @@ class _Characters:
             if text.isspace() and pdfium.FPDFText_IsGenerated(page, index):
                 hinted = True
                 continue
-            pdfium.FPDFText_GetLooseCharBox(page, index, into_box)
+            _get_box(address, index, into_box)
             centre_x, centre_y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
             if not (least_x <= centre_x <= most_x and least_y <= centre_y <= most_y):
                 continue
-            style = self._style(index, box)
+            text_object = _object_of(address, index)
+            if (style := self.styles.get(text_object)) is None:
+                style = self.styles[text_object] = self._style(index, box)
             if style.font.tick_boxes:
-                text = style.font.tick_boxes.get(pdfium.FPDFText_GetUnicode(page, index) & ~0xF000, text)
-            pdfium.FPDFText_GetCharOrigin(page, index, into_x, into_y)
+                text = style.font.tick_boxes.get(_unicode_of(address, index) & ~0xF000, text)
+            _get_origin(address, index, into_x, into_y)
             if style.angle:
                 left, baseline = style.frame.point(x.value, y.value)
                 right = 2 * style.frame.point(centre_x, centre_y)[0] - left
@@ -149,14 +170,14 @@ class _Characters:
                 spaced = True
                 style.font.space = style.font.space or min((right - left) / style.size, 0.65)
                 continue
-            if text.isalpha():
+            if text not in style.font.letter_widths and text.isalpha():
                 style.font.letter_widths[text] = (right - left) / style.size
             yield _Glyph(text, left, max(left, right), baseline, style, spaced, hinted)
             spaced = hinted = False
 
     def _text(self, index: int) -> str:
-        code = pdfium.FPDFText_GetUnicode(self.page, index)
-        if code != 32 and pdfium.FPDFText_HasUnicodeMapError(self.page, index) == 1:
+        code = _unicode_of(self.address, index)
+        if code != 32 and _is_unmapped(self.address, index) == 1:
             return UNKNOWN
         if 32 <= code < 127:
             return chr(code)
@@ -167,8 +188,6 @@ class _Characters:
 
     def _style(self, index: int, box: Any) -> _Style:
         text_object = pdfium.FPDFText_GetTextObject(self.page, index)
-        if style := self.styles.get(key := bytes(text_object)):
-            return style
         matrix = pdfium.FS_MATRIX()
         pdfium.FPDFText_GetMatrix(self.page, index, matrix)
         size = pdfium.FPDFText_GetFontSize(self.page, index)
@@ -181,8 +200,7 @@ class _Characters:
         size = size if height < 4 * size and size < 15 * height else height or size
         visible = size >= SMALLEST and pdfium.FPDFTextObj_GetTextRenderMode(text_object) not in UNPAINTED
         font, white = self._font(text_object), _is_white(text_object)
-        self.styles[key] = _Style(angle, Frame.at(angle), max(size, 0.5), font, visible, white)
-        return self.styles[key]
+        return _Style(angle, Frame.at(angle), max(size, 0.5), font, visible, white)
 
     def _font(self, text_object: Any) -> _Font:
         font = pdfium.FPDFTextObj_GetFont(text_object)
