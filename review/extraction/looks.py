@@ -69,15 +69,26 @@ def look_again(source: Source, doc_type: DocType, result: Result, limits: Limits
     if not errors:
         return None
     case = _Case(source, doc_type, result, errors, limits)
-    for step, look in LOOKS.items():
-        pages: dict[PageKey, Page] = {}
-        # If OCR fails, the document keeps the words that it has, and its errors go to a person.
-        with suppress(Unreadable):
-            for key, page in look(case):
-                pages[key] = page
-        if pages:
-            return Look(step, Source(_with_pages(source.readings, pages), source.knowledge))
+    for step in LOOKS:
+        if look := _taken(step, case):
+            return look
     return None
+
+
+def look_at_images(source: Source, doc_type: DocType, result: Result, limits: Limits) -> Look | None:
+    """Reads the images under a scanner's text, whether or not the result has errors."""
+    return _taken(Step.READ_IMAGE, _Case(source, doc_type, result, (), limits))
+
+
+def _taken(step: Step, case: _Case) -> Look | None:
+    pages: dict[PageKey, Page] = {}
+    # If OCR fails, the document keeps the words that it has.
+    with suppress(Unreadable):
+        for key, page in LOOKS[step](case):
+            pages[key] = page
+    if not pages:
+        return None
+    return Look(step, Source(_with_pages(case.source.readings, pages), case.source.knowledge))
 
 
 def _with_pages(readings: Sequence[Reading], pages: dict[PageKey, Page]) -> list[Reading]:

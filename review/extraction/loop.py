@@ -22,7 +22,7 @@ from review.extraction.doctypes.schema import DocType
 from review.extraction.engines import Engine
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.looks import Step, look_again
+from review.extraction.looks import Step, look_again, look_at_images
 from review.extraction.page.source import Source
 from review.extraction.results import Result
 
@@ -106,6 +106,9 @@ def run_with(source: Source, set_up: SetUp, limits: Limits = DEFAULT_LIMITS) -> 
             attempts.append(last := _attempt(len(attempts) + 1, turn))
         except Problem as failure:
             return _finished(attempts, Stop.FAILED, checked, source, failure)
+        if restart := _in_place_of_scanners_text(turn, last, set_up, limits):
+            turn, attempts = restart, []
+            continue
         if last.result:
             checked = turn.setup
         cap = turn.setup.doc_type.max_attempts
@@ -150,6 +153,20 @@ def _attempt(number: int, turn: _Turn) -> Attempt:
     errors = result.errors if result else (unusable(reply),)
     told = turn.feedback.text if turn.feedback else ""
     return Attempt(number, reply, errors, result, told, seconds, engine.name, turn.step)
+
+
+def _in_place_of_scanners_text(turn: _Turn, last: Attempt, set_up: SetUp, limits: Limits) -> _Turn | None:
+    """A scanner's text marks no doubts, so a misread name or number in it can pass every check.
+
+    A first attempt that passes on it alone is therefore made again on the page images. It is no retry, since nothing
+    had failed. An engine that is paid for has been sent those images, and is not asked twice.
+    """
+    if turn.step is not Step.FIRST or last.errors or not last.result or last.reply.usage.output_tokens:
+        return None
+    started = time.perf_counter()
+    if look := look_at_images(turn.setup.source, turn.setup.doc_type, last.result, limits):
+        return _Turn(look.step, _dated(set_up(look.source)), seconds_looking=time.perf_counter() - started)
+    return None
 
 
 def _after_feedback(turn: _Turn, attempts: Sequence[Attempt]) -> _Turn:

@@ -115,6 +115,11 @@ def test_a_scanners_poor_text_gives_way_to_the_page_image():
     assert not done.new_readings[0].pages[0].by_scanner
 
 
+def test_a_misreading_in_a_scanners_text_is_not_approved_for_passing_the_checks():
+    done = run(read(scanners_pdf(INVOICE, INVOICE.replace("H-2041", "H-2047")), "a.pdf"))
+    assert (steps(done), done.outcome, done.result.values["invoice_number"]) == (["read_image"], "approved", "H-2041")
+
+
 def test_a_sum_that_failed_in_a_scanners_text_must_be_tested_again():
     total = {"stated_total": ("Total 890.00", "890.00")}
     engine = Scripted(answers(rows=(ROOM, LUNCH), **HEADER | total), answers(**HEADER | total))
