@@ -8,8 +8,7 @@ from reservo_site.core.messages import N_
 from review.extraction.grounds import Ground
 from review.extraction.results import Result
 
-MAX_SHOWN = 2
-# The word and its explanation, with the most telling ground first.
+# The word and its explanation, with the most telling ground first. That one is named, and all are explained.
 WORDS = {
     Ground.XML: (N_("E-invoice"), N_("The e-invoice's data says the same.")),
     Ground.QR: (N_("QR code"), N_("The QR code on the page says the same.")),
@@ -40,8 +39,7 @@ def grounds_of(name: str, result: Result) -> Grounds | None:
     if entry.worked_out:
         return Grounds(gettext("Worked out"), gettext("It follows from the other values."))
     if known := [WORDS[ground] for ground in WORDS if ground in found]:
-        words = " · ".join(gettext(word) for word, _ in known[:MAX_SHOWN])
-        return Grounds(words, " ".join(gettext(explanation) for _, explanation in known))
+        return Grounds(gettext(known[0][0]), " ".join(gettext(explanation) for _, explanation in known))
     if entry.grounds is None or entry.typed:
         return None
     return Grounds(gettext("Unconfirmed"), gettext("Nothing confirms it. Compare it with the page."), missing=True)
