@@ -50,7 +50,11 @@ def close(document_id: int, sender: Sender) -> None:
     if tab and sender.opened >= tab.opened:
         tab.opened, tab.open_until = sender.opened, timezone.now()
         tab.save()
-    claims.release_unless_open(Document.objects.filter(pk=document_id), sender.user)
+    document = Document.objects.filter(pk=document_id)
+    claims.release_unless_open(document, sender.user)
+    # Another tab may have crashed without closing. The claim then ends when that tab's would have.
+    if last := Tab.objects.filter(document=document_id, user=sender.user).order_by("open_until").last():
+        document.filter(claimed_by=sender.user, claimed_until__gt=last.open_until).update(claimed_until=last.open_until)
 
 
 def note_save(document: Document, sender: Sender, stamp_before: int) -> None:

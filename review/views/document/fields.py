@@ -106,7 +106,7 @@ class Slot(Input):
     @property
     def is_unconfirmed(self) -> bool:
         """Whether it has no ground, although no error says so."""
-        return bool(self.grounds and self.grounds.missing and not self.issues)
+        return bool(self.grounds and self.grounds.missing)
 
     @property
     def classes(self) -> str:
@@ -136,8 +136,10 @@ class Form:
         is_missing = entry.status == "unknown" or slot.state == "error"
         slot.placeholder = gettext("No value") if is_missing else gettext("Absent")
         slot.options = self.wording.options(target)
-        if (name, None, None) not in self.causes:
-            slot.grounds = grounds_of(name, self.result)
+        grounds = grounds_of(name, self.result)
+        # An issue says more than "Unconfirmed" does, and unreadable text is not the value that has the grounds.
+        if grounds and not (grounds.missing and slot.issues) and (name, None, None) not in self.causes:
+            slot.grounds = grounds
         if entry.typed:
             is_confirmed = entry.value == self.engine_result.entries[name].value
             slot.typed, slot.badge = True, gettext("Confirmed") if is_confirmed else gettext("Entered")

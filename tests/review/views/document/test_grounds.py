@@ -7,12 +7,8 @@ from tests.support.documents import add, add_case
 from tests.support.screen import Screen, scripted
 from tests.support.scripted import CORRECT, answers, case
 
-TWO_NAMES = """Industrias Albarracín, S.A.            Salas del Turia S.L.
-FACTURA
-Número de factura: F-2026-031
-Fecha de emisión: 14/03/2026
-Total 121,00 €
-"""
+# Nothing says which of the two has issued it.
+TWO_NAMES = case("factura-correcta").replace("CIF: B12345674", "").replace("Cliente:", "")
 
 
 @pytest.fixture
@@ -30,9 +26,9 @@ def test_each_value_names_its_strongest_ground(open_):
     assert named == ["Adds up", "Check digits", "Labelled", ""]
 
 
-def test_one_press_confirms_a_value_without_a_ground(open_, reviewer):
+def test_one_press_confirms_a_value_without_a_ground(open_):
     screen = open_(document := add(TWO_NAMES))
-    assert word(screen, "vendor_name") == "Unconfirmed"
+    assert [(error.field, error.code) for error in document.sheet.open_errors] == [("vendor_name", "no_ground")]
 
     screen.press("confirm:vendor_name")
     assert "Confirmed" in screen.text("slot.vendor_name")
@@ -41,7 +37,7 @@ def test_one_press_confirms_a_value_without_a_ground(open_, reviewer):
 
 def test_a_runner_up_is_taken_with_its_evidence(open_):
     screen = open_(document := add(TWO_NAMES))
-    (other,) = {"Industrias Albarracín, S.A.", "Salas del Turia S.L."} - {screen["vendor_name"]}
+    (other,) = {"Estudio Almendro S.L.", "Salas del Turia S.L."} - {screen["vendor_name"]}
     screen.press(f"use:vendor_name:{other}")
 
     record = records.record_of(document.pk)
