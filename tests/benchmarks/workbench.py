@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import site as sites
 from tests.support.browser import QUIET, chromium_path, log_in
@@ -20,7 +20,7 @@ from tests.support.desk import entry, settle
 from tests.support.scripted import case
 
 ROWS = (2, 300)
-KEYSTROKES = 7
+KEYSTROKES = 5
 
 
 def invoice(rows):
@@ -38,6 +38,7 @@ def measured(page, server, action, press):
     start = cpu_milliseconds(server)
     with page.expect_response(lambda response: f"action={action}" in (response.request.post_data or "")) as answer:
         page.keyboard.press(press)
+        page.clock.run_for(300)
     received = len(answer.value.body())
     spent = cpu_milliseconds(server) - start
     settle(page)
@@ -65,6 +66,7 @@ def measure(page, site, server, rows):
 
 
 def main(checkouts):
+    expect.set_options(timeout=120_000)
     commands = {"this checkout": sites.MANAGE}
     commands |= {folder: [f"{folder}/.venv/bin/python", f"{folder}/manage.py"] for folder in checkouts}
     with sync_playwright() as playwright:
@@ -75,6 +77,9 @@ def main(checkouts):
                 site.env["RESERVO_SWEEP_SECONDS"] = "600"
                 server = site.start()
                 page.set_default_timeout(120_000)
+                # Its timers stand still, so that a draft does not save itself in the middle of a measurement.
+                page.clock.install(time=0)
+                page.clock.pause_at(600)
                 log_in(page, site.url)
                 print(name)
                 for rows in ROWS:

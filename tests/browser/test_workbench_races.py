@@ -274,3 +274,22 @@ def test_edits_that_came_after_a_decision_stay_listed(desk, page, pause):
     pause()
     keys(page, "Tab")
     expect(page.locator("#notices")).to_contain_text("C-3")
+
+
+@pytest.mark.parametrize("key", ["line_items.n0.description", "vendor_name"])
+def test_a_row_added_elsewhere_outlives_what_is_being_typed_here(desk, page, pause, key):
+    desk.open(page, number := desk.add(case("total-no-cuadra")))
+    other = other_window(page)
+    entry(other, "line_items.n0.description").fill("Café")
+    keys(other, "Enter")
+
+    entry(page, key).fill("Lim")
+    pause(300)
+    page.keyboard.type("pieza")
+    keys(page, "Enter")
+    expect(page.locator("#toasts")).to_contain_text("Nothing was done")
+    keys(page, "Enter")
+
+    fields = desk.record(number)["fields"]
+    added = [row["description"] for row in fields["line_items"][2:]]
+    assert [*added, fields["vendor_name"]][:2] == ["Café", "Limpieza"]

@@ -86,6 +86,7 @@ export function changes(about) {
 // Makes the form match the server's new one, for a request that was sent at this keystroke. What stays is not
 // replaced, so focus, selection and scrolling hold.
 export function show(fresh, keystroke) {
+  renameRows(JSON.parse(fresh.dataset.renamed));
   const unchanged = withStandIns(fresh);
   const focused = document.activeElement;
   const selectedText = focused.matches(".entry") && isAllSelected(focused) ? focused.value : null;
@@ -108,6 +109,19 @@ export function show(fresh, keystroke) {
     if (!entry.isConnected) typedAt.delete(entry);
   }
   form.dispatchEvent(new Event("shown"));
+}
+
+// Someone else's row may have taken the key of one that is being typed in. The inputs follow their own row, or the
+// half-typed text would land in the other person's.
+function renameRows(renamed) {
+  const rowOf = (key) => document.getElementById(`slot.${key}`);
+  const moves = Object.entries(renamed).map(([from, to]) => ({ row: rowOf(from), from, to }));
+  for (const { to } of moves) {
+    if (!(to in renamed)) rowOf(to)?.remove();
+  }
+  for (const { row, from, to } of moves) {
+    for (const element of row ? [row, ...row.querySelectorAll("[id]")] : []) element.id = element.id.replace(from, to);
+  }
 }
 
 const isAllSelected = (entry) => entry.selectionEnd - entry.selectionStart === entry.value.length;

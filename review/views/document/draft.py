@@ -130,7 +130,8 @@ class Draft:
         name, stored = table.name, self.stored[table.name]
         mine = _posted_rows(table, form)
         if not isinstance(before, dict):
-            before = {row: stored[row] for row in mine if row in stored}
+            # A form that says nothing of what it was sent with means the stored rows. Any other has only new ones.
+            before = {} if "was" in form else {row: stored[row] for row in mine if row in stored}
         base = {row: cells for row, cells in before.items() if ROW_KEY.fullmatch(row) and f"rows.{name}" in form}
         merged = merge(base, mine, stored, _cells(table, {}, self.wording), same_run=same_run)
         self.shown[name], self.row_keys[name] = merged.rows, merged.keys
@@ -148,6 +149,16 @@ class Draft:
         """The key that a button names, with its row as it is called after merging."""
         key = Key.of(text)
         return key._replace(row=self.row_keys.get(key.field, {}).get(key.row, key.row))
+
+    @property
+    def renamed_rows(self) -> dict[str, str]:
+        """Those of the form's rows that merging has given another key."""
+        return {
+            str(Key(table, old)): str(Key(table, new))
+            for table, keys in self.row_keys.items()
+            for old, new in keys.items()
+            if old != new
+        }
 
     def text(self, key: Key) -> str:
         return text_at(self.shown, key)

@@ -61,9 +61,6 @@ def merge(base: Rows, mine: Rows, stored: Rows, blank: Cells, *, same_run: bool)
     for row, cells in added.items():
         keys[row] = row
         if row in stored or (row[0] == "o" and not same_run):
-            if is_spare(row, cells):
-                del keys[row]
-                continue
             keys[row], next_number = f"n{next_number}", next_number + 1
         rows[keys[row]] = blank | cells
     return Merged(_in_order(rows, stored), keys)

@@ -146,6 +146,7 @@ def _inputs(form: Form, doc_type: DocType, draft: Draft, version: object) -> Con
         "slots": main,
         "absent": absent,
         "open_count": open_count,
+        "renamed": json.dumps(draft.renamed_rows),
         "removed": json.dumps(removed, ensure_ascii=False),
     }
 
