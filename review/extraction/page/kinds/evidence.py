@@ -167,11 +167,9 @@ def _main_label(titles: list[_Printed]) -> _Printed | None:
             is_at_the_top = found.line.index < TOP_LINES and found.line.page.origin != "ocr"
             if is_prominent and is_at_the_top and not invoices:
                 return found
-        elif (
-            found.title.kind not in REFERRED_TO
-            or not invoices
-            or (is_prominent and not any(invoice.is_capitals for invoice in invoices))
-        ):
+        elif found.title.kind not in REFERRED_TO or not invoices:
+            return found
+        elif is_prominent and not any(invoice.is_capitals for invoice in invoices):
             return found
     return next((found for found in invoices if found.title.kind == INVOICE), None)
 
