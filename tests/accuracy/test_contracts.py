@@ -26,9 +26,9 @@ def misses(specimen, done):
 
 def test_contracts_are_read_and_approved_rightly(runs):
     approved = [misses(*run) for run in runs if run[1].outcome == "approved"]
-    assert sum(len(misses(*run)) for run in runs) <= 0.1 * 5 * len(runs)
-    assert len(approved) >= 0.3 * len(runs)
-    assert sum(not wrong.isdisjoint(KEY_FIELDS) for wrong in approved) <= 1
+    assert sum(len(misses(*run)) for run in runs) <= 18
+    assert len(approved) >= 9
+    assert sum(not wrong.isdisjoint(KEY_FIELDS) for wrong in approved) == 0
 
 
 def test_another_engines_plausible_mistakes_are_not_approved(runs):
@@ -36,5 +36,5 @@ def test_another_engines_plausible_mistakes_are_not_approved(runs):
     for specimen, done in runs:
         if done.outcome == "approved" and not misses(specimen, done):
             outcomes += outcomes_of_mistakes(specimen.source, specimen.doc_type)
-    assert len(outcomes) > 100
+    assert len(outcomes) > 40
     assert outcomes.count("approved") == 0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from review.extraction.candidates.contracts.names import Name, companies_in, name_at
 from review.extraction.candidates.contracts.sentences import OPENING_LENGTH, Text
-from review.extraction.candidates.contracts.signatures import signing_companies, signing_for_themselves
+from review.extraction.candidates.contracts.signatures import block_headings, signing_companies, signing_for_themselves
 from review.extraction.candidates.surroundings import flags
 from review.extraction.page.source import Span
 from review.extraction.scoring.scorer import Candidate, Features
@@ -41,17 +41,18 @@ class Listed(NamedTuple):
 
 def lists(text: Text) -> Iterator[Candidate]:
     signing = _distinct(signing_companies(text))
+    all_signing = [*signing, *block_headings(text)]
     preambles = [_listed(cue, text) for cue in islice(_cues(text), PREAMBLES_TRIED)]
     preambles = [found for found in preambles if any(_is_plainly_a_party(name, text) for name in found.names)]
     for names, flaws in preambles:
         if len(names) > 1:
-            yield _candidate(names, signing, {**flaws, "preamble": 1.0, **({} if flaws else {FLAWLESS: 1.0})})
+            yield _candidate(names, all_signing, {**flaws, "preamble": 1.0, **({} if flaws else {FLAWLESS: 1.0})})
     if any(len(found.names) > 1 for found in preambles):
         return
     if not preambles and len(signing) > 1:
-        yield _candidate(signing, signing, flags(signers=True))
+        yield _candidate(signing, all_signing, flags(signers=True))
     elif names := _completed(preambles[0].names if preambles else _introduced(text), signing, text):
-        yield _candidate(names, signing, flags(completed=True, alone=len(names) == 1))
+        yield _candidate(names, all_signing, flags(completed=True, alone=len(names) == 1))
 
 
 def _cues(text: Text) -> Iterator[Span]:
@@ -134,7 +135,8 @@ def _names_in(preamble: Span, text: Text) -> tuple[list[Name], bool]:
             principals.append(_principal(name, preamble, text))
         elif names and " " in name.printed:
             follows_a_party = offset <= principals[-1].end + len(",")
-            if is_announced or follows_a_party or text.at(DESCRIBED_AS_A_PARTY, name.end):
+            has_a_title = text.at(r"\s*<honorifics>", offset)
+            if is_announced or follows_a_party or has_a_title or text.at(DESCRIBED_AS_A_PARTY, name.end):
                 skipped.append(name)
     return names, not all(_is_among(name, names + principals) for name in skipped)
 

@@ -21,8 +21,8 @@ from review.extraction.text.folding import bare, fold, tokens
 from review.extraction.text.phrases import mentions_annex, phrases
 from review.extraction.text.printed.durations import durations_in
 
-# From this probability on that the text states some value, "absent" is no safe answer.
-MAY_BE_STATED = 0.25
+# Probabilities that the text states some value: enough to suggest it, and enough to make "absent" no safe answer.
+MAY_BE_STATED, MAY_BE_OVERLOOKED = 0.25, 0.08
 SENTENCE_REACH = 200
 WORDS_IN_A_PLACE = 4
 
@@ -66,11 +66,11 @@ def stated_values(labels: Labels, name: str, reader: Reader) -> Ranking:
     return Ranking(reader.weights, candidates, reader.key)
 
 
-def may_be_stated(ranking: Ranking) -> bool:
+def may_be_stated(ranking: Ranking, least: float = MAY_BE_STATED) -> bool:
     """Any list of names is worth a look, since a contract always has parties."""
     if ranking.weights == PARTIES.weights:
         return bool(ranking.candidates)
-    return sum(each.probability for each in ranking.ranked) >= MAY_BE_STATED
+    return sum(each.probability for each in ranking.ranked) >= least
 
 
 def is_set_apart(found: Labelled, source: Source) -> bool:

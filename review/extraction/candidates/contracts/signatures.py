@@ -1,5 +1,6 @@
 """Who signs a contract."""
 
+import re
 from collections.abc import Iterator
 
 from review.extraction.candidates.contracts.names import Name, companies_in, name_at
@@ -9,6 +10,7 @@ from review.extraction.text.folding import bare
 
 # How many characters a signature block has after its name.
 BLOCK_LENGTH = 120
+FIRST_WORD = re.compile(r"\w{2,3} ")
 
 
 def signing_companies(text: Text) -> list[Name]:
@@ -23,6 +25,18 @@ def _heads_a_block(name: Name, text: Text) -> bool:
     signs_for_another = text.search(r"(?:\bby:|<represents>)\s*$", Span(max(0, name.start - 30), name.start))
     has_a_line = text.search(r"(?<!\w)by\b|/s/|_{4}|<closing>", Span(name.end, name.end + BLOCK_LENGTH))
     return bool(has_a_line) and not signs_for_another
+
+
+def block_headings(text: Text) -> Iterator[Name]:
+    """The names that fill the line above a "By:", with a legal form or without."""
+    source = text.source
+    for mark in text.all(r"(?<=\n)(?:by|<closing>)\.?:", text.closing):
+        line = source.line_at(mark.start() - 1)
+        first_word = FIRST_WORD.match(source.text, line.start, line.end)
+        # The line may start with "For" or "Por".
+        name = name_at(line.start, text) or (name_at(first_word.end(), text) if first_word else None)
+        if name and name.end >= line.end - 1:
+            yield name
 
 
 def signing_for_themselves(text: Text) -> Iterator[Name]:

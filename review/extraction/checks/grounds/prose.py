@@ -62,7 +62,7 @@ def _grounds(value: str, ranking: Ranking) -> list[Ground]:
 def _unless_stated(field: Field, entry: Entry, ranking: Ranking, labels: Labels) -> Entry:
     if field.required:  # Its absence sends the document to a person anyway.
         return entry
-    if readers.may_be_stated(ranking):
+    if readers.may_be_stated(ranking, readers.MAY_BE_OVERLOOKED):
         printed = ranking.ranked[0].candidate.value.replace("\n", ", ")
         return Entry(status="unknown", errors=(Error.of("overlooked", field.name, printed),))
     if ranking.weights == readers.LAW.weights and law.has_clause(Text.of(labels.source)):

@@ -66,6 +66,11 @@ def test_parties_come_without_aliases_and_addresses(listed, parties):
             ["Elm Inc.", "Yew Ltd"],
         ),
         (
+            'This Agreement is between Elm Inc. ("Elm") and Yew Ltd ("Yew").\nThe parties agree as follows.\n'
+            "IN WITNESS WHEREOF they have signed.\nElm Inc.\nBy: ____\nYew Ltd\nBy: ____\nOak Partners\nBy: ____",
+            ["Elm Inc.", "Yew Ltd"],
+        ),
+        (
             'Dear Sirs:\nYou have asked for information about Elm Inc. (the "Company") and will keep it secret.\n'
             "Very truly yours,\nELM INC.\nBy: /s/ Ann Lee\nAccepted and agreed:\nYew Partners LP\nBy: /s/ Bo Ray",
             ["Elm Inc.", "Yew Partners LP"],
