@@ -59,6 +59,8 @@ def _cues(text: Text) -> Iterator[Span]:
     """Of "on the one hand" and "on the other hand", only the first can start a list."""
     has_had_a_side = False
     for cue in text.all(PREAMBLE_CUE, Span(0, max(text.opening.end, OPENING_LENGTH))):
+        if text.source.line_at(cue.start()).file > 0:  # An annex does not say who the contract's parties are.
+            return
         is_first_half = text.at(r"\s+<also>\s+<between>", cue.end())  # As "made by" is in "made by and between".
         if not is_first_half and not (cue["side"] and has_had_a_side):
             yield Span(*cue.span())
