@@ -79,9 +79,10 @@ def _on_pages(source: Source, lines: list[SourceLine]) -> Said:
     titles = [found for found in titles if found.line.page is lines[0].page and found.title.kind != VOID]
     if heading := _main_heading(titles, source):
         return heading.said
-    if label := _main_label(titles):
+    text = bare(source.text[lines[0].start : lines[-1].end])
+    if label := _main_label(titles, _prints(text, "invoice_labels")):
         return label.said
-    return Said(_by_wording(bare(source.text[lines[0].start : lines[-1].end])))
+    return Said(_by_wording(text))
 
 
 def _titles(source: Source, lines: list[SourceLine]) -> Iterator[_Printed]:
@@ -129,6 +130,9 @@ def _is_heading(found: _Printed, source: Source) -> bool:
         return False
     if found.span != cells[-1] and source[cells[-1]][0].isdigit():
         return False  # It labels the next cell.
+    below = source.cell_below(found.span)
+    if source[found.span][0].islower() or (title.kind in REFERRED_TO and below and source[below][0].isdigit()):
+        return False  # It is the end of a wrapped label, or labels the cell below.
     return found.is_capitals or not (title.is_vague or title.is_qualified)
 
 
@@ -152,7 +156,7 @@ def _main_heading(titles: list[_Printed], source: Source) -> _Printed | None:
     return main
 
 
-def _main_label(titles: list[_Printed]) -> _Printed | None:
+def _main_label(titles: list[_Printed], has_invoice_labels: bool) -> _Printed | None:
     """Without a heading, the first title that labels a number says what the number is of.
 
     An order's or a delivery note's number gives way to an invoice's, unless it comes first and alone is in capitals.
@@ -165,9 +169,10 @@ def _main_label(titles: list[_Printed]) -> _Printed | None:
         is_prominent = found.is_capitals and len(found.line.cells) < CELLS_OF_A_TABLE
         if found.title.is_vague:
             is_at_the_top = found.line.index < TOP_LINES and found.line.page.origin != "ocr"
-            if is_prominent and is_at_the_top and not invoices:
+            is_contradicted = found.title.kind != CREDIT_NOTE and bool(invoices or has_invoice_labels)
+            if is_prominent and is_at_the_top and not is_contradicted:
                 return found
-        elif found.title.kind not in REFERRED_TO or not invoices:
+        elif found.title.kind not in REFERRED_TO or not (invoices or has_invoice_labels):
             return found
         elif is_prominent and not any(invoice.is_capitals for invoice in invoices):
             return found
@@ -176,13 +181,13 @@ def _main_label(titles: list[_Printed]) -> _Printed | None:
 
 def _by_wording(text: str) -> str:
     """For a page without any title."""
-
-    def prints(topic: str) -> bool:
-        return any(phrase in text for phrase in listed(topic))
-
-    if prints("opening_balances") and prints("closing_balances"):
+    if _prints(text, "opening_balances") and _prints(text, "closing_balances"):
         return "statement"
-    return PRO_FORMA if prints("denials") else ""
+    return PRO_FORMA if _prints(text, "denials") else ""
+
+
+def _prints(text: str, topic: str) -> bool:
+    return any(phrase in text for phrase in listed(topic))
 
 
 def settled(said: str, is_negative: bool) -> str:

@@ -13,6 +13,8 @@ KINDS = (*PAYABLE_KINDS, PRO_FORMA, "quote", "order", "delivery_note", "reminder
 # The title of a document that may raise an earlier invoice as well as lower it.
 CORRECTIVE = "corrective"
 LONGEST_CELL = 100
+# With more words after the title, the cell is a sentence.
+MOST_WORDS_AFTER = 4
 Words = tuple[str, ...]
 
 
@@ -66,7 +68,10 @@ def _may_lead(word: str) -> bool:
 def _may_follow(kind: str, rest: Words) -> bool:
     """A number or a reference may: "Quote 17", "Reminder for invoice 17". Not so "Quote Media" or "Order total"."""
     words = [word for word in rest if word not in listed("qualifiers")]
-    if not words or words[0] in listed("number_words"):
+    if sum(len(word) > 2 and word.isalpha() for word in words) > MOST_WORDS_AFTER:
+        return False
+    is_class_letter = len(words) == 1 and len(words[0]) == 1  # As in "Factura A".
+    if not words or words[0] in listed("number_words") or is_class_letter:
         return True
     if words[0] in listed("links"):  # "Bill to" heads an address, on quotes too.
         return kind != INVOICE or any(word.isdigit() for word in words)
