@@ -172,9 +172,11 @@ def _main_label(titles: list[_Printed], has_invoice_labels: bool) -> _Printed | 
             is_contradicted = found.title.kind != CREDIT_NOTE and bool(invoices or has_invoice_labels)
             if is_prominent and is_at_the_top and not is_contradicted:
                 return found
-        elif found.title.kind not in REFERRED_TO or not (invoices or has_invoice_labels):
-            return found
-        elif is_prominent and not any(invoice.is_capitals for invoice in invoices):
+        elif (
+            found.title.kind not in REFERRED_TO
+            or not (invoices or has_invoice_labels)
+            or (is_prominent and not any(invoice.is_capitals for invoice in invoices))
+        ):
             return found
     return next((found for found in invoices if found.title.kind == INVOICE), None)
 

@@ -54,7 +54,7 @@ def title_in(cell: str) -> Title | None:
     for skipped, is_qualified in ((0, False), (start, False), (start + 1, True)):
         if found := _leading_title(words[skipped:]):
             phrase, kind, rest = found
-            if _may_follow(kind, rest):
+            if _may_follow(kind, rest, is_qualified):
                 has_value = is_label or any(word not in listed("qualifiers") for word in rest)
                 return Title(kind, phrase in listed("vague"), has_value, is_qualified)
     return None
@@ -65,10 +65,10 @@ def _may_lead(word: str) -> bool:
     return is_ordinal or word in listed("qualifiers") or word in listed("number_words") or word in listed("links")
 
 
-def _may_follow(kind: str, rest: Words) -> bool:
+def _may_follow(kind: str, rest: Words, is_qualified: bool) -> bool:
     """A number or a reference may: "Quote 17", "Reminder for invoice 17". Not so "Quote Media" or "Order total"."""
     words = [word for word in rest if word not in listed("qualifiers")]
-    if sum(len(word) > 2 and word.isalpha() for word in words) > MOST_WORDS_AFTER:
+    if sum(len(word) > 2 and word.isalpha() for word in words) > (1 if is_qualified else MOST_WORDS_AFTER):
         return False
     is_class_letter = len(words) == 1 and len(words[0]) == 1  # As in "Factura A".
     if not words or words[0] in listed("number_words") or is_class_letter:

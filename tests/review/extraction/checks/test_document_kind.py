@@ -51,7 +51,7 @@ def test_a_mention_is_no_title(mention):
         ("PURCHASE ORDER #4500\nInvoice to: Almendro Ltd", "order"),
         ("PRESUPUESTO Nº 12\nNº factura: P-12", "quote"),
         ("Presupuesto: P-843\nFecha de factura: 14/03/2026", "invoice"),
-        ("Fecha        Remito\n14/03/2026   0008-3800", "invoice"),
+        ("Fecha        Remito\n14/03/2026   0008-3800\nFactura nº 7", "invoice"),
         ("Albarán nº 12\nFactura nº 7", "invoice"),
         ("ALBARÁN Nº 12\nFACTURA Nº 7", "invoice"),
         ("PURCHASE ORDER #4500\nInvoice no. 7", "invoice"),

@@ -4,6 +4,7 @@ import pytest
 
 from review.models import Supplier, SupplierFact
 from review.services import gate
+from review.services.holds import mails
 from review.services.reviewing import decisions, deletion, editing
 from review.services.reviewing.claims import Refused
 from review.services.reviewing.editing import Typed
@@ -118,3 +119,12 @@ def test_an_account_in_the_mails_body_is_held(reviewer, is_known):
 
 def test_a_mail_that_repeats_the_invoices_account_holds_nothing(prepared):
     assert fresh(mailed(f"Nuestra cuenta es {OLD_ACCOUNT}.")).status == "approved"
+
+
+def test_an_approved_invoice_that_comes_again_with_a_new_account_returns_to_the_queue(prepared):
+    document = mailed("Adjunto la factura.")
+    mails.look_again(document)
+    assert fresh(document).status == "approved"
+    mailed(f"Paguen en {THIRD_ACCOUNT}.")
+    mails.look_again(fresh(document))
+    assert (fresh(document).status, holds(document)) == ("needs_review", ["account_changed"])
