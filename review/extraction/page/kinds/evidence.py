@@ -163,20 +163,21 @@ def _main_label(titles: list[_Printed], has_invoice_labels: bool) -> _Printed | 
     """
     labels = [found for found in titles if found.is_capitals or not found.title.is_qualified]
     invoices = [found for found in labels if found.title.kind in INVOICES and not found.title.is_vague]
+    names_an_invoice = bool(invoices) or has_invoice_labels
+    has_invoice_in_capitals = any(invoice.is_capitals for invoice in invoices)
     for found in labels:
         if not found.is_in_head or found.title.is_qualified:
             continue
+        kind = found.title.kind
         is_prominent = found.is_capitals and len(found.line.cells) < CELLS_OF_A_TABLE
         if found.title.is_vague:
             is_at_the_top = found.line.index < TOP_LINES and found.line.page.origin != "ocr"
-            is_contradicted = found.title.kind != CREDIT_NOTE and bool(invoices or has_invoice_labels)
-            if is_prominent and is_at_the_top and not is_contradicted:
-                return found
-        elif (
-            found.title.kind not in REFERRED_TO
-            or not (invoices or has_invoice_labels)
-            or (is_prominent and not any(invoice.is_capitals for invoice in invoices))
-        ):
+            is_own = is_prominent and is_at_the_top and (kind == CREDIT_NOTE or not names_an_invoice)
+        elif kind in REFERRED_TO:
+            is_own = not names_an_invoice or (is_prominent and not has_invoice_in_capitals)
+        else:
+            is_own = True
+        if is_own:
             return found
     return next((found for found in invoices if found.title.kind == INVOICE), None)
 
