@@ -1,4 +1,4 @@
-"""The review screen's cost on the server, for a short invoice and for long ones, driven by Chromium.
+"""The review screen's cost on the server, for an invoice of 300 rows, driven by Chromium.
 
     uv run python -m tests.benchmarks.workbench [CHECKOUT]
 
@@ -19,7 +19,7 @@ from tests.support.browser import QUIET, chromium_path, log_in
 from tests.support.desk import entry, settle
 from tests.support.scripted import case
 
-ROWS = (2, 300)
+ROWS = (300,)
 KEYSTROKES = 5
 
 
@@ -72,8 +72,11 @@ def main(checkouts):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         for name, command in commands.items():
-            sites.MANAGE = command
-            with tempfile.TemporaryDirectory() as folder, sites.Site(Path(folder)) as site, browser.new_page() as page:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                sites.Site(Path(folder), command) as site,
+                browser.new_page() as page,
+            ):
                 site.env["RESERVO_SWEEP_SECONDS"] = "600"
                 server = site.start()
                 page.set_default_timeout(120_000)
