@@ -125,7 +125,7 @@ def _is_explained(field: Field, statement: Statement, values: Sequence[str], sou
         if field.name == roles.TOTAL and _amount(entries, roles.AMOUNT_DUE):
             return True  # The amount due is compared in its place.
     printed = _amount(entries, field.name)
-    steps = [(0, step, -step) for name in ADJUSTMENTS if (step := _amount(entries, name))]
+    steps = [(Decimal(0), step, -step) for name in ADJUSTMENTS if (step := _amount(entries, name))]
     return any(printed + sum(chosen) in amounts for chosen in product(*steps))
 
 
