@@ -42,7 +42,9 @@ def is_explained(field: Field, rival: Place, entry: Entry, sums: Sums, facts: Fa
         return True
     if field.name not in {roles.TOTAL, roles.SUBTOTAL}:
         return False
-    if _is_converted(rival, sums, checks) or other in _steps(field.name, sums) or _is_a_section(other, sums):
+    if other in _steps(field.name, sums) or _is_a_section(other, sums):
+        return True
+    if _is_converted(rival, entry.places[0], sums, checks):
         return True
     if field.name == roles.SUBTOTAL:
         return _is_a_base_by_rate(other, entry, sums, checks)
@@ -54,11 +56,17 @@ def is_explained(field: Field, rival: Place, entry: Entry, sums: Sums, facts: Fa
     return not other or is_count or (rival.rank < Rank.STRONG and is_left_due(other, sums, facts))
 
 
-def _is_converted(rival: Place, sums: Sums, checks: Checks) -> bool:
+def _is_converted(rival: Place, chosen: Place, sums: Sums, checks: Checks) -> bool:
     """The sums may be printed again in the currency of the seller's books. The lines show which are the invoice's."""
-    own = sums.values.get(roles.CURRENCY)
-    named = [printed.codes for printed in currencies_in(fold(rival.quote))]
-    return bool(own and named) and passed("lines_sum_to_total", checks) and all(own not in codes for codes in named)
+    if not sums.values.get(roles.CURRENCY) or not chosen.rank or not passed("lines_sum_to_total", checks):
+        return False
+    own = {sums.values[roles.CURRENCY], *_currencies_by(chosen)}
+    named = _currencies_by(rival)
+    return bool(named) and named.isdisjoint(own)
+
+
+def _currencies_by(place: Place) -> set[str]:
+    return {code for printed in currencies_in(fold(place.quote)) for code in printed.codes}
 
 
 def _steps(name: str, sums: Sums) -> set[Decimal]:

@@ -109,3 +109,9 @@ def test_an_amount_due_that_the_deductions_do_not_leave_fails():
 def test_a_deposit_that_the_terms_ask_for_has_not_been_paid():
     done = extract(HEAD + "Deposit    30.00    on order\n\n" + TABLE + "Total    100.00")
     assert (done.result.values["prepaid_amount"], done.result.values["payable_total"]) == (None, "100.00")
+
+
+def test_a_second_total_in_the_same_currency_is_no_conversion_whatever_the_currency_field_says():
+    sums = "Currency    RON\nTotal    $110.00\nTotal gross    $100.00"
+    total = {"stated_total": ("Total gross $100.00", "100.00"), "currency": ("Currency RON", "RON")}
+    assert ("stated_total", "two_values") in codes(run(HEAD + TABLE + sums, answers(**FIELDS | total)).result)
