@@ -54,7 +54,7 @@ def customers_by_page(labels: Labels) -> Ranking:
 def _is_another_fields(candidate: Candidate, labels: Labels) -> bool:
     """An admin's type may have a field for a third party, such as the carrier."""
     owners = (
-        labels.doc_type.by_name.get(found.field or "") for found in labels.at(candidate.spans[0]) if found.rank.tight
+        labels.doc_type.by_name.get(found.field or "") for found in labels.at(candidate.spans[-1]) if found.rank.tight
     )
     names = {owner.name for owner in owners if owner and owner.kind is Kind.TEXT and owner.shape in {None, Shape.NAME}}
     return bool(names - {roles.VENDOR_NAME, roles.CUSTOMER_NAME})
