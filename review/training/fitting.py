@@ -13,7 +13,7 @@ from review.training.specimens import Specimen
 
 # A feature that fewer layouts show would only learn those layouts.
 MIN_LAYOUTS = 3
-LOWEST_THRESHOLD = 0.9
+LOWEST_THRESHOLD = 0.85
 NEVER = 2.0
 Vector = NDArray[np.float64]
 

@@ -10,10 +10,8 @@ from review.extraction.candidates.parties.tax_ids import tax_ids_by_page
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import ranking_of
 from review.extraction.doctypes import roles
-from review.extraction.page.knowledge import tax_id_key
+from review.extraction.evaluation.matching import is_right
 from review.extraction.scoring.scorer import Candidate
-from review.extraction.text.business_names import is_same_business
-from review.extraction.text.folding import bare
 from review.training.fitting import Choice, Task
 from review.training.specimens import Specimen
 
@@ -25,24 +23,19 @@ def _choices(fields: tuple[str, ...], reader: Reader, specimen: Specimen) -> Ite
     for name in fields:
         if name in specimen.fields and name in specimen.doc_type.by_name:
             ranking = reader(specimen, name)
-            is_right = [_is_right(name, candidate.value, specimen) for candidate in ranking.candidates]
-            yield Choice(ranking.candidates, is_right, ranking.key)
+            marks = [_is_right(name, candidate.value, specimen) for candidate in ranking.candidates]
+            yield Choice(ranking.candidates, marks, ranking.key)
 
 
 def _is_right(name: str, value: str, specimen: Specimen) -> bool:
     right = specimen.fields[name]
     if right is None:
         return False
-    if name == roles.VENDOR_NAME:
-        return any(is_same_business(value, known) for known in (right, *specimen.vendor_aliases))
-    if name == roles.CUSTOMER_NAME:
-        return is_same_business(value, right)
-    if name in {roles.VENDOR_TAX_ID, roles.CUSTOMER_TAX_ID}:
-        return tax_id_key(value) == tax_id_key(right)
     if name in {roles.ISSUE_DATE, roles.DUE_DATE}:  # An open order of day and month is for the checks to report.
         year, month, day = value.split("-")
         return right in {value, f"{year}-{day}-{month}"}
-    return bare(value) == bare(right)
+    aliases = specimen.vendor_aliases if name == roles.VENDOR_NAME else ()
+    return is_right(specimen.doc_type.by_name[name], right, value, aliases)
 
 
 def _own_reader(specimen: Specimen, name: str) -> Ranking:
@@ -82,7 +75,7 @@ TASKS = (
     _task(roles.PURCHASE_ORDER),
     _task(roles.ISSUE_DATE),
     _task(roles.DUE_DATE),
-    _task(roles.CURRENCY),
+    _task(roles.CURRENCY, errors=0.025),
     # No documents of admins' own types are labelled, so built-in fields stand in, read by their labels alone.
     _task(
         "by_label",

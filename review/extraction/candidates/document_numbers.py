@@ -109,7 +109,8 @@ def _unlabelled(labels: Labels) -> Iterator[Span]:
             cell = cell_at(source, span.start)
             near = (other for other in (cell, cell.left, cell.above) if other)
             is_named = any(other.topics.names & NUMBER_TOPICS for other in near)
-            if is_named or not (has_amount or looks_like(cell).address or looks_like(cell).contact):
+            is_slight = has_amount or span.end - span.start <= 2 or line.index >= HEAD_LINES
+            if is_named or not (is_slight or looks_like(cell).address or looks_like(cell).contact):
                 yield span
 
 

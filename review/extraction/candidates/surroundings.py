@@ -1,7 +1,9 @@
 """Features that any printed value has: its labels, the words around it, and its place on the page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cache
 
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.cells import Cell, cell_at, printed_pages
@@ -26,10 +28,14 @@ def each(prefix: str, names: Iterable[str]) -> Features:
     return {f"{prefix}:{name}": 1.0 for name in names}
 
 
-def step(name: str, amount: float, limits: Sequence[float]) -> Features:
+def step(name: str, amount: float, limits: tuple[float, ...]) -> Features:
     """One feature for the range that the amount is in, so that the weights need not grow in a straight line."""
-    limit = next((limit for limit in limits if amount <= limit), None)
-    return {f"{name}>{limits[-1]:g}" if limit is None else f"{name}<={limit:g}": 1.0}
+    return {_step_names(name, limits)[bisect_left(limits, amount)]: 1.0}
+
+
+@cache
+def _step_names(name: str, limits: tuple[float, ...]) -> list[str]:
+    return [*(f"{name}<={limit:g}" for limit in limits), f"{name}>{limits[-1]:g}"]
 
 
 def on_tills_too(features: Features, labels: Labels) -> Features:

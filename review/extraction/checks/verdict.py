@@ -87,6 +87,6 @@ def _counts(field: Field, chosen: Place, rival: Place) -> bool:
 
 
 def _is_only_wording(field: Field, error: Error) -> bool:
-    """A doubtful letter in a line's description or in the vendor's address is shown, but nothing is booked by it."""
+    """A doubtful letter in a description, an address or our own name is shown, but nothing is booked by it."""
     is_description = field.name == roles.LINES and error.column == "description"
-    return is_description or (field.name == roles.VENDOR_ADDRESS and not field.required)
+    return is_description or (field.name in {roles.VENDOR_ADDRESS, roles.CUSTOMER_NAME} and not field.required)

@@ -15,6 +15,7 @@ class Analysed:
         self._remembered = {}
 
 
+_UNKNOWN: Any = object()
 Subject = TypeVar("Subject", bound=Analysed)
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
@@ -30,10 +31,10 @@ def remembered(
 
     @wraps(work)
     def recall(subject: Subject, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Outcome:
-        key = (work, *arguments, *named.items())
-        if key not in subject._remembered:
-            subject._remembered[key] = work(subject, *arguments, **named)
-        outcome: Outcome = subject._remembered[key]
+        key = (work, arguments, *named.items()) if named else (work, arguments)
+        outcome: Outcome = subject._remembered.get(key, _UNKNOWN)
+        if outcome is _UNKNOWN:
+            outcome = subject._remembered[key] = work(subject, *arguments, **named)
         return outcome
 
     return recall

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 from statistics import median
 
 from reservo_site.core.reading import Box
@@ -119,16 +121,18 @@ def is_narrow(line: SourceLine) -> bool:
 
 
 def cell_at(source: Source, offset: int) -> Cell:
-    return _cell(source, source.cell_at(offset))
+    line = source.line_at(offset)
+    cells = cells_of(source, line)
+    return cells[min(bisect_right(line.cells, offset, key=itemgetter(1)), len(cells) - 1)]
 
 
 def cells_of(source: Source, line: SourceLine) -> list[Cell]:
-    return [_cell(source, span) for span in line.cells]
+    return _cells_of(source, line.index)
 
 
 @remembered
-def _cell(source: Source, span: Span) -> Cell:
-    return Cell(source, span)
+def _cells_of(source: Source, line: int) -> list[Cell]:
+    return [Cell(source, span) for span in source.lines[line].cells]
 
 
 @remembered

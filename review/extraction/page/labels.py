@@ -17,6 +17,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.analysis import Analysed, remembered
+from review.extraction.page.cells import cell_at
 from review.extraction.page.identifiers import accounts
 from review.extraction.page.label_context import is_about_another
 from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
@@ -37,6 +38,8 @@ FIGURE_REACH = 4.5
 IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:[+#]\w[\w./-]*)*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
 # Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
 GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
+PERIOD = (roles.PERIOD_START, roles.PERIOD_END)
+UNTIL = re.compile(r"(?:to|al?|au|bis|t/m|hasta(?: el)?) \d")
 SLASH = re.compile(r"\.? ?/ ?")
 # The values by a label, whether nothing stands between, and whether they stand below it.
 Found = tuple[list[Printed], bool, bool]
@@ -272,6 +275,7 @@ class Labels(Analysed):
         values = self._values_in(Span(label.end, self._stop(index, end)), owner)
         if not values:
             return None
+        last_day = self._last_day_below(values[0], owner) if len(values) == 1 else []
         between = source.folded[label.end : values[0].span.start]
         strangers = _strangers(between)
         between = re.sub(r"\([^()]*\)", "()", between)
@@ -283,7 +287,12 @@ class Labels(Analysed):
             strangers and re.search(r"  [^\W\d]{3}.*  |[a-z]{4}\.\s", between)
         ):
             return None
-        return self._run_of(values), not strangers and "\n" not in between, False
+        return self._run_of(values) + last_day, not strangers and "\n" not in between, False
+
+    def _last_day_below(self, first: Printed, owner: Field) -> list[Printed]:
+        """A period may wrap: "del 01/10/2026" over "al 31/10/2026"."""
+        under = cell_at(self.source, first.span.start).next if owner.name in PERIOD else None
+        return self._values_in(under.span, owner)[:1] if under and UNTIL.match(under.folded) else []
 
     def _closes_with_figure(self, label: Label, end: int) -> bool:
         """A long label with its amount at the end of the line is no running text."""
@@ -321,9 +330,16 @@ class Labels(Analysed):
         gap = re.compile(r"[ .:#)º°=-]*(?:\([A-Z]{2}\) )?").match(self.source.text, label.end, end)
         assert gap  # It also matches nothing.
         is_code = owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID, Shape.IBAN}
+        if owner.shape is Shape.NAME and gap.end() < end and self._heads_a_column(label, gap.end()):
+            return None
         if gap.end() >= end or not (is_code or ":" in gap[0] or "  " in gap[0]):
             return None
         return self._text_in(Span(gap.end(), self.source.cell_at(gap.end()).end), owner)
+
+    def _heads_a_column(self, label: Label, beside: int) -> bool:
+        """Whether the text beside a party's heading is far off, and so starts the other party's block."""
+        heading, other = cell_at(self.source, label.start), cell_at(self.source, beside)
+        return heading.next is not None and other.box.x0 - heading.box.x1 > heading.line.page.width / 5
 
     def _text_in(self, cell: Span, owner: Field) -> Printed | None:
         """The cell up to the next label with a colon. A cell that is a label holds no value."""

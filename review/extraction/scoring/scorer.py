@@ -15,6 +15,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
+from operator import mul
 from typing import NamedTuple
 
 from review.extraction.page.source import Span
@@ -45,7 +47,9 @@ class Scorer:
     threshold: float = 2.0
 
     def score(self, features: Features) -> float:
-        return sum(self.weights.get(name, 0.0) * amount for name, amount in features.items())
+        weights = map(self.weights.get, features, repeat(0.0))
+        total: float = sum(map(mul, weights, features.values()))
+        return total
 
     def rank(self, candidates: Sequence[Candidate], key: Callable[[str], Hashable] = str) -> list[Ranked]:
         """The best candidate of each value, likeliest first. Values with the same `key` are one value."""

@@ -24,13 +24,18 @@ class _Index(NamedTuple):
     phrases: dict[tuple[str, ...], set[str]]
     beginnings: dict[str, set[str]]
     endings: dict[str, set[str]]
+    # Of the phrases with several words.
+    first_words: set[str]
+    fillers: frozenset[str]
 
 
 @cache
 def _index() -> _Index:
     """In a list, `pedido*` stands for any word that starts so, and `*datum` for any that ends so."""
     lists = {name for language in languages().values() for name in language if name.startswith("about_")}
-    index = _Index(defaultdict(set), defaultdict(set), defaultdict(set))
+    index = _Index(
+        defaultdict(set), defaultdict(set), defaultdict(set), set(), words("connectors") | words("name_joiners")
+    )
     for name in (*lists, *OTHER_LISTS):
         topic = name.removeprefix("about_")
         for entry in words(name):
@@ -42,6 +47,7 @@ def _index() -> _Index:
             is_lone_letter = len("".join(phrase)) == 1 and name in OTHER_LISTS
             if phrase and not is_lone_letter:
                 index.phrases[phrase].add(topic)
+    index.first_words.update(phrase[0] for phrase in index.phrases if len(phrase) > 1)
     return index
 
 
@@ -54,20 +60,20 @@ def _of_word(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
 def topics_of(text: str) -> Topics:
     printed = tokens(text)
-    phrases = _index().phrases
+    index = _index()
     names: set[str] = set()
     known: set[int] = set()
     for at, word in enumerate(printed):
-        if word.isdigit() or word in words("connectors") or word in words("name_joiners"):
-            known.add(at)
-        if of_word := _of_word(word):
+        of_word = _of_word(word)
+        if of_word or word.isdigit() or word in index.fillers:
             names |= of_word
             known.add(at)
-        for length in range(2, LONGEST_PHRASE + 1):
+        for length in range(2, LONGEST_PHRASE + 1) if word in index.first_words else ():
             phrase = printed[at : at + length]
-            if len(phrase) == length and phrase in phrases:
-                names |= phrases[phrase]
+            if len(phrase) == length and phrase in index.phrases:
+                names |= index.phrases[phrase]
                 known.update(range(at, at + length))
     return Topics(frozenset(names), len(printed) - len(known))

@@ -24,7 +24,16 @@ DOMAIN = re.compile(r"(?:@|www ?\. ?|//)(?:www\.)?((?:[\w-]+\.)*[\w-]{2,})\.[a-z
 TOWN = re.compile(
     r"(?<![\d.,])\d{4,5},? (?:[a-z]{2} )?([a-z]{3,}(?: [a-z]{3,})?)|([a-z]+(?: [a-z]+)?), [a-z]{2} +\d{5}"
 )
-NO_NAME = {"address", "known_words_only", "is_label", "is_heading", "is_the_town", "above:legal_form", "above:address"}
+NO_NAME = {
+    "digits",
+    "address",
+    "known_words_only",
+    "is_label",
+    "is_heading",
+    "is_the_town",
+    "above:legal_form",
+    "above:address",
+}
 # What a block says about its party. These pass from one printing of a name to the others.
 SHARED = ("side:", "block:imprint", "block:register", "block:contact", "line:register", "introduced", "in_last_lines")
 

@@ -12,9 +12,10 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, printed_pages
 from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source, Span, within
-from review.extraction.text.business_names import legal_forms_in
+from review.extraction.text.business_names import has_legal_form, legal_forms_in
 from review.extraction.text.folding import fold, tokens
 from review.extraction.text.languages import any_of, pattern, words
+from review.extraction.text.topics import topics_of
 
 # Any text this near to the top or the bottom may be a name. Further in, it needs a legal form or a heading.
 HEAD_LINES, FOOT_LINES = 22, 10
@@ -23,6 +24,7 @@ MAX_NAMES = 90
 MAX_WORDS = 12
 # What parts the items of one line, as in a footer or over a letter's window.
 SEPARATOR = re.compile(r" ?[|·•●▪]+ ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )")
+NUMBER_AFTER_A_NAME = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$")
 WORD = re.compile(r"\S+")
 
 
@@ -40,7 +42,7 @@ def names_on(labels: Labels) -> list[Name]:
     found: dict[tuple[Span, ...], Name] = {}
     for cell, is_prominent in _cells(labels):
         for name in _names_in(cell):
-            if is_prominent or name.has_legal_form or is_introduced(name, source):
+            if name.has_legal_form or (is_prominent and _may_be_a_name(name)) or is_introduced(name, source):
                 found[name.spans] = name
     names = list(islice(found.values(), MAX_NAMES))
     return names + list(_wrapped(names, labels))
@@ -58,7 +60,22 @@ def _cells(labels: Labels) -> Iterator[tuple[Cell, bool]]:
         for cell in cells_of(source, line):
             is_priced = any(number.has_cents for number in within(source.numbers, Span(cell.span.start, line.end)))
             is_placed = line.index in prominent or blocks.block_at(cell.span.start) is not None
+            if not is_placed and not _may_hold_a_name(cell):
+                continue
             yield cell, is_placed and not (is_priced and line.index > 3 and not _is_over_an_address(cell))
+
+
+def _may_hold_a_name(cell: Cell) -> bool:
+    return len(cell.text) > 5 and (has_legal_form(cell.text) or bool(pattern("operators").search(cell.folded)))
+
+
+def _may_be_a_name(name: Name) -> bool:
+    """Rules out what is plainly something else, which halves the work. A trade alone may be a name's second line."""
+    topics = topics_of(name.text)
+    if not topics.unknown_words and not topics.names & {"trades", "professions"}:
+        return False
+    has_digits = any(map(str.isdigit, name.text))
+    return not (has_digits and (is_address(fold(name.text)) or topics.names - {"trades", "number"}))
 
 
 def _is_over_an_address(cell: Cell) -> bool:
@@ -79,6 +96,8 @@ def _names_in(cell: Cell) -> Iterator[Name]:
 def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
     """Up to a legal form, if there is one. Otherwise the whole item, less what leads up to a name or follows it."""
     text = source[item]
+    if not re.search(r"[^\W\d]\W?[^\W\d]", text):
+        return
     forms = list(legal_forms_in(text))
     lead = _lead().match(fold(text))
     start = lead.end() if lead else 0
@@ -131,7 +150,7 @@ def _end_without_details(text: str, start: int) -> int:
     comma = folded.find(", ", start)
     if comma > start and is_address(folded[comma + 2 :]) and not is_address(folded[start:comma]):
         return comma
-    details = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$").search(folded, start + 1)
+    details = NUMBER_AFTER_A_NAME.search(folded, start + 1)
     registration = pattern("registrations").search(folded, start + 4)
     return min([len(text), *(found.start() for found in (details, registration) if found)])
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from review.extraction.candidates.parties.name_features import described_names
+from review.extraction.candidates.parties.name_features import described_names, is_a_business
 from review.extraction.candidates.parties.shapes import looks_like
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.ranking import Key, Ranking
@@ -159,7 +160,18 @@ def vendors_but_us(labels: Labels) -> Ranking:
     ranking = vendors_by_page(labels)
     if not labels.source.knowledge.companies or is_our_own_invoice(labels):
         return ranking
-    return ranking.only(lambda candidate: not _holds_our_name(candidate, labels))
+    others = ranking.only(lambda candidate: not _holds_our_name(candidate, labels)).candidates
+    businesses = {ranking.key(each.value) for each in others if is_a_business(each.spans, each.features)}
+    rivalled = [_without_rival(each) if businesses <= {ranking.key(each.value)} else each for each in others]
+    return replace(ranking, candidates=rivalled)
+
+
+def _without_rival(candidate: Candidate) -> Candidate:
+    """The candidate as it would be described if our own name stood under a heading for the customer."""
+    features = {name: amount for name, amount in candidate.features.items() if not name.endswith("has_rival")}
+    if is_a_business(candidate.spans, features) and not features.keys() & {"unread_picture", "side:other"}:
+        features["sole_business"] = 1.0
+    return replace(candidate, features=features)
 
 
 def _holds_our_name(candidate: Candidate, labels: Labels) -> bool:

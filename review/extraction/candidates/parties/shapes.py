@@ -1,7 +1,7 @@
 """Whether a text looks like an address, a way of contact or a registration."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from review.extraction.page.analysis import remembered
@@ -41,6 +41,7 @@ def _street_ending() -> re.Pattern[str]:
     return re.compile(rf"[a-z-]{{3}}(?:{any_of(words('street_endings'))})\.? ?\d")
 
 
+@lru_cache(maxsize=1024)
 def is_address(folded: str) -> bool:
     street = pattern("streets").search(folded)
     if not re.search(r"\d", folded):

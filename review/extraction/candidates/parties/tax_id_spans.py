@@ -92,7 +92,9 @@ def tax_ids_on(labels: Labels) -> list[TaxId]:
 
 def _without_stray_letters(span: Span, text: str) -> Span:
     """The "ID" of "VAT ID 123456789" is no country, and a letter after a space may start the next word."""
-    if label := re.match(r"(?:ID|NO|NR)[ -]?(?=\d)", text):
+    label = re.match(r"(ID|NO|NR|[A-Z]{3,4})[ -]?(?=\d)", text)
+    is_a_word = label and (len(label[1]) == 2 or "tax_id" in topics_of(label[1]).names)
+    if label and is_a_word and not has_valid_digits(text):
         span, text = Span(span.start + label.end(), span.end), text[label.end() :]
     last = re.search(r" [A-Z]{1,2}$", text)
     if last and not has_valid_digits(text):

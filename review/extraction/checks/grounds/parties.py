@@ -1,8 +1,6 @@
 """The grounds `party` and `supplier`: whose name it is, and whether a value agrees with what is known of them."""
 
 from review.extraction.candidates.parties import names
-from review.extraction.candidates.parties.blocks import Side, blocks_of
-from review.extraction.candidates.parties.name_features import is_a_business
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.parties.tax_ids import is_our_tax_id
 from review.extraction.candidates.ranking import Ranking
@@ -29,10 +27,18 @@ def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
         return False
     if field.name == roles.CUSTOMER_NAME:
         return _has(printings, "first_of_other") or names.is_ours(name, labels)
+    if _is_also_the_customer(printings):
+        return False
     if _is_plainly_the_vendor(printings, probability, labels):
         return True
     is_likely = probability >= ranking.scorer.threshold and names.is_corroborated(printings)
     return is_likely and _is_probably_the_vendor(printings, labels)
+
+
+def _is_also_the_customer(printings: list[Candidate]) -> bool:
+    """An unlabelled buyer may be named again, perhaps in other words, as the place of delivery."""
+    is_headed_so = _has(printings, "first_of_other") or _has(printings, "elsewhere:side:other")
+    return is_headed_so and not (_has(printings, "first_of_vendor") or _has(printings, "line:register"))
 
 
 def _is_whole(name: str, ranking: Ranking) -> bool:
@@ -50,21 +56,24 @@ def _is_plainly_the_vendor(printings: list[Candidate], probability: float, label
         return True
     if _has(printings, "sender_line") or any("line:register" in each.features for each in legal):
         return True
-    return _has(printings, "sole_business") or _is_the_only_one_but_us(printings, labels)
+    if _has(printings, "sole_business"):
+        return True
+    # With a picture on the page, the one business may be the customer, unless that is known to be another.
+    has_rival = all("has_rival" in each.features for each in printings)
+    return not has_rival and _is_customer_known(labels)
 
 
-def _is_the_only_one_but_us(printings: list[Candidate], labels: Labels) -> bool:
-    others = (each for each in names.vendors_but_us(labels).candidates if each not in printings)
-    has_rival = any(is_a_business(each.spans, each.features) for each in others)
-    return _names_us(labels) and not has_rival and not _has(printings, "unread_picture")
+def _is_customer_known(labels: Labels) -> bool:
+    """By its heading, or as our own company."""
+    is_headed = any("first_of_other" in each.features for each in names.vendors_by_page(labels).candidates)
+    return is_headed or _names_us(labels)
 
 
 def _is_probably_the_vendor(printings: list[Candidate], labels: Labels) -> bool:
     """The other party is known by its heading or as our company, or nothing shows that there is another."""
     if _has(printings, "first_of_vendor") or (_has(printings, "legal_form") and _has(printings, "with_tax_id")):
         return True
-    is_other_headed = any(block.heading.side is Side.OTHER for block in blocks_of(labels).all)
-    return is_other_headed or _names_us(labels) or not _has(printings, "unread_picture")
+    return _is_customer_known(labels) or not _has(printings, "unread_picture")
 
 
 def _has(printings: list[Candidate], feature: str) -> bool:
