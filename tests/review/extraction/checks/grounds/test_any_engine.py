@@ -1,0 +1,163 @@
+"""A wrong value that the page does print is not approved, even from an engine that has no doubt about it."""
+
+from datetime import date
+
+import pytest
+
+from reservo_site.core.reading import read
+from review.extraction import loop
+from review.extraction.doctypes.schema import DocType, built_in
+from review.extraction.engines.local import LocalEngine
+from review.extraction.page.knowledge import Company, Knowledge, KnownSupplier, shape_of
+from review.extraction.page.source import Source
+from tests.support.local import extract
+from tests.support.scripted import CASES, Scripted, answers, codes, source_of
+
+VENDOR = "Thorn Packaging Ltd\nMill Lane 4, Derby DE1 2AB, England"
+HEAD = "Invoice number: 1047\nInvoice date: 24/03/2026"
+RIGHT = {"vendor_name": "Thorn Packaging Ltd", "invoice_number": "1047", "issue_date": ("24/03/2026", "2026-03-24")}
+US = Knowledge(companies=(Company(("Almendro S.L.",), ("B58378431",)),))
+UNHEADED = "Almendro S.L.              Brezo S.L.\nCalle Mayor 1              Calle Luna 2"
+
+
+def invoice(top=VENDOR, head=HEAD, foot=""):
+    return f"{top}\n\n{head}\n\nTotal    £100.00\n\n{foot}"
+
+
+def answered(text, knowledge=None, **changes):
+    given = {name: value if isinstance(value, tuple) else (value, value) for name, value in (RIGHT | changes).items()}
+    reply = answers(stated_total=("Total £100.00", "100.00"), **given)
+    return loop.run(source_of(text).knowing(knowledge or Knowledge()), built_in("invoice"), Scripted(reply))
+
+
+def read_locally(text, knowledge):
+    return loop.run(source_of(text).knowing(knowledge), built_in("invoice"), LocalEngine())
+
+
+def doubted(done):
+    return {error.field for error in done.result.errors}
+
+
+def test_a_plain_invoice_has_a_ground_for_each_required_value():
+    done = answered(invoice())
+    assert done.outcome == "approved"
+    assert "party" in done.result.grounds["vendor_name"]
+    assert all("label" in done.result.grounds[name] for name in ("invoice_number", "issue_date", "stated_total"))
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        (invoice(top=f"{VENDOR}\n\nRedwood Events Ltd\n9 Bay Street, York YO1 7HH"), "Redwood Events Ltd"),
+        (invoice(top="Jane Porter\nGraphic Designer\n7 Hill Road, Leeds LS1 4AB"), "Graphic Designer"),
+        (invoice(), "Derby"),
+        (invoice(), "Thorn"),
+        (invoice(foot="Delivered by Swift Parcels Ltd"), "Swift Parcels Ltd"),
+    ],
+)
+def test_another_name_on_the_page_is_not_the_vendor(text, wrong):
+    assert doubted(answered(text, vendor_name=wrong)) == {"vendor_name"}
+
+
+@pytest.mark.parametrize(
+    ("head", "foot", "wrong"),
+    [
+        ("Invoice no: 2026 0017", "", "2026"),
+        ("Invoice no: A / 0017", "", "0017"),
+        ("Serie: B   Folio: 1047", "", "1047"),
+        ("Invoice number: 1047\nAccount 55031", "", "55031"),
+        ("", "Inscrita en el Registro Mercantil, Tomo 12, Folio 48", "48"),
+    ],
+)
+def test_part_of_the_number_or_another_number_is_not_the_number(head, foot, wrong):
+    text = invoice(head=f"{head}\nInvoice date: 24/03/2026", foot=foot)
+    assert doubted(answered(text, invoice_number=wrong)) == {"invoice_number"}
+
+
+OTHER_DATES = [
+    "Trade licence\nIssue date: 15/02/2019",
+    "Next billing date: 15/02/2019",
+    "Original document\nInvoice date: 15/02/2019",
+    "Member since: 15/02/2019",
+]
+
+
+@pytest.mark.parametrize("foot", OTHER_DATES)
+def test_another_documents_date_is_never_approved_and_no_engine_is_told_to_give_it(foot):
+    text = invoice(head="Invoice number: 1047\nDate: 24/03/2026", foot=foot)
+    assert doubted(answered(text, issue_date=("15/02/2019", "2019-02-15"))) == {"issue_date"}
+    assert not any("2019" in attempt.feedback for attempt in answered(text).attempts)
+    local = extract(text)
+    assert local.result.values["issue_date"] == "2026-03-24" or local.outcome == "needs_review"
+
+
+def test_dates_over_groups_of_rows_are_no_conflict():
+    rows = "Concepto          Importe\nAlbarán 71  Fecha: 02/03/2026\nCajas              60,00\n"
+    rows += "Albarán 72  Fecha: 09/03/2026\nCinta              40,00\nTotal             100,00 €"
+    done = extract(f"Brezo S.L.\nFactura nº 1047\nFecha: 24/03/2026\n\n{rows}")
+    assert (done.result.values["issue_date"], "issue_date" in doubted(done)) == ("2026-03-24", False)
+
+
+@pytest.mark.parametrize("year", [1915, date.today().year + 3])
+def test_an_implausible_date_is_not_approved_under_the_clearest_label(year):
+    text = invoice(head=f"Invoice number: 1047\nInvoice date: 24/03/{year}")
+    assert ("issue_date", "implausible_date") in codes(answered(text, issue_date=(f"{year}", f"{year}-03-24")).result)
+
+
+@pytest.mark.parametrize(
+    ("foot", "field"), [("Due date: 23/04/2026", "due_date"), ("Pay to IBAN GB82 WEST 1234 5698 7654 32", "iban")]
+)
+def test_a_printed_due_date_or_account_cannot_be_called_absent(foot, field):
+    assert codes(answered(invoice(foot=foot)).result) == {(field, "overlooked")}
+
+
+def test_an_account_for_a_direct_debit_is_not_the_vendors():
+    account = "ES91 2100 0418 4502 0005 1332"
+    assert extract(invoice(foot=f"Transferencia a {account}")).result.values["iban"] == account.replace(" ", "")
+    assert extract(invoice(foot=f"Recibo domiciliado en su cuenta {account}")).result.values["iban"] is None
+
+
+def test_an_identifier_of_an_own_type_is_never_cut_at_a_space_unnoticed():
+    field = {"name": "account", "kind": "text", "shape": "identifier", "labels": ["Cuenta"]}
+    own = DocType.from_json({"name": "own", "fields": [field]})
+    assert extract("Cuenta: ES91 2100 0418 4502 0005 1332", own).result.values["account"].endswith("1332")
+    done = loop.run(source_of("Cuenta: 4471 0920"), own, Scripted(answers(own, account=("4471", "4471"))))
+    assert codes(done.result) == {("account", "cut_short")}
+
+
+def test_the_licence_date_case_gives_the_invoices_own_date_or_a_review():
+    path = CASES / "other/licence-date.txt"
+    done = loop.run(Source([read(path.read_bytes(), path.name)]), built_in("invoice"), LocalEngine())
+    assert not done.result.values["issue_date"].startswith("2019") or done.outcome == "needs_review"
+
+
+def test_our_own_company_being_one_party_makes_the_other_the_vendor():
+    assert doubted(read_locally(invoice(UNHEADED), Knowledge())) == {"vendor_name"}
+    done = read_locally(invoice(UNHEADED), US)
+    assert (done.outcome, done.result.values["vendor_name"]) == ("approved", "Brezo S.L.")
+    assert ("vendor_name", "our_own") in codes(answered(invoice(UNHEADED), US, vendor_name="Almendro S.L.").result)
+
+
+def test_on_our_own_sales_invoice_we_are_the_vendor():
+    top = "Almendro S.L.\nCalle Mayor 1, 28013 Madrid\nCIF: B58378431\n\nCliente\nBrezo S.L.\nCalle Luna 2"
+    values = read_locally(invoice(top), US).result.values
+    assert (values["vendor_name"], values["vendor_tax_id"]) == ("Almendro S.L.", "B58378431")
+
+
+def test_a_known_supplier_is_a_ground_for_its_name_and_the_shape_of_its_numbers():
+    brezo = KnownSupplier(1, ("BREZO SL",), ("ESB12345674",), number_shapes=(shape_of("0998"),))
+    top = UNHEADED + "\nCIF: B58378431             CIF: B12345674"
+    result = read_locally(invoice(top), Knowledge(suppliers=(brezo,))).result
+    assert result.values["vendor_name"] == "Brezo S.L."
+    assert all("supplier" in result.grounds[name] for name in ("vendor_name", "vendor_tax_id", "invoice_number"))
+
+
+def test_a_known_supplier_that_another_vendors_invoice_only_mentions_is_not_its_vendor():
+    carrier = KnownSupplier(1, ("Swift Parcels Ltd",))
+    done = read_locally(invoice(foot="Delivered by Swift Parcels Ltd"), Knowledge(suppliers=(carrier,)))
+    assert done.result.values["vendor_name"] == "Thorn Packaging Ltd"
+
+
+def test_a_value_without_a_ground_comes_with_the_runner_up():
+    entry = read_locally(invoice(UNHEADED), Knowledge()).result.entries["vendor_name"]
+    assert {entry.value, entry.runners_up[0].value} == {"Almendro S.L.", "Brezo S.L."}

@@ -1,0 +1,55 @@
+import pytest
+
+from review.extraction.text.business_names import has_legal_form, is_same_business
+from tests.support.local import extract
+from tests.support.scripted import source_of
+
+
+@pytest.mark.parametrize(
+    ("printed", "days"),
+    [
+        ("14 Mar1915:30", ["2019-03-14"]),
+        ("14.03.1915:30", ["2019-03-14"]),
+        ("Datum:29.07.2018/15:31", ["2018-07-29"]),
+        ("2018-08-31,6:14 PM", ["2018-08-31"]),
+        ("01.04. – 30.04.2026", ["2026-04-01", "2026-04-30"]),
+        ("15.12. bis 14.01.2026", ["2025-12-15", "2026-01-14"]),
+    ],
+)
+def test_dates_that_run_into_a_time_or_share_their_year(printed, days):
+    assert [found.readings("dmy")[0].isoformat() for found in source_of(printed).dates] == days
+
+
+@pytest.mark.parametrize("place", ["Reno, Nevada, 89501", "Fresno, Ca 93650", "(415) 555-0134"])
+def test_an_address_or_a_phone_number_in_the_us_puts_the_month_first(place):
+    assert source_of(f"Corner Pantry\n{place}\n03/04/26\nTotal $5.00").conventions.date_order == "mdy"
+
+
+@pytest.mark.parametrize(
+    ("lines", "currency"),
+    [
+        ("Total  S/ 118.00", "PEN"),
+        ("RM occupancy tax  $3.00\nTotal  $53.00", "USD"),
+        ("IVA 21% s/ 100,00  21,00", None),
+    ],
+)
+def test_letters_are_a_currency_only_where_they_stand_as_one(lines, currency):
+    assert extract(f"Hotel Sol\n{lines}").result.values["currency"] == currency
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Salas Río, S.L.", "SALAS RIO SL", True),
+        ("Ferreteria Hermanos Gi1", "Ferretería Hermanos Gil, C.B.", True),
+        ("Salas", "Salas del Turia Eventos S.L.", False),
+        ("Brezo S.L.", "Almendro S.L.", False),
+    ],
+)
+def test_two_names_of_one_business(one, other, same):
+    assert is_same_business(one, other) == same
+
+
+def test_two_letters_are_a_legal_form_only_in_capitals():
+    assert has_legal_form("Nordvik AB")
+    assert not has_legal_form("Lieferung ab Werk")
