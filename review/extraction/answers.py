@@ -21,7 +21,7 @@ class _Part(BaseModel):
 
 
 class Answer(_Part):
-    """`uncertain` is `found` with doubt, which only the local engine may express."""
+    """`uncertain` is `found` with doubt. It sends the value to a person, whatever its grounds."""
 
     field: str
     status: Literal["found", "absent", "elsewhere", "uncertain"]

@@ -1,4 +1,4 @@
-"""An engine reads a document. It never judges its own work."""
+"""An engine reads a document. It may doubt its own answer, but only the checks can approve one."""
 
 from collections.abc import Sequence
 from typing import Protocol

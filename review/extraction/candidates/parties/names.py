@@ -27,6 +27,8 @@ from review.extraction.text.topics import topics_of
 SURELY_OURS = 0.9
 # A known supplier's name that the scorer finds less likely than this is only mentioned, as a carrier or a bank is.
 MERE_MENTION = 0.05
+# Its tax ID or account settles a doubt between two businesses, if its name is at least this likely beside the other.
+NEARLY_AS_LIKELY = 0.1
 SHORTEST_BRAND = 3
 LINES_OF_A_SIGN = 3
 WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
@@ -194,11 +196,16 @@ def known_supplier(labels: Labels) -> KnownSupplier | None:
         named = [each for each in ranking.ranked if _is_named(each.candidate.value, supplier.names)]
         if not named or all("side:other" in each.candidate.features for each in named):
             continue
-        probability = sum(each.probability for each in named)
         is_identified = printed_ids & set(map(tax_id_key, supplier.tax_ids)) or printed_accounts & {*supplier.accounts}
         is_contradicted = bool(supplier.tax_ids and printed_ids) and not is_identified
-        has_likelier_rival = ranking.ranked[0] not in named and "legal_form" in ranking.ranked[0].candidate.features
-        if (is_identified and not has_likelier_rival) or (probability >= MERE_MENTION and not is_contradicted):
+        likeliest = ranking.ranked[0]
+        is_outranked = likeliest not in named and is_a_business(likeliest.candidate.spans, likeliest.candidate.features)
+        probability = sum(each.probability for each in named)
+        if is_identified:
+            fits = not is_outranked or probability >= likeliest.probability * NEARLY_AS_LIKELY
+        else:
+            fits = not is_outranked and not is_contradicted and probability >= MERE_MENTION
+        if fits:
             found.append(supplier)
     return found[0] if len(found) == 1 else None
 

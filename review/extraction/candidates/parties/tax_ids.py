@@ -1,6 +1,7 @@
 """Whose each tax ID is: the vendor's, the customer's, or a third party's."""
 
 import re
+from dataclasses import replace
 
 from review.extraction.candidates.parties.blocks import blocks_of
 from review.extraction.candidates.parties.names import customers, is_our_own_invoice, known_supplier, vendors
@@ -30,8 +31,9 @@ def vendor_tax_ids(labels: Labels, name: str) -> Ranking:
         ranking = ranking.only(lambda candidate: not is_our_tax_id(candidate.value, labels))
     supplier = known_supplier(labels)
     known = set(map(tax_id_key, supplier.tax_ids)) if supplier else set()
-    its_own = ranking.only(lambda candidate: tax_id_key(candidate.value) in known)
-    return its_own if its_own.best else ranking
+    its_own = [each for each in ranking.candidates if tax_id_key(each.value) in known]
+    marked = [replace(each, features={**each.features, "known_of_supplier": 1.0}) for each in its_own]
+    return replace(ranking, candidates=marked) if marked else ranking
 
 
 @remembered

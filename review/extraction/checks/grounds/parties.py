@@ -56,6 +56,8 @@ def _is_plainly_the_vendor(printings: list[Candidate], probability: float, label
         return True
     if _has(printings, "sender_line") or any("line:register" in each.features for each in legal):
         return True
+    if not legal and labels.source.has_scans:
+        return False  # OCR cannot read every logo, so the first name that it reads may be the mall's or the branch's.
     if _has(printings, "sole_business"):
         return True
     # With a picture on the page, the one business may be the customer, unless that is known to be another.

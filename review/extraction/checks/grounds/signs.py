@@ -23,6 +23,7 @@ SIGNS_OF_AN_ISSUE_DATE = {
     "caption:invoice",
     "caption:issue",
 }
+NAMED_AS_ITS_OWN = {"has_label", "follows_number", "after_a_place", "repeated", "caption:date", "caption:invoice"}
 
 
 def is_vouched_for(field: Field, value: str, ranking: Ranking) -> bool:
@@ -50,15 +51,22 @@ def _may_be_number(candidate: Candidate) -> bool:
 
 
 def _has_competitor(printings: list[Candidate], ranking: Ranking) -> bool:
-    """Another value with a label of the field comes first or, against a bare "Date", has a till's time of day."""
+    """Whether another value has as good a claim.
+
+    It has a label of the field and comes first, or has a till's time of day against a bare "Date", or is a date on a
+    line of its own against one that no words name.
+    """
     first = min(printing.spans[-1] for printing in printings)
     is_clear = any(printing.features.keys() & {"label:strong_tight", "with_time"} for printing in printings)
+    is_unnamed = not any(printing.features.keys() & NAMED_AS_ITS_OWN for printing in printings)
     for other in ranking.candidates:
         is_its_own_part = any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
         if other in printings or is_its_own_part or is_about_something_else(other):
             continue
         comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS
         is_stamped = "with_time" in other.features and "implausible" not in other.features
+        if is_unnamed and "alone_in_line" in other.features:
+            return True
         if (comes_first and not other.features.keys() & NO_NUMBER) or (is_stamped and not is_clear):
             return True
     return False

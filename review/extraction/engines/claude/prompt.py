@@ -9,7 +9,7 @@ from review.extraction.page.source import Source
 
 INSTRUCTIONS = """\
 You read a business document and report what it prints. Code will look for each of your quotes on the page, and a \
-person settles whatever you cannot support, so an honest "absent" is always better than a guess.
+person settles whatever you cannot support, so an honest "absent" or "uncertain" is better than a guess.
 
 Give an answer for every field below, with one of these statuses:
 - found: "quote" is a short passage copied character for character from the document, holding the value and, where \
@@ -17,6 +17,8 @@ there is one, its label. "value" is that value in the form that the field asks f
 - absent: the document does not contain it. Leave "quote" and "value" empty.
 - elsewhere: the document says that the value is in another document that is not included here. Quote that passage, \
 and give the other document's name, as printed, in "value".
+- uncertain: you cannot tell which value is right, or cannot read it well. Give your best quote and value if you have \
+one. A person will check it.
 
 Report printed values even where they look wrong, and never work out a value that is not printed. If the document \
 gives two different values for one field, give an answer for each and set "conflict_detected" to true.
@@ -45,7 +47,7 @@ def _object(**properties: Any) -> dict[str, Any]:
 
 
 _TEXT = {"type": "string"}
-_STATUS = {"type": "string", "enum": ["found", "absent", "elsewhere"]}
+_STATUS = {"type": "string", "enum": ["found", "absent", "elsewhere", "uncertain"]}
 _CELLS = {"type": "array", "items": _object(column=_TEXT, value=_TEXT)}
 # One schema for every type, without unions or optional keys, stays inside the API's limits.
 REPLY_SCHEMA = _object(

@@ -37,8 +37,9 @@ def finds_for(field: Field, labels: Labels, *, against_xml: bool = False) -> lis
 
 
 def _is_clear(candidate: Candidate) -> bool:
-    """An admin or a lesson may have given the field a label where the scorer would not expect its value."""
-    return "label:strong_tight" in candidate.features and "other_tight_label" not in candidate.features
+    """An admin, a lesson or the supplier's record may show a value where the scorer would not expect it."""
+    has_own_label = "label:strong_tight" in candidate.features and "other_tight_label" not in candidate.features
+    return has_own_label or "known_of_supplier" in candidate.features
 
 
 def _find(candidate: Candidate, source: Source) -> Find:
