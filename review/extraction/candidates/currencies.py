@@ -30,6 +30,10 @@ def currencies(labels: Labels, name: str) -> Ranking:
     for sign in signs[:MAX_SIGNS] + signs[MAX_SIGNS:][-MAX_SIGNS:]:
         if code := _code(sign, source):
             by_code.setdefault(code, []).append(sign)
+    # Letters that stand by no amount are a word, if another sign does stand by amounts.
+    by_amounts = {code: same for code, same in by_code.items() if any(_is_by_amount(sign, source) for sign in same)}
+    if by_amounts and not labels.by_field[name]:
+        by_code = by_amounts
     priced = sum(_is_by_amount(sign, source) for same in by_code.values() for sign in same)
     return Ranking("currency", [_candidate(field, code, same, priced, labels) for code, same in by_code.items()])
 
@@ -50,7 +54,7 @@ def _candidate(field: Field, code: str, signs: list[Printed], priced: int, label
         first_by_total=by_total and source.line_at(by_total[0].span.start).index == min(totals),
         symbol=any(not text.isalpha() for text in printed),
         code=code in printed,
-        two_letters_only=all(re.fullmatch(r"[^\W\d]{2}", text) for text in printed),
+        two_letters_only=len(by_amount) < 2 and all(re.fullmatch(r"[^\W\d]{2}", text) for text in printed),
     )
     features |= step("printings", len(signs), (1, 3))
     features["share_of_amounts"] = len(by_amount) / priced if priced else 0.0
@@ -59,11 +63,16 @@ def _candidate(field: Field, code: str, signs: list[Printed], priced: int, label
 
 
 def _is_by_amount(sign: Printed, source: Source) -> bool:
-    """Two letters, such as "kr", may also be a word, so the figure beside them must have cents."""
+    """Letters may also be a word, as in "RON 95", so where amounts have cents, the figure beside them must too."""
     line = source.line_at(sign.span.start)
     near = Span(max(line.start, sign.span.start - REACH), min(line.end, sign.span.end + REACH))
-    is_short_word = len(source[sign.span]) == 2 and source[sign.span].isalpha()
-    return any(number.has_cents or (number.currency and not is_short_word) for number in within(source.numbers, near))
+    may_be_a_word = source[sign.span].isalpha() and _prints_cents(source)
+    return any(number.has_cents or (number.currency and not may_be_a_word) for number in within(source.numbers, near))
+
+
+@remembered
+def _prints_cents(source: Source) -> bool:
+    return any(number.has_cents for number in source.numbers)
 
 
 def _code(sign: Printed, source: Source) -> str | None:

@@ -28,7 +28,7 @@ SURELY_OURS = 0.9
 # A known supplier's name that the scorer finds less likely than this is only mentioned, as a carrier or a bank is.
 MERE_MENTION = 0.05
 # Its tax ID or account settles a doubt between two businesses, if its name is at least this likely beside the other.
-NEARLY_AS_LIKELY = 0.1
+NOT_RULED_OUT = 0.005
 SHORTEST_BRAND = 3
 LINES_OF_A_SIGN = 3
 WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
@@ -202,7 +202,7 @@ def known_supplier(labels: Labels) -> KnownSupplier | None:
         is_outranked = likeliest not in named and is_a_business(likeliest.candidate.spans, likeliest.candidate.features)
         probability = sum(each.probability for each in named)
         if is_identified:
-            fits = not is_outranked or probability >= likeliest.probability * NEARLY_AS_LIKELY
+            fits = not is_outranked or probability >= likeliest.probability * NOT_RULED_OUT
         else:
             fits = not is_outranked and not is_contradicted and probability >= MERE_MENTION
         if fits:

@@ -25,7 +25,12 @@ def stands_by_its_label(field: Field, entry: Entry, labels: Labels) -> bool:
     if place.rank is Rank.STRONG_TIGHT and not entry.rivals and _is_only_one_labelled(field, labels):
         return True
     every = sum(each.probability for each in ranking.ranked)
-    return place.rank.tight and ranking.probability_of(as_text(entry.value)) >= NO_COMPETITION * every > 0
+    value = as_text(entry.value)
+    # In "Rechnung Nr. 17 vom 24.03.2026", the title is the date's label.
+    is_in_title = any(
+        each.features.keys() >= {"follows_number", "caption:date"} for each in ranking.spellings_of(value)
+    )
+    return (place.rank.tight or is_in_title) and ranking.probability_of(value) >= NO_COMPETITION * every > 0
 
 
 def _is_only_one_labelled(field: Field, labels: Labels) -> bool:

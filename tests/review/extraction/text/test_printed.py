@@ -28,6 +28,7 @@ def test_an_address_or_a_phone_number_in_the_us_puts_the_month_first(place):
 @pytest.mark.parametrize(
     ("lines", "currency"),
     [
+        ("RON 95  RM 20.00\nTotal  RM 20.00", "MYR"),
         ("Total  S/ 118.00", "PEN"),
         ("RM occupancy tax  $3.00\nTotal  $53.00", "USD"),
         ("IVA 21% s/ 100,00  21,00", None),
