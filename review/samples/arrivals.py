@@ -15,9 +15,9 @@ INVOICES_A_WEEK = 10
 REGULARS = 6
 # For each week, oldest first, how many invoices have the quirk. The others are ordinary.
 QUIRKS = {
-    Quirk.NUMBER_LABEL: (3, 2, 3, 2, 3, 2, 1, 2, 1, 2, 1, 1),
+    Quirk.SPANISH_ORDER_LABEL: (3, 2, 3, 2, 3, 2, 1, 2, 1, 2, 1, 1),
     Quirk.ORDER_LABEL: (2, 3, 2, 2, 3, 2, 2, 2, 3, 2, 3, 3),
-    Quirk.CARRIER: (1, 0, 1, 1, 0, 1, 0, 1, 0, 0, 0, 1),
+    Quirk.LOGO: (1, 0, 1, 1, 0, 1, 0, 1, 0, 0, 0, 1),
     Quirk.WRONG_TOTAL: (0, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1),
     Quirk.TWO_DATES: (0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1, 0),
     Quirk.NO_NUMBER: (0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0),
@@ -26,9 +26,9 @@ QUIRKS = {
     Quirk.WITHHOLDING: (0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 1),
     Quirk.CREDIT_NOTE: (0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0),
 }
-ONLY_IN = {Quirk.NUMBER_LABEL: "es", Quirk.WITHHOLDING: "es", Quirk.ORDER_LABEL: "en", Quirk.WRONG_TOTAL: "en"}
+ONLY_IN = {Quirk.SPANISH_ORDER_LABEL: "es", Quirk.WITHHOLDING: "es", Quirk.ORDER_LABEL: "en", Quirk.WRONG_TOTAL: "en"}
 # A correction teaches a lesson about its supplier alone. Only a label helps with suppliers that are new.
-FROM_NEW_SUPPLIERS = {Quirk.NUMBER_LABEL, Quirk.ORDER_LABEL, Quirk.DUE_LABEL, Quirk.CARRIER}
+FROM_NEW_SUPPLIERS = {Quirk.SPANISH_ORDER_LABEL, Quirk.ORDER_LABEL, Quirk.DUE_LABEL, Quirk.LOGO}
 RECEIPT_WEEKS = (0, 2, 3, 5, 6, 8, 9, 11)
 # By week: whether its end date is in an annex.
 CONTRACT_WEEKS = {1: False, 4: True, 6: False, 7: False, 9: False, 10: True}
@@ -97,7 +97,7 @@ class _Post:
         language = ONLY_IN.get(quirk) or next(self.languages)
         supplier = next((self.new if quirk in FROM_NEW_SUPPLIERS else self.regulars)[language])
         invoice = self.invented(at, supplier, quirk)
-        if supplier.style == "text":
+        if supplier.style == "text" and quirk is not Quirk.LOGO:
             return Arrival(at, "invoice", f"{_stem(invoice)}.txt", texts.invoice(invoice).encode(), invoice)
         return Arrival(at, "invoice", f"{_stem(invoice)}.pdf", pdf.draw(invoice), invoice)
 

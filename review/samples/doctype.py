@@ -19,17 +19,10 @@ ORDER_NUMBER: dict[str, Any] = {
     "required": True,
     "shape": "identifier",
 }
-CARRIER = {
-    "name": "carrier",
-    "kind": "text",
-    "title": "Carrier",
-    "description": "The company that delivered the goods, where one is named.",
-    "labels": ["Carrier", "Transportista"],
-}
 
 
 def first_version(name: str = NAME) -> DocType:
-    """The built-in invoice, with two more fields."""
+    """The built-in invoice, with a required order number."""
     definition = built_in("invoice").to_json()
     # Its own field takes the place of the built-in one for the order number.
     number, *others = (field for field in definition["fields"] if field["name"] != "purchase_order")
@@ -37,7 +30,7 @@ def first_version(name: str = NAME) -> DocType:
         "name": name,
         "description": "The demo's invoices, which quote a purchase order.",
         "other_labels": [label for label in definition["other_labels"] if label not in ORDER_NUMBER["labels"]],
-        "fields": [number, ORDER_NUMBER, *others[:6], CARRIER, *others[6:]],
+        "fields": [number, ORDER_NUMBER, *others],
     }
     return DocType.from_json(definition)
 
@@ -52,9 +45,9 @@ def install() -> TypeVersion:
     )
 
 
-def add_number_label(version: TypeVersion) -> TypeVersion:
-    """The label for the order number is left for the user to add."""
-    field, label = "invoice_number", words_of("es")["unusual"]["invoice_number"]
+def add_spanish_label(version: TypeVersion) -> TypeVersion:
+    """The English label for the order number is left for the user to add."""
+    field, label = "order_number", words_of("es")["unusual"]["order_number"]
     known = version.doc_type.by_name[field]
     changed = known.model_dump(mode="json") | {"labels": [*known.labels, label]}
     note = f"Sample: some suppliers print “{label}” for {field}, so it is now a label."

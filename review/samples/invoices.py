@@ -21,17 +21,21 @@ class Quirk(Enum):
     WITHHOLDING = auto()
     CREDIT_NOTE = auto()
     # A right document that is hard to read.
-    NUMBER_LABEL = auto()
+    SPANISH_ORDER_LABEL = auto()
     ORDER_LABEL = auto()
     DUE_LABEL = auto()
-    CARRIER = auto()
+    LOGO = auto()
     # A document that is wrong itself.
     WRONG_TOTAL = auto()
     TWO_DATES = auto()
     NO_NUMBER = auto()
 
 
-UNUSUAL_LABELS = {Quirk.NUMBER_LABEL: "invoice_number", Quirk.ORDER_LABEL: "order_number", Quirk.DUE_LABEL: "due_date"}
+UNUSUAL_LABELS = {
+    Quirk.SPANISH_ORDER_LABEL: "order_number",
+    Quirk.ORDER_LABEL: "order_number",
+    Quirk.DUE_LABEL: "due_date",
+}
 
 
 class Line(NamedTuple):
@@ -84,15 +88,7 @@ class Invoice:
 
     @property
     def vendor(self) -> str:
-        return self.supplier.trading_name if self.carrier else self.supplier.name
-
-    @property
-    def carrier(self) -> list[str]:
-        """A sister company, whose full name and address stand where the vendor's usually do."""
-        if self.quirk is not Quirk.CARRIER:
-            return []
-        supplier = self.supplier
-        return [supplier.words["carrier"].format(supplier=supplier.trading_name), supplier.street, supplier.town]
+        return self.supplier.name
 
     @property
     def letterhead(self) -> list[str]:

@@ -47,7 +47,7 @@ class _Weeks:
 
     def events(self, today: datetime) -> list[Event]:
         start, chance = first_monday(today), random.Random(0)
-        events: list[Event] = [(start + LABEL_ADDED_AFTER, partial(doctype.add_number_label, self.first))]
+        events: list[Event] = [(start + LABEL_ADDED_AFTER, partial(doctype.add_spanish_label, self.first))]
         for index, arrival in enumerate(arrivals(today)):
             events.append((arrival.at, partial(self.receive, index, arrival)))
             if arrival.at < start + REVIEWED_FOR:

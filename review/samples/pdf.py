@@ -1,12 +1,15 @@
 """Draws a sample invoice on an A4 page. Positions are in points from the top left."""
 
+from importlib.resources import files
 from io import BytesIO
 
+from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.colors import Color, HexColor, white
 from reportlab.lib.pagesizes import A4
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from review.samples.invoices import Invoice
+from review.samples.invoices import Invoice, Quirk
 
 WIDTH, HEIGHT = A4
 LEFT, RIGHT, MIDDLE = 50.0, WIDTH - 50, 335.0
@@ -14,6 +17,7 @@ LEFT, RIGHT, MIDDLE = 50.0, WIDTH - 50, 335.0
 COLUMNS = (370.0, 455.0, RIGHT - 10)
 INK, GREY, RULE, TINT = HexColor("#1c2128"), HexColor("#5b6470"), HexColor("#d5d9df"), HexColor("#f3f4f6")
 LEADING, ROW = 14, 26
+PIXELS_A_POINT = 3
 
 
 def draw(invoice: Invoice, password: str | None = None) -> bytes:
@@ -67,6 +71,15 @@ class _Page:
         for index in range(2 + len(self.supplier.brand) % 2):
             self.canvas.circle(LEFT + 11 + 10 * (index % 2), HEIGHT - 64 + 9 * (index > 0), 4.5 - index, 0, 1)
 
+    def name_as_picture(self, ink: Color, ground: Color) -> None:
+        """The page's text then lacks the vendor's name, which only a second look can read."""
+        font = ImageFont.truetype(BytesIO((files("reportlab") / "fonts/VeraBd.ttf").read_bytes()), 13 * PIXELS_A_POINT)
+        size = (round(font.getlength(self.invoice.vendor)) + 8 * PIXELS_A_POINT, 32 * PIXELS_A_POINT)
+        picture = Image.new("RGB", size, ground.bitmap_rgb())
+        centre = (size[0] / 2, size[1] / 2)
+        ImageDraw.Draw(picture).text(centre, self.invoice.vendor, ink.bitmap_rgb(), font, anchor="mm")
+        self.canvas.drawImage(ImageReader(picture), LEFT + 40, HEIGHT - 76, size[0] / PIXELS_A_POINT, 32)
+
     def letterhead(self) -> None:
         ink, ground = (white, self.colour) if self.has_band else (self.colour, white)
         if self.has_band:
@@ -74,16 +87,16 @@ class _Page:
         else:
             self.box(LEFT, 100, RIGHT, 0.6 if self.is_serif else 2, self.colour)
         self.logo(ink, ground)
-        self.text(LEFT + 44, 65, self.invoice.vendor, 14, ink, bold=True)
+        if self.invoice.quirk is Quirk.LOGO:
+            self.name_as_picture(ink, ground)
+        else:
+            self.text(LEFT + 44, 65, self.invoice.vendor, 14, ink, bold=True)
         title = self.invoice.title
         self.text(RIGHT, 66, title if self.is_serif else title.upper(), 20 if len(title) < 12 else 12, ink, right=True)
 
     def addresses(self) -> None:
         invoice, supplier = self.invoice, self.supplier
-        if invoice.carrier:
-            self.party(142, invoice.label("carrier"), invoice.carrier)
-        else:
-            self.block(LEFT, 142, self.invoice.letterhead)
+        self.block(LEFT, 142, invoice.letterhead)
         self.party(226, invoice.label("customer"), supplier.words["customer"])
         for index, (label, value) in enumerate(invoice.details):
             self.text(MIDDLE, 142 + index * 19, f"{label}:", ink=GREY)
@@ -119,7 +132,5 @@ class _Page:
 
     def footer(self, y: float) -> None:
         self.text(LEFT, y + 44, self.invoice.label("terms"), ink=GREY)
-        if self.invoice.carrier:
-            self.block(LEFT, HEIGHT - 120, self.invoice.letterhead)
         self.box(LEFT, HEIGHT - 62, RIGHT, 0.5, RULE)
         self.text(LEFT, HEIGHT - 46, self.invoice.label("notice"), 8, GREY)

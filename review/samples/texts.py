@@ -13,14 +13,13 @@ PAGE, ROLL = 72, 38
 def invoice(invoice: Invoice) -> str:
     supplier = invoice.supplier
     blocks = [
-        [invoice.vendor, *([] if invoice.carrier else invoice.letterhead)],
+        [invoice.vendor, *invoice.letterhead],
         [invoice.title.upper()],
-        [invoice.label("carrier"), *invoice.carrier] if invoice.carrier else [],
         [f"{label}: {value}" for label, value in invoice.details],
         [f"{invoice.label('customer')}:", *supplier.words["customer"]],
         [f"{item:<34}{quantity:>10}{price:>14}{amount:>14}" for item, quantity, price, amount in invoice.table],
         [f"{label:>{PAGE - 16}}{amount:>16}" for label, amount in invoice.sums],
-        invoice.letterhead if invoice.carrier else [invoice.label("terms")],
+        [invoice.label("terms")],
         [invoice.label("notice")],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

@@ -11,7 +11,6 @@ en:
   towns: [Sampleton ZZ1 4AB, Exampleford ZZ7 2QT, Upper Fiction ZZ3 9LM]
   country: United Kingdom
   customer: [Reservo Meeting Rooms Ltd, 1 Specimen Square, Sampleton ZZ1 1AA]
-  carrier: "{supplier} Deliveries Ltd"
   trades:
     Catering: {Working lunch: 14.50, Coffee and pastries: 6.80, Fruit platter: 22.00, Sparkling water crate: 17.40, Evening canapés: 19.75}
     Audiovisual: {Projector hire: 85.00, Wireless microphone: 32.50, Conference camera: 64.00, Technician on site: 48.00, Display cable set: 12.90}
@@ -30,7 +29,6 @@ en:
     order_number: Purchase order
     tax_id: VAT number
     customer: Bill to
-    carrier: Carrier
     columns: [Description, Qty, Unit price, Amount]
     discount: Discount
     subtotal: Subtotal
@@ -89,7 +87,6 @@ es:
   towns: [00010 Villamuestra, 00240 Puebla del Cuento, 00315 Valdeficción]
   country: España
   customer: [Reservo Salas de Reunión S.L., Plaza del Modelo 1, 00010 Villamuestra]
-  carrier: "{supplier} Repartos S.A."
   trades:
     Cocinas: {Almuerzo de trabajo: 16.50, Café y bollería: 5.90, Bandeja de fruta: 24.00, Caja de agua mineral: 13.20, Cóctel de tarde: 21.75}
     Audiovisuales: {Alquiler de proyector: 90.00, Micrófono inalámbrico: 35.50, Cámara de videoconferencia: 68.00, Técnico en sala: 45.00, Juego de cables: 14.90}
@@ -107,7 +104,6 @@ es:
     order_number: Número de pedido
     tax_id: NIF
     customer: Cliente
-    carrier: Transportista
     columns: [Concepto, Cantidad, Precio, Importe]
     discount: Descuento
     subtotal: Base imponible
@@ -117,7 +113,7 @@ es:
     terms: Pago por transferencia bancaria. Gracias por su confianza.
     notice: Documento de muestra. Las empresas son inventadas.
   unusual:
-    invoice_number: Comprobante
+    order_number: Expediente
     due_date: Abonar antes del
   file: muestra-factura
   receipt: |

@@ -14,9 +14,6 @@ from tests.fixtures import surface
 from tests.support.screen import Screen
 from tests.support.site import PASSWORD
 
-# Keyword arguments that no release's docs named, and that are gone.
-NEVER_DOCUMENTED = {"min_attempts"}
-
 
 def holds(new, old):
     """A later release may add keys, and rows or cells at the end. It must keep the old ones."""
@@ -50,8 +47,7 @@ def check_surface(released):
         gone = sorted(set(released[part]) - set(now[part]))
         assert not gone, f"Released {part} are gone: {gone}"
     for name, parameters in released["functions"].items():
-        promised = [parameter for parameter in parameters if parameter not in NEVER_DOCUMENTED]
-        assert holds(now["functions"][name], promised), f"The parameters of {name} have moved"
+        assert holds(now["functions"][name], parameters), f"The parameters of {name} have moved"
     for name, rows in released["tables"].items():
         assert len(now["tables"][name]) == len(rows), f"{name} has other rows"
         for new, old in zip(now["tables"][name], rows, strict=True):

@@ -7,7 +7,9 @@ GOLD = [json.loads(line) for line in (CASES / "gold.jsonl").read_text("utf-8").s
 
 
 def test_every_case_gets_its_outcome_and_the_approved_ones_are_exported_once(site, tmp_path):
-    records = {record["file"]: record for record in site.json("extract", CASES, "--json")}
+    folder = tmp_path / "cases"
+    shutil.copytree(CASES, folder, ignore=lambda _, names: [name for name in names if (CASES / name).is_dir()])
+    records = {record["file"]: record for record in site.json("extract", folder, "--json")}
     for case in GOLD:
         record = records[case["file"]]
         assert (record["doc_type"], record["status"]) == (case["doc_type"], case["expect"]["status"])

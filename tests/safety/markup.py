@@ -6,4 +6,5 @@ MARKUP = "\" typed=\"' typed='<x-typed>"
 
 def escapes(page):
     """The elements that the markup has made or changed."""
-    return [html.tostring(element)[:200] for element in html.fromstring(page).xpath("//x-typed | //*[@typed]")]
+    changed = html.fromstring(page).xpath("//x-typed | //*[@typed]") if page.strip() else []
+    return [html.tostring(element)[:200] for element in changed]

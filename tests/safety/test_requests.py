@@ -40,7 +40,7 @@ def test_no_page_needs_what_the_policy_forbids_and_every_form_has_its_token(worl
     client, forms = world.client("admin"), 0
     for route in (route for route in PAGES if route.method == "GET"):
         response = world.send(client, "GET", route.pattern)
-        if response.content if response.get("Content-Type", "").startswith("text/html") else None:
+        if response.content.strip() if response.get("Content-Type", "").startswith("text/html") else None:
             page = html.fromstring(response.text)
             assert page.xpath("//script[not(@src) and not(@type='application/json')]") == [], route
             assert page.xpath("//@*[starts-with(name(), 'on') or starts-with(name(), 'hx-on')]") == [], route

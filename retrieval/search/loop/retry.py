@@ -98,10 +98,13 @@ def search_with_retry(
     *,
     tuning: Tuning = DEFAULT_TUNING,
     reformulator: Reformulator | None = None,
+    min_attempts: int = 1,
 ) -> Search:
-    """A retry query or a reformulator is for the query as a whole. Without one, it is searched part by part."""
+    """A retry query, a reformulator or `min_attempts` is for the whole query. Otherwise it is searched in parts."""
     if max_attempts < 1:
         raise ValueError("max_attempts must be at least 1")
     loop = Loop(index, Options(k, max_attempts, **asdict(tuning)))
     writer = GivenQuery(retry_query) if retry_query else reformulator
-    return loop.run(query, writer) if writer else loop.run_in_parts(query)
+    if writer or min_attempts > 1:
+        return loop.run(query, writer, min(min_attempts, max_attempts))
+    return loop.run_in_parts(query)

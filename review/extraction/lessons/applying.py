@@ -40,6 +40,7 @@ class Taught:
         proposals = {name: _propose(doc_type.by_name[name], it, self.source) for name, it in self.lessons.items()}
         self.proposals = {name: proposal for name, proposal in proposals.items() if proposal}
         sure = {(name, proposal.sighting.value) for name, proposal in self.proposals.items() if proposal.sure}
+        sure |= {(name, "") for name, lesson in self.lessons.items() if lesson.refused and lesson.is_trusted}
         if sure:
             self.source = self.source.knowing(replace(source.knowledge, taught=frozenset(sure)))
 

@@ -30,6 +30,7 @@ class Knowledge:
     companies: tuple[Company, ...] = ()
     suppliers: tuple[KnownSupplier, ...] = ()
     # The fields' values that stand where reviewers have confirmed them on this issuer's earlier documents.
+    # An empty one means that they have cleared the field.
     taught: frozenset[tuple[str, str]] = frozenset()
 
 

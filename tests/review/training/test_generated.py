@@ -36,7 +36,7 @@ def test_every_locale_writes_invoices_and_receipts_with_known_fields(language, c
         assert set(made.fields) <= {field.name for field in built_in(made.doc_type).fields}
 
 
-@pytest.mark.parametrize("trade", filter(None, generated.SPANISH_TRADES))
+@pytest.mark.parametrize("trade", [trade for trade in generated.SPANISH_TRADES if trade])
 def test_every_trade_writes_invoices(trade):
     for seed in range(3):
         words = Wording(Chance(seed), "es", "ES", also=(f"trades/es-{trade}",))

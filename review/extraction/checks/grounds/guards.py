@@ -119,6 +119,6 @@ def serious_rivals(field: Field, entry: Entry, labels: Labels) -> tuple[Place, .
 def unless_printed(field: Field, entry: Entry, labels: Labels) -> Entry:
     """ "Absent" is a claim too, which a due date or an account that the page plainly prints contradicts."""
     best = ranking_of(field, labels).best if field.name in NEVER_OVERLOOKED and has_reader(field) else None
-    if not best or best.probability < PLAIN:
+    if not best or best.probability < PLAIN or (field.name, "") in labels.source.knowledge.taught:
         return entry
     return Entry(status="unknown", errors=(Error.of("overlooked", field.name, best.candidate.value),))

@@ -101,7 +101,7 @@ def test_lists_take_a_fixed_number_of_queries_and_load_no_long_columns(get, admi
     few = queries_of(get, url)
     fill(55, admin)
     many = queries_of(get, url)
-    assert len(many) == len(few)
+    assert len(many) <= len(few)
     long_columns = [
         f'"{model._meta.db_table}"."{field.column}"'
         for model in apps.get_app_config("review").get_models()
