@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from reservo_site.core.claude import Usage
-from reservo_site.core.storable import storable as storable
+from reservo_site.core.storable import storable
 
 
 class _Part(BaseModel):

@@ -10,12 +10,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import blocks, einvoice, legibility, outline, text
+from reservo_site.core.reading import einvoice, text
 from reservo_site.core.reading.encoding import declared_encoding, decode, plain
 from reservo_site.core.reading.formats import Format, format_of
 from reservo_site.core.reading.layout import Sheet
 from reservo_site.core.reading.limits import Limits, OverLimit
+from reservo_site.core.reading.markup import blocks, outline
 from reservo_site.core.reading.model import Page, Unreadable
+from reservo_site.core.reading.pdf import legibility
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -28,11 +30,11 @@ LONGEST_EDGE = 16_000
 def sheets(data: bytes, found: Format, limits: Limits, styled: bool = False) -> Iterator[Sheet]:
     """Every page, as far as it can be read without OCR. `styled` adds a PDF's links and bold type."""
     if found is Format.PDF:
-        from reservo_site.core.reading import pdf
+        from reservo_site.core.reading.pdf import reader
 
-        with pdf.opened(data) as document:
+        with reader.opened(data) as document:
             attached, is_damaged = _attached_invoice(document, limits)
-            for sheet in pdf.sheets(document, limits, styled=styled):
+            for sheet in reader.sheets(document, limits, styled=styled):
                 yield replace(sheet, damaged_xml=is_damaged)
             yield from [attached] if attached else ()
     elif found.is_image:
@@ -103,10 +105,10 @@ def _upright(data: bytes, page: Page, long_edge: float, limits: Limits) -> "Imag
 
     if format_of(data) is not Format.PDF:
         return images.turned(images.render(data, page.number, long_edge, limits), page.rotation)
-    from reservo_site.core.reading import pdf
+    from reservo_site.core.reading.pdf import reader
 
-    with pdf.opened(data) as document:
-        return images.turned(pdf.render(document, page.number, long_edge), page.rotation)
+    with reader.opened(data) as document:
+        return images.turned(reader.render(document, page.number, long_edge), page.rotation)
 
 
 def _decoded(data: bytes, limits: Limits) -> str:
@@ -116,11 +118,11 @@ def _decoded(data: bytes, limits: Limits) -> str:
 
 
 def _blocks(data: bytes, found: Format, limits: Limits, *, margins: bool = True) -> list[blocks.Block]:
-    from reservo_site.core.reading import html
     from reservo_site.core.reading.containers import mail
+    from reservo_site.core.reading.markup import html
 
     if found is Format.DOCX:
-        from reservo_site.core.reading import docx
+        from reservo_site.core.reading.markup import docx
 
         return docx.blocks_of(data, limits, margins=margins)
     if found is Format.ZIP:
@@ -137,9 +139,9 @@ def _invoice_sheet(data: bytes, number: int, limits: Limits) -> Sheet:
 
 def _attached_invoice(document: Any, limits: Limits) -> tuple[Sheet | None, bool]:
     """The first sound invoice among the attached XML files or, without one, whether a damaged one is there."""
-    from reservo_site.core.reading import pdf
+    from reservo_site.core.reading.pdf import reader
 
-    attached = sorted(pdf.xml_attachments(document), key=lambda pair: pair[0] not in einvoice.FILE_NAMES)
+    attached = sorted(reader.xml_attachments(document), key=lambda pair: pair[0] not in einvoice.FILE_NAMES)
     for _, content in attached:
         try:
             return _invoice_sheet(content, len(document) + 1, limits), False

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from reservo_site.core.messages import N_, Problem
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import PLAIN_NUMBER, Scalar, stored

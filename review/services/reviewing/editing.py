@@ -11,7 +11,7 @@ from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
-from review.extraction.answers import storable
+from reservo_site.core.storable import storable
 from review.extraction.corrections.edits import Edit, RowEdit
 from review.extraction.corrections.parse_input import CannotRead, from_person
 from review.extraction.doctypes.schema import Field

@@ -33,9 +33,9 @@ def pieces(data: bytes, groups: Groups, limits: Limits) -> Iterator[bytes]:
 def _of_pdf(data: bytes, groups: Groups, limits: Limits) -> Iterator[bytes]:
     import pypdfium2
 
-    from reservo_site.core.reading import pdf
+    from reservo_site.core.reading.pdf import reader
 
-    with pdf.opened(data) as whole:
+    with reader.opened(data) as whole:
         for numbers in groups:
             output = io.BytesIO()
             with pypdfium2.PdfDocument.new() as piece:

@@ -11,12 +11,12 @@ from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import html
-from reservo_site.core.reading.blocks import Block, Paragraph, Span, as_text
 from reservo_site.core.reading.containers.uploads import Letter
 from reservo_site.core.reading.encoding import decode, plain
 from reservo_site.core.reading.formats import OLE_SIGNATURE, TNEF_SIGNATURE, is_signed
 from reservo_site.core.reading.limits import Limits
+from reservo_site.core.reading.markup import html
+from reservo_site.core.reading.markup.blocks import Block, Paragraph, Span, as_text
 from reservo_site.core.reading.model import Unreadable
 
 NO_DOCUMENTS = ("signature", "pgp-keys", "calendar", "vcard", "/ics", "delivery-status", "rfc822-headers")

@@ -166,12 +166,12 @@ class _Unpacker:
         yield from self._uploads(content, re.sub(r"(?<=.)\.p7m$", "", name, flags=re.I), depth)
 
     def _portfolio(self, data: bytes, name: str, depth: int) -> Iterator[Upload]:
-        from reservo_site.core.reading import pdf
+        from reservo_site.core.reading.pdf import reader
 
         if not portfolios.is_one(data):
             yield Upload(name, data)
             return
-        with pdf.opened(data) as document:
+        with reader.opened(data) as document:
             count = document.count_attachments()
             if count:
                 self.limits.check_nesting(depth)

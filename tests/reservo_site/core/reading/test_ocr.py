@@ -9,8 +9,9 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
-from reservo_site.core.reading import legibility, read, read_markdown
+from reservo_site.core.reading import read, read_markdown
 from reservo_site.core.reading.ocr.spelling import with_zeros
+from reservo_site.core.reading.pdf import legibility
 from tests.support.files import draw_text, drawn, pdf_of, scan_of
 
 TEXT = """Hotel Miramar del Puerto

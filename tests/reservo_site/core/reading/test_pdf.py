@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
-from reservo_site.core.reading import Reading, legibility, ocr, read, read_markdown
+from reservo_site.core.reading import Reading, ocr, read, read_markdown
+from reservo_site.core.reading.pdf import legibility
 from tests.support.files import draw_text, drawn, pdf_of, scan_of
 
 TEXT = """Factura F-2026-17

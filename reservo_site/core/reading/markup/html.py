@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, before_raised
+from reservo_site.core.reading.markup.blocks import Block, Cell, Paragraph, Span, Table, before_raised
 from reservo_site.core.reading.model import Unreadable
 
 UNSEEN = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "button", "nav"}

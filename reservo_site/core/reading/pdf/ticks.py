@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
-from reservo_site.core.reading.drawings import Corners, Drawing, clusters, is_curved
 from reservo_site.core.reading.layout import Piece
 from reservo_site.core.reading.model import Box
+from reservo_site.core.reading.pdf.drawings import Corners, Drawing, clusters, is_curved
 
 EMPTY, TICKED = "☐", "☒"
 # In points.

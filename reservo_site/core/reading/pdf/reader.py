@@ -12,11 +12,12 @@ import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import drawings, legibility, qr, ticks
-from reservo_site.core.reading.glyphs import UNKNOWN, WHITE, Frame, pieces_of
+from reservo_site.core.reading import qr
 from reservo_site.core.reading.layout import Piece, Sheet, lines_of
 from reservo_site.core.reading.limits import Limits
 from reservo_site.core.reading.model import Box, Code, Line, Origin, Page, Unreadable
+from reservo_site.core.reading.pdf import drawings, legibility, ticks
+from reservo_site.core.reading.pdf.glyphs import UNKNOWN, WHITE, Frame, pieces_of
 
 TYPED_ON = {pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_STAMP}
 # Text drawn as outlines takes a path for each letter or line, where a blank form has a few rules.

@@ -12,8 +12,8 @@ from docx.oxml.ns import qn
 from lxml.etree import _Element as Element
 
 from reservo_site.core.messages import N_
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table, before_raised
 from reservo_site.core.reading.limits import Limits
+from reservo_site.core.reading.markup.blocks import Block, Cell, Paragraph, Span, Table, before_raised
 from reservo_site.core.reading.model import Unreadable
 
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"

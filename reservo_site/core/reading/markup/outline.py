@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from reservo_site.core.reading import flow
-from reservo_site.core.reading.blocks import Block, Cell, Paragraph, Span, Table
 from reservo_site.core.reading.layout import Sheet
+from reservo_site.core.reading.markup import flow
+from reservo_site.core.reading.markup.blocks import Block, Cell, Paragraph, Span, Table
 from reservo_site.core.reading.model import Line, Page, Word
 
 MARKER = re.compile(r"[•◦▪‣·*–\uf0b7\uf0a7-]|\d{1,2}[.)]")

@@ -1,0 +1,1 @@
+"""Documents as headings, paragraphs and tables: DOCX and HTML in, Markdown out."""

@@ -1,0 +1,1 @@
+"""Reads a PDF's pages: their text, pictures and tick boxes."""
