@@ -9,10 +9,10 @@ from review.models import Document
 from review.services import gate
 from review.services.reviewing import editing
 user, document = User.objects.get(), Document.objects.get()
-editing.enter(document.pk, user, {"invoice_number": editing.Typed("K-17"), "due_date": editing.Typed("2026-05-01")})
+editing.enter(document.pk, user, {"invoice_number": editing.Typed("K-17")})
 gate.approve(document.pk, user)
 """
-INVOICE = invoice("Our mark: {}", "Settle: 1 May 2026")
+INVOICE = invoice("Our mark: {}")
 
 
 def test_a_lesson_is_used_shown_and_forgotten(site, page, tmp_path):
@@ -32,6 +32,7 @@ def test_a_lesson_is_used_shown_and_forgotten(site, page, tmp_path):
         page.emulate_media(color_scheme=scheme)
         assert serious_violations(page) == []
     page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Forget all").click()
+    page.get_by_role("button", name="Forget").click()
     expect(page.get_by_text("Nothing has been learned yet")).to_be_visible()
-    assert extract("K-19") == "needs_review"
+    # In another shape, since the supplier's own would be a ground without any lesson.
+    assert extract("X-9") == "needs_review"

@@ -147,17 +147,16 @@ def test_many_dropped_files_get_a_result_each_and_are_exported_once(site, page):
     expect(rows.filter(has_text="copy.txt")).to_contain_text("Already uploaded as 0.txt")
     assert_accessible(page)
     page.keyboard.press("Escape")
-    expect_rows(page, "<b>wrong.txt")
+    expect_rows(page, "<b>wrong.txt", "twin.txt")
 
     page.get_by_role("link", name="Export").click()
-    expect(page.get_by_text("could be paid twice")).to_be_visible()
-    page.get_by_role("button", name="Make a batch (31 new)").click()
+    page.get_by_role("button", name="Make a batch (30 new)").click()
     expect(page.get_by_role("button", name="Make a batch (0 new)")).to_be_disabled()
     assert_accessible(page)
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     lines = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert {line["file"] for line in lines} == {*files, "twin.txt"}
+    assert {line["file"] for line in lines} == {*files}
 
 
 def test_a_dropped_folder_is_sent_without_its_litter(site, page, tmp_path):
