@@ -1,18 +1,19 @@
 """Accuracy on an issuer's later documents, with and without learning.
 
-    python -m tests.benchmarks.learning DATA [--sets NAME...] [--changes] [--unlabelled]
+    python -m tests.benchmarks.learning DATA [--sets NAME...] [--changes] [--unlabelled] [--cache FOLDER]
 
 DATA/extraction holds the sets. Each is taken in the order of its gold file. After every document a simulated reviewer
-types the gold value, without pointing at the page, into each field that is wrong or in doubt. A document is "later" if
-its gold vendor has had one before. Wrong approvals are also counted on all documents, since a lesson could reach the
-wrong issuer. With --unlabelled the types lose all their labels, as if the documents were in an unknown language.
+types the gold value, without pointing at the page, into each field that is wrong or in doubt, and the vendor becomes
+a known supplier. A document is "later" if its gold vendor has had one before.
+Wrong approvals are also counted on all documents, since a lesson could reach the wrong issuer.
+With --unlabelled the types lose all their labels, as if the documents were in an unknown language.
 """
 
 import argparse
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from reservo_site.core.reading import read
 from review.extraction import lessons
 from review.extraction.doctypes.kinds import NUMERIC
 from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
@@ -20,8 +21,11 @@ from review.extraction.doctypes.values import stored
 from review.extraction.engines.local import LocalEngine
 from review.extraction.evaluation import gold
 from review.extraction.evaluation.accuracy import Outcome, Summary, scores_of
+from review.extraction.page.knowledge import Knowledge, KnownSupplier, shape_of
 from review.extraction.page.source import Source
+from review.extraction.text.business_names import name_key
 from review.extraction.text.folding import bare
+from review.training.specimens import reading_of
 
 SETS = ("invoice2data", "einvoice-printed", "gobl", "cfdi-es", "idsem-es", "sroie-text", "sroie-scans")
 
@@ -61,15 +65,28 @@ def review(source, outcome, result, memory):
         memory[issuer.mark] = issuer, {name: lesson for name, lesson in revised.items() if lesson}
 
 
-def replay(examples):
+def register(example, result, suppliers):
+    """What the site's register would hold after the approval."""
+    approved = result.values | example.fields
+    if name := approved.get("vendor_name"):
+        known = suppliers.get(name_key(name), KnownSupplier(len(suppliers), (name,)))
+        number = approved.get("invoice_number") or approved.get("receipt_number")
+        tax_ids = (*known.tax_ids, *filter(None, [approved.get("vendor_tax_id")]))
+        shapes = (*known.number_shapes, *([shape_of(number)] if number else []))
+        suppliers[name_key(name)] = replace(known, tax_ids=tax_ids, number_shapes=shapes)
+
+
+def replay(examples, cache):
     """For each document: whether it is a later one, and its outcomes without and with learning."""
-    memory, vendors = {}, set()
+    memory, suppliers, vendors = {}, {}, set()
     for example in examples:
-        source = Source([read(example.path.read_bytes(), example.path.name)])
+        source = Source([replace(reading_of(example.path.read_bytes(), example.path.name, cache), data=None)])
         issuer = lessons.recognised(issuers_in(memory), source)
         without, _ = outcome_of(example, source, [])
+        source = source.knowing(Knowledge(suppliers=tuple(suppliers.values())))
         learned, result = outcome_of(example, source, memory[issuer.mark][1].values() if issuer else [])
         review(source, learned, result, memory)
+        register(example, result, suppliers)
         vendor = bare(example.fields.get("vendor_name") or example.path.name)
         yield vendor in vendors, without, learned
         vendors.add(vendor)
@@ -81,6 +98,7 @@ def report(name, runs):
     pairs = (
         [summary.accuracy for summary in later],
         [summary.approved for summary in later],
+        [summary.wrong_key_approved for summary in later],
         [summary.wrong_values_approved for summary in every],
         [summary.wrong_key_approved for summary in every],
     )
@@ -103,14 +121,15 @@ def main():
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--changes", action="store_true", help="list the values that learning changed")
     parser.add_argument("--unlabelled", action="store_true")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the readings between runs")
     options = parser.parse_args()
     doc_types = {name: unlabelled(built_in(name)) if options.unlabelled else built_in(name) for name in BUILT_IN}
     golds = {name: options.data / "extraction" / name / gold.GOLD_FILE for name in options.sets}
-    runs = {name: list(replay(gold.load(path, doc_types))) for name, path in golds.items()}
+    runs = {name: list(replay(gold.load(path, doc_types), options.cache)) for name, path in golds.items()}
     runs["all"] = [run for found in runs.values() for run in found]
     if options.changes:
         print_changes(runs["all"])
-    print("| Set | Later documents | Fields right | Approved | Wrong values approved | Wrong keys approved |")
+    print("| Set | Later | Fields right | Approved | Of those, wrong keys | All: wrong values | All: wrong keys |")
     for name, found in runs.items():
         report(name, found)
 

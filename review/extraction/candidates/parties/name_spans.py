@@ -101,6 +101,8 @@ def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
     forms = list(legal_forms_in(text))
     lead = _lead().match(fold(text))
     start = lead.end() if lead else 0
+    if text.startswith("(") and re.search(r"\) +\w", text):
+        start = 0  # As in "(Leeds) Ltd", under the name's first line.
     last_form = next((form for form in _merged(forms) if form[0] > start), None)
     if last_form:
         start, end = _start_before_form(text, start, last_form[0]), last_form[1]

@@ -128,6 +128,7 @@ def fullest_spelling(ranking: Ranking, best: Candidate) -> Candidate:
 
 def is_corroborated(printings: Sequence[Candidate]) -> bool:
     """Whether more than its place speaks for its being a business's whole name."""
+    printings = [each for each in printings if not each.features.keys() & {"starts_open", "ends_open"}]
     features = {feature for printing in printings for feature in printing.features}
     has_details = features & WITH_DETAILS or ("under_2:address" in features and "under_1:name" not in features)
     is_repeated = features & {"is_a_domain", "mentions<=2", "mentions>2"} and "is_the_town" not in features
@@ -159,13 +160,27 @@ def is_our_own_invoice(labels: Labels) -> bool:
 
 @remembered
 def vendors_but_us(labels: Labels) -> Ranking:
-    ranking = vendors_by_page(labels)
+    ranking = _as_headed(vendors_by_page(labels))
     if not labels.source.knowledge.companies or is_our_own_invoice(labels):
         return ranking
     others = ranking.only(lambda candidate: not _holds_our_name(candidate, labels)).candidates
     businesses = {ranking.key(each.value) for each in others if is_a_business(each.spans, each.features)}
     rivalled = [_without_rival(each) if businesses <= {ranking.key(each.value)} else each for each in others]
     return replace(ranking, candidates=rivalled)
+
+
+def _as_headed(ranking: Ranking) -> Ranking:
+    """Where a business stands under a heading for the vendor, only the names in that block can be the vendor's.
+
+    "Pay to" is no such heading, since a factor may collect the money.
+    """
+    in_blocks = [each for each in ranking.candidates if "side:vendor" in each.features]
+    in_blocks = [each for each in in_blocks if not each.features.keys() & {"salesperson", "heading_of_vendor:payment"}]
+    firsts = (each.features.keys() for each in in_blocks if "first_of_vendor" in each.features)
+    if not any(features & {"legal_form", *WITH_DETAILS} for features in firsts):
+        return ranking
+    headed = {ranking.key(each.value) for each in in_blocks}
+    return ranking.only(lambda candidate: ranking.key(candidate.value) in headed)
 
 
 def _without_rival(candidate: Candidate) -> Candidate:

@@ -50,4 +50,8 @@ def _find(candidate: Candidate, source: Source) -> Find:
         return Find.at(source, last, candidate.value)
     if source.line_at(first.start) is source.line_at(last.start):
         return Find.at(source, Span(first.start, last.end), candidate.value)
-    return Find(candidate.value, " ".join(source[span] for span in candidate.spans))
+    # The checks follow a wrapped quote from the end of one cell to the start of the next.
+    pieces = [source.cell_at(span.start) for span in candidate.spans]
+    pieces[0], pieces[-1] = Span(first.start, pieces[0].end), Span(pieces[-1].start, last.end)
+    is_in_cells = all(span.end <= source.cell_at(span.start).end for span in candidate.spans)
+    return Find(candidate.value, " ".join(source[span] for span in (pieces if is_in_cells else candidate.spans)))

@@ -131,6 +131,11 @@ def test_the_licence_date_case_gives_the_invoices_own_date_or_a_review():
     assert not done.result.values["issue_date"].startswith("2019") or done.outcome == "needs_review"
 
 
+def test_a_title_or_a_slogan_does_not_outrank_the_business_under_the_vendors_heading():
+    top = "Calidad Siempre\nwww.calidadsiempre.example\n\nEmisor\nMarta Olmo Ruiz\nNIF: 12345678Z"
+    assert extract(invoice(top)).result.values["vendor_name"] == "Marta Olmo Ruiz"
+
+
 def test_our_own_company_being_one_party_makes_the_other_the_vendor():
     assert doubted(read_locally(invoice(UNHEADED), Knowledge())) == {"vendor_name"}
     done = read_locally(invoice(UNHEADED), US)
