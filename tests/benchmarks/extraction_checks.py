@@ -82,7 +82,7 @@ def answers_from(example, source):
         if field.name not in example.fields:
             sure = [found for found in local.about(field.name) if found.status == "found" and adds_up]
             answers += sure or [Answer(field=field.name, status="absent")]
-            table_rows += local.rows if field.columns and sure else ()
+            table_rows += [row for row in local.rows if row.field == field.name and sure]
         elif field.columns:
             answers.append(Answer(field=field.name, status="found"))
             table_rows += rows(field, example.fields[field.name], source)
