@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browser import assert_accessible, log_in
 from tests.support.dovecot import PASSWORD, dovecot
 from tests.support.scripted import CASES
-from tests.support.site import Site
+from tests.support.site import Site, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,14 @@ def test_a_reviewer_corrects_the_split_of_a_scanned_stack_by_keyboard(office, pa
     log_in(page, site.url)
     page.goto(f"{site.url}/settings/sources/")
     page.get_by_role("link", name="stack.pdf").click()
-    page.get_by_role("link", name="Split or join").click()
+
+    def open_the_split():
+        # A page reloads itself when its document has been read, which would cancel the click.
+        wait_until(lambda: not {one["status"] for one in site.json("documents", "--json")} & {"queued", "processing"})
+        page.reload()
+        page.get_by_role("link", name="Split or join").click()
+
+    open_the_split()
     expect(page.locator("#count")).to_have_text("Documents: 3")
     assert_accessible(page)
 
@@ -66,7 +73,7 @@ def test_a_reviewer_corrects_the_split_of_a_scanned_stack_by_keyboard(office, pa
 
     toggle(1, [1, 1, 2])
     expect(page.locator("#stack")).to_contain_text("Pages 1–2 of 3")
-    page.get_by_role("link", name="Split or join").click()
+    open_the_split()
     expect(page.locator("#count")).to_have_text("Documents: 2")
     toggle(1, [1, 2, 3])
     expect(page.locator("#stack")).to_contain_text("Page 1 of 3")

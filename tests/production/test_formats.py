@@ -9,7 +9,13 @@ from tests.production.upgraded import holds
 from tests.support.backups import contents
 
 FORMATS = sorted(path.parent for path in Path(__file__).parents[1].glob("fixtures/*/home.zip"))
-ALWAYS_EMPTY = {"accounts.user_groups", "accounts.user_user_permissions", "reservo_site.claudeticket", "review.tab"}
+ALWAYS_EMPTY = {
+    "accounts.user_groups",
+    "accounts.user_user_permissions",
+    "reservo_site.claudeticket",
+    "retrieval.indexjob",
+    "review.tab",
+}
 # Copies of other data, kept for speed. A migration may work them out anew, or drop them.
 DERIVED = {"review.document": ["twin_key", "search_key"]}
 
