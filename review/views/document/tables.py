@@ -189,7 +189,9 @@ class Table:
         if (index := self._indexes.get(row)) is not None:
             errors = [(error.key, self.form.issues.waivers.get(error.key)) for error in self._errors[index]]
             places = [(place.column, place.file, place.span) for place in self._places[index]]
-            version += [self.entry.value[index], self.entry.typed and list(self._edits[index].cells), errors, places]
+            # Sorted, because PostgreSQL does not keep the order of JSON keys.
+            cells, entered = sorted(self.entry.value[index].items()), sorted(self._edits[index].cells)
+            version += [cells, self.entry.typed and entered, errors, places]
         return version
 
     def row(self, position: int, row: str) -> Row:
