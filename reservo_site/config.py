@@ -32,8 +32,10 @@ class Config(BaseSettings):
     database_url: str | None = Field(default=None, validation_alias="DATABASE_URL")
     redis_url: str | None = Field(default=None, validation_alias="REDIS_URL")
 
-    engine: Literal["local", "claude"] = "local"
+    # Admins choose these three, and the key, on the settings page unless they are set here. See `claude.choices`.
+    engine: Literal["local", "claude", "cascade"] = "local"
     model: str = "claude-sonnet-5-6"
+    effort: Literal["", "low", "medium", "high", "xhigh", "max"] = ""
     anthropic_api_key: SecretStr | None = Field(default=None, validation_alias="ANTHROPIC_API_KEY")
     anthropic_base_url: str | None = Field(default=None, validation_alias="ANTHROPIC_BASE_URL")
     claude_timeout_seconds: float = Field(default=300, gt=0)

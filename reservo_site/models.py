@@ -4,7 +4,13 @@ from django.db import models
 
 
 class ClaudeControl(models.Model):
-    """One row: the admins' caps, and whether calls are paused."""
+    """One row: the admins' choices and caps, and whether calls are paused. The key is not kept here."""
+
+    # Empty until an admin chooses. Code reads them through `claude.choices`.
+    engine = models.CharField(max_length=16, blank=True, default="")
+    type_engines = models.JSONField(default=dict)
+    model = models.CharField(max_length=100, blank=True, default="")
+    effort = models.CharField(max_length=16, blank=True, default="")
 
     max_calls = models.PositiveIntegerField(null=True, blank=True)
     daily_dollars = models.DecimalField(max_digits=10, decimal_places=2, null=True, blank=True)

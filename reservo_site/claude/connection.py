@@ -6,7 +6,7 @@ from functools import partial
 
 from django.conf import settings
 
-from reservo_site.claude import caps
+from reservo_site.claude import caps, choices
 from reservo_site.core.claude import Claude, Usage
 
 CACHE_READ_PRICE = Decimal("0.1")
@@ -14,20 +14,28 @@ CACHE_WRITE_PRICE = Decimal("1.25")
 TEST_TIMEOUT_SECONDS = 20
 
 
-def is_on() -> bool:
-    """A key in the environment alone never turns Claude on."""
-    return settings.RESERVO.engine == "claude"
+def is_on(type_name: str = "") -> bool:
+    """Whether Claude may be sent documents of this type or, without one, anything else. A key alone never says so."""
+    return choices.current().engine_for(type_name) != choices.LOCAL
+
+
+def has_key() -> bool:
+    return bool(settings.RESERVO.anthropic_api_key)
+
+
+def is_available(type_name: str = "") -> bool:
+    return is_on(type_name) and has_key()
 
 
 def client() -> Claude:
     """Its calls obey the admins' caps. Raises ClaudeUnavailable if there is no key."""
-    config = settings.RESERVO
+    config, chosen = settings.RESERVO, choices.current()
     return Claude(
         api_key=config.anthropic_api_key.get_secret_value() if config.anthropic_api_key else None,
-        model=config.model,
+        model=chosen.model,
         base_url=config.anthropic_base_url,
         timeout=config.claude_timeout_seconds,
-        guard=caps.Caps(partial(cost, config.model)),
+        guard=caps.Caps(partial(cost, chosen.model)),
     )
 
 

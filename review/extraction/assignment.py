@@ -12,6 +12,7 @@ from review.extraction import lessons, loop
 from review.extraction.detect_type import detect
 from review.extraction.doctypes.schema import DocType, parsed
 from review.extraction.engines import Engine, HintedEngine
+from review.extraction.engines.cascade import Cascade
 from review.extraction.engines.registry import kind_of
 from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.page.source import Source
@@ -50,6 +51,8 @@ class Outcome:
 
 
 def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
+    if isinstance(engine, Cascade):
+        engine = engine.first
     takes_hints = kind_of(engine.name).takes_hints
     # By type name: whether the type is sure, and the lessons used.
     found: dict[str, tuple[bool, tuple[int, ...]]] = {}

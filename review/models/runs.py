@@ -29,6 +29,8 @@ class Run(models.Model):
     outcome = models.CharField(max_length=16)
     stop = models.CharField(max_length=16)
     failure_code = models.CharField(max_length=40, blank=True)
+    # Why a cascade's second engine gave no answer. The run then keeps the first engine's result, and has not failed.
+    unanswered_code = models.CharField(max_length=40, blank=True, default="")
     # The document's first run that did not fail.
     is_first = models.BooleanField()
     attempt_count = models.PositiveSmallIntegerField()
@@ -68,6 +70,8 @@ class Attempt(models.Model):
     output_tokens = models.PositiveIntegerField(default=0)
     cache_read_tokens = models.PositiveIntegerField(default=0)
     cache_write_tokens = models.PositiveIntegerField(default=0)
+    # In US dollars. Empty where the model has no price, and in attempts from before it was kept.
+    cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
 
     class Meta:
         ordering = ["number"]

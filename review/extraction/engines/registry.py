@@ -15,6 +15,8 @@ class EngineKind(NamedTuple):
 KINDS = {
     "local": EngineKind(),
     "claude": EngineKind(uses_images=True, takes_hints=True, is_remote=True),
+    # Its traits are those of its second engine, which it needs for some documents only.
+    "cascade": EngineKind(uses_images=True, takes_hints=True, is_remote=True),
 }
 
 
