@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from django.conf import settings
+
 from reservo_site.claude import choices, connection
 from reservo_site.core.reading import Page, render_page
 from reservo_site.limits import limits
