@@ -2,6 +2,7 @@ from review.models.decisions import Correction, Revision
 from review.models.doctypes import DocumentType, TypeVersion
 from review.models.documents import Document, DocumentFile, OpenError, Sheet, SpotCheck, Status, Trigger
 from review.models.exports import Delivery, DeliveryStatus, ExportBatch, Webhook
+from review.models.history import AutoApproval, FoundBy, Hold, Sitting
 from review.models.layouts import ExportLayout
 from review.models.lessons import Lesson
 from review.models.mails import Mail
@@ -17,6 +18,7 @@ __all__ = [
     "Arrival",
     "Attempt",
     "AttemptError",
+    "AutoApproval",
     "Company",
     "Correction",
     "Delivery",
@@ -29,6 +31,8 @@ __all__ = [
     "ExportBatch",
     "ExportLayout",
     "FactKind",
+    "FoundBy",
+    "Hold",
     "HoldPolicy",
     "Lesson",
     "Mail",
@@ -44,6 +48,7 @@ __all__ = [
     "Run",
     "Security",
     "Sheet",
+    "Sitting",
     "Source",
     "SourceKind",
     "SpotCheck",

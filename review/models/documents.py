@@ -125,7 +125,12 @@ class Document(models.Model):
             models.Index(fields=["spot_check", "queued_at"]),
             models.Index(name="document_by_issuer", fields=["search_key"]),
             models.Index(name="document_not_indexed", fields=["id"], condition=Q(indexed_at=None)),
-            # For the metrics of people's decisions.
+            # For the metrics of the queue and of people's decisions.
+            models.Index(
+                name="document_waiting_since",
+                fields=["uploaded_at", "type_version", "status"],
+                condition=Q(status="needs_review") | Q(status="needs_input"),
+            ),
             models.Index(name="document_decided_when", fields=["spot_check", "status_since"], condition=DECIDED),
             models.Index(
                 name="document_decided_how",

@@ -112,7 +112,12 @@ class Particulars(models.Model):
     upkeep = models.CharField(max_length=8, choices=Upkeep, blank=True, db_index=True)
 
     class Meta:
-        indexes = [models.Index(fields=["number_key", "name_key"]), models.Index(fields=["issue_date", "total"])]
+        indexes = [
+            models.Index(fields=["number_key", "name_key"]),
+            models.Index(fields=["issue_date", "total"]),
+            # Lets the metrics list every supplier's documents without reading any row.
+            models.Index(name="particulars_by_supplier", fields=["supplier", "document"]),
+        ]
 
     def __str__(self) -> str:
         return f"Particulars of document {self.pk}"

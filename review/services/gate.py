@@ -12,6 +12,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
 from review.models import Correction, Document, Revision, SpotCheck, Status
 from review.queries import records
+from review.services import history
 from review.services.export import webhooks
 from review.services.holds import finding, keeping
 from review.services.pipeline import learning
@@ -50,6 +51,11 @@ def approve_locked(document: Document, user: User | None) -> None:
     document.status_since = clock.now()  # Also where a spot check confirms it.
     document.decided_by, document.claimed_by, document.claimed_until = user, None, None
     approvals.learn(document, user)
+    history.judge_automatic_approval(document, is_rejected=False)
+    if user:
+        history.prolong_sitting(document, user)
+    else:
+        history.note_automatic_approval(document)
     revision = _revise(document, user)
     if document.spot_check == SpotCheck.PENDING:
         document.spot_check = SpotCheck.WRONG if revision else SpotCheck.CONFIRMED

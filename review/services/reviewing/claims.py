@@ -10,6 +10,7 @@ from django.utils import timezone
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import N_, Problem
 from review.models import Document, Tab
+from review.services import history
 
 CANDIDATES = 50
 
@@ -51,6 +52,7 @@ def claim(document_id: int, user: User) -> Document:
     document = lock(document_id, user)
     document.claimed_by, document.claimed_until = user, expiry()
     document.save(update_fields=["claimed_by", "claimed_until"])
+    history.note_work(document, user)
     return document
 
 

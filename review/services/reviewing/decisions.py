@@ -10,6 +10,7 @@ from reservo_site.core.messages import N_
 from reservo_site.core.storable import storable
 from review.models import Document, DocumentType, SpotCheck, Status, Trigger
 from review.models.documents import BUSY
+from review.services import history
 from review.services.holds import keeping
 from review.services.pipeline import processing
 from review.services.reviewing import claims, sheets
@@ -25,6 +26,8 @@ def reject(document_id: int, user: User, reason: str, seen: int | None = None) -
         raise Refused("not_open", N_("This document is not waiting for a decision."))
     document.sheet.note = required_reason(reason)
     document.sheet.save(update_fields=["note"])
+    history.judge_automatic_approval(document, is_rejected=True)
+    history.prolong_sitting(document, user)
     document.move_to(Status.REJECTED)
     if document.spot_check == SpotCheck.PENDING:
         document.spot_check = SpotCheck.WRONG
@@ -47,6 +50,7 @@ def skip(document_id: int, user: User, note: str = "") -> Document:
     if note := storable(note.strip())[:MAX_REASON]:
         document.sheet.note = note
         document.sheet.save(update_fields=["note"])
+    history.prolong_sitting(document, user)
     audit.record(user, "skipped", document, note=note)
     return document
 

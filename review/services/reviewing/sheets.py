@@ -12,6 +12,7 @@ from review.extraction.doctypes.values import as_text
 from review.extraction.loop import status_for
 from review.extraction.results import Result
 from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
+from review.services import history
 from review.services.holds import keeping
 from review.services.pipeline import indexing
 
@@ -57,6 +58,7 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
     sheet = document.sheet
     assert sheet.engine_result and document.type_version
     result = keeping.with_holds(document, apply(sheet.engine_result, edits, document.type_version.doc_type))
+    may_have_had_holds = sheet.checked_json is not None
     sheet.edits_json = {name: edit.model_dump(mode="json", exclude_defaults=True) for name, edit in edits.items()}
     sheet.checked_json, sheet.result = None if result is sheet.engine_result else result.to_json(), result
     sheet.save()
@@ -71,6 +73,8 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
         kinds = dict.fromkeys((error.type, error.field or "") for error in errors)
         OpenError.objects.bulk_create(OpenError(document=document, type=type_, field=field) for type_, field in kinds)
         summarise(document, result, document.type_version.doc_type)
+        if sheet.checked_json or may_have_had_holds:
+            history.note_holds(document, result)
     document.save()
     return sheet
 
