@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 
 from reservo_site.backups.damage import Use
+from reservo_site.compiled import Given, compiled
 from review.models import Document, DocumentFile, Part, Stack
 
 
@@ -37,10 +38,15 @@ def record_keys(document: Document) -> dict[str, Any]:
     return {"pages": part.pages, "split_from": None, "parts": [each.pk for each in others]}
 
 
-def later_parts(document_id: int) -> list[Document]:
+@compiled
+def _later_parts(given: Given) -> QuerySet[Part]:
+    return Part.objects.filter(stack__first=given["document_id"]).exclude(pk=given["document_id"])
+
+
+def later_part_ids(document_id: int) -> list[int]:
     """The documents that were split from this one, in the order of their pages."""
-    parts = Part.objects.filter(stack__first=document_id).exclude(pk=document_id).select_related("document")
-    return [part.document for part in sorted(parts, key=lambda part: part.pages)]
+    parts = _later_parts.objects(document_id=document_id)
+    return [part.pk for part in sorted(parts, key=lambda part: part.pages)]
 
 
 def originals() -> Iterator[Use]:
@@ -49,8 +55,13 @@ def originals() -> Iterator[Use]:
         yield Use(*row)
 
 
+@compiled
+def _own_file(given: Given) -> QuerySet[DocumentFile]:
+    return DocumentFile.objects.filter(document=given["document_id"], position=0).only("pages")
+
+
 def _page_count(document: Document) -> int:
     own_files = getattr(document, "own_files", None)
     if own_files is None:
-        own_files = document.files.filter(position=0).only("document", "pages")
+        own_files = _own_file.objects(document_id=document.pk)
     return sum(file.pages for file in own_files)

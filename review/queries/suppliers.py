@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q, Value
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower, StrIndex
 
+from reservo_site.compiled import AnyOf, Given, compiled, listed
 from review.extraction.page import knowledge
 from review.extraction.page.knowledge import Knowledge, KnownSupplier, tax_id_key
 from review.extraction.text.business_names import is_same_business, name_key
@@ -14,6 +16,7 @@ from review.extraction.text.folding import bare, fold
 from review.models import Company, FactKind, Supplier, SupplierFact
 
 ANCHOR_LENGTH = 6
+LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
 # Of a long document, this much of its start and of its end is searched for suppliers.
 CHARACTERS_SEARCHED = 12_000
 IDENTIFYING = (FactKind.NAME, FactKind.TAX_ID, FactKind.ACCOUNT)
@@ -24,6 +27,15 @@ def anchor_of(key: str) -> str:
     return key.lower()[:ANCHOR_LENGTH]
 
 
+@compiled
+def _companies(given: Given) -> QuerySet[Company]:
+    return Company.objects.all()
+
+
+def our_companies() -> list[Company]:
+    return _companies.objects()
+
+
 def knowledge_about(text: str, without_document: int | None = None) -> Knowledge:
     """Our companies, and the suppliers whose name, tax ID or account this text prints. It takes two queries.
 
@@ -31,21 +43,24 @@ def knowledge_about(text: str, without_document: int | None = None) -> Knowledge
     """
     companies = tuple(
         knowledge.Company(tuple(company.names), (company.tax_id,) if company.tax_id else ())
-        for company in Company.objects.all()
+        for company in our_companies()
     )
     if len(text) > 2 * CHARACTERS_SEARCHED:
         text = f"{text[:CHARACTERS_SEARCHED]}\n{text[-CHARACTERS_SEARCHED:]}"
-    confirmed = SupplierFact.objects.filter(is_confirmed=True, retired_at=None)
-    if without_document:
-        confirmed = confirmed.exclude(document=without_document)
-    possible = confirmed.filter(kind__in=IDENTIFYING, anchor__in=_anchors(text))
-    printed = possible.alias(position=StrIndex(Value(bare(text)), Lower("key"))).filter(position__gt=0)
+    facts = _facts_of_printed.rows(letters=bare(text), anchors=listed(_anchors(text)), but=without_document or 0)
     by_supplier: dict[int, list[tuple[str, str]]] = {}
-    facts = confirmed.filter(supplier__in=printed.values("supplier"))
-    for supplier_id, kind, value in facts.values_list("supplier", "kind", "value"):
+    for supplier_id, kind, value in facts:
         by_supplier.setdefault(supplier_id, []).append((kind, value))
     suppliers = [_known(supplier_id, known) for supplier_id, known in sorted(by_supplier.items())]
     return Knowledge(companies, tuple(suppliers))
+
+
+@compiled
+def _facts_of_printed(given: Given) -> QuerySet[SupplierFact, Any]:
+    confirmed = SupplierFact.objects.filter(is_confirmed=True, retired_at=None).exclude(document=given["but"])
+    possible = confirmed.filter(kind__in=IDENTIFYING, anchor__in=AnyOf(given["anchors"]))
+    printed = possible.alias(position=StrIndex(given["letters"], Lower("key"))).filter(position__gt=0)
+    return confirmed.filter(supplier__in=printed.values("supplier")).values_list("supplier", "kind", "value")
 
 
 def _anchors(text: str) -> set[str]:
@@ -54,12 +69,16 @@ def _anchors(text: str) -> set[str]:
     "NIF: B-50.871.235" gives "nifb50", "b50871" and more, and so finds the tax ID B50871235 in an index. A key that
     is shorter than an anchor is found where it ends with a word.
     """
-    words = [bare(word) for word in re.findall(r"[^\W\d_]+|\d+", fold(text))]
+    words = [word if word.isascii() else bare(word) for word in LETTERS_OR_DIGITS.findall(fold(text))]
     anchors = set()
     for position, word in enumerate(words):
         following = words[position : position + ANCHOR_LENGTH]
-        for count in range(1, len(following) + 1):
-            anchors.add("".join(following[:count])[:ANCHOR_LENGTH])
+        letters = ""
+        for next_word in following:
+            letters += next_word
+            anchors.add(letters[:ANCHOR_LENGTH])
+            if len(letters) >= ANCHOR_LENGTH:
+                break
         if len(word) == 3 and word.isalpha():  # A tax ID's own letter, after that of its country.
             anchors.add("".join(following)[2 : 2 + ANCHOR_LENGTH])
     return anchors
@@ -104,18 +123,38 @@ class Match:
         return {fact.key for fact in self.facts if fact.kind in kinds and not fact.retired_at}
 
 
+@compiled
+def _facts_of_named(given: Given) -> QuerySet[SupplierFact]:
+    named = Q(kind=FactKind.NAME, key=given["name_key"]) | Q(kind=FactKind.TAX_ID, key=given["tax_key"])
+    return SupplierFact.objects.filter(supplier__in=SupplierFact.objects.filter(named).values("supplier"))
+
+
+@compiled
+def _supplier(given: Given) -> QuerySet[Supplier]:
+    return Supplier.objects.filter(pk=given["id"])
+
+
 def match(vendor_key: str, tax_key: str) -> Match:
-    """By tax ID first, then by name. It takes one query."""
-    named = Q(kind=FactKind.NAME, key=vendor_key) | Q(kind=FactKind.TAX_ID, key=tax_key)
-    candidates = SupplierFact.objects.filter(named).values("supplier")
-    by_supplier: dict[Supplier, list[SupplierFact]] = {}
-    for fact in SupplierFact.objects.filter(supplier__in=candidates).select_related("supplier"):
-        by_supplier.setdefault(fact.supplier, []).append(fact)
-    matches = [Match(supplier, None, facts) for supplier, facts in by_supplier.items()]
-    for found in matches:
-        if tax_key in found.keys(FactKind.TAX_ID):
-            return found
-    for found in matches:
-        if not tax_key or not found.keys(FactKind.TAX_ID):
-            return found
-    return Match(None, matches[0].supplier, matches[0].facts) if matches else Match()
+    """By tax ID first, then by name. It takes two queries at most."""
+    by_supplier: dict[int, list[SupplierFact]] = {}
+    for fact in _facts_of_named.objects(name_key=vendor_key, tax_key=tax_key):
+        by_supplier.setdefault(fact.supplier_id, []).append(fact)
+    if not by_supplier:
+        return Match()
+    facts, is_namesake = _likeliest(list(by_supplier.values()), tax_key)
+    found = _supplier.objects(id=facts[0].supplier_id)
+    if not found:  # Outside the register's lock, it may just have been merged into another.
+        return Match()
+    return Match(None, found[0], facts) if is_namesake else Match(found[0], None, facts)
+
+
+def _likeliest(candidates: list[list[SupplierFact]], tax_key: str) -> tuple[list[SupplierFact], bool]:
+    """The facts of the supplier that fits best, and whether it only shares the name."""
+    tax_keys = [Match(facts=facts).keys(FactKind.TAX_ID) for facts in candidates]
+    for facts, known in zip(candidates, tax_keys, strict=True):
+        if tax_key in known:
+            return facts, False
+    for facts, known in zip(candidates, tax_keys, strict=True):
+        if not tax_key or not known:
+            return facts, False
+    return candidates[0], True

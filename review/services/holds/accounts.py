@@ -10,6 +10,7 @@ from review.extraction.results import Result
 from review.extraction.text.printed.ibans import all_ibans_in
 from review.models import Document, FactKind, OpenError, Particulars
 from review.models.documents import OPEN
+from review.queries.mails import mails_of
 from review.queries.suppliers import ACCOUNTS, Match
 from review.services.suppliers.approvals import printed_accounts
 from review.services.suppliers.bills import Bill
@@ -50,6 +51,7 @@ def _waiting_with_another_account(document: Document, bill: Bill) -> Particulars
 
 
 def _announced(document: Document) -> list[str]:
-    texts = document.mails.values_list("subject", "body")
-    accounts = (printed.account for subject, body in texts for printed in all_ibans_in(f"{subject}\n\n\n\n{body}"))
+    accounts: list[str] = []
+    for _sender, subject, body in mails_of(document.pk):
+        accounts += [printed.account for printed in all_ibans_in(f"{subject}\n\n\n\n{body}")]
     return list(dict.fromkeys(accounts))[:MAX_ANNOUNCED]

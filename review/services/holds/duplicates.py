@@ -1,39 +1,46 @@
 """Finds the document that another one repeats."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
+from reservo_site.compiled import Given, compiled
 from review.extraction.doctypes import roles
 from review.models import Particulars, Status
 from review.services.suppliers.bills import is_same_number, is_shortened_number
 
 # Of the documents that share a number, or a day and a total, this many are compared closely.
 MAX_CANDIDATES = 200
+KEYS = ("document_id", "supplier_id", "tax_key", "name_key", "number_key", "issue_date", "total", "account")
 
 
-def like(own: Particulars) -> Q:
+def keys_of(own: Particulars) -> dict[str, str | int | None]:
+    """The values for a compiled query that uses `like`. An empty one is None, so that it equals nothing."""
+    return {column: getattr(own, column) or None for column in KEYS}
+
+
+def like(own: Given) -> Q:
     """All that `is_copy` could accept, as far as indexes can tell."""
-    same_party = Q(pk__in=[])
-    for column in ("supplier_id", "tax_key", "name_key"):
-        if value := getattr(own, column):
-            same_party |= Q(**{column: value})
-    alike = Q(pk__in=[])
-    if own.number_key:
-        alike |= Q(number_key=own.number_key) & same_party
-    if own.issue_date and own.total:
-        alike |= Q(issue_date=own.issue_date, total=own.total) & (same_party | Q(number_key=own.number_key))
-    return alike
+    same_party = Q(supplier=own["supplier_id"]) | Q(tax_key=own["tax_key"]) | Q(name_key=own["name_key"])
+    same_number = Q(number_key=own["number_key"])
+    same_day_and_total = Q(issue_date=own["issue_date"], total=own["total"])
+    return (same_number & same_party) | (same_day_and_total & (same_party | same_number))
+
+
+@compiled
+def _candidates(own: Given) -> QuerySet[Particulars]:
+    waits_before = Q(pk__lt=own["document_id"], kind__in=roles.PAYABLE_KINDS) & ~Q(document__status=Status.REJECTED)
+    approved = Q(document__status=Status.APPROVED) & ~Q(document__twin=own["seen_with"])
+    others = Particulars.objects.filter(like(own)).exclude(pk=own["document_id"]).filter(approved | waits_before)
+    return others.annotate(status=F("document__status")).order_by("pk")[:MAX_CANDIDATES]
 
 
 def original_of(own: Particulars, number_field: str, is_approved: bool) -> Particulars | None:
     """An approved copy, or else the earliest one that came before and is still to be decided."""
-    candidates: QuerySet[Particulars] = Particulars.objects.filter(like(own)).exclude(pk=own.pk)
-    waits_before = Q(pk__lt=own.pk, kind__in=roles.PAYABLE_KINDS) & ~Q(document__status=Status.REJECTED)
-    approved = Q(document__status=Status.APPROVED)
-    if is_approved:  # Whoever approved a copy of this one has seen the pair.
-        approved &= ~Q(document__twin=own.pk)
-    candidates = candidates.filter(approved | waits_before).select_related("document").order_by("pk")
-    copies = [other for other in candidates[:MAX_CANDIDATES] if is_copy(own, other, number_field)]
-    copies.sort(key=lambda other: other.document.status != Status.APPROVED)
+    # Whoever approved a copy of an approved document has seen the pair.
+    candidates = _candidates.objects(**keys_of(own), seen_with=own.pk if is_approved else 0)
+    copies = [other for other in candidates if is_copy(own, other, number_field)]
+    for other in copies:
+        if vars(other)["status"] == Status.APPROVED:
+            return other
     return copies[0] if copies else None
 
 
@@ -45,20 +52,45 @@ def is_copy(one: Particulars, other: Particulars, number_field: str = "") -> boo
     """
     if (one.kind == roles.CREDIT_NOTE) != (other.kind == roles.CREDIT_NOTE):
         return False
-    same_total = bool(one.total) and one.total == other.total
-    same_day_and_total = same_total and bool(one.issue_date) and one.issue_date == other.issue_date
-    same_name = bool(one.name_key) and one.name_key == other.name_key
-    same_supplier = one.supplier_id is not None and one.supplier_id == other.supplier_id
-    tax_ids_differ = bool(one.tax_key and other.tax_key) and one.tax_key != other.tax_key and not same_supplier
-    same_issuer = same_supplier or (bool(one.tax_key) and one.tax_key == other.tax_key) or same_name
-    if not (one.number and other.number):
-        return same_issuer and same_day_and_total
-    if not is_same_number(one.number, other.number):
-        return same_issuer and same_day_and_total and is_shortened_number(one.number, other.number)
-    if same_day_and_total:
-        return same_issuer or not tax_ids_differ
-    if number_field == roles.RECEIPT_NUMBER or tax_ids_differ:  # Tills start their numbers again each day.
+    if _agree(one.total, other.total) and _agree(one.issue_date, other.issue_date):
+        return _is_copy_of_the_same_day(one, other)
+    if number_field == roles.RECEIPT_NUMBER:  # Tills start their numbers again each day.
+        return False
+    if not _have_one_issuer(one, other) or _have_two_tax_ids(one, other) or not _have_one_number(one, other):
         return False
     # Some suppliers count from 1 again each year.
-    years_differ = bool(one.issue_date and other.issue_date) and one.issue_date[:4] != other.issue_date[:4]
-    return same_issuer and (same_total or not years_differ)
+    return _agree(one.total, other.total) or not _differ(one.issue_date[:4], other.issue_date[:4])
+
+
+def _is_copy_of_the_same_day(one: Particulars, other: Particulars) -> bool:
+    """For two documents with the same day and total."""
+    if _have_one_number(one, other):
+        return _have_one_issuer(one, other) or not _have_two_tax_ids(one, other)
+    if not _have_one_issuer(one, other):
+        return False
+    if one.number and other.number:
+        return is_shortened_number(one.number, other.number)
+    return True
+
+
+def _have_one_number(one: Particulars, other: Particulars) -> bool:
+    return bool(one.number and other.number) and is_same_number(one.number, other.number)
+
+
+def _have_one_issuer(one: Particulars, other: Particulars) -> bool:
+    columns = ("supplier_id", "tax_key", "name_key")
+    return any(_agree(getattr(one, column), getattr(other, column)) for column in columns)
+
+
+def _have_two_tax_ids(one: Particulars, other: Particulars) -> bool:
+    """One supplier in the register may have several."""
+    return _differ(one.tax_key, other.tax_key) and not _agree(one.supplier_id, other.supplier_id)
+
+
+def _agree(one: object, other: object) -> bool:
+    """A missing value neither agrees nor differs."""
+    return bool(one) and one == other
+
+
+def _differ(one: object, other: object) -> bool:
+    return bool(one and other) and one != other

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from django.db.models import QuerySet
+
+from reservo_site.compiled import Given, compiled
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import Error
@@ -40,7 +43,7 @@ def find(document: Document, result: Result) -> Finding:
     assert document.type_version
     doc_type = document.type_version.doc_type
     bill = bill_of(doc_type, result.values, result.facts.kind)
-    companies = list(Company.objects.all())
+    companies = suppliers.our_companies()
     is_incoming = bill.has_supplier and not suppliers.is_ours(companies, bill.vendor, bill.tax_id)
     found = suppliers.match(bill.name_key, bill.tax_key) if is_incoming else Match()
     particulars = Particulars(document_id=document.pk, supplier=found.supplier, **bill.particulars())
@@ -94,11 +97,17 @@ def _bad_check_digits(bill: Bill, result: Result, found: Match) -> Iterator[Erro
         yield Error.of("bad_check_digits", roles.IBAN, bill.account)
 
 
+@compiled
+def _policy_of(given: Given) -> QuerySet[HoldPolicy]:
+    return HoldPolicy.objects.filter(document_type=given["type_id"])
+
+
 def _chosen_by_an_admin(document: Document, bill: Bill, is_new_supplier: bool) -> Iterator[Error]:
     assert document.type_version
-    policy = HoldPolicy.objects.filter(document_type=document.type_version.document_type_id).first()
-    if not policy:
+    policies = _policy_of.objects(type_id=document.type_version.document_type_id)
+    if not policies:
         return
+    policy = policies[0]
     if policy.new_supplier and is_new_supplier:
         yield Error.of("new_supplier")
     if policy.limit is not None and bill.total and abs(Decimal(bill.total)) > policy.limit:

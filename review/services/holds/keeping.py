@@ -5,9 +5,11 @@ and `sheets.recheck_marked` then works their holds out again. The gate never rel
 """
 
 from collections.abc import Collection
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from reservo_site.compiled import Given, compiled
 from review.extraction.corrections.edits import apply
 from review.extraction.results import Result
 from review.models import Document, Particulars, Status, Upkeep
@@ -18,6 +20,7 @@ from review.services.suppliers import approvals, facts
 from review.services.suppliers.locking import lock_register
 
 COMPARED = ("supplier_id", "kind", "name_key", "tax_key", "number", "issue_date", "total", "account")
+MOST_MARKED = 500
 
 
 def with_holds(document: Document, result: Result) -> Result:
@@ -38,17 +41,23 @@ def holds_have_changed(document: Document) -> bool:
     return {error.key for error in result.errors} != {error.key for error in sheet.result.errors}
 
 
+@compiled
+def _stored(given: Given) -> QuerySet[Particulars]:
+    return Particulars.objects.filter(pk=given["document_id"])
+
+
 def keep(document: Document, found: Finding) -> None:
-    before, now = Particulars.objects.filter(pk=document.pk).first(), found.particulars
-    now.save(force_insert=before is None)
+    before, now = _stored.objects(document_id=document.pk), found.particulars
+    now.save(force_insert=not before)
     document.twin_id = found.twin_id
-    if before is None or any(getattr(before, column) != getattr(now, column) for column in COMPARED):
+    if not before or any(getattr(before[0], column) != getattr(now, column) for column in COMPARED):
         _mark_dependents(now)
 
 
 def note_approval(document: Document) -> None:
     """An approved document is the original of its copies, even of those that came before it."""
-    _mark_dependents(Particulars.objects.get(pk=document.pk))
+    (own,) = _stored.objects(document_id=document.pk)
+    _mark_dependents(own)
 
 
 def withdraw(document_ids: Collection[int], *, are_deleted: bool = False) -> None:
@@ -60,18 +69,42 @@ def withdraw(document_ids: Collection[int], *, are_deleted: bool = False) -> Non
 
 
 def _mark_dependents(own: Particulars) -> None:
-    depending = duplicates.like(own)
+    keys = duplicates.keys_of(own)
+    facts.mark_found(_waiting_copies, **keys)
+    facts.mark_found(_twins, **keys)
     if own.account and own.supplier_id is None:
-        same_issuer = Q(tax_key=own.tax_key) if own.tax_key else Q(name_key=own.name_key)
-        depending |= same_issuer & Q(pk__gt=own.pk) & ~Q(account__in=["", own.account])
-    facts.mark_waiting(depending, but=own.pk)
-    copies = Document.objects.filter(twin=own.pk).values("pk")
-    facts.mark(Particulars.objects.filter(pk__in=copies))
+        # The issuer is known by its tax ID, and only without one by its name.
+        by_issuer = keys | {"name_key": None} if own.tax_key else keys
+        facts.mark_found(_later_with_another_account, **by_issuer)
+
+
+@compiled
+def _waiting_copies(own: Given) -> QuerySet[Particulars, Any]:
+    return facts.waiting(duplicates.like(own)).exclude(pk=own["document_id"]).values_list("pk")
+
+
+@compiled
+def _twins(own: Given) -> QuerySet[Particulars, Any]:
+    copies = Document.objects.filter(twin=own["document_id"]).values("pk")
+    return Particulars.objects.filter(pk__in=copies).values_list("pk")
+
+
+@compiled
+def _later_with_another_account(own: Given) -> QuerySet[Particulars, Any]:
+    same_issuer = Q(tax_key=own["tax_key"]) | Q(name_key=own["name_key"])
+    later = facts.waiting(same_issuer).filter(pk__gt=own["document_id"])
+    return later.exclude(account="").exclude(account=own["account"]).values_list("pk")
+
+
+@compiled
+def _first_marked(given: Given) -> QuerySet[Particulars, Any]:
+    rows = Particulars.objects.filter(upkeep=Upkeep.RECHECK).exclude(pk=given["but"])
+    return rows.order_by("pk").values_list("pk")[:MOST_MARKED]
 
 
 def marked(limit: int, but: int | None = None) -> list[int]:
-    rows = Particulars.objects.filter(upkeep=Upkeep.RECHECK).exclude(pk=but)
-    return list(rows.order_by("pk").values_list("pk", flat=True)[:limit])
+    """The ids of the first documents whose holds are to be worked out again, up to MOST_MARKED."""
+    return [document_id for (document_id,) in _first_marked.rows(but=but or 0)[:limit]]
 
 
 def take_marked(document_id: int) -> Document | None:

@@ -1,7 +1,8 @@
 """Processes many documents side by side, without a worker, and stores them in order.
 
 Order matters, because the first copy of an invoice and the first bank account of a supplier are the trusted ones. So
-each thread reads its document and runs the loop, and then waits until the document before it is stored.
+each thread reads its document and runs the loop, and then waits until the document before it is stored. While it
+waits, another thread reads the next document, so that one slow document does not leave the other cores idle.
 """
 
 import threading
@@ -10,19 +11,48 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 
+from reservo_site.compiled import Given, compiled
 from reservo_site.core.reading.isolation import CORES
 from review.models import Document
 from review.models.documents import BUSY
-from review.queries.parts import later_parts
+from review.queries.parts import later_part_ids
 from review.services.pipeline import engines, processing
 
 POLL_SECONDS = 0.3
+# So many documents that have been read may wait for their turn.
+AHEAD = 2 * CORES
 Done = Future[list[int]]
+
+
+class _Turn:
+    """Holds one of the places for reading, until its document has to wait for the one before it."""
+
+    def __init__(self, places: threading.Semaphore) -> None:
+        self.places = places
+        self.earlier: list[Done] = []
+        self.has_place = False
+
+    def __enter__(self) -> "_Turn":
+        self.has_place = self.places.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._give_way()
+
+    def wait(self) -> None:
+        self._give_way()
+        wait(self.earlier)
+
+    def _give_way(self) -> None:
+        if self.has_place:
+            self.has_place = False
+            self.places.release()
 
 
 def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
@@ -32,16 +62,19 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
         return
     results = [Done() for _ in document_ids]
     to_do = deque(range(len(document_ids)))
+    at_once = settings.RESERVO.worker_threads if engines.kind(engine).is_remote else CORES + 1
+    places = threading.Semaphore(at_once)
 
     def work() -> None:
         with suppress(IndexError):
             while True:
-                index = to_do.popleft()
-                _do(document_ids[index], results[max(index - 1, 0) : index], results[index])
+                with _Turn(places) as turn:
+                    index = to_do.popleft()
+                    turn.earlier = results[max(index - 1, 0) : index]
+                    _do(document_ids[index], turn, results[index])
         connection.close()
 
-    count = settings.RESERVO.worker_threads if engines.kind(engine).is_remote else CORES + 1
-    threads = [threading.Thread(target=work, name="Batch") for _ in document_ids[:count]]
+    threads = [threading.Thread(target=work, name="Batch") for _ in document_ids[: at_once + AHEAD]]
     for thread in threads:
         thread.start()
     try:
@@ -52,9 +85,9 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
             thread.join()
 
 
-def _do(document_id: int, earlier: list[Done], result: Done) -> None:
+def _do(document_id: int, turn: _Turn, result: Done) -> None:
     try:
-        result.set_result(_finish_with_parts(document_id, partial(wait, earlier)))
+        result.set_result(_finish_with_parts(document_id, turn.wait))
     except BaseException as error:
         result.set_exception(error)
 
@@ -63,16 +96,21 @@ def _finish_with_parts(document_id: int, await_turn: Callable[[], object] | None
     _finish(document_id, await_turn)
     if await_turn:
         await_turn()  # Also after a failure or a duplicate, since the next document waits only for this one.
-    parts = [part.pk for part in later_parts(document_id)]
+    parts = later_part_ids(document_id)
     for part_id in parts:
         _finish(part_id)
     return [document_id, *parts]
 
 
+@compiled
+def _busy(given: Given) -> QuerySet[Document, Any]:
+    return Document.objects.filter(pk=given["document_id"], status__in=BUSY).values_list("pk")
+
+
 def _finish(document_id: int, await_turn: Callable[[], object] | None = None) -> None:
     """A worker may have taken the document first, and may have been killed since."""
     processing.process(document_id, await_turn=await_turn)
-    while Document.objects.filter(pk=document_id, status__in=BUSY).exists():
+    while _busy.rows(document_id=document_id):
         time.sleep(POLL_SECONDS)
         processing.requeue_interrupted()
         processing.process(document_id, await_turn=await_turn)

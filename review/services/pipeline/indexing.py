@@ -11,13 +11,15 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from reservo_site.compiled import Given, compiled
 from reservo_site.work import jobs
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType
 from review.extraction.results import Result
 from review.extraction.text import terms
-from review.models import Document, DocumentFile, DocumentText, Mail
+from review.models import Document, DocumentFile, DocumentText
 from review.models.documents import BUSY
+from review.queries.mails import mails_of
 
 # PostgreSQL takes a megabyte of terms for a row. The text's share is some 80,000 different words.
 VALUE_BYTES, TEXT_BYTES = 100_000, 700_000
@@ -62,15 +64,24 @@ def _lines(values: Any) -> Iterator[str]:
             yield value
 
 
+@compiled
+def _indexed(given: Given) -> QuerySet[DocumentText]:
+    return DocumentText.objects.filter(pk=given["document_id"]).defer("text")
+
+
+@compiled
+def _files(given: Given) -> QuerySet[DocumentFile]:
+    return DocumentFile.objects.filter(document=given["document_id"]).only("reading")
+
+
 def _index(document: Document, values: str) -> None:
     run_number = document.sheet.run_id
-    own = DocumentText.objects.filter(pk=document.pk)
-    stored = own.values("values", "words", "run_number").first()
+    stored = next(iter(_indexed.objects(document_id=document.pk)), None)
     changes: dict[str, Any] = {"values": values, "run_number": run_number}
-    if stored and run_number is not None and stored["run_number"] == run_number:
-        if stored["values"] == values:
+    if stored and run_number is not None and stored.run_number == run_number:
+        if stored.values == values:
             return
-        text_terms = stored["words"].partition("\n")[2]
+        text_terms = stored.words.partition("\n")[2]
     else:
         changes["text"] = "\n".join(_texts(document))
         text_terms = terms.as_line(terms.terms_of(changes["text"]), TEXT_BYTES)
@@ -78,18 +89,18 @@ def _index(document: Document, values: str) -> None:
     value_terms = itertools.chain(*map(terms.inner_terms, short), terms.terms_of(" ".join([*short, values])))
     changes["words"] = f"{terms.as_line(value_terms, VALUE_BYTES)}\n{text_terms}"
     if stored:
-        own.update(**changes)
+        DocumentText.objects.filter(pk=document.pk).update(**changes)
     else:
         DocumentText.objects.create(document=document, **changes)
 
 
 def _texts(document: Document) -> Iterator[str]:
     """Straight from the stored readings, so that no objects are built for their words."""
-    for reading in DocumentFile.objects.filter(document=document).values_list("reading", flat=True):
-        for page in reading["pages"] if reading else ():
+    for file in _files.objects(document_id=document.pk):
+        for page in file.reading["pages"] if file.reading else ():
             for line in page["lines"]:
                 yield " ".join(word[0] for word in line)
-    for mail in Mail.objects.filter(documents=document).values_list("sender", "subject", "body"):
+    for mail in mails_of(document.pk):
         yield from mail
 
 

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, dataclass
-from typing import IO
+from typing import IO, Any
 
 from django.db import IntegrityError, OperationalError, transaction
+from django.db.models import QuerySet
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
+from reservo_site.compiled import Given, compiled
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import OverLimit, Upload, unpack
 from reservo_site.core.reading.containers.unpacking import unpack_file
 from reservo_site.core.reading.containers.uploads import Letter
 from reservo_site.limits import limits
+from reservo_site.work import renewal
 from review.models import Document, DocumentFile, DocumentType, Mail, Sheet, Status, Trigger
 from review.services.holds import mails
 from review.services.pipeline import files, indexing, processing
@@ -76,27 +79,49 @@ def _record_once(upload: Upload, name: str, digest: str, keeps: bool, options: O
 
 @transaction.atomic
 def _record(upload: Upload, name: str, digest: str, keeps: bool, options: Options) -> Received:
-    document = Document.objects.select_for_update().filter(digest=digest).first()
+    document = None
+    if _known.rows(digest=digest):
+        document = Document.objects.select_for_update().filter(digest=digest).first()
     if document and document.status != Status.FAILED:
         return Received(document, duplicate=True, name=name, mail=_came_again(document, upload.letters))
+    stored = {"name": name, "digest": digest, "size": len(upload.data)}
     if document is None:
-        document = Document.objects.create(
-            name=name, digest=digest, uploaded_by=options.user, is_sample=options.is_sample
-        )
-        Sheet.objects.create(document=document)
+        document = _new_document(name, digest, options)
+        if keeps:
+            DocumentFile.objects.create(document=document, position=0, **stored)
     else:
-        document.trigger = Trigger.RERUN
+        document.chosen_type, document.chosen_engine = options.document_type, options.engine
+        processing.queue(document, Trigger.RERUN, wake=False)
+        if keeps:
+            DocumentFile.objects.get_or_create(document=document, position=0, defaults=stored)
     mail = _keep_mails(document, upload.letters)
-    if keeps:
-        stored = {"name": name, "digest": digest, "size": len(upload.data)}
-        DocumentFile.objects.get_or_create(document=document, position=0, defaults=stored)
-    document.chosen_type, document.chosen_engine = options.document_type, options.engine
     audit.record(options.user, "uploaded", document)
     if upload.problem:
         processing.fail(document, upload.problem)
-    else:
-        processing.queue(document, Trigger(document.trigger), wake=options.wake)
+    elif options.wake:
+        processing.process_job.enqueue(document.pk)
     return Received(document, name=name, mail=mail)
+
+
+@compiled
+def _known(given: Given) -> QuerySet[Document, Any]:
+    return Document.objects.filter(digest=given["digest"]).values_list("pk")
+
+
+def _new_document(name: str, digest: str, options: Options) -> Document:
+    """It is queued, but no worker is woken."""
+    document = Document.objects.create(
+        name=name,
+        digest=digest,
+        uploaded_by=options.user,
+        is_sample=options.is_sample,
+        chosen_type=options.document_type,
+        chosen_engine=options.engine,
+        lease_until=renewal.expiry(),
+        stamp=1,
+    )
+    Sheet.objects.create(document=document)
+    return document
 
 
 def _came_again(document: Document, letters: Sequence[Letter]) -> Mail | None:

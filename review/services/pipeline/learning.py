@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -9,6 +10,7 @@ from django.db.models import F, QuerySet
 from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
+from reservo_site.compiled import Given, compiled
 from reservo_site.core.tracebacks import without_message
 from review.extraction import lessons
 from review.extraction.assignment import FiledLesson
@@ -27,16 +29,22 @@ def lessons_for(text: str, versions: Iterable[TypeVersion]) -> tuple[FiledLesson
 
 
 def count_use(lesson_ids: Iterable[int]) -> None:
-    Lesson.objects.filter(pk__in=lesson_ids).update(uses=F("uses") + 1)
+    if lesson_ids := list(lesson_ids):
+        Lesson.objects.filter(pk__in=lesson_ids).update(uses=F("uses") + 1)
+
+
+@compiled
+def _marks(given: Given) -> QuerySet[Lesson, Any]:
+    return Lesson.objects.order_by().values_list("mark").distinct()
 
 
 def _named_in(text: str, type_ids: Iterable[int]) -> list[Lesson]:
-    known = Lesson.objects.filter(document_type__in=list(type_ids))
-    marks = set(known.values_list("mark", flat=True).distinct())
-    if not marks:
+    marks = _marks.rows()
+    letters = bare(text) if marks else ""
+    printed = [mark for (mark,) in marks if mark in letters]
+    if not printed:
         return []
-    letters = bare(text)
-    return list(known.filter(mark__in=[mark for mark in marks if mark in letters]))
+    return list(Lesson.objects.filter(document_type__in=list(type_ids), mark__in=printed))
 
 
 def learn(document: Document, user: User) -> None:

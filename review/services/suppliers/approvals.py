@@ -1,14 +1,17 @@
 """What approvals add to the register, and what goes when an approval is taken back."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
 
 from reservo_site.accounts.models import User
+from reservo_site.compiled import Given, compiled
 from review.extraction.doctypes import roles
 from review.extraction.grounds import Ground
 from review.extraction.page.knowledge import shape_of
 from review.extraction.results import Result
-from review.models import Company, Document, FactKind, Origin, Particulars, Status, Supplier, SupplierFact
+from review.models import Document, FactKind, Origin, Particulars, Status, Supplier, SupplierFact
 from review.queries import suppliers
 from review.queries.suppliers import Match
 from review.services.suppliers import facts
@@ -43,25 +46,48 @@ def learn(document: Document, user: User | None) -> None:
 
 def enter(document_id: int, bill: Bill, taught: list[Taught], user: User | None) -> None:
     """What the document taught at an earlier approval, and teaches no longer, is forgotten."""
-    found = suppliers.match(bill.name_key, bill.tax_key)
-    if not bill.has_supplier or suppliers.is_ours(Company.objects.all(), bill.vendor, bill.tax_id):
-        found, taught = Match(), []
-    supplier = found.supplier
-    if supplier is None and any(item.kind == FactKind.NAME for item in taught):
-        supplier = facts.named(Supplier(), bill.vendor)
-        supplier.save()
-        found = Match(supplier)
-    Particulars.objects.filter(pk=document_id).update(supplier=supplier)
-    still_taught = {(item.kind, facts.key_of(item.kind, item.value)) for item in taught}
+    found = _supplier_for(bill, taught)
+    supplier_id = found.supplier.pk if found.supplier else None
+    if _supplier_on_record.rows(document_id=document_id) != [(supplier_id,)]:
+        Particulars.objects.filter(pk=document_id).update(supplier=supplier_id)
+    still_taught = {(supplier_id, item.kind, facts.key_of(item.kind, item.value)) for item in taught}
     outdated = [
         fact
-        for fact in SupplierFact.objects.filter(document=document_id)
-        if fact.supplier_id != (supplier and supplier.pk) or (fact.kind, fact.key) not in still_taught
+        for fact in _facts_from.objects(document_id=document_id)
+        if (fact.supplier_id, fact.kind, fact.key) not in still_taught
     ]
-    has_grown = bool(supplier) and _add(found, taught, document_id, user)
+    has_grown = supplier_id is not None and _add(found, taught, document_id, user)
     _forget(outdated, [document_id])
-    if supplier and has_grown:
-        facts.mark_waiting(facts.concerned_by([supplier.pk]), but=document_id)
+    if has_grown:
+        facts.mark_found(_others_waiting, supplier_id=supplier_id, document_id=document_id)
+
+
+def _supplier_for(bill: Bill, taught: list[Taught]) -> Match:
+    """A vendor that the register lacks is added, if the document teaches its name."""
+    if not bill.has_supplier or suppliers.is_ours(suppliers.our_companies(), bill.vendor, bill.tax_id):
+        return Match()
+    found = suppliers.match(bill.name_key, bill.tax_key)
+    if found.supplier is None and any(item.kind == FactKind.NAME for item in taught):
+        supplier = facts.named(Supplier(), bill.vendor)
+        supplier.save()
+        return Match(supplier)
+    return found
+
+
+@compiled
+def _supplier_on_record(given: Given) -> QuerySet[Particulars, Any]:
+    return Particulars.objects.filter(pk=given["document_id"]).values_list("supplier")
+
+
+@compiled
+def _facts_from(given: Given) -> QuerySet[SupplierFact]:
+    return SupplierFact.objects.filter(document=given["document_id"])
+
+
+@compiled
+def _others_waiting(given: Given) -> QuerySet[Particulars, Any]:
+    concerned = facts.having_or_naming(Q(supplier=given["supplier_id"]))
+    return facts.waiting(concerned).exclude(pk=given["document_id"]).values_list("pk")
 
 
 def _taught_by(document: Document, bill: Bill, result: Result, user: User | None) -> Iterator[Taught]:

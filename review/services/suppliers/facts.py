@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from reservo_site.compiled import Compiled
 from review.extraction.page.knowledge import tax_id_key
 from review.extraction.text.business_names import name_key
 from review.extraction.text.printed.ibans import compact
@@ -40,19 +41,34 @@ def named(supplier: Supplier, name: str) -> Supplier:
 
 def concerned_by(supplier_ids: Iterable[int]) -> Q:
     """The particulars of the documents that these suppliers have, or that name one of them."""
-    supplier_ids = list(supplier_ids)
-    facts = SupplierFact.objects.filter(supplier__in=supplier_ids)
+    return having_or_naming(Q(supplier__in=list(supplier_ids)))
+
+
+def having_or_naming(of_suppliers: Q) -> Q:
+    """Like `concerned_by`, for any condition on the column `supplier`."""
+    facts = SupplierFact.objects.filter(of_suppliers)
     return (
-        Q(supplier__in=supplier_ids)
+        of_suppliers
         | Q(name_key__in=facts.filter(kind=FactKind.NAME).values("key"))
         | Q(tax_key__in=facts.filter(kind=FactKind.TAX_ID).values("key"))
     )
 
 
+def waiting(concerned: Q) -> QuerySet[Particulars]:
+    """Those of these documents that wait for a decision."""
+    is_waiting = Exists(Document.objects.filter(pk=OuterRef("pk"), status__in=OPEN))
+    return Particulars.objects.filter(concerned, is_waiting)
+
+
 def mark_waiting(concerned: Q, but: int | None = None) -> int:
     """Notes that these documents' holds are to be worked out again, if they wait for a decision."""
-    is_waiting = Exists(Document.objects.filter(pk=OuterRef("pk"), status__in=OPEN))
-    return mark(Particulars.objects.filter(concerned, is_waiting).exclude(pk=but))
+    return mark(waiting(concerned).exclude(pk=but))
+
+
+def mark_found(query: Compiled[Particulars], **values: str | int | None) -> None:
+    """Nearly always the query finds nothing, and then no update is built."""
+    if query.rows(**values):
+        mark(query.queryset(**values))
 
 
 def mark(particulars: QuerySet[Particulars]) -> int:
