@@ -14,6 +14,16 @@ class ReviewConfig(AppConfig):
         user_logged_out.connect(_logged_out)
         post_save.connect(_user_saved, sender=settings.AUTH_USER_MODEL)
 
+        from reservo_site.claude import choices
+
+        choices.type_listers.append(_type_titles)
+
+
+def _type_titles() -> dict[str, str]:
+    from review.services.tuning import doctypes
+
+    return {version.doc_type.name: version.doc_type.name for version in doctypes.live_versions()}
+
 
 def _logged_out(user: Any, **details: Any) -> None:
     from review.services.reviewing import claims

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from reservo_site.accounts import people
 from reservo_site.accounts.models import Role, User
+from reservo_site.claude import choices
 
 SENT_TWICE_WITHIN = timedelta(minutes=1)
 ROLE_HELP = {
@@ -117,11 +118,11 @@ class CapsForm(forms.Form):
         min_value=0,
         max_digits=10,
         decimal_places=2,
-        help_text=_("Once it is reached, documents fail with that cause and can be run again in one action."),
+        help_text=_("Once it is reached, Claude is not called, and one action runs the affected documents again."),
     )
 
     def clean_daily_dollars(self) -> object:
-        cap, model = self.cleaned_data["daily_dollars"], settings.RESERVO.model
+        cap, model = self.cleaned_data["daily_dollars"], choices.current().model
         if cap is not None and model not in settings.RESERVO.prices:
             message = _("The spend cannot be counted until RESERVO_PRICES has a price for %(model)s.")
             raise forms.ValidationError(message, params={"model": model})

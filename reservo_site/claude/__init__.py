@@ -1,1 +1,1 @@
-"""The site's connection to Claude, and the caps on its use."""
+"""The site's connection to Claude, the admins' choices, and the caps on its use."""

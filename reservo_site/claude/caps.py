@@ -23,11 +23,11 @@ from reservo_site.work.renewal import expiry, renewing
 logger = logging.getLogger(__name__)
 MILLION = 1_000_000
 # Faults that the next call would meet as well. An outage is none: each document waits it out by itself.
-LASTING = frozenset({"bad_key", "spend_limit"})
+LASTING = frozenset({"bad_key", "forbidden", "spend_limit"})
 STRIKES = 3
 PAUSE = timedelta(minutes=1)
 POLL_SECONDS = 0.05
-# A restart is how a key is changed, so a new process tries for itself.
+# A key in the environment is changed by a restart, so a new process tries for itself.
 STARTED_AT = timezone.now()
 
 

@@ -4,14 +4,20 @@ Admins choose them on the settings page. They are read from the database at each
 without a restart. A variable in the environment wins, and RESERVO_ENGINE then holds for every type.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db import transaction
 
+from reservo_site.accounts import audit
+from reservo_site.accounts.models import User
+from reservo_site.claude import caps
 from reservo_site.models import ClaudeControl
 
 LOCAL = "local"
+# The site knows no document types. An app adds a function here that gives the titles of its own, by name.
+type_listers: list[Callable[[], Mapping[str, str]]] = []
 
 
 @dataclass(frozen=True)
@@ -51,3 +57,27 @@ def current() -> Choices:
 
     type_engines = {} if is_fixed("engine") else saved.type_engines
     return Choices(chosen("engine"), type_engines, chosen("model"), chosen("effort"))
+
+
+def type_titles() -> dict[str, str]:
+    return {name: title for lister in type_listers for name, title in lister().items()}
+
+
+@transaction.atomic
+def save(user: User, chosen: Choices) -> None:
+    """What the environment sets is left as it was saved, and holds again once the variable is gone."""
+    row = ClaudeControl.objects.select_for_update().get(pk=caps.control().pk)
+    now = current()
+    for name in ("engine", "model", "effort"):
+        if not is_fixed(name) and getattr(now, name) != getattr(chosen, name):
+            audit.record(
+                user, "engine_changed", row, field=name, before=getattr(now, name), after=getattr(chosen, name)
+            )
+            setattr(row, name, getattr(chosen, name))
+    if not is_fixed("engine"):
+        for name in sorted({*now.type_engines, *chosen.type_engines}):
+            before, after = now.type_engines.get(name), chosen.type_engines.get(name)
+            if before != after:
+                audit.record(user, "type_engine_changed", row, field=name, before=before, after=after)
+        row.type_engines = dict(chosen.type_engines)
+    row.save()

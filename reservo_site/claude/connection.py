@@ -6,7 +6,7 @@ from functools import partial
 
 from django.conf import settings
 
-from reservo_site.claude import caps, choices
+from reservo_site.claude import caps, choices, keys
 from reservo_site.core.claude import Claude, Usage
 
 CACHE_READ_PRICE = Decimal("0.1")
@@ -20,7 +20,7 @@ def is_on(type_name: str = "") -> bool:
 
 
 def has_key() -> bool:
-    return bool(settings.RESERVO.anthropic_api_key)
+    return bool(keys.current())
 
 
 def is_available(type_name: str = "") -> bool:
@@ -31,8 +31,9 @@ def client() -> Claude:
     """Its calls obey the admins' caps. Raises ClaudeUnavailable if there is no key."""
     config, chosen = settings.RESERVO, choices.current()
     return Claude(
-        api_key=config.anthropic_api_key.get_secret_value() if config.anthropic_api_key else None,
+        api_key=keys.current(),
         model=chosen.model,
+        effort=chosen.effort,
         base_url=config.anthropic_base_url,
         timeout=config.claude_timeout_seconds,
         guard=caps.Caps(partial(cost, chosen.model)),

@@ -1,35 +1,34 @@
-"""Calls to Claude, with the waits between tries that a busy API asks for."""
+"""Streamed calls to Claude, with the waits between tries that a busy API asks for.
+
+The SDK could try again by itself. It is done here because each try must pass the caps, and a spend limit is an HTTP 429
+that must not be tried again.
+"""
 
 from __future__ import annotations
 
+import os
 import random
 import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol
 
+from reservo_site.core import claude_faults
 from reservo_site.core.messages import N_, Problem
 
 if TYPE_CHECKING:
-    from anthropic import Anthropic, APIStatusError
+    from anthropic import Anthropic
+    from anthropic.lib.streaming import MessageStream
     from anthropic.types import Message
 
 MAX_TRIES = 5
 FIRST_WAIT_SECONDS = 1.0
 JITTER = 0.25
-LONGEST_WAIT_SECONDS = 300.0
-
-
-class ClaudeUnavailable(Problem):
-    """Claude gave no answer. Codes: no_key, bad_key, spend_limit, outage, refusal, too_long, bad_request.
-
-    A `Guard` may raise it with codes of its own.
-    """
+API_URL = "https://api.anthropic.com"
+CHARACTERS_A_TOKEN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +44,19 @@ class Usage:
         cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
         return cls(used.input_tokens or 0, used.output_tokens or 0, *cached)
 
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(*(one + another for one, another in zip(astuple(self), astuple(other), strict=True)))
+
+
+class ClaudeUnavailable(Problem):
+    """Claude gave no answer. Codes: no_key, bad_key, forbidden, spend_limit, outage, refusal, too_long, bad_request.
+
+    A `Guard` may raise it with codes of its own.
+    """
+
+    # What its tries used all the same.
+    usage = Usage()
+
 
 def text_of(message: Message) -> str:
     """The reply's text. A thinking block may come before it."""
@@ -57,7 +69,8 @@ class Guard(Protocol):
     def turn(self) -> AbstractContextManager[None]:
         """Waits until the request may go, or raises ClaudeUnavailable."""
 
-    def answered(self, usage: Usage) -> None: ...
+    def answered(self, usage: Usage) -> None:
+        """Also called for a reply that broke off, with what it had used by then."""
 
     def refused(self, problem: ClaudeUnavailable) -> None: ...
 
@@ -83,7 +96,7 @@ _making_client = threading.Lock()
 
 
 @lru_cache(maxsize=8)
-def _sdk_client(api_key: str, base_url: str | None, timeout: float) -> Anthropic:
+def _sdk_client(api_key: str, base_url: str, timeout: float) -> Anthropic:
     """Shared by all threads, so that documents reuse its connections and its TLS set-up."""
     import anthropic  # About a second, which offline commands should not pay.
 
@@ -91,6 +104,8 @@ def _sdk_client(api_key: str, base_url: str | None, timeout: float) -> Anthropic
 
 
 class Claude:
+    """`timeout` is the longest silence within a reply, not the time for all of it."""
+
     def __init__(
         self,
         *,
@@ -100,22 +115,42 @@ class Claude:
         timeout: float = 300,
         sleep: Callable[[float], None] = time.sleep,
         guard: Guard | None = None,
+        effort: str = "",
     ) -> None:
         # Without an explicit key the SDK would search the disk for one.
         if not api_key:
-            raise ClaudeUnavailable("no_key", N_("Claude is turned on, but ANTHROPIC_API_KEY is not set."))
+            template = N_("There is no API key for Claude. Enter one on the settings page, or set ANTHROPIC_API_KEY.")
+            raise ClaudeUnavailable("no_key", template)
         self.model = model
+        self._effort = effort
         self._sleep = sleep
         self._guard = guard or Unguarded()
+        # Left to itself, the SDK would take an empty ANTHROPIC_BASE_URL for an address.
+        address = base_url or os.environ.get("ANTHROPIC_BASE_URL") or API_URL
         with _making_client:
-            self._client = _sdk_client(api_key, base_url, timeout)
+            self._client = _sdk_client(api_key, address, timeout)
 
     def send(self, *, tries: int = MAX_TRIES, **request: Any) -> Message:
-        """`messages.create`, sending the same request again while the fault is a passing one."""
+        """Sends the same request again while the fault is a passing one. The usage includes tries that broke off."""
+        if self._effort:
+            request["output_config"] = {**request.get("output_config", {}), "effort": self._effort}
+        spent: list[Usage] = []
+        try:
+            reply = self._tried(request, tries, spent)
+        except ClaudeUnavailable as problem:
+            problem.usage = sum(spent, Usage())
+            raise
+        total, used = sum(spent, Usage()), reply.usage
+        used.input_tokens, used.output_tokens = total.input_tokens, total.output_tokens
+        used.cache_read_input_tokens = total.cache_read_tokens
+        used.cache_creation_input_tokens = total.cache_write_tokens
+        return reply
+
+    def _tried(self, request: dict[str, Any], tries: int, spent: list[Usage]) -> Message:
         cause = ""
         for number in range(tries):
             try:
-                return _answered(self._guarded(request))
+                return _answered(self._guarded(request, spent))
             except _PassingFault as fault:
                 cause, asked_wait = fault.cause, fault.asked_wait
             if number + 1 < tries:
@@ -125,65 +160,70 @@ class Claude:
             "outage", N_("Claude did not answer in %(tries)s tries (%(cause)s)."), tries=tries, cause=cause
         )
 
-    def _guarded(self, request: dict[str, Any]) -> Message:
+    def _guarded(self, request: dict[str, Any], spent: list[Usage]) -> Message:
+        def count(usage: Usage) -> None:
+            spent.append(usage)
+            self._guard.answered(usage)
+
         with self._guard.turn():
             try:
-                reply = self._create(request)
+                return self._streamed(request, count)
             except ClaudeUnavailable as problem:
                 self._guard.refused(problem)
                 raise
-            self._guard.answered(Usage.of(reply))
-            return reply
 
-    def _create(self, request: dict[str, Any]) -> Message:
+    def _streamed(self, request: dict[str, Any], count: Callable[[Usage], None]) -> Message:
         import anthropic
 
         try:
-            reply = self._client.messages.create(model=self.model, **request)
+            with self._client.messages.stream(model=self.model, **request) as stream:
+                return _read_to_end(stream, count)
         except anthropic.APIStatusError as error:
-            _raise_if_lasting(error, self._client.api_key or "")
-            raise _PassingFault(f"HTTP {error.status_code}", _retry_after(error)) from None
+            if lasting := claude_faults.lasting_cause(error, self._client.api_key or ""):
+                code, message = lasting
+                raise ClaudeUnavailable(code, message.template, **message.params) from None
+            raise _PassingFault(f"HTTP {claude_faults.status_of(error)}", claude_faults.asked_wait(error)) from None
         except anthropic.APITimeoutError:
             raise _PassingFault("timeout") from None
-        except (anthropic.APIConnectionError, anthropic.APIResponseValidationError, ValueError):
+        except anthropic.APIConnectionError:
             raise _PassingFault("lost connection") from None
-        if isinstance(reply, anthropic.types.Message) and isinstance(reply.content, list) and reply.usage:
-            return reply
+
+
+def _read_to_end(stream: MessageStream[Any], count: Callable[[Usage], None]) -> Message:
+    """A reply is paid for from its first event on, so its usage is counted however it ends."""
+    import anthropic
+
+    reply: Message | None = None
+    try:
+        for event in stream:
+            if event.type == "message_start" and event.message.usage:
+                reply = stream.current_message_snapshot
+    except anthropic.APIError:
+        raise
+    except Exception:  # The SDK passes on whatever its HTTP library or a garbled event raises.
+        raise _PassingFault("the reply broke off") from None
+    finally:
+        if reply:
+            count(_usage_so_far(reply))
+    if reply is None:
         raise _PassingFault("the reply was no API message")
+    if reply.stop_reason is None:
+        raise _PassingFault("the reply broke off")
+    return reply
+
+
+def _usage_so_far(reply: Message) -> Usage:
+    """The API counts the output only at its end. For a reply that broke off, it is estimated from what arrived."""
+    usage = Usage.of(reply)
+    if reply.stop_reason is not None:
+        return usage
+    written = sum(len(getattr(block, "text", "") or getattr(block, "thinking", "")) for block in reply.content or ())
+    return replace(usage, output_tokens=max(usage.output_tokens, written // CHARACTERS_A_TOKEN))
 
 
 def _answered(reply: Message) -> Message:
     if reply.stop_reason == "refusal":
         raise ClaudeUnavailable("refusal", N_("Claude refused to answer (stop reason: refusal)."))
     if reply.stop_reason == "model_context_window_exceeded":
-        raise ClaudeUnavailable("too_long", N_("The text is too long for the model's context window."))
+        raise ClaudeUnavailable("too_long", claude_faults.TOO_LONG_MESSAGE)
     return reply
-
-
-def _raise_if_lasting(error: APIStatusError, key: str) -> None:
-    status = error.status_code
-    if "enforced_spend_limit_reached" in str(error.body) or status == 402:
-        raise ClaudeUnavailable("spend_limit", N_("The Claude account has reached its spend limit."))
-    if status in {401, 403}:
-        raise ClaudeUnavailable(
-            "bad_key", N_("Claude rejected the API key (HTTP %(status)s). Check ANTHROPIC_API_KEY."), status=status
-        )
-    if status < 500 and status not in {408, 409, 429}:
-        detail = error.body.get("error") if isinstance(error.body, dict) else None
-        reason = str(detail.get("message", "")) if isinstance(detail, dict) else error.response.reason_phrase
-        template = N_("Claude rejected the request (HTTP %(status)s): %(reason)s")
-        # A gateway may quote the request, and every user can read a failure.
-        raise ClaudeUnavailable("bad_request", template, status=status, reason=reason.replace(key, "…")[:300])
-
-
-def _retry_after(error: APIStatusError) -> float | None:
-    """The header holds seconds or a date."""
-    header = error.response.headers.get("retry-after", "")
-    try:
-        seconds = float(header)
-    except ValueError:
-        try:
-            seconds = (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
-        except (ValueError, TypeError):
-            return None
-    return min(seconds, LONGEST_WAIT_SECONDS) if seconds >= 0 else None

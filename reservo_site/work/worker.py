@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.utils.module_loading import autodiscover_modules
 
-from reservo_site.claude import connection
+from reservo_site.claude import choices
 from reservo_site.work import jobs
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def _load_for_good() -> None:
     """A full collection that walks every loaded module would hold up all threads for a fifth of a second."""
     autodiscover_modules("jobs")
     import_module(settings.ROOT_URLCONF)
-    if connection.is_on():
+    if choices.current().uses_claude:
         import_module("anthropic.resources.messages")
     gc.freeze()
 

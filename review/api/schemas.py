@@ -39,6 +39,7 @@ class AttemptOut(_Open):
     number: int
     engine: str
     step: str
+    cost: str | None = Field(None, description="In US dollars. Null where it is not known.")
     errors: list[ErrorOut]
 
 
@@ -57,6 +58,7 @@ class DocumentOut(_Open):
     waivers: list[ErrorOut]
     attempts: list[AttemptOut]
     failure: str | None
+    unanswered: str | None = Field(None, description="Why Claude gave no answer, if there are values all the same.")
 
 
 class DocumentsOut(BaseModel):

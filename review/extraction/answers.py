@@ -67,6 +67,8 @@ class Reply:
     detail: str = ""
     raw: str = ""
     usage: Usage = field(default_factory=Usage)
+    # The pages that the engine saw as images, each as its file's place among the document's files, and its number.
+    images: frozenset[tuple[int, int]] = frozenset()
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 An assignment and its outcome are plain data, so the work can be done in another process, which has no database.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 from reservo_site.core.reading import Limits, Reading
@@ -12,7 +12,7 @@ from review.extraction import lessons, loop
 from review.extraction.detect_type import detect
 from review.extraction.doctypes.schema import DocType, parsed
 from review.extraction.engines import Engine, HintedEngine
-from review.extraction.engines.cascade import Cascade
+from review.extraction.engines.combined import ByType, Cascade
 from review.extraction.engines.registry import kind_of
 from review.extraction.page.knowledge import NOTHING_KNOWN, Knowledge
 from review.extraction.page.source import Source
@@ -48,28 +48,39 @@ class Outcome:
     # False if detection was unsure, or found another type than the chosen one.
     sure_of_type: bool
     lessons_used: tuple[int, ...]
+    # Those of the engine that the type called for.
+    engine: str = ""
+    model: str = ""
 
 
 def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
-    if isinstance(engine, Cascade):
-        engine = engine.first
-    takes_hints = kind_of(engine.name).takes_hints
-    # By type name: whether the type is sure, and the lessons used.
-    found: dict[str, tuple[bool, tuple[int, ...]]] = {}
+    # By type name: whether the type is sure, the lessons used, and the engine.
+    found: dict[str, tuple[bool, tuple[int, ...], str, str]] = {}
 
     def set_up(source: Source) -> loop.Setup:
         """A second look may show another type or issuer than the first reading did."""
         doc_type, sure = _type_of(source, assignment)
         own = _lessons_of_issuer(source, doc_type, assignment)
-        found[doc_type.name] = sure, tuple(filed.id for filed in own)
+        chosen = engine.engine_for(doc_type.name, sure) if isinstance(engine, ByType) else engine
+        found[doc_type.name] = sure, tuple(filed.id for filed in own), chosen.name, chosen.model
         taught = lessons.Taught(source, doc_type, [filed.lesson for filed in own])
-        hinted = engine
-        if takes_hints and taught.hints:
-            hinted = cast(HintedEngine, engine).with_hints(taught.hints)
-        return taught.setup(hinted, has_hints=takes_hints)
+        if not isinstance(chosen, Cascade):
+            return _taught_setup(chosen, taught)
+        setup = _taught_setup(chosen.first, taught)
+        if not sure:  # A person must confirm the type, whatever is read.
+            return setup
+        both = replace(chosen, first=setup.engine, second=_taught_setup(chosen.second, taught).engine)
+        return setup._replace(engine=both, taught=tuple(taught.lessons))
 
     run = loop.run_with(Source(assignment.readings, assignment.knowledge), set_up, assignment.limits)
     return Outcome(run, run.type_name, *found[run.type_name])
+
+
+def _taught_setup(engine: Engine, taught: lessons.Taught) -> loop.Setup:
+    takes_hints = kind_of(engine.name).takes_hints
+    if takes_hints and taught.hints:
+        engine = cast(HintedEngine, engine).with_hints(taught.hints)
+    return taught.setup(engine, has_hints=takes_hints)
 
 
 def _type_of(source: Source, assignment: Assignment) -> tuple[DocType, bool]:

@@ -153,6 +153,11 @@ _MESSAGES: dict[ErrorType, dict[str, str]] = {
         ),
         "damaged_xml": N_("The e-invoice data in this PDF is damaged, so only the printed pages were read."),
         "on_unread_page": N_("This may be on a page that could not be read."),
+        "readers_disagree": N_("The local engine read %(other)s here, and Claude read %(received)s."),
+        "rows_disagree": N_("The local engine read these rows: %(other)s. Claude read these: %(rows)s."),
+        "only_first_reader": N_("The local engine read %(other)s here, and Claude found no such value."),
+        "image_differs": N_("Claude sees %(received)s in the image, where OCR read %(other)s."),
+        "only_in_image": N_("Claude sees %(received)s in the image, but no text on the page confirms it."),
         "unsure_type": N_("The document type is a guess. Confirm it or choose another."),
     },
 }

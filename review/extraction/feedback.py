@@ -31,6 +31,11 @@ class Feedback:
                 "Where a sum or another rule fails, the source itself may be wrong. If you read the document "
                 "correctly, keep your values. Do not add, change or leave out anything to make the rule hold."
             )
+        if self.reply.images:
+            parts.append(
+                "The checks see only the text. If an image plainly shows another value than the text has, keep the "
+                "value that you see. Do not copy a mistake of OCR."
+            )
         parts.append(
             'Read the document again and answer every field. If the document does not contain a value, answer "absent".'
         )

@@ -3,10 +3,13 @@
 A retry brings something new. If a second look at the pages is left, the engine gets the words from that. Otherwise it
 is told its errors, provided that it can fix one of them. For example, a scanner's PDF may be read from the scanner's
 text layer, then from the page image, and then with one smudged amount read again.
+
+In a cascade, a second engine takes over when no look is left, or only one attempt is. It starts afresh, and each of its
+results is compared with the first engine's last. If it cannot help, the first engine goes on as it would alone.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -16,10 +19,13 @@ from reservo_site.core.reading import Reading
 from reservo_site.core.reading.limits import DEFAULT_LIMITS, Limits
 from review.extraction.answers import Reply
 from review.extraction.checks.carrying import carried_over, with_unsettled_sums
-from review.extraction.checks.run import blank, check, unusable
+from review.extraction.checks.run import blank, unusable
 from review.extraction.checks.verdict import judge
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines import Engine
+from review.extraction.engines.combined import Cascade
+from review.extraction.engines.images import check_with_images
+from review.extraction.engines.second_reader import Readings, could_be_approved
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
 from review.extraction.looks import Step, look_again, look_at_images
@@ -28,6 +34,8 @@ from review.extraction.results import Result
 
 # The other errors quote words that a second look may have replaced, and would lead the engine back to them.
 TOLD_AFTER_A_LOOK = {ErrorType.FORMAT, ErrorType.STRUCTURE, ErrorType.RULE}
+# The step of the attempt in which a cascade's second engine reads the document, without seeing any earlier answer.
+SECOND_READER = "second_reader"
 
 
 class Stop(StrEnum):
@@ -36,6 +44,8 @@ class Stop(StrEnum):
     REPEATED = "repeated"
     CAP = "cap"
     FAILED = "failed"
+    # A cascade's second engine gave no answer.
+    UNANSWERED = "unanswered"
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ class Attempt:
     feedback: str
     seconds: float
     engine: str = ""
-    step: Step = Step.FIRST
+    step: str = Step.FIRST
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,8 @@ class Run:
     # After a second look, the readings that the result points into, without their files' bytes.
     new_readings: tuple[Reading, ...] = ()
     type_name: str = ""
+    # Why a cascade's second engine gave no answer. The run has not failed, since it has the result from before.
+    unanswered: Problem | None = None
 
     @property
     def outcome(self) -> str:
@@ -73,6 +85,8 @@ class Setup(NamedTuple):
     source: Source
     doc_type: DocType
     engine: Engine
+    # The fields that a lesson speaks for, whichever engine reads them.
+    taught: Collection[str] = ()
 
 
 SetUp = Callable[[Source], Setup]
@@ -81,7 +95,7 @@ SetUp = Callable[[Source], Setup]
 class _Turn(NamedTuple):
     """An attempt that is still to be made."""
 
-    step: Step
+    step: str
     setup: Setup
     feedback: Feedback | None = None
     # The results that it must not hide an error of.
@@ -103,7 +117,7 @@ def run_with(source: Source, set_up: SetUp, limits: Limits = DEFAULT_LIMITS) -> 
     checked = turn.setup
     while True:
         try:
-            attempts.append(last := _attempt(len(attempts) + 1, turn))
+            attempts.append(last := _attempt(len(attempts) + 1, turn, attempts))
         except Problem as failure:
             return _finished(attempts, Stop.FAILED, checked, source, failure)
         if restart := _in_place_of_scanners_text(turn, last, set_up, limits):
@@ -112,12 +126,53 @@ def run_with(source: Source, set_up: SetUp, limits: Limits = DEFAULT_LIMITS) -> 
         if last.result:
             checked = turn.setup
         cap = turn.setup.doc_type.max_attempts
-        if len(attempts) < cap and (looked := _after_second_look(turn, attempts, set_up, limits)):
+        left = cap - len(attempts)
+        # The last attempt is kept for a second engine, if that is wanted.
+        if left > 1 and (looked := _after_second_look(turn, attempts, set_up, limits)):
+            turn = looked
+        elif left > 0 and (second := _second_reader(turn.setup, last)):
+            return _read_again(second, turn, attempts, source)
+        elif left == 1 and (looked := _after_second_look(turn, attempts, set_up, limits)):
             turn = looked
         elif stop := triage(attempts, cap):
             return _finished(attempts, stop, checked, source)
         else:
             turn = _after_feedback(turn, attempts)
+
+
+def _second_reader(setup: Setup, last: Attempt) -> Engine | None:
+    """A cascade's second engine, if a better reading could get the document approved."""
+    cascade = setup.engine
+    if not (isinstance(cascade, Cascade) and last.result and last.errors and could_be_approved(last.result)):
+        return None
+    return None if cascade.is_held(setup.doc_type.name, last.result) else cascade.second
+
+
+def _read_again(second: Engine, last_turn: _Turn, earlier: Sequence[Attempt], source: Source) -> Run:
+    """The rest of a run, by a second engine. Its feedback comes from its own results, so it never sees the first's."""
+    setup, first = last_turn.setup._replace(engine=second), earlier[-1].result
+    assert first
+    turn = _Turn(SECOND_READER, setup, replaced=last_turn.replaced)
+    attempts, own = list(earlier), list[Attempt]()
+    result, unanswered, stop = first, None, None
+    while stop is None:
+        try:
+            own.append(last := _attempt(len(attempts) + 1, turn, own))
+        except Problem as problem:
+            unanswered, stop = problem, Stop.UNANSWERED
+            break
+        if last.result:
+            blind = next(attempt.result for attempt in own if attempt.result)
+            result = Readings(setup.doc_type, first, blind, last.result, setup.taught, last.reply.images).compared()
+            last = replace(last, result=result, errors=result.errors)
+        attempts.append(last)
+        stop = triage(own, setup.doc_type.max_attempts - len(earlier))
+        if not last.errors:
+            stop = Stop.PASSED
+        elif stop is Stop.PASSED:  # Only the comparison objects.
+            stop = Stop.NOT_FIXABLE
+        turn = _after_feedback(turn, own)
+    return replace(_finished(attempts, stop, setup, source), result=result, unanswered=unanswered)
 
 
 def triage(attempts: Sequence[Attempt], cap: int) -> Stop | None:
@@ -142,12 +197,17 @@ def _dated(setup: Setup) -> Setup:
     return setup._replace(source=setup.source.assuming(setup.doc_type.date_order))
 
 
-def _attempt(number: int, turn: _Turn) -> Attempt:
-    source, doc_type, engine = turn.setup
+def _attempt(number: int, turn: _Turn, before: Sequence[Attempt]) -> Attempt:
+    source, doc_type, engine, _ = turn.setup
+    if isinstance(engine, Cascade):
+        engine = engine.first
     started = time.perf_counter()
     reply = engine.read(source, doc_type, turn.feedback)
     seconds = turn.seconds_looking + time.perf_counter() - started
-    result = check(reply.answers, source, doc_type, turn.earlier) if reply.answers else None
+    result = None
+    if reply.answers:
+        earlier_errors = [error for attempt in before for error in attempt.errors]
+        result = check_with_images(reply.answers, reply.images, source, doc_type, turn.earlier, earlier_errors)
     if result and turn.replaced:
         result = with_unsettled_sums(result, turn.replaced, doc_type)
     errors = result.errors if result else (unusable(reply),)

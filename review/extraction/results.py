@@ -51,6 +51,8 @@ class Entry(_Stored):
     grounds: tuple[Ground, ...] | None = None
     # The likeliest other values, for a reviewer to choose from.
     runners_up: tuple[Place, ...] = ()
+    # Other readings of it that are shown as warnings, and do not stop an approval.
+    remarks: tuple[Error, ...] = ()
 
 
 class Facts(_Stored):

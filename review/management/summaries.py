@@ -22,6 +22,8 @@ def summary_of(record: Record) -> Text:
     elif errors:
         first = ": ".join(filter(None, [errors[0]["field"], errors[0]["message"]]))
         details.append(first + (f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""))
+    if record["unanswered"]:
+        details.append(record["unanswered"])
     told = f"{record['file']}  {' · '.join(filter(None, details))}"
     status = (f"{record['status'].replace('_', ' '):<13}", COLOURS.get(record["status"], ""))
     return Text.assemble(f"{record['id']:>5}  ", status, printable(told))

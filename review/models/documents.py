@@ -70,7 +70,8 @@ class Document(models.Model):
     # While it is queued: when to wake a worker again. While it is processed: when the worker counts as lost.
     lease_until = models.DateTimeField(null=True)
     interruptions = models.PositiveSmallIntegerField(default=0)
-    failure_code = models.CharField(max_length=40, blank=True)
+    # Why it failed, or why Claude gave no answer for a document that can be reviewed all the same.
+    failure_code = models.CharField(max_length=40, blank=True, db_index=True)
 
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
     claimed_by = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
@@ -211,6 +212,8 @@ class Sheet(models.Model):
     waivers = models.JSONField(default=dict)
     # The template and parameters of a Message.
     failure = models.JSONField(null=True)
+    # The same for why Claude gave no answer in the last run, where there are values to review all the same.
+    unanswered = models.JSONField(null=True)
     # Why it was rejected, or what the last person to skip it said.
     note = models.TextField(blank=True)
 
@@ -240,6 +243,10 @@ class Sheet(models.Model):
     @property
     def failure_message(self) -> Message | None:
         return Message(self.failure["template"], self.failure["params"]) if self.failure else None
+
+    @property
+    def unanswered_message(self) -> Message | None:
+        return Message(self.unanswered["template"], self.unanswered["params"]) if self.unanswered else None
 
 
 class OpenError(models.Model):

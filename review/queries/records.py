@@ -11,6 +11,7 @@ from review.queries.standing import as_it_stands
 
 BATCH = 200
 Record = dict[str, Any]
+ATTEMPT_COLUMNS = ("run", "number", "engine", "step", "seconds", "input_tokens", "output_tokens", "cost")
 
 
 def record_of(document_id: int) -> Record:
@@ -19,7 +20,7 @@ def record_of(document_id: int) -> Record:
 
 def records(documents: QuerySet[Document]) -> Iterator[Record]:
     """In the queryset's order, in constant memory. An approved document gives its revision."""
-    attempts = Attempt.objects.only("run", "number", "engine", "step", "seconds", "input_tokens", "output_tokens")
+    attempts = Attempt.objects.only(*ATTEMPT_COLUMNS)
     loaded = documents.select_related("sheet__run", "particulars__supplier").prefetch_related(
         "type_version",
         "sheet__run__errors",
@@ -40,14 +41,12 @@ def records(documents: QuerySet[Document]) -> Iterator[Record]:
 
 
 def _with_steps(record: Record) -> Record:
-    """The first release's revisions do not say which engine made each attempt, or what it did anew."""
-    attempts = [
-        attempt
-        if "step" in attempt
-        else attempt | {"engine": record["engine"], "step": Attempt(number=attempt["number"]).step_taken}
-        for attempt in record["attempts"]
-    ]
-    return record | {"attempts": attempts}
+    """Older revisions do not say which engine made each attempt, what it did anew, or what it cost."""
+    attempts = []
+    for attempt in record["attempts"]:
+        usual = {"engine": record["engine"], "step": Attempt(number=attempt["number"]).step_taken, "cost": None}
+        attempts.append(attempt | {key: value for key, value in usual.items() if key not in attempt})
+    return record | {"attempts": attempts, "unanswered": record.get("unanswered")}
 
 
 def in_field_order(record: Record, document: Document) -> Record:
@@ -77,6 +76,7 @@ def current_record(document: Document) -> Record:
         "waivers": [error.to_json() | sheet.waivers[error.key] for error in sheet.waived_errors],
         "attempts": _attempts(sheet.run) if sheet.run else [],
         "failure": str(failure) if failure else None,
+        "unanswered": str(sheet.unanswered_message) if sheet.unanswered else None,
         "entered": sorted(sheet.edits_json),
         "warnings": [warning.to_json() for warning in result.warnings] if result else [],
         **parts.record_keys(document),
@@ -98,6 +98,7 @@ def _attempts(run: Run) -> list[Record]:
             "seconds": round(attempt.seconds, 3),
             "input_tokens": attempt.input_tokens,
             "output_tokens": attempt.output_tokens,
+            "cost": None if attempt.cost is None else f"{attempt.cost:.6f}",
         }
         for attempt in run.attempts.all()
     ]

@@ -50,7 +50,7 @@ EXPORT_STATES = {
 # No user name can be one of these, since it has no colon.
 ME, NOBODY = ":me", ":none"
 # The failures that are no fault of the document, and that `cause=claude` stands for.
-CLAUDE_FAULTS = ("no_key", "bad_key", "spend_limit", "outage", "daily_cap", "no_price")
+CLAUDE_FAULTS = ("no_key", "bad_key", "forbidden", "spend_limit", "outage", "daily_cap", "no_price")
 MOST_SUPPLIERS = 5000
 # A value that cannot be read selects nothing, so that a bulk action never reaches further than was meant.
 NOTHING = Q(pk__in=[])

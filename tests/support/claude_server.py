@@ -3,7 +3,9 @@
 import itertools
 import json
 import threading
+import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,6 +20,10 @@ class Reply:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    # In a stream: the seconds after each event, the number of events after which it ends early, and its last event.
+    pause: float = 0
+    ends_after: int | None = None
+    last_event: dict | None = None
 
 
 HANG_UP = Reply(None, status=0)
@@ -36,9 +42,33 @@ def message(*content, stop_reason="end_turn"):
     return Reply(body | {"stop_reason": stop_reason, "stop_sequence": None, "usage": usage})
 
 
-def error(status, text="failed", kind="api_error", **headers):
-    body = {"type": "error", "error": {"type": kind, "message": text}}
+def error(status, text="failed", kind="api_error", code=None, **headers):
+    details = {"details": {"error_code": code}} if code else {}
+    body = {"type": "error", "error": {"type": kind, "message": text, **details}}
     return Reply(body, status, {name.replace("_", "-"): value for name, value in headers.items()})
+
+
+def _events(body):
+    """A message as the API streams it. The output is counted only at the end."""
+    start = {"content": [], "stop_reason": None, "usage": body["usage"] | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": body | start}
+    for index, block in enumerate(body["content"]):
+        empty, deltas = _in_parts(block)
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    delta = {"stop_reason": body["stop_reason"], "stop_sequence": None}
+    yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": body["usage"]["output_tokens"]}}
+    yield {"type": "message_stop"}
+
+
+def _in_parts(block):
+    if block["type"] == "text":
+        text, half = block["text"], len(block["text"]) // 2
+        return {"text": ""}, [{"type": "text_delta", "text": part} for part in (text[:half], text[half:])]
+    if block["type"] == "tool_use":
+        return {"input": {}}, [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
+    return {"signature": ""}, [{"type": "signature_delta", "signature": block["signature"]}]
 
 
 def _nodes(schema):
@@ -67,6 +97,8 @@ def _blocks(turn):
 def _faults(request):
     turns = request["messages"]
     blocks = [block for turn in turns for block in _blocks(turn)]
+    if not request.get("stream"):
+        yield "this server only streams"
     if "temperature" in request:
         yield "temperature is not supported"
     if request.get("tool_choice", {}).get("type") in {"any", "tool"}:
@@ -141,6 +173,10 @@ class ClaudeServer:
                 reply = answer(self.headers, self.rfile.read(int(self.headers["Content-Length"])))
                 if reply is HANG_UP:
                     return
+                if isinstance(reply.body, dict) and reply.body.get("type") == "message":
+                    with suppress(ConnectionError):  # The client may have given up.
+                        self.stream(reply)
+                    return
                 body = json.dumps(reply.body).encode()
                 self.send_response(reply.status)
                 for name, value in (
@@ -149,6 +185,15 @@ class ClaudeServer:
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(body)
+
+            def stream(self, reply):
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.end_headers()
+                events = list(_events(reply.body))[: reply.ends_after]
+                for event in filter(None, [*events, reply.last_event]):
+                    self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                    time.sleep(reply.pause)
 
             def log_message(self, *args):
                 pass

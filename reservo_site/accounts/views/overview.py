@@ -12,14 +12,17 @@ from django.shortcuts import redirect, render
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from reservo_site.accounts.forms import CapsForm
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
-from reservo_site.claude import caps
+from reservo_site.claude import caps, choices
 from reservo_site.claude import connection as claude
+from reservo_site.claude.forms import EngineForm
 from reservo_site.core.claude import ClaudeUnavailable
+from reservo_site.core.messages import Problem
 
 LIMITS = {
     "max_file_mb": _("Size of a file, MB"),
@@ -41,21 +44,29 @@ LIMITS = {
 
 
 @requires(Ability.ADMINISTER)
+@sensitive_post_parameters("key")
 def settings_page(request: UserRequest) -> HttpResponse:
     config, control, today = settings.RESERVO, caps.control(), caps.today()
     limits = {"max_calls": control.max_calls, "daily_dollars": control.daily_dollars}
-    form = CapsForm(request.POST if request.method == "POST" else None, initial=limits)
+    posted = request.POST if request.method == "POST" else None
+    is_for_engine = request.POST.get("form") == "engine"
+    engine_form = EngineForm(posted if is_for_engine else None)
+    if engine_form.is_valid() and _save_engine(request, engine_form):
+        return redirect("settings")
+    form = CapsForm(None if is_for_engine else posted, initial=limits)
     if form.is_valid():
         caps.set_caps(request.user, **form.cleaned_data)
         messages.success(request, gettext("The caps are saved, and hold from the next call."))
         return redirect("settings")
     context = {
         "form": form,
-        "claude_on": claude.is_on(),
-        "model": config.model,
-        "has_key": bool(config.anthropic_api_key),
+        "engine_form": engine_form,
+        "typed_a_key": bool(request.POST.get("key")),
+        "claude_on": engine_form.now.uses_claude,
+        "has_key": claude.has_key(),
         "host": _host(config.anthropic_base_url),
-        "price": config.prices.get(config.model),
+        "price": config.prices.get(engine_form.now.model),
+        "priced_models": list(config.prices),
         "pause": caps.pause(control),
         "calls": today.calls,
         "spent": Decimal(today.microdollars) / caps.MILLION,
@@ -70,11 +81,21 @@ def settings_page(request: UserRequest) -> HttpResponse:
     return render(request, "settings/overview.html", context)
 
 
+def _save_engine(request: UserRequest, form: EngineForm) -> bool:
+    try:
+        form.save(request.user)
+    except Problem as problem:
+        form.add_error(None, problem.message.render(gettext))
+        return False
+    messages.success(request, gettext("The engine is saved, and reads from the next document on."))
+    return True
+
+
 @requires(Ability.ADMINISTER)
 @require_POST
 def try_claude(request: UserRequest) -> HttpResponse:
     try:
-        facts = {"seconds": number_format(round(claude.try_connection(), 1), 1), "model": settings.RESERVO.model}
+        facts = {"seconds": number_format(round(claude.try_connection(), 1), 1), "model": choices.current().model}
         works, said = True, gettext("The connection works: %(model)s answered in %(seconds)s s.") % facts
     except ClaudeUnavailable as problem:
         works, said = False, problem.message.render(gettext)

@@ -29,10 +29,11 @@ def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standin
     for field in doc_type.answered_fields:
         entry = entries[field.name]
         errors += entry.errors
+        remarks += entry.remarks
         errors += _missing(field, entry)
         errors += _contradicted(field, entry, given, checks)
         for error, is_warning in hard_to_read(field, entry, summed):
-            (remarks if is_warning or _is_only_wording(field, error) else errors).append(error)
+            (remarks if is_warning or is_only_wording(field, error.column) else errors).append(error)
     errors += (error for outcome, found in ruled if not outcome.warning for error in found)
     errors += unconfirmed(entries, summed, checks)
     grounds = grounds_of(doc_type, entries, summed)
@@ -86,7 +87,7 @@ def _counts(field: Field, chosen: Place, rival: Place) -> bool:
     return is_as_clear or is_more_due(field, chosen, rival)
 
 
-def _is_only_wording(field: Field, error: Error) -> bool:
+def is_only_wording(field: Field, column: str | None) -> bool:
     """A doubtful letter in a description, an address or our own name is shown, but nothing is booked by it."""
-    is_description = field.name == roles.LINES and error.column == "description"
+    is_description = field.name == roles.LINES and column == "description"
     return is_description or (field.name in {roles.VENDOR_ADDRESS, roles.CUSTOMER_NAME} and not field.required)

@@ -114,7 +114,9 @@ class Evaluation:
             if score.field.name not in self.skip_unprinted or _is_printed(score.field, score.expected, source)
         )
         detection = detect(source, self.doc_types)
-        return Outcome(example, done.outcome, tuple(scores), done.result.errors, detection, done.failure)
+        return Outcome(
+            example, done.outcome, tuple(scores), done.result.errors, detection, done.failure or done.unanswered
+        )
 
 
 def scores_of(example: Example, done: Run) -> tuple[Score, ...]:

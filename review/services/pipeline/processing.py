@@ -12,21 +12,24 @@ from django.utils import timezone
 
 from reservo_site import clock
 from reservo_site.accounts import audit
+from reservo_site.core.claude import ClaudeUnavailable
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.reading import Reading
 from reservo_site.core.tracebacks import without_message
 from reservo_site.work import jobs, renewal
 from reservo_site.work.jobs import Lane
 from review.extraction import loop
-from review.extraction.assignment import Assignment
+from review.extraction.assignment import Assignment, Outcome
 from review.extraction.checks.verdict import judge
 from review.extraction.engines import Engine
+from review.extraction.engines.combined import ByType, IsHeld
 from review.extraction.errors import Error
 from review.extraction.page.knowledge import Knowledge
+from review.extraction.results import Result
 from review.models import Document, Sheet, Status, Trigger, TypeVersion
 from review.queries.suppliers import knowledge_about
 from review.services import gate
-from review.services.pipeline import engines, files, isolated, learning, leases, routing, runs, stacks
+from review.services.pipeline import asking, engines, files, isolated, learning, leases, routing, runs, stacks
 from review.services.reviewing import sheets
 from review.services.tuning import doctypes
 
@@ -40,13 +43,16 @@ _storing = threading.Lock()
 @dataclass(frozen=True)
 class _Work:
     assignment: Assignment
-    run: loop.Run
+    outcome: Outcome
     version: TypeVersion
     engine: Engine
-    sure_of_type: bool
-    lessons_used: tuple[int, ...]
+    is_held: IsHeld
     # What is in doubt about the file as a whole.
     doubts: tuple[Error, ...] = ()
+
+    @property
+    def run(self) -> loop.Run:
+        return self.outcome.run
 
 
 def process(document_id: int, lane: Lane | None = None, await_turn: Callable[[], object] | None = None) -> None:
@@ -60,7 +66,7 @@ def process(document_id: int, lane: Lane | None = None, await_turn: Callable[[],
     with leases.renewed(document_id, lease):
         try:
             with routing.keeping_to(lane):
-                work = _work(Document.objects.get(pk=document_id), lease, lane)
+                work = _work(Document.objects.get(pk=document_id), lease, lane, in_batch=bool(await_turn))
             if await_turn:
                 await_turn()
             if await_turn or work.run.new_readings:
@@ -102,12 +108,12 @@ def _hand_over(document_id: int, lease: str, lane: Lane) -> None:
         _JOBS[lane].enqueue(document_id)
 
 
-def _work(document: Document, lease: str, lane: Lane | None) -> _Work:
+def _work(document: Document, lease: str, lane: Lane | None, in_batch: bool) -> _Work:
     """It may be stopped by BelongsIn at any step, and then runs again from the start."""
     readings = routing.readings_of(document, lane)
     if not readings:
         raise Problem("not_stored", N_("The file was refused and not stored. Upload it again."))
-    routing.require_engines_lane(document, lane)
+    engine = routing.engine_in(lane, document)
     if document.chosen_type:
         versions = [doctypes.live_version(document.chosen_type.name)]
         chosen, candidates = versions[0].definition, []
@@ -120,17 +126,18 @@ def _work(document: Document, lease: str, lane: Lane | None) -> _Work:
         process_job.enqueue(part)
     lessons = learning.lessons_for("\n".join(reading.text for reading in readings), versions)
     assignment = Assignment(tuple(readings), chosen, tuple(candidates), lessons, _knowledge(readings))
-    return replace(_carried_out(assignment, versions, engines.engine(document.chosen_engine)), doubts=sorted_out.doubts)
+    is_held = _always_held if sorted_out.doubts else asking.HoldTest(document.pk, lease, versions, in_batch)
+    outcome = engines.carry_out(assignment, engine, is_held)
+    version = next(version for version in versions if version.doc_type.name == outcome.type_name)
+    return _Work(assignment, outcome, version, engine, is_held, sorted_out.doubts)
+
+
+def _always_held(type_name: str, result: Result) -> bool:
+    return True
 
 
 def _knowledge(readings: Sequence[Reading]) -> Knowledge:
     return knowledge_about("\n".join(reading.text for reading in readings))
-
-
-def _carried_out(assignment: Assignment, versions: Sequence[TypeVersion], engine: Engine) -> _Work:
-    outcome = engines.carry_out(assignment, engine)
-    version = next(version for version in versions if version.doc_type.name == outcome.type_name)
-    return _Work(assignment, outcome.run, version, engine, outcome.sure_of_type, outcome.lessons_used)
 
 
 def _brought_up_to_date(work: _Work) -> _Work:
@@ -143,12 +150,14 @@ def _brought_up_to_date(work: _Work) -> _Work:
         lessons = learning.lessons_for("\n".join(reading.text for reading in readings), [work.version])
         if {filed.id for filed in lessons} - {filed.id for filed in informed.lessons}:
             informed = replace(informed, lessons=lessons)
-    if informed == work.assignment or engines.kind(work.engine.name).is_remote:
+    has_called = any(engines.kind(attempt.engine).is_remote for attempt in work.run.attempts)
+    if informed == work.assignment or has_called or work.run.failure or work.run.unanswered:
         return work
     informed = replace(informed, chosen_type=work.version.definition, candidate_types=())
-    return replace(
-        _carried_out(informed, [work.version], work.engine), sure_of_type=work.sure_of_type, doubts=work.doubts
-    )
+    is_sure = work.outcome.sure_of_type
+    engine = work.engine.engine_for(work.outcome.type_name, is_sure) if isinstance(work.engine, ByType) else work.engine
+    outcome = engines.carry_out(informed, engine, work.is_held if is_sure else _always_held)
+    return replace(work, assignment=informed, outcome=replace(outcome, sure_of_type=is_sure))
 
 
 @transaction.atomic
@@ -159,22 +168,44 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
     if isinstance(work, Problem):
         fail(document, work)
         return
-    learning.count_use(work.lessons_used)
-    run = runs.record(document, work.run, work.version, work.engine)
-    if work.run.failure:
+    learning.count_use(work.outcome.lessons_used)
+    done = _with_doubts(work)
+    run = runs.record(document, done, work.version, work.outcome.engine, work.outcome.model)
+    if done.failure and not (isinstance(done.failure, ClaudeUnavailable) and document.sheet.result):
         if not document.sheet.result:
             document.sheet.run, document.type_version = run, work.version
-        fail(document, work.run.failure)
+        fail(document, done.failure)
         return
-    files.keep_readings(document, work.run.new_readings)
-    result = work.run.result
-    if doubts := [*work.doubts, *([] if work.sure_of_type else [Error.of("unsure_type")])]:
-        result = judge(work.version.doc_type, result.entries, result.facts, [*result.standing, *doubts])
     document.lease, document.lease_until, document.queued_at = "", None, clock.now()
-    sheet = sheets.take_result(document, result, work.version, run)
+    if unanswered := done.failure or done.unanswered:
+        document.failure_code, document.sheet.unanswered = unanswered.code, _stored(unanswered)
+    if done.failure:  # The values from before the rerun can still be reviewed.
+        sheets.save(document, document.sheet.edits)
+        return
+    files.keep_readings(document, done.new_readings)
+    sheet = sheets.take_result(document, done.result, work.version, run)
     # What a person has typed or waived, a person approves.
     if not (sheet.open_errors or sheet.edits or sheet.waived_errors):
         gate.approve_locked(document, None)
+
+
+def _with_doubts(work: _Work) -> loop.Run:
+    """Doubts about the whole file count against every attempt, so that none is recorded as passed."""
+    done, result = work.run, work.run.result
+    doubts = [*work.doubts, *([] if work.outcome.sure_of_type else [Error.of("unsure_type")])]
+    if done.failure or not doubts:
+        return done
+    return replace(
+        done,
+        attempts=tuple(replace(attempt, errors=(*attempt.errors, *doubts)) for attempt in done.attempts),
+        stop=loop.Stop.NOT_FIXABLE if done.stop is loop.Stop.PASSED else done.stop,
+        result=judge(work.version.doc_type, result.entries, result.facts, [*result.standing, *doubts]),
+    )
+
+
+def _stored(problem: Problem) -> dict[str, object]:
+    params = {name: value if isinstance(value, int) else str(value) for name, value in problem.message.params.items()}
+    return {"template": problem.message.template, "params": params}
 
 
 def queue(document: Document, trigger: Trigger, *, wake: bool = True) -> None:
@@ -183,7 +214,7 @@ def queue(document: Document, trigger: Trigger, *, wake: bool = True) -> None:
     document.trigger, document.interruptions, document.failure_code = trigger, 0, ""
     document.lease, document.lease_until = "", renewal.expiry()
     document.save()
-    Sheet.objects.filter(document=document).update(failure=None)
+    Sheet.objects.filter(document=document).update(failure=None, unanswered=None)
     if wake:
         process_job.enqueue(document.pk)
 
@@ -194,8 +225,7 @@ def fail(document: Document, problem: Problem) -> None:
     document.failure_code, document.lease, document.lease_until = problem.code, "", None
     document.queued_at = clock.now()
     document.save()
-    params = {name: value if isinstance(value, int) else str(value) for name, value in problem.message.params.items()}
-    document.sheet.failure = {"template": problem.message.template, "params": params}
+    document.sheet.failure = _stored(problem)
     document.sheet.save(update_fields=["failure", "run"])
     audit.record(None, "failed", document, note=str(problem))
 

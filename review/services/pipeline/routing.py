@@ -3,6 +3,7 @@
 Every document starts in the quick lane, and leaves it as soon as it shows that it is slow. For example, a scan for
 Claude is parsed in the quick lane, which finds no text. It is recognised in the heavy lane, and then moves to Claude's.
 It leaves before anything slow has been done, and a finished reading is stored, so little work is repeated.
+In a cascade, the local attempts are made again in Claude's lane, since only there it is settled that Claude is needed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,9 @@ from reservo_site.core.reading import Limits, OverLimit, Reading
 from reservo_site.core.reading.isolation import RECOGNISERS, Closed
 from reservo_site.limits import limits
 from reservo_site.work.jobs import Lane
+from review.extraction.engines import Engine
+from review.extraction.engines.combined import ByType, Cascade, never_held, rebuilt
+from review.extraction.engines.registry import kind_of
 from review.models import Document
 from review.services.pipeline import engines, files
 
@@ -58,9 +62,14 @@ def readings_of(document: Document, lane: Lane | None) -> list[Reading]:
     return readings
 
 
-def require_engines_lane(document: Document, lane: Lane | None) -> None:
-    if lane in {Lane.QUICK, Lane.HEAVY} and engines.kind(document.chosen_engine).is_remote:
+def engine_in(lane: Lane | None, document: Document) -> Engine:
+    """The document's engine. In the quick and the heavy lane, a call to Claude raises BelongsIn instead."""
+    engine = engines.for_documents(document.chosen_engine)
+    if lane not in {Lane.QUICK, Lane.HEAVY}:
+        return engine
+    if not isinstance(engine, ByType | Cascade) and kind_of(engine.name).is_remote:
         raise BelongsIn(Lane.CLAUDE)
+    return rebuilt(engine, lambda remote: engines.OutOfReach(remote.model, BelongsIn(Lane.CLAUDE)), never_held)
 
 
 def _quick_limits() -> Limits:

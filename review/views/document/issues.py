@@ -22,6 +22,8 @@ MAX_OFFERS = 9
 MAX_RUNNERS_UP = 3
 # For these the page's other places are the choices.
 RIVALLED = frozenset({"two_values", "two_documents", "xml_disagrees", "label_says_otherwise"})
+# These name two readings of one value.
+TWO_READERS = frozenset({"readers_disagree", "image_differs"})
 DOUBTS = frozenset({ErrorType.UNCERTAIN, ErrorType.MISSING_INPUT})
 # Gravest first.
 STATES = ("error", "doubt", "warning", "waived")
@@ -162,6 +164,13 @@ class Issues:
             places = [*entry.places, *entry.rivals]
             named = error.params.get("values", "").split(SEPARATOR)
             return self._offers_at(target, [place for place in places if as_text(place.value) in named] or places)
+        if error.code in TWO_READERS:
+            if target.takes_many and not target.additive:  # A list is corrected in its input.
+                return []
+            values = [error.params["other"], error.received or ""]
+            places = [place for place in (*entry.runners_up, *entry.places) if place.row == error.row]
+            printed = {as_text(place.value): place for place in places if place.column == error.column}
+            return self._offers_of(target, [value for value in values if "…" not in value], printed)
         if error.code in {"two_readings", "reads_otherwise"}:
             readings = error.params.get("readings") or error.params.get("reads", "")
             return self._offers_of(target, readings.split(SEPARATOR))
@@ -180,9 +189,12 @@ class Issues:
             offers.setdefault(place.value, self._offer(target, place.value, place))
         return list(offers.values())[:MAX_OFFERS]
 
-    def _offers_of(self, target: Field, texts: Sequence[str]) -> list[Offer]:
-        values = [self._value_of(target, text) for text in texts]
-        offers = {as_text(value): self._offer(target, value) for value in values if value is not None}
+    def _offers_of(
+        self, target: Field, texts: Sequence[str], printed: Mapping[str, Place] | None = None
+    ) -> list[Offer]:
+        """`printed` has the places that are known for some of the values."""
+        values = [value for text in texts if (value := self._value_of(target, text)) is not None]
+        offers = {as_text(value): self._offer(target, value, (printed or {}).get(as_text(value))) for value in values}
         return list(offers.values())[:MAX_OFFERS]
 
     def _offer(self, target: Field, value: object, place: Place | None = None) -> Offer:

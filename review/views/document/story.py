@@ -13,7 +13,7 @@ from reservo_site.accounts.models import AuditEvent
 from reservo_site.core.messages import N_
 from review.extraction import looks
 from review.extraction.doctypes.values import as_text
-from review.extraction.loop import Stop
+from review.extraction.loop import SECOND_READER, Stop
 from review.models import Attempt, Document, Run
 from review.views.document.wording import Wording
 
@@ -24,6 +24,7 @@ STEPS: dict[str, str] = {
     looks.Step.READ_IMAGE: N_("The page image was read, in place of the text that the scanner had added."),
     looks.Step.READ_PICTURES: N_("The pictures in the letterhead and footer were read."),
     looks.Step.REREAD_REGION: N_("The doubtful parts of the scan were read again, enlarged and cleaned."),
+    SECOND_READER: N_("Claude read the document, without seeing the local engine's answers."),
 }
 STOPS: dict[str, str] = {
     Stop.PASSED: N_("It stopped because every check passed."),
@@ -31,6 +32,7 @@ STOPS: dict[str, str] = {
     Stop.REPEATED: N_("It stopped because the retry gave the same answers."),
     Stop.CAP: N_("It stopped at this type's limit of attempts."),
     Stop.FAILED: N_("It stopped because the engine failed."),
+    Stop.UNANSWERED: N_("It stopped because Claude gave no answer."),
 }
 ACTIONS = {
     "uploaded": N_("Uploaded"),

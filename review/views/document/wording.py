@@ -21,7 +21,7 @@ from review.extraction.text.conventions import Conventions
 
 SEPARATOR = " / "
 PARAMETER = re.compile(r"%\((\w+)\)s")
-VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end"})
+VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end", "other"})
 
 
 class ReadyWaiver(NamedTuple):

@@ -44,6 +44,7 @@ EXPORT_STATES = {
 FAILURES = {
     "no_key": _("No API key"),
     "bad_key": _("API key rejected"),
+    "forbidden": _("Not allowed by the Claude account"),
     "spend_limit": _("Claude's spend limit reached"),
     "outage": _("Claude did not answer"),
     "daily_cap": _("Daily spend cap reached"),
@@ -72,8 +73,9 @@ FAILURES = {
 }
 OTHER_FAILURE = _("Could not be processed")
 CLAUDE_ADVICE = {
-    "no_key": _("Claude is turned on, but there is no API key. An admin must set ANTHROPIC_API_KEY and restart."),
-    "bad_key": _("Claude rejected the API key. An admin must correct ANTHROPIC_API_KEY and restart."),
+    "no_key": _("Claude is turned on, but there is no API key. An admin must enter one."),
+    "bad_key": _("Claude rejected the API key. An admin must correct it."),
+    "forbidden": _("The Claude account does not allow these calls. An admin must check its rules at Anthropic."),
     "spend_limit": _("The Claude account has reached its spend limit. An admin must raise it at Anthropic."),
     "outage": _("Claude did not answer. An outage usually passes within minutes."),
     "daily_cap": _("The daily spend cap was reached. It starts again at midnight, or an admin can raise it."),

@@ -8,16 +8,16 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, Max, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext
 
 from review.models import Document, DocumentType, OpenError, Status, TypeVersion
 from review.models.documents import BUSY, OPEN
-from review.queries.selection import CLAUDE_FAULTS
 from review.views.queue import labels
 from review.views.queue.titles import BUILT_IN_TITLES, VERSION_COLUMNS, heading, titles_of
+from review.views.queue.trouble import claude_trouble
 
 PAGE_SIZE = 50
 SHOWN_ERRORS = 2
@@ -145,20 +145,11 @@ def field_options(live: Mapping[str, TypeVersion], chosen_type: str) -> dict[str
     return {name: heading(name, titles) for name in fields}
 
 
-def claude_trouble() -> dict[str, object] | None:
-    """One banner for all the documents that failed through no fault of their own. It names the latest cause."""
-    failed = Document.objects.filter(status=Status.FAILED, failure_code__in=CLAUDE_FAULTS)
-    causes = list(failed.values_list("failure_code").annotate(Count("pk"), last=Max("status_since")).order_by("-last"))
-    if not causes:
-        return None
-    return {"advice": labels.CLAUDE_ADVICE[causes[0][0]], "count": sum(count for _, count, _ in causes)}
-
-
 def frame() -> dict[str, Any]:
     """What stands around either list."""
     live = live_types()
     return {
-        "trouble": claude_trouble(),
+        "troubles": claude_trouble(),
         "busy": Document.objects.filter(status__in=BUSY).count(),
         "live": live,
         "types": type_options(live),

@@ -1,7 +1,9 @@
 """The Claude engine. Each attempt is one fresh request with a single turn."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,6 +15,7 @@ from review.extraction.answers import Answers, Reply
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.companies import about_us
 from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, system_prompt
+from review.extraction.engines.images import page_has_pictures
 from review.extraction.feedback import Feedback
 from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source
@@ -23,6 +26,11 @@ LARGEST_MAX_TOKENS = 64_000
 MAX_IMAGES = 20
 MAX_IMAGE_BYTES = 24 * 2**20
 CACHED = {"cache_control": {"type": "ephemeral"}}
+# A gateway may ignore the schema, and a model then tends to put its JSON in a Markdown block.
+FENCED = re.compile(r"^[ \t]*```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE | re.MULTILINE)
+
+# A file's place among the document's files, and a page's number.
+PageKey = tuple[int, int]
 
 
 class ClaudeEngine:
@@ -43,7 +51,8 @@ class ClaudeEngine:
         return ClaudeEngine(self.client, hints, self.render)
 
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
-        content = [*self._images(source), {"type": "text", "text": document_text(source), **CACHED}]
+        images = self._images(source)
+        content = [*_image_blocks(images), {"type": "text", "text": document_text(source), **CACHED}]
         if us := about_us(source.knowledge):
             content.append({"type": "text", "text": us})
         if self.hints:
@@ -56,26 +65,44 @@ class ClaudeEngine:
             messages=[{"role": "user", "content": content}],
             output_config={"format": {"type": "json_schema", "schema": REPLY_SCHEMA}},
         )
-        return _reply(storable(text_of(message)), message.stop_reason, Usage.of(message))
+        reply = _reply(storable(text_of(message)), message.stop_reason, Usage.of(message))
+        return replace(reply, images=frozenset(images))
 
-    def _images(self, source: Source) -> Iterator[dict[str, Any]]:
-        """Of the pages without reliable text, as many as one request holds."""
-        scans = [(file, page) for file, page in source.pages() if page.origin in {"ocr", "unread"}]
-        size = 0
-        for file, page in scans[:MAX_IMAGES]:
+    def _images(self, source: Source) -> dict[PageKey, str]:
+        """In Base64, and as many as one request holds."""
+        drawn, images, size = _images_sent(source), {}, 0
+        for file, page in pages_to_show(source):
             if not (data := source.readings[file].data):
                 continue
-            images, key = _images_sent(source), (file, page.number)
-            if key not in images:
-                images[key] = base64.b64encode(self.render(data, page)).decode()
-            if (size := size + len(images[key])) > MAX_IMAGE_BYTES:
-                return
-            yield {"type": "text", "text": f"Image of {f'annex {file}, ' if file else ''}page {page.number}:"}
-            yield {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": images[key]}}
+            key = (file, page.number)
+            if key not in drawn:
+                drawn[key] = base64.b64encode(self.render(data, page)).decode()
+            size += len(drawn[key])
+            if size > MAX_IMAGE_BYTES:
+                break
+            images[key] = drawn[key]
+        return images
+
+
+def pages_to_show(source: Source) -> list[tuple[int, Page]]:
+    """Those without reliable text. Also the first and the last, if a picture there may hold the issuer's name."""
+    own = [page.number for file, page in source.pages() if file == 0 and page.has_image]
+    ends = {(0, number) for number in own[:1] + own[-1:]}
+    shown = []
+    for file, page in source.pages():
+        if page.origin in {"ocr", "unread"} or ((file, page.number) in ends and page_has_pictures(page)):
+            shown.append((file, page))
+    return shown[:MAX_IMAGES]
+
+
+def _image_blocks(images: Mapping[PageKey, str]) -> Iterator[dict[str, Any]]:
+    for (file, number), data in images.items():
+        yield {"type": "text", "text": f"Image of {f'annex {file}, ' if file else ''}page {number}:"}
+        yield {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": data}}
 
 
 @remembered
-def _images_sent(source: Source) -> dict[tuple[int, int], str]:
+def _images_sent(source: Source) -> dict[PageKey, str]:
     """By file and page, so that a retry need not render them again."""
     return {}
 
@@ -86,8 +113,9 @@ def _reply(text: str, stop_reason: str | None, usage: Usage) -> Reply:
         return Reply(None, "cut_off", raw=text, usage=usage)
     if stop_reason != "end_turn":
         return Reply(None, "malformed", f"stop reason {stop_reason}", text, usage)
+    fenced = FENCED.search(text)
     try:
-        return Reply(Answers.model_validate_json(text), usage=usage)
+        return Reply(Answers.model_validate_json(fenced[1] if fenced else text), usage=usage)
     except ValidationError as error:
         first = error.errors()[0]
         detail = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))

@@ -1,0 +1,205 @@
+"""Checks the answers of an engine that saw page images. It may have read a scan better than OCR did.
+
+Evidence is OCR's text, so such a value would be ungrounded, and a retry would teach the engine to copy the mistake. Say
+that the image shows "F-2026-031" and OCR read "F-2026-037". A value that is this close to the text at its quote is a
+doubt, which shows a person both readings and is not retried. A value that is nothing like the text stays ungrounded.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from reservo_site.core.reading import Page
+from review.extraction.answers import Answer, Answers, Cell, Row
+from review.extraction.checks.run import check
+from review.extraction.checks.verdict import is_only_wording, judge
+from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
+from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.doctypes.values import as_text, from_engine
+from review.extraction.errors import Error
+from review.extraction.page.printed_values import printed_values, supports
+from review.extraction.page.quotes import Located, locate
+from review.extraction.page.source import Source, Span
+from review.extraction.results import Entry, Result
+from review.extraction.text.folding import bare, squeeze
+
+NOT_IN_TEXT = frozenset({"quote_not_found", "not_in_quote", "reads_otherwise"})
+LETTERHEAD_SHAPES = frozenset({Shape.NAME, Shape.TAX_ID, Shape.ADDRESS, Shape.IBAN})
+# A quote that is not on the page is taken for the passage that is at least this many percent like it.
+LIKE_ENOUGH = 75
+MOST_MISQUOTES = 200
+LONGEST_QUOTE = 400
+
+# A field, and for a cell its row and column.
+Where = tuple[str | None, int | None, str | None]
+
+
+class _Misreading(NamedTuple):
+    seen: str
+    by_ocr: str
+    # A description or an address. OCR's words stand for it, with a warning.
+    is_wording: bool
+
+
+def page_has_pictures(page: Page) -> bool:
+    """Whether or not OCR has read them yet."""
+    return bool(page.pictures) or any(line.is_pictured for line in page.lines)
+
+
+def check_with_images(
+    answers: Answers,
+    images: Collection[tuple[int, int]],
+    source: Source,
+    doc_type: DocType,
+    earlier: Sequence[Result] = (),
+    earlier_errors: Iterable[Error] = (),
+) -> Result:
+    """`earlier_errors` are those of all the run's attempts, also from before a second look."""
+    if not images:
+        return check(answers, source, doc_type, earlier)
+    aligner = _Aligner(source, doc_type, images)
+    result = check(aligner.aligned(answers), source, doc_type, earlier)
+    doubted = {answer.field for answer in answers.answers if answer.status == "uncertain"}
+    has_pictures = any(page_has_pictures(page) for file, page in source.pages() if (file, page.number) in images)
+    entries = dict(result.entries)
+    for field in doc_type.asked_fields:
+        may_be_unread = field.name in doubted or (has_pictures and field.shape in LETTERHEAD_SHAPES)
+        entries[field.name] = _with_doubts(field, entries[field.name], aligner.misreadings, may_be_unread)
+    for error in earlier_errors:
+        if error.code == "image_differs" and error.field in entries:
+            entries[error.field] = _unless_copied(entries[error.field], error)
+        elif error.code == "only_in_image" and error.field in entries and entries[error.field].status == "absent":
+            entries[error.field] = Entry(status="unknown", errors=(error,))
+    return judge(doc_type, entries, result.facts, result.standing)
+
+
+def _with_doubts(field: Field, entry: Entry, misreadings: Mapping[Where, _Misreading], may_be_unread: bool) -> Entry:
+    errors = []
+    for error in entry.errors:
+        misreading = misreadings.get((field.name, error.row, error.column))
+        if error.code in NOT_IN_TEXT and misreading and not misreading.is_wording:
+            errors.append(_differs(field.name, misreading).at(error.row, error.column))
+        elif error.code == "quote_not_found" and may_be_unread and not field.columns:
+            errors.append(Error.of("only_in_image", field.name, error.received))
+        else:
+            errors.append(error)
+    remarks = [
+        _differs(field.name, misreading).at(row, column)
+        for (name, row, column), misreading in misreadings.items()
+        if name == field.name and misreading.is_wording
+    ]
+    return entry.model_copy(update={"errors": tuple(errors), "remarks": tuple(remarks)})
+
+
+def _differs(name: str, misreading: _Misreading) -> Error:
+    return Error.of("image_differs", name, misreading.seen, other=misreading.by_ocr)
+
+
+def _unless_copied(entry: Entry, doubt: Error) -> Entry:
+    """The doubt ends when OCR reads what the engine saw. It stays if a retry has given way to OCR instead."""
+    here = [place for place in entry.places if (place.row, place.column) == (doubt.row, doubt.column)]
+    if any(bare(as_text(place.value)) == bare(doubt.received or "") for place in here):
+        return entry
+    if any((error.code, error.row, error.column) == (doubt.code, doubt.row, doubt.column) for error in entry.errors):
+        return entry
+    has_row = doubt.row is None or doubt.row < len(entry.value or ())
+    return entry.model_copy(update={"errors": (*entry.errors, doubt if has_row else doubt.at(None))})
+
+
+class _Aligner:
+    """Gives answers the quotes that OCR has for them, and notes the values that OCR read a little differently."""
+
+    def __init__(self, source: Source, doc_type: DocType, images: Collection[tuple[int, int]]) -> None:
+        self.source, self.doc_type, self.images = source, doc_type, images
+        self.misreadings: dict[Where, _Misreading] = {}
+        self.misquotes = 0
+
+    def aligned(self, answers: Answers) -> Answers:
+        rows, counts = [], dict.fromkeys((row.field for row in answers.rows), 0)
+        for row in answers.rows:
+            rows.append(self._row(row, counts[row.field]))
+            counts[row.field] += 1
+        return answers.model_copy(update={"answers": tuple(map(self._answer, answers.answers)), "rows": tuple(rows)})
+
+    def _answer(self, answer: Answer) -> Answer:
+        field = self.doc_type.by_name.get(answer.field)
+        if not field or answer.status not in {"found", "uncertain"} or not (pieces := self._on_scan(answer.quote)):
+            return answer
+        value = self._value(field, field, None, answer.value, pieces)
+        return answer.model_copy(update={"quote": self._text(pieces), "value": value})
+
+    def _row(self, row: Row, index: int) -> Row:
+        table = self.doc_type.by_name.get(row.field)
+        if not table or not (pieces := self._on_scan(row.quote)):
+            return row
+        cells = []
+        for cell in row.cells:
+            column = table.column(cell.column)
+            value = self._value(table, column, index, cell.value, pieces) if column else cell.value
+            cells.append(Cell(column=cell.column, value=value))
+        return Row(field=row.field, quote=self._text(pieces), cells=tuple(cells))
+
+    def _text(self, pieces: Located) -> str:
+        return " ".join(self.source[piece] for piece in pieces)
+
+    def _on_scan(self, quote: str) -> Located:
+        """Empty unless the quote, or something much like it, stands in OCR's text of a page that the engine saw."""
+        pieces = next(locate(quote, self.source), None) or self._passage_like(quote)
+        if not pieces:
+            return ()
+        line = self.source.line_at(pieces[0].start)
+        is_by_ocr = line.page.origin == "ocr" or line.line.is_pictured
+        return pieces if is_by_ocr and (line.file, line.page.number) in self.images else ()
+
+    def _passage_like(self, quote: str) -> Located:
+        wanted, (text, offsets) = squeeze(quote), self.source.squeezed
+        if not 0 < len(wanted) <= min(LONGEST_QUOTE, len(text)) or self.misquotes == MOST_MISQUOTES:
+            return ()
+        self.misquotes += 1
+        match = fuzz.partial_ratio_alignment(wanted, text, score_cutoff=LIKE_ENOUGH)
+        if match is None:
+            return ()
+        start, end = offsets[match.dest_start], offsets[match.dest_end - 1] + 1
+        whole = self.source.text
+        while start > 0 and not whole[start - 1].isspace():
+            start -= 1
+        while end < len(whole) and not whole[end].isspace():
+            end += 1
+        return (Span(start, end),)
+
+    def _value(self, field: Field, target: Field, row: int | None, given: str, pieces: Located) -> str:
+        """The value to check. `target` is the field itself, or the column of a cell."""
+        value = from_engine(target, given)
+        if not isinstance(value, str) or supports(target, value, pieces, self.source):
+            return given
+        by_ocr = self._near_reading(target, value, pieces)
+        if by_ocr is None:
+            return given
+        column = target.name if field.columns else None
+        is_wording = is_only_wording(field, column)
+        self.misreadings[field.name, row, column] = _Misreading(value, by_ocr, is_wording)
+        return by_ocr if is_wording else given
+
+    def _near_reading(self, target: Field, value: str, pieces: Located) -> str | None:
+        """What OCR has in the value's place: another value of its kind, or else the words that are most like it."""
+        if target.kind in NUMERIC or target.kind is Kind.DATE:
+            found = [printed for piece in pieces for printed in printed_values(target, piece, self.source)]
+            if near := _nearest(value, {as_text(each.readings[0]): as_text(each.readings[0]) for each in found}):
+                return near
+            if target.kind is Kind.DATE:
+                return None if found else self._text(pieces)
+        elif target.kind not in TEXTUAL:
+            return None
+        words, most = self._text(pieces).split()[:LONGEST_QUOTE], len(value.split()) + 2
+        runs = [" ".join(words[at : at + count]) for at in range(len(words)) for count in range(1, most + 1)]
+        return _nearest(bare(value), {run: bare(run) for run in runs})
+
+
+def _nearest(wanted: str, options: Mapping[str, str]) -> str | None:
+    """The key of the option that differs least, if that is in at most two characters or a quarter of them."""
+    most = min(max(2, len(wanted) // 4), len(wanted) // 2)
+    distances = {key: Levenshtein.distance(wanted, text, score_cutoff=most) for key, text in options.items()}
+    nearest = min(distances, key=distances.__getitem__, default=None)
+    return nearest if nearest is not None and distances[nearest] <= most else None
