@@ -17,7 +17,9 @@ class Message:
     params: Mapping[str, object] = field(default_factory=dict)
 
     def render(self, translate: Callable[[str], str] = str) -> str:
-        return translate(self.template) % self.params
+        """A parameter that is itself a message is translated too."""
+        params = {key: it.render(translate) if isinstance(it, Message) else it for key, it in self.params.items()}
+        return translate(self.template) % params
 
     def __str__(self) -> str:
         return self.render()

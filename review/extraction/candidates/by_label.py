@@ -10,8 +10,10 @@ from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.analysis import remembered
+from review.extraction.page.cues import Cued, cued_values
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.printed_values import significant
+from review.extraction.page.rank import Rank
 from review.extraction.page.source import Span, within
 from review.extraction.scoring.scorer import Candidate
 
@@ -30,6 +32,17 @@ def labelled_values(labels: Labels, name: str) -> Ranking:
     return Ranking("by_label", candidates, partial(significant, field) if field.kind in TEXTUAL else str)
 
 
+def leading_cue(field: Field, labels: Labels) -> Cued | None:
+    """The value that the field's cues lead to. An unclear one gives way to a value by a clear label."""
+    if not field.cues:
+        return None
+    cued = cued_values(labels.source, field)
+    if clear := [found for found in cued if found.is_clear]:
+        return clear[0]
+    has_clear_label = any(found.rank is Rank.STRONG_TIGHT for found in labels.by_field[field.name])
+    return cued[0] if cued and not has_clear_label else None
+
+
 def outside_rows(field: Field, labels: Labels) -> Iterator[Labelled]:
     """The values by the field's labels. A row's own period or date is not the document's."""
     for found in labels.by_field[field.name]:
@@ -44,12 +57,12 @@ def _candidate(field: Field, found: Labelled, labels: Labels, *, is_first: bool)
     if field.deducted:
         value = value.lstrip("-")
     if field.kind is Kind.TEXT and field.shape in {None, Shape.ADDRESS}:
-        parts = tuple(_paragraph(found.value.span, labels, is_address=field.shape is Shape.ADDRESS))
+        parts = tuple(paragraph_from(found.value.span, labels, is_address=field.shape is Shape.ADDRESS))
         return Candidate(" ".join(labels.source[part] for part in parts), parts, features, found.label)
     return Candidate(value, spans, features, found.label)
 
 
-def _paragraph(first: Span, labels: Labels, *, is_address: bool) -> Iterator[Span]:
+def paragraph_from(first: Span, labels: Labels, *, is_address: bool) -> Iterator[Span]:
     """A text goes on below if it breaks off. An address always does."""
     source, part = labels.source, first
     yield first

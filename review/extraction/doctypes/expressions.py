@@ -159,6 +159,16 @@ class Expression:
             return False
 
 
+def is_built_in(check: str) -> bool:
+    return check.partition("(")[0].strip() in BUILT_IN_CHECKS
+
+
+def with_fields_renamed(check: str, names: Mapping[str, str]) -> str:
+    """Quoted text and the names of functions stay as they are."""
+    quoted_or_name = rf"{QUOTED.pattern}|\b[a-z]\w*\b(?!\s*\()"
+    return re.sub(quoted_or_name, lambda found: names.get(found[0], found[0]), check)
+
+
 def _parse(check: str) -> ast.expr:
     if len(check) > MAX_LENGTH:
         raise ExpressionError("too_long", N_("A check may have %(limit)s characters at most."), limit=MAX_LENGTH)

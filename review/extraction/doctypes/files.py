@@ -11,6 +11,7 @@ import json5
 from reservo_site.core.messages import N_
 from reservo_site.core.reading import Unreadable
 from reservo_site.core.reading.encoding import decode
+from review.extraction.doctypes.names import type_name_for
 from review.extraction.doctypes.schema import DocType, InvalidDocType
 
 MAX_BYTES = 2 * 2**20
@@ -30,7 +31,15 @@ def loads(data: bytes) -> DocType:
     if not isinstance(parsed, dict):
         template = N_("The file must hold one document type: a JSON object with a name and fields.")
         raise InvalidDocType("no_object", template)
-    return DocType.from_json(parsed)
+    return DocType.from_json(_with_a_name(parsed))
+
+
+def _with_a_name(parsed: dict[str, Any]) -> dict[str, Any]:
+    """A name in someone's own words, such as "Albarán", becomes the title."""
+    given = parsed.get("name")
+    if not isinstance(given, str) or not given.strip() or type_name_for(given) == given:
+        return parsed
+    return {"title": given, **parsed, "name": type_name_for(given)}
 
 
 def _text(data: bytes) -> str:

@@ -37,7 +37,7 @@ class Part:
         """None removes it. Raises InvalidDocType."""
         data = doc_type.model_dump(mode="json")
         if self.section == "settings":
-            return DocType.from_json(data | (value or {}) | {"name": doc_type.name})
+            return DocType.from_json(data | (value or {}) | {"name": doc_type.name}, may_be_empty=True)
         if (siblings := self._siblings(data)) is None:
             raise InvalidDocType("no_table", N_("The type no longer has the table %(name)s."), name=self.table)
         old = self._among(siblings)
@@ -57,7 +57,7 @@ class Part:
         if found := self._among(siblings):
             at = siblings.index(found)
             siblings.insert(max(0, at + step), siblings.pop(at))
-        return DocType.from_json(data)
+        return DocType.from_json(data, may_be_empty=True)
 
     def _siblings(self, data: Json) -> list[Json] | None:
         if self.section != "columns":
@@ -98,4 +98,5 @@ def _merged(base: Any, mine: Any, theirs: Any, path: tuple[str, ...], clashes: l
 
 
 def _key(item: Json | str) -> str:
-    return item if isinstance(item, str) else str(item["name"])
+    """A cue has no name."""
+    return item if isinstance(item, str) else str(item.get("name") or digest(item))

@@ -1,4 +1,9 @@
-"""The field names that mean something to the code. Any type gets a field's reader and checks by using its name."""
+"""The field names that mean something to the code.
+
+Any type gets a field's reader and checks by using its name, or by giving that name to another field as its `role`.
+"""
+
+from review.extraction.doctypes.kinds import Kind
 
 # What the document is, and whose.
 DOCUMENT_KIND = "document_kind"
@@ -36,6 +41,25 @@ RETENTION = "retention_amount"
 PREPAID = "prepaid_amount"
 AMOUNT_DUE = "amount_due"
 PAYABLE_TOTAL = "payable_total"
+
+# The roles that a field of another name can be given, each with the kind that it needs and the shape that it brings.
+ASSIGNABLE: dict[str, tuple[Kind, str | None]] = {
+    VENDOR_NAME: (Kind.TEXT, "name"),
+    VENDOR_TAX_ID: (Kind.TEXT, "tax_id"),
+    VENDOR_ADDRESS: (Kind.TEXT, "address"),
+    IBAN: (Kind.TEXT, "iban"),
+    CUSTOMER_NAME: (Kind.TEXT, "name"),
+    CUSTOMER_TAX_ID: (Kind.TEXT, "tax_id"),
+    INVOICE_NUMBER: (Kind.TEXT, "identifier"),
+    PURCHASE_ORDER: (Kind.TEXT, "identifier"),
+    ISSUE_DATE: (Kind.DATE, None),
+    DUE_DATE: (Kind.DATE, None),
+    CURRENCY: (Kind.CURRENCY, None),
+    SUBTOTAL: (Kind.MONEY, None),
+    VAT_RATE: (Kind.RATE, None),
+    TAX: (Kind.MONEY, None),
+    TOTAL: (Kind.MONEY, None),
+}
 
 # The values of DOCUMENT_KIND that are to be booked.
 INVOICE = "invoice"

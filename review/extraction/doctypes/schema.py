@@ -5,9 +5,10 @@ from __future__ import annotations
 import keyword
 import re
 from collections import Counter
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
@@ -15,7 +16,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, V
 from reservo_site.core.messages import N_, Problem
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.builtin import definition_of
-from review.extraction.doctypes.expressions import Expression, ExpressionError
+from review.extraction.doctypes.expressions import Expression, ExpressionError, is_built_in, with_fields_renamed
+from review.extraction.doctypes.faults import Refusal, described
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.text.folding import tokens
 from review.extraction.text.printed.dates import DateOrder
@@ -25,11 +27,14 @@ CALCULATED_TOTAL = roles.CALCULATED_TOTAL
 # The fields that may be marked `worked_out`, and their kinds.
 CAN_BE_WORKED_OUT = {roles.PAYABLE_TOTAL: Kind.MONEY, roles.DOCUMENT_KIND: Kind.CHOICE}
 MAX_DESCRIPTION_WORDS_AS_LABEL = 5
+MAX_CUES = 10
+MAX_FIELDS = 200
 
 
 def _identifier(name: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name) or keyword.iskeyword(name):
-        raise ValueError(f"{name!r} is no name: use up to 60 lower-case letters, digits and _, starting with a letter")
+        template = N_("“%(name)s” is no name. Use up to 60 lower-case letters, digits and _, starting with a letter.")
+        raise Refusal(template, name=name[:80])
     return name
 
 
@@ -58,6 +63,26 @@ class _Data(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class Cue(_Data):
+    """Where a value stands among a document's own words, for one that no label leads to. Examples teach cues.
+
+    In "runs until 23:59 on 2 June 2025", the date is the first one `after` the `phrase` "runs until".
+    """
+
+    phrase: Phrase
+    side: Literal["after", "before", "below", "above"] = "after"
+    # For anything but text: how many values of its kind come first, and how many words may stand in between.
+    skip: int = pydantic.Field(default=0, ge=0, le=5, strict=True)
+    reach: int = pydantic.Field(default=0, ge=0, le=40, strict=True)
+    # A text ends at the words `until`, within so many `words`. Without `until` it has that many, or ends with its cell.
+    until: Prose = ""
+    words: int = pydantic.Field(default=0, ge=0, le=40, strict=True)
+    # Where only a count of words ends a text, these texts are known to be whole.
+    known: tuple[Phrase, ...] = pydantic.Field(default=(), max_length=50)
+    # It has been right on two examples.
+    confirmed: bool = False
+
+
 class Field(_Data):
     """A field of a type, or a column of a table."""
 
@@ -77,23 +102,56 @@ class Field(_Data):
     shape: Shape | None = None
     choices: tuple[Phrase, ...] = ()
     columns: tuple[Field, ...] = ()
+    # The special name that it stands for, such as "vendor_name".
+    role: str | None = None
+    cues: tuple[Cue, ...] = pydantic.Field(default=(), max_length=MAX_CUES)
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         if (self.kind is Kind.TABLE) != bool(self.columns):
-            raise ValueError("a table needs columns, and only a table has them")
+            raise Refusal(N_("A table needs columns, and only a table has them."))
         if (self.kind is Kind.CHOICE) != bool(self.choices):
-            raise ValueError("a choice needs choices, and only a choice has them")
+            raise Refusal(N_("A choice needs choices, and only a choice has them."))
         if (self.additive or self.deducted) and self.kind is not Kind.MONEY:
-            raise ValueError("only a money field can be additive or deducted")
+            raise Refusal(N_("Only a money field can be additive or deducted."))
         if self.worked_out and (CAN_BE_WORKED_OUT.get(self.name) is not self.kind or self.required):
-            raise ValueError("code works out only the money payable_total and the choice document_kind, both optional")
+            raise Refusal(
+                N_("Code works out only the money payable_total and the choice document_kind, both optional.")
+            )
         if self.shape and self.kind not in {Kind.TEXT, Kind.TEXT_LIST}:
-            raise ValueError("only a text field has a shape")
+            raise Refusal(N_("Only a text field has a shape."))
         if any(column.kind in {Kind.TABLE, Kind.TEXT_LIST} or column.additive for column in self.columns):
-            raise ValueError("a column holds one value: it cannot be a table, a list or additive")
-        _require_unique("column", [column.name for column in self.columns])
+            raise Refusal(N_("A column holds one value: it cannot be a table, a list or additive."))
+        _require_unique([column.name for column in self.columns])
         return self
+
+    @model_validator(mode="after")
+    def _fits_its_role_and_cues(self) -> Self:
+        if self.role is not None and self.role not in roles.ASSIGNABLE:
+            template = N_("“%(given)s” is no role. Use one of these: %(choices)s.")
+            raise Refusal(template, given=self.role[:80], choices=", ".join(roles.ASSIGNABLE))
+        if self.role and (needed := roles.ASSIGNABLE[self.role][0]) is not self.kind:
+            raise Refusal(N_("The role %(role)s needs a field of the kind %(kind)s."), role=self.role, kind=needed)
+        if self.role and (self.worked_out or self.is_calculated):
+            raise Refusal(N_("A field that code works out cannot have a role."))
+        if any(column.role or column.cues for column in self.columns):
+            raise Refusal(N_("A column has no role and no cues."))
+        if self.cues and (self.columns or self.takes_many):
+            raise Refusal(N_("Only a field with one value has cues."))
+        return self
+
+    @property
+    def acts_as(self) -> str:
+        """The name by which readers and checks know it."""
+        return self.role or self.name
+
+    def in_role(self) -> Field:
+        """Under its role's name. It keeps its title, and its own name remains a label."""
+        if not self.role:
+            return self
+        shape = roles.ASSIGNABLE[self.role][1]
+        kept = {"title": self.heading, "weak_labels": (*self.weak_labels, self.name)}
+        return self.model_copy(update={"name": self.role, "role": None, "shape": shape and Shape(shape), **kept})
 
     @property
     def heading(self) -> str:
@@ -133,6 +191,8 @@ class Rule(_Data):
 
 class DocType(_Data):
     name: Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,59}$")]
+    # In an admin's own words, such as "Albarán".
+    title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00]*$")] = ""
     description: Prose = ""
     max_attempts: int = pydantic.Field(default=3, ge=1, le=10, strict=True)
     date_order: DateOrder | None = None
@@ -140,29 +200,63 @@ class DocType(_Data):
     titles: tuple[Phrase, ...] = ()
     # Labels of values that belong to no field, such as "Order date".
     other_labels: tuple[Phrase, ...] = ()
-    fields: tuple[Field, ...] = pydantic.Field(min_length=1, max_length=200)
+    # Only a draft that waits for its examples has none.
+    fields: tuple[Field, ...] = pydantic.Field(max_length=MAX_FIELDS)
     rules: tuple[Rule, ...] = pydantic.Field(default=(), max_length=200)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.name == "auto":
-            raise ValueError("the name 'auto' stands for detecting the type")
-        _require_unique("field", [field.name for field in self.fields])
-        _require_unique("rule", [rule.name for rule in self.rules])
+            raise Refusal(N_("The name “auto” stands for detecting the type."))
+        _require_unique([field.name for field in self.fields])
+        _require_unique([rule.name for rule in self.rules])
+        for role, count in Counter(field.acts_as for field in self.fields).items():
+            if count > 1:
+                raise Refusal(N_("Two fields have the role %(role)s, by their name or as their role."), role=role)
         if any(field.is_calculated and (field.kind is not Kind.MONEY or field.required) for field in self.fields):
-            raise ValueError("calculated_total is worked out by code: it must be optional money")
+            raise Refusal(N_("calculated_total is worked out by code: it must be optional money."))
         for rule in self.rules:
             if rule.field not in self.by_name:
-                raise ValueError(f"rule {rule.name}: the type has no field {rule.field}")
+                raise Refusal(N_("The type has no field %(name)s."), place=f"rule {rule.name}", name=rule.field)
             try:
                 self.expression(rule.check)
             except ExpressionError as error:
-                raise ValueError(f"rule {rule.name}: {error}") from None
+                raise Refusal(error.message.template, place=f"rule {rule.name}", **error.message.params) from None
         return self
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name
+
+    @cached_property
+    def roles_by_name(self) -> dict[str, str]:
+        """Of the fields that have been given one."""
+        return {field.name: field.role for field in self.fields if field.role}
+
+    @property
+    def in_roles(self) -> DocType:
+        """The type as readers and checks know it: each field that has a role bears that role's name."""
+        return self._renamed if self.roles_by_name else self
+
+    @cached_property
+    def _renamed(self) -> DocType:
+        rules = []
+        for rule in self.rules:
+            check = with_fields_renamed(rule.check, self.roles_by_name)
+            # Without a message, a reviewer is shown the check, and knows only the fields' own names.
+            message = rule.message or ("" if is_built_in(rule.check) else rule.check)
+            field = self.by_name[rule.field].acts_as
+            rules.append(rule.model_copy(update={"field": field, "check": check, "message": message}))
+        return self.revised(fields=[field.in_role() for field in self.fields], rules=rules)
+
+    def revised(self, **attributes: object) -> DocType:
+        """A checked copy. Raises InvalidDocType."""
+        own = {name: getattr(self, name) for name in DocType.model_fields}
+        return DocType.from_json(own | attributes, may_be_empty=True)
 
     @property
     def answered_fields(self) -> list[Field]:
@@ -176,8 +270,13 @@ class DocType(_Data):
 
     def expression(self, check: str) -> Expression:
         """Raises ExpressionError, saying what is wrong with the check."""
-        kinds = tuple((f.name, f.kind, tuple((c.name, c.kind) for c in f.columns)) for f in self.fields)
-        return Expression.of(check, kinds)
+        goes_by_roles = bool(self.roles_by_name) and is_built_in(check)
+        names = {field.acts_as if goes_by_roles else field.name: field for field in self.fields}
+        kinds = tuple((name, f.kind, tuple((c.name, c.kind) for c in f.columns)) for name, f in names.items())
+        expression = Expression.of(check, kinds)
+        if goes_by_roles:
+            return replace(expression, operands=tuple(names[operand].name for operand in expression.operands))
+        return expression
 
     def to_json(self) -> dict[str, Any]:
         stored = self.model_dump(mode="json", exclude_defaults=True)
@@ -185,27 +284,22 @@ class DocType(_Data):
         return always | stored | {"rules": stored.get("rules", [])}
 
     @classmethod
-    def from_json(cls, data: object) -> DocType:
+    def from_json(cls, data: object, *, may_be_empty: bool = False) -> DocType:
         """Raises InvalidDocType, naming the place."""
         try:
-            return cls.model_validate(data)
+            doc_type = cls.model_validate(data)
         except ValidationError as error:
-            faults = "; ".join(_fault(data, fault["loc"], fault["msg"]) for fault in error.errors()[:5])
-            raise InvalidDocType("invalid_type", N_("This is no document type: %(faults)s"), faults=faults) from None
+            message = described(error, data)
+            raise InvalidDocType("invalid_type", message.template, **message.params) from None
+        if not (doc_type.fields or may_be_empty):
+            raise InvalidDocType("invalid_type", N_("A type needs a field."))
+        return doc_type
 
 
-def _fault(data: Any, path: tuple[Any, ...], message: str) -> str:
-    steps = []
-    for step in path:
-        data = data[step] if isinstance(data, list) else data.get(step) if isinstance(data, dict) else None
-        steps.append(str(data.get("name", step) if isinstance(step, int) and isinstance(data, dict) else step))
-    return ": ".join(filter(None, [".".join(steps), message.removeprefix("Value error, ")]))
-
-
-def _require_unique(what: str, names: list[str]) -> None:
+def _require_unique(names: list[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise ValueError(f"the {what} {name} appears {count} times")
+            raise Refusal(N_("The name %(name)s appears %(count)s times."), name=name, count=count)
 
 
 @lru_cache(maxsize=256)

@@ -42,6 +42,7 @@ class Taught:
         sure = {(name, proposal.sighting.value) for name, proposal in self.proposals.items() if proposal.sure}
         sure |= {(name, "") for name, lesson in self.lessons.items() if lesson.refused and lesson.is_trusted}
         if sure:
+            sure = {(doc_type.by_name[name].acts_as, value) for name, value in sure}
             self.source = self.source.knowing(replace(source.knowledge, taught=frozenset(sure)))
 
     @property

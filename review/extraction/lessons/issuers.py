@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from review.extraction.by_role import into_roles
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.doctypes.schema import BUILT_IN, DocType, Field, Shape
 from review.extraction.lessons.anchors import places_of
 from review.extraction.lessons.model import Issuer, Spot
 from review.extraction.page.source import Source
@@ -13,6 +15,7 @@ from review.extraction.text.folding import bare
 SHORTEST_MARK, LONGEST_MARK = 3, 200
 # A name that stands farther than this from its usual spot may be the customer's.
 LINES_OF_PLAY = 2.5
+OF_ISSUER = (roles.VENDOR_NAME, roles.VENDOR_TAX_ID)
 AS_MARK = Field(name="mark", kind=Kind.TEXT, shape=Shape.ADDRESS)
 
 
@@ -36,11 +39,11 @@ def _is_from(issuer: Issuer, source: Source) -> bool:
 
 
 def _names(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> Iterator[str]:
-    """For a type without a name or a tax id, the first line stands for the issuer."""
-    likeliest = sorted(doc_type.answered_fields, key=lambda field: not field.required)
+    """The first line stands in where a type has no name and no tax id, and where an own type's are not printed."""
+    doc_type, values = doc_type.in_roles, into_roles(doc_type).keys(values)
+    likeliest = sorted(doc_type.answered_fields, key=lambda field: (field.name not in OF_ISSUER, not field.required))
     fields = [next((f for f in likeliest if f.shape is shape), None) for shape in (Shape.NAME, Shape.TAX_ID)]
-    for field in filter(None, fields):
-        if value := values[field.name]:
-            yield value[0] if isinstance(value, list) else value
-    if not any(fields) and source.lines:
+    found = [value for field in filter(None, fields) if (value := values[field.name])]
+    yield from (value[0] if isinstance(value, list) else value for value in found)
+    if source.lines and (doc_type.name not in BUILT_IN or not any(fields)):
         yield source[source.lines[0].cells[0]]

@@ -1,12 +1,13 @@
-"""Reads lists, amounts in parts, and values that follow their label with nothing between."""
+"""Reads lists, amounts in parts, values by a cue, and values that follow their label with nothing between."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from review.extraction.candidates.by_label import BULLET, cells_under, outside_rows
+from review.extraction.candidates.by_label import BULLET, cells_under, leading_cue, outside_rows, paragraph_from
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import Field
+from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.values import as_text
 from review.extraction.engines.local.finds import Find, printed_under
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.page.printed_values import significant
@@ -18,6 +19,17 @@ from review.extraction.text.languages import any_of, words
 def _find(field: Field, found: Labelled, labels: Labels) -> Find:
     find = Find.of(found, labels.source)
     return find._replace(value=find.value.lstrip("-")) if field.deducted else find
+
+
+def cued(field: Field, labels: Labels) -> Find | None:
+    if not (found := leading_cue(field, labels)):
+        return None
+    source, value = labels.source, as_text(found.value.readings[0])
+    find = Find.at(source, found.value.span, value.lstrip("-") if field.deducted else value, found.phrase)
+    if field.shape is Shape.ADDRESS:
+        text = " ".join(source[line] for line in paragraph_from(found.value.span, labels, is_address=True))
+        find = Find(" ".join(text.split()), text)
+    return find.sure_if(found.is_clear)
 
 
 def unpunctuated(field: Field, labels: Labels) -> Iterator[Find]:

@@ -225,3 +225,11 @@ def test_a_lesson_outlives_its_document(correct, admin, client_for):
     correct(add(invoice("Our mark: K-17")), invoice_number="K-17")
     Lesson.objects.update(document=None)
     assert "A deleted document" in client_for(admin).get("/lessons/").text
+
+
+def test_an_own_type_learns_although_its_supplier_field_is_empty(correct):
+    fields = [{"name": "supplier", "kind": "text", "shape": "name"}, {"name": "lot", "kind": "text", "required": True}]
+    doctypes.publish(DocType.from_json({"name": "note", "fields": fields}), None)
+    correct(add("Kestrel Tools Ltd\nBatch: K-17", doc_type="note"), lot="K-17")
+    assert seen(add("Kestrel Tools Ltd\nBatch: K-18", doc_type="note"), "lot") == ("K-18", "approved")
+    assert seen(add("Heron Paints Ltd\nBatch: K-19", doc_type="note"), "lot") == (None, "needs_review")

@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from review.extraction.doctypes import files
+from review.extraction.doctypes.names import field_name_for, type_name_for
 from review.extraction.doctypes.schema import BUILT_IN, DocType, InvalidDocType, built_in
 from tests.support.claim_type import CLAIM
 
@@ -45,7 +46,17 @@ def test_a_file_as_people_save_it(data):
         (f"{TEXT}\n{TEXT}".encode(), "A file holds one type"),
         (f"[{TEXT}, {TEXT}]".encode(), "one document type"),
         (TEXT.replace('"required": true', '"labels": []').encode(), "“labels” appears twice in “amount”"),
-        (TEXT.replace('"date"', '"day"').encode(), "fields.filed.kind"),
+        (TEXT.replace('"date"', '"day"').encode(), "fields.filed.kind: There is no “day”. Use one of these: text,"),
+        (
+            TEXT.replace('"money"', '"Mony"', 1).encode(),
+            "fields.amount.kind: There is no “Mony”. Did you mean “money”?",
+        ),
+        (
+            b'{"name": "a", "fields": [{"name": "b", "kind": "text", "labels": "B"}]}',
+            "fields.b.labels: This must be a list",
+        ),
+        (TEXT.replace('"kind": "date",', "").encode(), "fields.filed.kind: This is missing."),
+        (b'{"name": "a", "fields": []}', "A type needs a field."),
         (TEXT.replace('"required"', '"requierd"').encode(), "fields.amount.requierd"),
         (TEXT.replace("<= limit", "<= cap").encode(), "rule within_limit: The type has no field cap"),
         (TEXT.replace("<= limit", "<= limit or 'a' == '\\ud800'").encode(), "half a character"),
@@ -58,6 +69,18 @@ def test_a_faulty_file_names_cause_and_place(data, says):
     with pytest.raises(InvalidDocType) as raised:
         files.loads(data)
     assert says in str(raised.value)
+
+
+def test_a_name_in_the_admins_own_words_becomes_the_title():
+    doc_type = files.loads(TEXT.replace('"claim"', '"Albarán de entrega"', 1).encode())
+    assert (doc_type.name, doc_type.title) == ("albaran_de_entrega", "Albarán de entrega")
+    assert len({type_name_for(title) for title in ("Накладная", "Счёт", "請求書")}) == 3
+    assert [field_name_for(title, ["total"]) for title in ("Nº de póliza", "From", "Total", "2. plazo")] == [
+        "no_de_poliza",
+        "from_2",
+        "total_2",
+        "field_2_plazo",
+    ]
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
