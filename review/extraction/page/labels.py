@@ -18,6 +18,7 @@ from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.analysis import Analysed, remembered
 from review.extraction.page.cells import cell_at
+from review.extraction.page.cues import cued_values
 from review.extraction.page.identifiers import accounts
 from review.extraction.page.label_context import is_about_another
 from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
@@ -98,7 +99,7 @@ class Labels(Analysed):
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
         found = [labelled for index in range(len(self.printed)) for labelled in self._values_of(index)]
-        for labelled in self._without_corrected(found):
+        for labelled in self._with_cued(self._without_corrected(found)):
             self.by_field[labelled.field].append(labelled)
             self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
 
@@ -175,6 +176,17 @@ class Labels(Analysed):
             if source.line_at(each.label.start).page is source.line_at(own.label.start).page
         }
         return [each._replace(field=None) if each.label in corrected else each for each in found]
+
+    def _with_cued(self, found: list[Labelled]) -> list[Labelled]:
+        """A value that a cue leads to counts as labelled, in place of what the field's labels make of those words."""
+        for owner in (owner for owner in self.doc_type.fields if owner.cues):
+            cued = [
+                Labelled(owner.name, phrase, value, Rank.STRONG_TIGHT if is_clear else Rank.WEAK, below=False)
+                for phrase, value, is_clear in cued_values(self.source, owner)
+            ]
+            spans = [each.value.span for each in cued]
+            found = cued + [f for f in found if f.field != owner.name or not any(map(f.value.span.overlaps, spans))]
+        return found
 
     def _values_of(self, index: int) -> Iterator[Labelled]:
         label = self.printed[index]

@@ -10,6 +10,7 @@ from review.extraction.doctypes.values import Scalar
 from review.extraction.page.printed_values import printed_values, supports
 from review.extraction.page.source import COLUMN_REACH, Source, Span, shared_width, within
 from review.extraction.text.folding import fold
+from review.extraction.text.languages import words as listed_words
 from review.extraction.text.printed.currencies import SIGN_PATTERN
 
 MAX_WORDS = 5
@@ -17,6 +18,7 @@ MAX_LENGTH = 60
 WORDS_FROM_PROSE = 3
 LINES_UP_TO_A_HEADER = 60
 MAX_VALUES = 400
+LONGEST_LINK = 3
 AFTER_A_COLON = re.compile(r"(?<=[^\W\d]|[.#)])\s?:\s*(\S.*)")
 
 
@@ -87,6 +89,16 @@ def above(value: Span, source: Source, lines: int = LINES_UP_TO_A_HEADER, *, in_
                 whole = words and words.start - cell.start < 2
                 return [Caption(source[words], value, f"{source[cell]} / {source[value]}")] if words and whole else []
     return []
+
+
+def says_something(caption: str) -> bool:
+    """False for "al" or "of the", but not for "To" or "VAT"."""
+    return not all(map(is_a_link, caption.split()))
+
+
+def is_a_link(word: str) -> bool:
+    """Whether it is printed as a word that only joins others in a sentence."""
+    return word.islower() and (len(word) <= LONGEST_LINK or fold(word) in listed_words("connectors"))
 
 
 def _words(source: Source, span: Span) -> Span | None:

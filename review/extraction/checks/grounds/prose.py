@@ -4,6 +4,7 @@ A contract prints many names and dates, and no sum confirms any of them. So even
 and "absent" is doubted where the text may state a value.
 """
 
+from review.extraction.candidates.by_label import leading_cue
 from review.extraction.candidates.contracts import law, parties, readers
 from review.extraction.candidates.contracts.sentences import Text
 from review.extraction.candidates.ranking import Ranking
@@ -21,7 +22,7 @@ WITH_STRUCTURE = 0.8
 def ranking_in_prose(field: Field, labels: Labels) -> Ranking | None:
     """None for a field that is judged by its labels alone."""
     reader = readers.reader_for(field)
-    if not reader:
+    if not reader or leading_cue(field, labels):
         return None
     ranking = readers.stated_values(labels, field.name, reader)
     labelled = labels.by_field[field.name]

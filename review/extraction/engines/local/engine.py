@@ -1,7 +1,9 @@
 from collections.abc import Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
+from review.extraction.by_role import into_roles, out_of_roles
 from review.extraction.candidates.amounts.search import has_totals, item_table, tax_table
+from review.extraction.candidates.by_label import leading_cue
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local import by_label, contract, einvoice, single_values
@@ -19,10 +21,14 @@ class LocalEngine:
     model = "local"
 
     def read(self, source: Source, doc_type: DocType, feedback: Feedback | None) -> Reply:
+        if doc_type.roles_by_name:
+            reply = self.read(source, doc_type.in_roles, into_roles(doc_type).feedback(feedback))
+            return out_of_roles(doc_type).reply(reply)
         reading = _Reading(Labels.of(source, doc_type), feedback)
         answers: list[Answer] = []
         for field in doc_type.asked_fields:
-            found = contract.answers_for(field, source, doc_type, feedback)
+            is_cued = leading_cue(field, reading.labels) is not None
+            found = None if is_cued else contract.answers_for(field, source, doc_type, feedback)
             if found is None:
                 found = reading.table(field) if field.columns else reading.field(field)
             answers += found or [Answer(field=field.name, status="absent")]
@@ -46,6 +52,8 @@ class _Reading:
         return [find.answer(field.name) for find in finds]
 
     def _printed(self, field: Field) -> list[Find]:
+        if cued := by_label.cued(field, self.labels):
+            return [cued]
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
         if field.takes_many:
