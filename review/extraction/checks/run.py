@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from review.extraction.answers import Answers, Reply
+from review.extraction.by_role import into_roles, out_of_roles
 from review.extraction.checks.amounts.assessing import with_amounts_assessed, without_double_use
 from review.extraction.checks.amounts.facts import with_amount_facts
 from review.extraction.checks.annex_parties import foreign_annexes
@@ -29,6 +30,10 @@ MAX_FACTS = 20
 
 def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence[Result] = ()) -> Result:
     """`earlier` holds the results of this run's earlier attempts."""
+    if doc_type.roles_by_name:
+        inward = into_roles(doc_type)
+        result = check(inward.answers(answers), source, doc_type.in_roles, [inward.result(it) for it in earlier])
+        return out_of_roles(doc_type).result(result)
     source = source.assuming(doc_type.date_order)
     labels = Labels.of(source, doc_type)
     entries = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from review.extraction.by_role import into_roles, out_of_roles
 from review.extraction.checks.amounts.built_in_rules import Given
 from review.extraction.checks.amounts.confirming import hard_to_read, summed_fields, unconfirmed
 from review.extraction.checks.amounts.rivals import Checks, is_explained, is_more_due
@@ -17,6 +18,10 @@ from review.extraction.results import Entry, Facts, Place, Result
 
 
 def judge(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts, standing: Sequence[Error] = ()) -> Result:
+    if doc_type.roles_by_name:
+        inward = into_roles(doc_type)
+        result = judge(doc_type.in_roles, inward.entries(entries), facts, inward.errors(standing))
+        return out_of_roles(doc_type).result(result)
     entries, sums = with_worked_out(doc_type, entries, facts)
     given = Given(sums, entries, facts)
     ruled = [run_rule(rule, doc_type, given) for rule in doc_type.rules]
