@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db.models import QuerySet
 
 from reservo_site.compiled import Given, compiled
+from review.extraction.by_role import into_roles, out_of_roles
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import Error
@@ -41,7 +42,8 @@ def added_to(document: Document, result: Result) -> Result:
 
 def find(document: Document, result: Result) -> Finding:
     assert document.type_version
-    doc_type = document.type_version.doc_type
+    own_type = document.type_version.doc_type
+    doc_type, result = own_type.in_roles, into_roles(own_type).result(result)
     bill = bill_of(doc_type, result.values, result.facts.kind)
     companies = suppliers.our_companies()
     is_incoming = bill.has_supplier and not suppliers.is_ours(companies, bill.vendor, bill.tax_id)
@@ -58,8 +60,8 @@ def find(document: Document, result: Result) -> Finding:
     errors += _bad_check_digits(bill, result, found)
     if document.status != Status.APPROVED:  # A spot check has a person's eyes on it already.
         errors += _chosen_by_an_admin(document, bill, is_new_supplier=is_incoming and not found.supplier)
-    errors += overtyped_total(document, doc_type, result)
-    return Finding(tuple(errors), particulars, original.pk if original else None)
+    errors += overtyped_total(document, own_type, result)
+    return Finding(out_of_roles(own_type).errors(errors), particulars, original.pk if original else None)
 
 
 def _not_payable(bill: Bill, doc_type: DocType) -> Iterator[Error]:

@@ -14,10 +14,12 @@ from review.services.pipeline import files
 
 
 def overtyped_total(document: Document, doc_type: DocType, result: Result) -> Iterator[Error]:
+    """The result has its fields under their roles' names, and the stored one under the type's own."""
     engine_result = document.sheet.engine_result
-    if not engine_result or roles.TOTAL not in doc_type.by_name or doc_type.by_name[roles.TOTAL].kind is not Kind.MONEY:
+    total = next((field for field in doc_type.fields if field.acts_as == roles.TOTAL), None)
+    if not engine_result or not total or total.kind is not Kind.MONEY:
         return
-    now, before = result.entries[roles.TOTAL], engine_result.entries[roles.TOTAL]
+    now, before = result.entries[roles.TOTAL], engine_result.entries[total.name]
     printed = before.value or next((place.value for place in (*before.places, *before.rivals)), None)
     if not now.typed or now.value is None or printed is None or now.value == printed:
         return

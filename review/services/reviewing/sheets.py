@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
+from review.extraction.by_role import into_roles
 from review.extraction.corrections.carry import Extracted, carry_over
 from review.extraction.corrections.edits import Edit, apply
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Shape
 from review.extraction.doctypes.values import as_text
@@ -80,11 +82,18 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
 
 
 def summarise(document: Document, result: Result, doc_type: DocType) -> None:
-    def first(kind: Kind | None = None, shape: Shape | None = None) -> str:
+    """A field that has been given the role comes first, and then a required one."""
+    given_roles = set(doc_type.roles_by_name.values())
+    doc_type, result = doc_type.in_roles, into_roles(doc_type).result(result)
+
+    def first(role: str, kind: Kind | None = None, shape: Shape | None = None) -> str:
+        if role in given_roles:
+            return as_text(result.values[role])
         fields = (field for field in doc_type.answered_fields if field.kind is kind or (shape and field.shape is shape))
         likeliest = sorted(fields, key=lambda field: not field.required)
         return as_text(result.values[likeliest[0].name]) if likeliest else ""
 
-    document.issuer, document.number = first(shape=Shape.NAME)[:200], first(shape=Shape.IDENTIFIER)[:100]
-    document.total, document.currency = first(Kind.MONEY), first(Kind.CURRENCY)
+    document.issuer = first(roles.VENDOR_NAME, shape=Shape.NAME)[:200]
+    document.number = first(roles.INVOICE_NUMBER, shape=Shape.IDENTIFIER)[:100]
+    document.total, document.currency = first(roles.TOTAL, Kind.MONEY), first(roles.CURRENCY, Kind.CURRENCY)
     indexing.describe(document, result, doc_type)

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from reservo_site.accounts.models import User
 from reservo_site.compiled import Given, compiled
+from review.extraction.by_role import into_roles
 from review.extraction.doctypes import roles
 from review.extraction.grounds import Ground
 from review.extraction.page.knowledge import shape_of
@@ -41,6 +42,7 @@ def learn(document: Document, user: User | None) -> None:
     result = document.sheet.result
     assert result and document.type_version
     bill = bill_of(document.type_version.doc_type, result.values, result.facts.kind)
+    result = into_roles(document.type_version.doc_type).result(result)
     enter(document.pk, bill, list(_taught_by(document, bill, result, user)), user)
 
 

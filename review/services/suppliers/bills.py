@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from review.extraction.by_role import into_roles
 from review.extraction.checks.document_kind import has_kind_field
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
@@ -70,11 +71,12 @@ class Bill:
 
 
 def is_a_bill(doc_type: DocType) -> bool:
-    return roles.VENDOR_NAME in doc_type.by_name and roles.TOTAL in doc_type.by_name
+    return doc_type.in_roles.by_name.keys() >= {roles.VENDOR_NAME, roles.TOTAL}
 
 
 def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -> Bill:
     """A type with other names for its issuer and number is compared by its first name and identifier."""
+    doc_type, values = doc_type.in_roles, into_roles(doc_type).keys(values)
 
     def value(name: str, kind: Kind = Kind.TEXT) -> str:
         field = doc_type.by_name.get(name)

@@ -42,6 +42,6 @@ def _form(request: UserRequest, version: TypeVersion, policy: HoldPolicy | None)
     form = PolicyForm(request.POST if is_posted else None, initial=initial, prefix=doc_type.name)
     if not is_a_bill(doc_type):
         del form.fields["new_supplier"]
-    if roles.TOTAL not in doc_type.by_name:
+    if roles.TOTAL not in doc_type.in_roles.by_name:
         del form.fields["limit"]
     return form
