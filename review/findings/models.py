@@ -85,6 +85,9 @@ class Import(models.Model):
     repository = models.CharField(max_length=NAME_LENGTH, blank=True)
     root = models.TextField(blank=True)
     undone_at = models.DateTimeField(null=True)
+    # Set while it is only partly stored. Each step moves it on, and once it has passed, the import is taken back.
+    lease_until = models.DateTimeField(null=True)
+    was_interrupted = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

@@ -13,6 +13,8 @@ from review.findings.models import Context, Finding
 from review.findings.queries import current_criteria
 
 IDS_A_QUERY = 500
+# Between two long transactions. SQLite has no queue for its write lock: those who wait look every tenth of a second.
+PAUSE_SECONDS = 0.11
 
 
 def install() -> None:

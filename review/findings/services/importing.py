@@ -1,12 +1,19 @@
-"""Imports a file of findings, in transactions short enough for others to write in between."""
+"""Imports a file of findings, in transactions short enough for others to write in between.
+
+An import that does not reach its end is taken back, so that no report counts half a file.
+"""
 
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, Protocol
 
 from django.conf import settings
+from django.db import DatabaseError
+from django.utils import timezone
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
@@ -15,12 +22,13 @@ from reservo_site.core.storable import storable_output
 from review.findings.core.files import read_findings
 from review.findings.core.reported import NAME_LENGTH, Malformed, Origin, Reported, repository_name
 from review.findings.models import Import, ImportStep
-from review.findings.services.contexts import writing
+from review.findings.services.contexts import PAUSE_SECONDS, writing
 from review.findings.services.storing import Stored, by_place, store
+from review.findings.services.undoing import undo_interrupted
 
 FINDINGS_A_STEP = 4000
-# SQLite has no queue for its write lock. Those who wait for it look again every tenth of a second.
-PAUSE_SECONDS = 0.11
+# A step takes about a second, and may first wait 30 seconds for the database.
+LEASE = timedelta(minutes=2)
 # How many of the latest imports can be undone.
 UNDOABLE = 20
 
@@ -74,17 +82,13 @@ def import_file(user: User | None, file: Readable, name: str, origin: Origin) ->
         root=storable_output(completed.root),
     )
     earlier_roots = sorted({each.root for each in earlier if each.root})
-    for number, findings in enumerate(_steps(batch.findings)):
-        if number:
-            time.sleep(PAUSE_SECONDS)
-        with writing():
-            stored = store(user, findings, earlier_roots)
-            outcome.add(stored)
-            _note_step(record, outcome, stored)
-    with writing():
-        audit.record(user, "findings_imported", record, after=outcome.counts, note=record.name)
-        latest = list(Import.objects.order_by("-pk").values_list("pk", flat=True)[:UNDOABLE])
-        ImportStep.objects.filter(record__lt=latest[-1]).delete()
+    try:
+        _store_in_steps(record, batch.findings, earlier_roots, outcome)
+    except BaseException:
+        if record.pk:
+            with suppress(DatabaseError):  # The sweeper then does it, once the lease has run out.
+                undo_interrupted(record)
+        raise
 
     if completed != origin and batch.findings:
         note = N_("This file was imported before, so it has the repository and root that were given then.")
@@ -93,6 +97,21 @@ def import_file(user: User | None, file: Readable, name: str, origin: Origin) ->
         note = N_("Decisions made here that differ from the file were kept: %(count)s.")
         outcome.notes.append(Message(note, {"count": outcome.decisions_kept}))
     return outcome
+
+
+def _store_in_steps(record: Import, reported: Sequence[Reported], earlier_roots: list[str], outcome: Outcome) -> None:
+    *first_steps, last_step = _steps(reported)
+    for findings in first_steps:
+        with writing():
+            record.lease_until = timezone.now() + LEASE
+            _store_step(record, findings, earlier_roots, outcome)
+        time.sleep(PAUSE_SECONDS)
+    with writing():
+        record.lease_until = None
+        _store_step(record, last_step, earlier_roots, outcome)
+        audit.record(record.user, "findings_imported", record, after=outcome.counts, note=record.name)
+        latest = list(Import.objects.order_by("-pk").values_list("pk", flat=True)[:UNDOABLE])
+        ImportStep.objects.filter(record__lt=latest[-1], record__lease_until=None).delete()
 
 
 def _completed(origin: Origin, earlier: Sequence[Import]) -> Origin:
@@ -113,7 +132,11 @@ def _steps(reported: Sequence[Reported]) -> Iterator[list[Reported]]:
     yield step
 
 
-def _note_step(record: Import, outcome: Outcome, stored: Stored) -> None:
+def _store_step(record: Import, findings: list[Reported], earlier_roots: list[str], outcome: Outcome) -> None:
+    if record.pk and Import.objects.filter(pk=record.pk, was_interrupted=True).exists():
+        raise Problem("interrupted", N_("The import was undone before it had ended. Send the file again."))
+    stored = store(record.user, findings, earlier_roots)
+    outcome.add(stored)
     record.created, record.updated, record.unchanged = outcome.created, outcome.updated, outcome.unchanged
     record.save()
     record.steps.create(created=stored.created, matched=stored.matched, replaced=stored.replaced)

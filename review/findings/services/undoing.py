@@ -11,8 +11,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from review.findings.models import Finding, Import, ImportStep
 from review.findings.services import bulk
-from review.findings.services.contexts import current_classifier, writing
-from review.findings.services.importing import PAUSE_SECONDS
+from review.findings.services.contexts import PAUSE_SECONDS, current_classifier, writing
 from review.findings.services.triage import log_decisions
 
 DECISION = ("status", "reason", "decided_by_id")
@@ -26,23 +25,47 @@ class Undone:
 
 
 def undo(user: User, record: Import) -> Undone:
-    steps = list(record.steps.values_list("pk", flat=True))
-    if not steps:
-        raise Problem("not_undoable", N_("This import is undone already, or too old to be undone."))
+    with writing():
+        if not record.steps.exists():
+            raise Problem("not_undoable", N_("This import is undone already, or too old to be undone."))
+        _stop(record)
+    return _take_back(user, record)
+
+
+def undo_interrupted(record: Import) -> None:
+    """Does nothing to an import that has been finished."""
+    with writing():
+        is_unfinished = _stop(record)
+    if is_unfinished:
+        _take_back(None, record)
+
+
+def undo_abandoned() -> None:
+    """Takes back the imports whose process has died."""
+    for record in Import.objects.filter(lease_until__lt=timezone.now()):
+        undo_interrupted(record)
+
+
+def _stop(record: Import) -> bool:
+    """If the import is unfinished, it may store no further step. Returns whether it is."""
+    return bool(Import.objects.filter(pk=record.pk, lease_until__isnull=False).update(was_interrupted=True))
+
+
+def _take_back(user: User | None, record: Import) -> Undone:
     undone = Undone()
-    for number, pk in enumerate(steps):
+    for number, pk in enumerate(list(record.steps.values_list("pk", flat=True))):
         if number:
             time.sleep(PAUSE_SECONDS)
         with writing():
             if step := ImportStep.objects.filter(pk=pk).first():
                 _undo_step(user, step, undone)
     with writing():
-        if Import.objects.filter(pk=record.pk, undone_at=None).update(undone_at=timezone.now()):
+        if Import.objects.filter(pk=record.pk, undone_at=None).update(undone_at=timezone.now(), lease_until=None):
             audit.record(user, "findings_import_undone", record, after=vars(undone), note=record.name)
     return undone
 
 
-def _undo_step(user: User, step: ImportStep, undone: Undone) -> None:
+def _undo_step(user: User | None, step: ImportStep, undone: Undone) -> None:
     created = set(step.created)
     replaced = {int(pk): values for pk, values in step.replaced.items()}
     touched = len(created) + len(replaced)
@@ -72,7 +95,7 @@ def _hand_over(later: ImportStep, created: set[int], replaced: dict[int, dict[st
         later.save()
 
 
-def _restore(user: User, replaced: dict[int, dict[str, Any]]) -> int:
+def _restore(user: User | None, replaced: dict[int, dict[str, Any]]) -> int:
     fields: dict[str, Any] = {field.attname: field for field in Finding._meta.fields}
     context_of = current_classifier()
     findings = Finding.objects.in_bulk(replaced)

@@ -1,11 +1,15 @@
 """The same file with another repository or root, large files, and taking an import back."""
 
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from reservo_site.core.messages import Problem
 from review.findings.models import Finding, Import, ImportStep, Status
 from review.findings.services import importing
 from review.findings.services.triage import decide
-from review.findings.services.undoing import undo
+from review.findings.services.undoing import undo, undo_abandoned
 from tests.review.findings.builders import jsonl, line, many, result, sarif
 from tests.review.findings.loading import load
 
@@ -89,14 +93,45 @@ def test_only_the_latest_imports_keep_their_steps(monkeypatch):
     assert sorted(ImportStep.objects.values_list("record__name", flat=True)) == ["b", "c"]
 
 
-def test_a_large_import_that_is_cut_short_keeps_its_finished_steps_and_can_be_repeated(monkeypatch):
-    def killed(seconds):
-        raise KeyboardInterrupt
+LARGE = jsonl(*many(3, path="a.py"), *many(3, path="b.py"), *many(1, path="c.py"))
 
-    data = jsonl(*many(3, path="a.py"), *many(3, path="b.py"), *many(1, path="c.py"))
-    monkeypatch.setattr(importing, "FINDINGS_A_STEP", 4)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(importing.time, "sleep", killed)
-        load(data)
-    assert (latest().created, Finding.objects.count()) == (3, 3)
-    assert load(data).counts == {"created": 4, "updated": 0, "unchanged": 3}
+
+def load_large(monkeypatch, between_steps):
+    with monkeypatch.context() as patch:
+        patch.setattr(importing, "FINDINGS_A_STEP", 4)
+        patch.setattr(importing.time, "sleep", lambda seconds: between_steps())
+        return load(LARGE)
+
+
+def press_ctrl_c():
+    raise KeyboardInterrupt
+
+
+def test_an_interrupted_import_is_undone_and_says_so(monkeypatch, reviewer, client_for):
+    load(jsonl(*many(1, path="a.py")))
+    before = everything()
+    with pytest.raises(KeyboardInterrupt):
+        load_large(monkeypatch, press_ctrl_c)
+    assert everything() == before
+    assert "Interrupted and undone" in client_for(reviewer).get("/findings/import/").text
+    assert load(LARGE).counts == {"created": 6, "updated": 0, "unchanged": 1}
+
+
+@pytest.mark.parametrize(("is_sent_again", "left"), [(False, 0), (True, 7)])
+def test_a_killed_import_is_undone_once_its_lease_has_run_out(monkeypatch, is_sent_again, left):
+    monkeypatch.setattr(importing, "undo_interrupted", lambda record: None)
+    with pytest.raises(KeyboardInterrupt):
+        load_large(monkeypatch, press_ctrl_c)
+    undo_abandoned()
+    assert Finding.objects.count() == 3
+    Import.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    if is_sent_again:
+        load(LARGE)
+    undo_abandoned()
+    assert Finding.objects.count() == left
+
+
+def test_an_import_that_is_undone_while_it_runs_stores_no_more(monkeypatch, reviewer):
+    with pytest.raises(Problem, match="undone before it had ended"):
+        load_large(monkeypatch, lambda: undo(reviewer, latest()))
+    assert everything() == []

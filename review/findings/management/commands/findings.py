@@ -17,6 +17,7 @@ from review.findings.core.schema import line_schema, reply_schema
 from review.findings.prompt import criteria_markdown
 from review.findings.queries import Selection, values_of
 from review.findings.services.importing import import_file
+from review.findings.services.undoing import undo_abandoned
 from review.findings.shapes import report_json
 
 
@@ -40,6 +41,7 @@ class Command(ReservoCommand):
         schema.add_argument("--reply", action="store_true", help="of an AI reviewer's whole answer instead")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
+        undo_abandoned()  # No worker may be running to do it.
         if action == "import":
             root = str(Path(options["root"]).resolve()) if options["root"].startswith(".") else options["root"]
             self.import_files(options["files"], Origin(options["repository"], root), options["json"])
