@@ -2,6 +2,8 @@
 
 import pkgutil
 import secrets
+import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from django.apps import apps
@@ -10,7 +12,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
 from django.utils.module_loading import import_string
-from filelock import FileLock
+from filelock import FileLock, Timeout
+
+# A command that waits longer than this for another says so.
+PATIENCE_SECONDS = 10
 
 
 def lock(home: Path) -> FileLock:
@@ -36,10 +41,27 @@ def secret_key(home: Path) -> str:
 
 def prepare() -> None:
     """Bring the database up to date. Several commands may start at once."""
-    with lock(settings.RESERVO.home):
-        if not _shipped_migrations() <= _applied_migrations():
+    with _prepare_lock():
+        applied = _applied_migrations()
+        if not _shipped_migrations() <= applied:
+            if applied:
+                say("Upgrading the database. On a large site this takes some minutes.")
             call_command("migrate", verbosity=0, interactive=False)
         run_prepare_steps()
+
+
+def _prepare_lock() -> AbstractContextManager[object]:
+    preparing = lock(settings.RESERVO.home)
+    try:
+        return preparing.acquire(timeout=PATIENCE_SECONDS)
+    except Timeout:
+        say("Waiting for another reservo process, which is preparing the database.")
+        return preparing.acquire()
+
+
+def say(progress: str) -> None:
+    """On standard error, since a command's own output may be JSON."""
+    sys.stderr.write(f"{progress}\n")
 
 
 def _shipped_migrations() -> set[tuple[str, str]]:

@@ -1,7 +1,10 @@
 """Builds the register from the approvals that a site had before it had a register."""
 
+import time
+
 from django.db import transaction
 
+from reservo_site import home
 from review.extraction.page.knowledge import shape_of
 from review.extraction.text.printed.ibans import ibans_in
 from review.models import Document, FactKind, Particulars, Revision, Sheet, Status, SupplierFact, Upkeep
@@ -12,17 +15,27 @@ from review.services.suppliers.bills import Bill, bill_of
 from review.services.suppliers.locking import lock_register
 
 CHUNK = 500
+REPORT_SECONDS = 10
 # The first release read no accounts. They are looked for on the pages of this many of each supplier's documents.
 DOCUMENTS_SEARCHED = 5
 
 
 def build_register() -> None:
     """Oldest approval first. A start that is interrupted goes on where it stopped."""
-    builder = _Builder()
     pending = Particulars.objects.filter(upkeep=Upkeep.UPGRADE).order_by("pk")
+    total = pending.count()
+    if not total:
+        return
+    builder = _Builder()
+    done = 0
+    report_at = 0.0
     for part in (pending.filter(document__status=Status.APPROVED), pending):
         while document_ids := list(part.values_list("pk", flat=True)[:CHUNK]):
+            if total > CHUNK and time.monotonic() >= report_at:
+                home.say(f"Building the register of suppliers: {done:,} of {total:,} documents.")
+                report_at = time.monotonic() + REPORT_SECONDS
             builder.take(document_ids)
+            done += len(document_ids)
 
 
 class _Builder:

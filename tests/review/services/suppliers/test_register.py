@@ -150,6 +150,19 @@ def test_an_upgrade_builds_the_register_from_the_approvals(reviewer):
     assert holds(add_bill("F-9", note="COPIA")) == ["duplicate"]
 
 
+def test_a_long_upgrade_says_how_far_it_is(prepared, monkeypatch, capsys):
+    for number in range(2):
+        add_bill(f"F-{number}")
+    Particulars.objects.update(upkeep="upgrade")
+    monkeypatch.setattr(upgrade, "CHUNK", 1)
+    monkeypatch.setattr(upgrade, "REPORT_SECONDS", 0)
+    upgrade.build_register()
+    upgrade.build_register()
+    said = capsys.readouterr()
+    assert said.out == ""
+    assert said.err.splitlines() == [f"Building the register of suppliers: {done} of 2 documents." for done in (0, 1)]
+
+
 def test_the_same_tax_id_again_adds_a_name_to_our_company(prepared):
     command("company", "add", US[0], "--tax-id", US[1])
     command("company", "add", "Albarracín Taller", "--tax-id", f"ES {US[1]}")
