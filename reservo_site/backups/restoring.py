@@ -131,4 +131,7 @@ def _build(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            # The later migrations share one transaction, and no table can be altered while checks on it are pending.
+            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
     call_command("migrate", verbosity=0, interactive=False)

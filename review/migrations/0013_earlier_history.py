@@ -1,6 +1,7 @@
 """Fills the metrics' history from the revisions and sheets that a site already has."""
 
 from decimal import Decimal
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F, OuterRef, Subquery
@@ -28,7 +29,7 @@ def note_approvals(apps, schema_editor):  # type: ignore[no-untyped-def]
         last_id = revisions[-1].pk
 
 
-def _approval(Revision, revision):  # type: ignore[no-untyped-def]
+def _approval(Revision: Any, revision: Any) -> dict[str, Any]:
     approved, wrong_fields = revision.record["fields"], []
     if revision.latest and revision.latest > revision.number:
         now = Revision.objects.get(document=revision.document_id, number=revision.latest).record["fields"]
