@@ -159,6 +159,30 @@ def test_many_dropped_files_get_a_result_each_and_are_exported_once(site, page):
     assert {line["file"] for line in lines} == {*files}
 
 
+def test_the_lists_own_reload_cancels_no_click(site, page):
+    site.start()
+    log_in(page, site.url)
+    reload_list = "document.getElementById('upload-dialog').dispatchEvent(new Event('close'))"
+    page.locator("#tab-failed").hover()
+    page.mouse.down()
+    with page.expect_response("**/queue/") as answer:
+        page.evaluate(reload_list)
+    answer.value.finished()
+    page.wait_for_timeout(200)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("tab=failed"), timeout=5000)
+
+    # With its first document, the empty queue reloads as a whole. The next page is slow to come.
+    site.run("extract", CASES / "dos-fechas.txt")
+    held = []
+    page.route("**/export/", lambda route: held.append(route))
+    with page.expect_response("**/queue/?tab=failed") as answer:
+        page.evaluate(f"document.querySelector('a[href=\"/export/\"]').click(); {reload_list}")
+    page.wait_for_timeout(500)
+    held[0].continue_()
+    expect(page).to_have_url(re.compile("/export/"), timeout=5000)
+
+
 def test_a_dropped_folder_is_sent_without_its_litter(site, page, tmp_path):
     (inner := tmp_path / "post" / "march").mkdir(parents=True)
     for path in inner / "a.txt", inner.parent / "b.txt", inner / ".DS_Store", inner / "Thumbs.db":

@@ -24,7 +24,21 @@
   const isTyping = (event) =>
     event.target.matches("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio], [type=file])");
 
-  window.reservo = { toast, isTyping };
+  // A click is lost if its element is replaced while the button is down, or if the page reloads while the next one is
+  // on its way. Neither end is always reported, such as after a download, so both states also end by themselves.
+  const PRESS_MS = 5000, LEAVING_MS = 30000;
+  let pressedUntil = 0, leavingUntil = 0;
+  const isPressed = () => Date.now() < pressedUntil;
+  const isLeaving = () => Date.now() < leavingUntil;
+  addEventListener("pointerdown", () => (pressedUntil = Date.now() + PRESS_MS), true);
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (pressedUntil = Date.now() + 100), true);
+  addEventListener("beforeunload", () => (leavingUntil = Date.now() + LEAVING_MS));
+  addEventListener("pageshow", () => (leavingUntil = 0));
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    if (isPressed() && detail.requestConfig.elt.matches("[hx-trigger^=every]")) detail.shouldSwap = false;
+  });
+
+  window.reservo = { toast, isTyping, isPressed, isLeaving };
   toasts.querySelectorAll(".toast").forEach(adopt);
 
   // A response can ask for one with the header HX-Trigger: {"toast": {"text": "...", "level": "success"}}.
@@ -63,5 +77,10 @@
   // Reloading must not send the form again, which would make another token or password.
   const secret = document.querySelector("[data-secret]");
   if (secret) history.replaceState(null, "", secret.dataset.secret || location.href);
+  // On a phone, a row of tabs scrolls sideways.
+  for (const tab of document.querySelectorAll(".tabs [aria-current], .topbar nav [aria-current]")) {
+    const row = tab.closest("nav, .tabs");
+    row.scrollLeft += Math.max(0, tab.getBoundingClientRect().right - row.getBoundingClientRect().right);
+  }
   document.documentElement.classList.add("js");
 })();

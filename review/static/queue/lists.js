@@ -19,11 +19,13 @@
     loadedAt = Date.now();
     const response = await fetch(address).catch(() => null);
     const text = response?.ok && !response.redirected && (await response.text());
+    while (reservo.isPressed()) await new Promise((resolve) => setTimeout(resolve, 50));
     if (mine !== latest || (quietly && (!text || inUse() || address !== location.href))) return;
-    if (!text) return location.assign(address);
+    if (!text) return reservo.isLeaving() || location.assign(address);
     const fresh = new DOMParser().parseFromString(text, "text/html");
     const uploading = document.querySelector("dialog[open], [data-status=sending]");
-    if (!filters && fresh.getElementById("filters") && !uploading) return location.reload();
+    // The first documents bring the filters, which are no live part.
+    if (!filters && fresh.getElementById("filters") && !uploading) return reservo.isLeaving() || location.reload();
     const focused = document.activeElement.id;
     for (const part of all("[data-live]")) part.replaceWith(fresh.getElementById(part.id));
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
