@@ -37,6 +37,8 @@ LABELS = {
     "criterion_withdrawn": N_("Withdrew a criterion"),
     "deleted": N_("Deleted"),
     "edited": N_("Changed a value"),
+    "example_added": N_("Added an example to a type"),
+    "example_removed": N_("Removed an example from a type"),
     "draft_discarded": N_("Discarded a draft"),
     "exported": N_("Exported"),
     "failed": N_("Failed"),

@@ -13,15 +13,18 @@ from reservo_site import originals
 MISSING = "missing"
 DAMAGED = "damaged"
 UNREADABLE = "unreadable"
-HOW_TO_REPAIR = "To repair a file, upload it again, or pass it to `reservo extract`. Attach an annex again."
+HOW_TO_REPAIR = "To repair a file, upload it again, or pass it to `reservo extract`. Add an annex or an example again."
 
 
 class Use(NamedTuple):
-    """A document needs this original, and knows it by this name."""
+    """A document needs this original, and knows it by this name. Without a document, an example of a type does."""
 
     digest: str
-    document: int
+    document: int | None
     name: str
+
+    def __str__(self) -> str:
+        return f"{self.name} (document {self.document})" if self.document else f"{self.name} (an example of a type)"
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Fault:
     uses: tuple[Use, ...]
 
     def __str__(self) -> str:
-        users = ", ".join(f"{use.name} (document {use.document})" for use in self.uses)
+        users = ", ".join(map(str, self.uses))
         return f"{self.state.capitalize()}: {users or 'a file that no document needs'}, stored as {self.digest}"
 
 

@@ -12,7 +12,7 @@ from review.models.stacks import Part, Stack
 from review.models.suppliers import Company, FactKind, HoldPolicy, Origin, Particulars, Supplier, SupplierFact, Upkeep
 from review.models.tabs import Tab
 from review.models.texts import DocumentText
-from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus
+from review.models.tuning import Draft, Replay, ReplayItem, ReplayStatus, TypeExample
 
 __all__ = [
     "Arrival",
@@ -58,6 +58,7 @@ __all__ = [
     "SupplierFact",
     "Tab",
     "Trigger",
+    "TypeExample",
     "TypeVersion",
     "Upkeep",
     "Webhook",

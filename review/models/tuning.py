@@ -7,7 +7,7 @@ from reservo_site import clock
 from reservo_site.core.messages import Message
 from review.extraction.doctypes.schema import DocType, parsed
 from review.models.doctypes import TypeVersion
-from review.models.documents import Document
+from review.models.documents import Document, DocumentFile
 
 
 class Draft(models.Model):
@@ -27,6 +27,37 @@ class Draft(models.Model):
         return parsed(self.definition)
 
 
+class TypeExample(models.Model):
+    """A file that a type is built from and tested on. It is no document, so no queue, metric or export can see it."""
+
+    # By name, since a new type is only a draft.
+    type_name = models.CharField(max_length=60)
+    name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64, db_index=True)
+    pages = models.PositiveIntegerField()
+    # `Reading.to_json`. The marks point into it.
+    reading = models.JSONField()
+    # By the field's name, each `Mark` as JSON.
+    marks = models.JSONField(default=dict)
+    added_at = models.DateTimeField(default=clock.now)
+    added_by = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["type_name", "digest"], name="an_example_once_a_type")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/doctypes/{self.type_name}/examples/{self.pk}/"
+
+    @property
+    def file(self) -> DocumentFile:
+        """Unsaved, for the functions that open and draw a stored file."""
+        return DocumentFile(name=self.name, digest=self.digest, pages=self.pages, reading=self.reading)
+
+
 class ReplayStatus(models.TextChoices):
     RUNNING = "running", _("Running")
     DONE = "done", _("Finished")
@@ -35,11 +66,16 @@ class ReplayStatus(models.TextChoices):
 
 
 class Replay(models.Model):
-    """A copy of a draft, tried against the version that was live. It makes no runs, so no metric can count it."""
+    """A copy of a draft, tried against the version that was live, or one definition tried with two engines.
+
+    It makes no runs, so no metric can count it.
+    """
 
     live = models.ForeignKey(TypeVersion, on_delete=models.CASCADE, related_name="replays")
     definition = models.TextField()
     engine = models.CharField(max_length=16)
+    # If it compares engines, the second one. Both then read with `definition`.
+    other_engine = models.CharField(max_length=16, blank=True)
     model = models.CharField(max_length=100)
     status = models.CharField(max_length=16, choices=ReplayStatus, default=ReplayStatus.RUNNING, db_index=True)
     # The template and parameters of a Message.
@@ -62,15 +98,23 @@ class Replay(models.Model):
         return parsed(self.definition)
 
     @property
+    def sides(self) -> tuple[tuple[DocType, str], tuple[DocType, str]]:
+        """The type and the engine of each side."""
+        if self.other_engine:
+            return (self.doc_type, self.engine), (self.doc_type, self.other_engine)
+        return (self.live.doc_type, self.engine), (self.doc_type, self.engine)
+
+    @property
     def failure_message(self) -> Message | None:
         return Message(**self.failure) if self.failure else None
 
 
 class ReplayItem(models.Model):
-    """One document of a replay. Once it is done, it has a comparison or a failure."""
+    """One document or example of a replay. Once it is done, it has a comparison or a failure."""
 
     replay = models.ForeignKey(Replay, on_delete=models.CASCADE, related_name="items")
-    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="+")
+    document = models.ForeignKey(Document, null=True, on_delete=models.CASCADE, related_name="+")
+    example = models.ForeignKey(TypeExample, null=True, on_delete=models.CASCADE, related_name="+")
     done = models.BooleanField(default=False)
     # How often a worker has taken it. The number is also that worker's lease.
     takes = models.PositiveSmallIntegerField(default=0)
@@ -78,14 +122,21 @@ class ReplayItem(models.Model):
     lease_until = models.DateTimeField(null=True)
     comparison = models.JSONField(null=True)
     failure = models.JSONField(null=True)
-    # In US dollars.
+    # In US dollars: of both sides, and the second side's part of that.
     cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
+    second_cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return f"Replay of document {self.document_id}"
+        return f"Replay of {self.subject}"
+
+    @property
+    def subject(self) -> Document | TypeExample:
+        found = self.document or self.example
+        assert found
+        return found
 
     @property
     def failure_message(self) -> Message | None:

@@ -33,7 +33,7 @@ def press(page, name):
         page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 
-def test_from_a_hotspot_to_a_marker(page, tuned, tmp_path):
+def test_from_a_hotspot_to_its_fix_in_the_metrics(page, tuned, tmp_path):
     tuned.start()
     log_in(page, tuned.url)
     page.goto(f"{tuned.url}/metrics/")
@@ -64,8 +64,8 @@ def test_from_a_hotspot_to_a_marker(page, tuned, tmp_path):
     expect(page.locator("#traffic")).to_contain_text("Version 2: 3 of 3")
     assert serious_violations(page) == []
 
-    press(page, "See its marker")
-    expect(page.locator(".plot .annotation-text").first).to_contain_text("claim v2")
+    press(page, "See it in the metrics")
+    expect(page.locator(".hotspot.solved")).to_contain_text("claim v2 has read 6 again, and the field now passes in 6")
 
 
 def test_a_rule_is_checked_as_it_is_typed(page, tuned):

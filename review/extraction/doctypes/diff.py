@@ -30,7 +30,7 @@ class Difference:
 
     @property
     def pieces(self) -> list[Piece]:
-        """A list item by item, and a text word by word."""
+        """A list of texts item by item, and a text word by word."""
         old, new = (
             (side or []) if self.is_list else re.findall(r"\S+\s*", as_text(side)) for side in (self.before, self.after)
         )

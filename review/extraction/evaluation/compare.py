@@ -1,8 +1,9 @@
 """How a draft fares against the live version on one document, and on many. Passing alone is not being right."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import field as default
 from functools import cached_property
 from math import comb
 from typing import Any, Literal, NamedTuple
@@ -43,6 +44,8 @@ class Truth:
 
     values: Mapping[str, Any]
     rejected: bool = False
+    # The fields as they were when the values were given. A table may have had other columns then.
+    fields: Mapping[str, Field] = default(default_factory=dict)
 
 
 class Side(BaseModel):
@@ -71,6 +74,9 @@ class Comparison(BaseModel):
     reviewed: frozenset[str]
     # The fields that differ between the sides, or from the reviewer's value.
     values: tuple[ValueChange, ...]
+    # What the draft reads for the fields and columns that only it has, by names such as "lines.code". That is what was
+    # asked for and no change, so it counts towards no verdict.
+    added: dict[str, Any] = {}
 
     def approves_wrongly(self, side: Side) -> bool:
         return side.passed and (self.rejected or bool(side.wrong))
@@ -127,39 +133,73 @@ def holds_the_same(one: Field, other: Field | None) -> bool:
     return other is not None and form(one) == form(other)
 
 
+def in_common(one: Field, other: Field | None) -> Field | None:
+    """As much of a field as can be compared: none of it if its kind has changed, and of a table the shared columns."""
+    if other is None or one.kind is not other.kind:
+        return None
+    columns = tuple(column for column in one.columns if in_common(column, other.column(column.name)))
+    if one.columns and not columns:
+        return None
+    return one if columns == one.columns else one.model_copy(update={"columns": columns})
+
+
 def compare(live: Tried, draft: Tried, truth: Truth) -> Comparison:
-    """Reviewers' values count only for the fields that both sides have, so that the two rates can be compared."""
-    fields = {field.name: field for field in (*live.doc_type.answered_fields, *draft.doc_type.answered_fields)}
-    shared = {f.name for f in live.doc_type.answered_fields if holds_the_same(f, draft.doc_type.by_name.get(f.name))}
-    reviewed = {name: value for name, value in truth.values.items() if name in shared}
-    sides = [_side(tried, reviewed) for tried in (live, draft)]
+    """Reviewers' values count only for what both sides have, so that the two rates can be compared."""
+    old, new = live.doc_type.by_name, draft.doc_type.by_name
+    shared = {f.name: both for f in live.doc_type.answered_fields if (both := in_common(f, new.get(f.name)))}
+    known = (in_common(f, truth.fields.get(name, f)) for name, f in shared.items() if name in truth.values)
+    reviewed = {field.name: field for field in known if field}
+    sides = [_side(tried, reviewed, truth) for tried in (live, draft)]
     values = []
-    for name, field in fields.items():
+    for name in (field.name for field in live.doc_type.answered_fields):
         before, after = live.run.result.values.get(name), draft.run.result.values.get(name)
-        differs = comparable(field, before) != comparable(field, after) if name in shared else before != after
+        if name in shared:
+            differs = comparable(shared[name], before) != comparable(shared[name], after)
+        else:
+            # A field that is gone matters only to a document that passes for the lack of it.
+            differs = before != after and (name in new or (sides[1].passed and not sides[0].passed))
         if differs or name in sides[1].wrong:
             entry = draft.run.result.entries.get(name)
-            quote = _quote(entry.places[0]) if entry and entry.places and not field.columns else ""
-            values.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewed.get(name), quote=quote))
+            quote = _quote(entry.places[0]) if entry and entry.places and not old[name].columns else ""
+            reviewer = truth.values[name] if name in reviewed else None
+            values.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewer, quote=quote))
     return Comparison(
-        live=sides[0], draft=sides[1], rejected=truth.rejected, reviewed=frozenset(reviewed), values=tuple(values)
+        live=sides[0],
+        draft=sides[1],
+        rejected=truth.rejected,
+        reviewed=frozenset(reviewed),
+        values=tuple(values),
+        added=dict(_added(old, draft)),
     )
+
+
+def _added(old: Mapping[str, Field], draft: Tried) -> Iterator[tuple[str, Any]]:
+    """For a column, its first cell that is filled."""
+    for field in draft.doc_type.answered_fields:
+        value = draft.run.result.values[field.name]
+        if field.name not in old:
+            yield field.name, value[:1] if field.columns and value else value
+        elif old[field.name].columns:
+            new = [column for column in field.columns if not in_common(column, old[field.name].column(column.name))]
+            for column in new:
+                cells = (row[column.name] for row in value or () if row[column.name] is not None)
+                yield f"{field.name}.{column.name}", next(cells, None)
 
 
 def _quote(place: Place) -> str:
     return place.quote if place.label in place.quote else f"{place.label} … {place.quote}"
 
 
-def _side(tried: Tried, reviewed: Mapping[str, Any]) -> Side:
-    result, fields = tried.run.result, tried.doc_type.by_name
-    values = result.values
+def _side(tried: Tried, reviewed: Mapping[str, Field], truth: Truth) -> Side:
+    result, values = tried.run.result, tried.run.result.values
+    wrong = (name for name, f in reviewed.items() if comparable(f, truth.values[name]) != comparable(f, values[name]))
     return Side(
         passed_first=not tried.run.attempts[0].errors,
         passed=not result.errors,
         recognised=tried.recognised,
         errors=result.errors[:10],
         absent=frozenset(result.absent),
-        wrong=frozenset(n for n, v in reviewed.items() if comparable(fields[n], v) != comparable(fields[n], values[n])),
+        wrong=frozenset(wrong),
     )
 
 

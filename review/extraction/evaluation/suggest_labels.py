@@ -104,10 +104,16 @@ def candidates(
     for example in troubled:
         for found in _unused(target, example) if example.value is None else _at_value(target, example):
             label = tokens(found.text)
-            if label not in known and (example.value is not None or label not in for_other_values):
+            is_new = label not in known and (example.value is not None or label not in for_other_values)
+            if is_new and not _is_a_fragment(found.text):
                 sightings[label].setdefault(example, found)
     listed = [sorted(seen.items(), key=lambda item: item[0].value is None) for seen in sightings.values()]
     return sorted(listed, key=lambda seen: _promise(target.field, seen), reverse=True)[:MAX_CANDIDATES]
+
+
+def _is_a_fragment(caption: str) -> bool:
+    """ "al" and "de fecha" only join the parts of a sentence, and would stand by all sorts of values."""
+    return nearby_text.is_a_link(caption.split()[0])
 
 
 def _known(target: Target) -> set[tuple[str, ...]]:

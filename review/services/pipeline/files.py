@@ -15,7 +15,7 @@ from reservo_site.originals import digest_of as digest_of
 from reservo_site.originals import path_of as path_of
 from review.extraction.page.annex_titles import heading_of
 from review.extraction.page.source import Source
-from review.models import Document, DocumentFile, Stack
+from review.models import Document, DocumentFile, Stack, TypeExample
 
 MAX_NAME = 255
 
@@ -50,7 +50,7 @@ def remove(digest: str) -> None:
 
 
 def remove_if_unused(digest: str) -> None:
-    if not (DocumentFile.objects.filter(digest=digest).exists() or Stack.objects.filter(digest=digest).exists()):
+    if not any(users.objects.filter(digest=digest).exists() for users in (DocumentFile, Stack, TypeExample)):
         remove(digest)
 
 

@@ -8,6 +8,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.storable import storable
+from review.extraction.doctypes.names import type_name_for
 from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
 from review.models import DocumentType, TypeVersion
 
@@ -29,6 +30,8 @@ def detectable_versions() -> list[TypeVersion]:
 
 def live_version(name: str) -> TypeVersion:
     versions = {version.doc_type.name: version for version in live_versions()}
+    if name not in versions and type_name_for(name) in versions:  # As in --type Albarán.
+        return versions[type_name_for(name)]
     if name not in versions:
         template = N_("There is no document type “%(name)s”. The types are: %(names)s.")
         raise UnknownType("unknown_type", template, name=name, names=", ".join(versions))

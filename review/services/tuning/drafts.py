@@ -13,7 +13,7 @@ from review.extraction.doctypes import diff, merge
 from review.extraction.doctypes.merge import Json, Part
 from review.extraction.doctypes.schema import DocType
 from review.models import DocumentType, Draft, TypeVersion
-from review.services.tuning import doctypes
+from review.services.tuning import doctypes, examples
 
 MAX_NOTE = 500
 
@@ -93,6 +93,8 @@ def change(name: str, user: User, part: Part, value: Json | None, seen: str) -> 
     if part.stamp(working.doc_type) != seen:
         raise Stale("stale_part", N_("Someone changed this while you were editing it, so nothing was saved."))
     store(working, part.replaced(working.doc_type, value), user)
+    if part.section == "fields" and part.name and value and value["name"] != part.name:
+        examples.copy_marks(name, part.name, value["name"])
 
 
 @transaction.atomic
@@ -124,9 +126,13 @@ def catch_up(name: str, user: User, seen: str) -> list[str]:
 
 @transaction.atomic
 def discard(name: str, user: User, seen: str) -> None:
-    if draft := lock(name, seen).draft:
+    """A type that was never published goes with its draft, and so do its examples."""
+    working = lock(name, seen)
+    if draft := working.draft:
         audit.record(user, "draft_discarded", draft, before=draft.doc_type.to_json())
         draft.delete()
+    if not working.live:
+        examples.remove_all(name, user)
 
 
 @transaction.atomic
@@ -134,6 +140,8 @@ def publish(name: str, user: User, note: str, seen: str) -> TypeVersion:
     working = lock(name, seen)
     if not working.draft:
         raise Problem("no_draft", N_("There is no draft to publish."))
+    if not working.doc_type.fields:
+        raise Problem("no_fields", N_("A type needs a field."))
     if working.is_behind:
         raise Stale("behind", N_("A newer version is live. Bring its changes into the draft first."))
     version = doctypes.publish(working.doc_type, user, _required(note))
@@ -148,6 +156,13 @@ def roll_back(name: str, number: int, user: User, note: str, seen: str) -> TypeV
     if working.live and working.live.definition == earlier.definition:
         raise Problem("already_live", N_("The live version is already the same as this one."))
     return doctypes.publish(earlier.doc_type, user, _required(note))
+
+
+def require_unused(doc_type: DocType, field: str) -> None:
+    """Before a field is removed or renamed."""
+    using = [rule.name for rule in doc_type.rules if field in {rule.field, *doc_type.expression(rule.check).operands}]
+    if using:
+        raise Problem("used", N_("These rules use the field. Change them first: %(rules)s."), rules=", ".join(using))
 
 
 def _required(note: str) -> str:

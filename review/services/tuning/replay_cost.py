@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mean
 
-from django.conf import settings
-
-from reservo_site.claude import connection
+from reservo_site.claude import choices, connection
 from reservo_site.core.claude import Usage
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.engine import MAX_IMAGES
 from review.extraction.engines.claude.prompt import document_text, system_prompt
-from review.models import Attempt, Document, Run
+from review.extraction.page.source import Source
+from review.models import Attempt, Document, Run, TypeExample
 from review.services.pipeline import files
+from review.services.tuning.examples import opened
 
 MEASURED_DOCUMENTS = 25
 PAST_RUNS = 200
@@ -36,15 +36,21 @@ class Estimate:
     from_history: bool
 
 
-def estimate(document_ids: Sequence[int], doc_types: Sequence[DocType]) -> Estimate:
-    """For running each of the documents once with each of the types."""
-    model, count = settings.RESERVO.model, len(document_ids)
+def estimate(
+    document_ids: Sequence[int], doc_types: Sequence[DocType], examples: Sequence[TypeExample] = ()
+) -> Estimate:
+    """For sending each document and example to Claude once with each of the types. A cascade sends only some."""
+    model, count = choices.current().model, len(document_ids) + len(examples)
     past = Run.objects.filter(type_version__document_type__name=doc_types[0].name, model=model, failure_code="")
     runs = list(past.order_by("-pk").values_list("pk", flat=True)[:PAST_RUNS])
-    outputs = list(Attempt.objects.filter(run__in=runs).values_list("output_tokens", flat=True))
-    attempts = len(outputs) / len(runs) if outputs else ASSUMED_ATTEMPTS
+    # A cascade's runs also have attempts of the offline engine, which cost nothing.
+    paid = list(Attempt.objects.filter(run__in=runs, output_tokens__gt=0).values_list("run", "output_tokens"))
+    outputs = [tokens for _, tokens in paid]
+    attempts = len(paid) / len({run for run, _ in paid}) if paid else ASSUMED_ATTEMPTS
     spread = document_ids[:: max(1, count // MEASURED_DOCUMENTS)]
-    size = mean([_tokens(document) for document in Document.objects.filter(pk__in=spread)] or [0])
+    usual = mean([_tokens(files.stored_source(found)) for found in Document.objects.filter(pk__in=spread)] or [0])
+    of_examples = sum(_tokens(opened(example).source) for example in examples)
+    size = (usual * len(document_ids) + of_examples) / max(count, 1)
 
     def usage(tries: float) -> Usage:
         sent = received = 0.0
@@ -61,7 +67,6 @@ def estimate(document_ids: Sequence[int], doc_types: Sequence[DocType]) -> Estim
     return Estimate(count, model, tokens, connection.cost(model, likely), connection.cost(model, most), bool(outputs))
 
 
-def _tokens(document: Document) -> float:
-    source = files.stored_source(document)
+def _tokens(source: Source) -> float:
     scans = sum(page.origin in {"ocr", "unread"} for _, page in source.pages())
     return len(document_text(source)) / CHARACTERS_A_TOKEN + min(scans, MAX_IMAGES) * TOKENS_AN_IMAGE

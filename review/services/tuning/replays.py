@@ -12,18 +12,20 @@ from django.utils.translation import gettext_lazy as _
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
+from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
 from reservo_site.work import jobs, renewal
 from review.models import Correction, Document, Replay, ReplayItem, ReplayStatus, Run, Status, TypeVersion
 from review.models.documents import BUSY
 from review.services.pipeline import engines, processing
-from review.services.tuning import drafts, trials
+from review.services.tuning import doctypes, drafts, examples, trials
 
 MAX_DOCUMENTS = 1000
 SCOPES = {
     "latest": _("The latest documents"),
     "troubled": _("Those with errors or corrections"),
     "reviewed": _("Those that a person decided"),
+    "examples": _("Only the type's examples"),
 }
 # After this long a job goes to the back of the line, so that replays of several types take turns.
 TURN_SECONDS = 3
@@ -35,6 +37,8 @@ def candidates(live: TypeVersion, scope: str = "latest") -> QuerySet[Document]:
     """Newest first."""
     documents = Document.objects.filter(type_version__document_type=live.document_type_id, attached_to=None)
     documents = documents.exclude(status__in=[*BUSY, Status.FAILED]).order_by("-uploaded_at", "-pk")
+    if scope == "examples":
+        return documents.none()
     if scope == "troubled":
         failed = Run.objects.filter(document=OuterRef("pk"), passed_first=False)
         return documents.filter(Exists(failed) | Exists(Correction.objects.filter(document=OuterRef("pk"))))
@@ -42,22 +46,48 @@ def candidates(live: TypeVersion, scope: str = "latest") -> QuerySet[Document]:
 
 
 @transaction.atomic
-def start(name: str, user: User, seen: str, size: int = 100, scope: str = "latest") -> Replay:
+def start(
+    name: str, user: User, seen: str, size: int = 100, scope: str = "latest", compared: tuple[str, str] | None = None
+) -> Replay:
+    """The draft against the live version or, with two engines `compared`, one against the other on the type as it is.
+
+    The type's examples are always replayed, besides the `size` documents.
+    """
     working = drafts.lock(name, seen)
-    if not (working.draft and working.live):
+    if not (working.live and (working.draft or compared)):
         raise Problem("no_draft", N_("A replay needs a draft and a live version to compare."))
+    if compared:
+        require_comparable(name, compared)
     _require_none_running(working.live)
-    chosen = list(candidates(working.live, scope).values_list("pk", flat=True)[: min(size, MAX_DOCUMENTS)])
-    if not chosen:
+    chosen = candidates(working.live, scope).values_list("pk", flat=True)[: min(size, MAX_DOCUMENTS)]
+    items = [ReplayItem(example_id=pk) for pk in examples.of(name).values_list("pk", flat=True)]
+    items += (ReplayItem(document_id=pk) for pk in chosen)
+    if not items:
         raise Problem("no_documents", N_("There are no such documents to replay."))
-    engine = engines.engine()
+    names = compared or (engines.name_for(name), "")
+    remote = [each for each in names if each and engines.kind(each).is_remote]
     replay = Replay.objects.create(
-        live=working.live, definition=working.draft.definition, engine=engine.name, model=engine.model, started_by=user
+        live=working.live,
+        definition=doctypes.definition_of(working.doc_type),
+        engine=names[0],
+        other_engine=names[1],
+        model=engines.engine((remote or names)[0]).model,
+        started_by=user,
     )
-    ReplayItem.objects.bulk_create(ReplayItem(replay=replay, document_id=pk) for pk in chosen)
-    audit.record(user, "replay_started", working.live.document_type, after=len(chosen))
+    for item in items:
+        item.replay = replay
+    ReplayItem.objects.bulk_create(items)
+    audit.record(user, "replay_started", working.live.document_type, after=len(items))
     _wake(replay)
     return replay
+
+
+def require_comparable(name: str, compared: tuple[str, str]) -> None:
+    """Of two engines, at least one sends documents to Claude."""
+    if compared[0] == compared[1] or not set(compared) <= set(engines.NAMES):
+        raise Problem("engines", N_("Choose two different engines."))
+    if not connection.is_on(name):
+        raise Problem("claude_off", N_("Claude is not turned on."))
 
 
 def cancel(replay: Replay) -> None:
@@ -114,7 +144,8 @@ def _leased(replay: Replay) -> QuerySet[ReplayItem]:
 
 def _at_once(replay: Replay) -> int:
     """Waiting for a remote engine takes no processor. A local one gets one core, and leaves the others to uploads."""
-    return jobs.Lane.REPLAYS.threads if engines.kind(replay.engine).is_remote else 1
+    is_remote = any(engines.kind(name).is_remote for _, name in replay.sides)
+    return jobs.Lane.REPLAYS.threads if is_remote else 1
 
 
 def _wake(replay: Replay) -> None:
@@ -154,12 +185,13 @@ def _outcome(replay: Replay, item: ReplayItem) -> dict[str, Any]:
         template = N_("Its worker stopped %(count)s times while processing this document.")
         raise Problem("interrupted", template, count=item.interruptions)
     try:
-        comparison, cost = trials.on_document(item.document, replay)
+        comparison, (first, second) = trials.on_document(item.subject, replay)
     except (Problem, DatabaseError):
         raise
     except Exception as error:
-        raise processing.internal_error(item.document_id, error) from None
-    return {"comparison": comparison.model_dump(mode="json"), "cost": cost}
+        raise processing.internal_error(item.subject.pk, error) from None
+    costs = {} if first is None or second is None else {"cost": first + second, "second_cost": second}
+    return {"comparison": comparison.model_dump(mode="json"), **costs}
 
 
 def _stored(problem: Problem) -> dict[str, Any]:

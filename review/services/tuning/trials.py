@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
@@ -15,35 +15,57 @@ from review.extraction.engines import Engine
 from review.extraction.errors import Error
 from review.extraction.evaluation.compare import Comparison, Tried, Truth, compare, holds_the_same
 from review.extraction.results import Entry
-from review.models import Document, Replay, Status
+from review.models import Document, Replay, Status, TypeExample
 from review.queries.suppliers import knowledge_about
 from review.services.pipeline import engines, files
-from review.services.tuning import doctypes
+from review.services.tuning import doctypes, examples
 
 RULE_SAMPLE = 50
 
 
-def on_document(document: Document, replay: Replay) -> tuple[Comparison, Decimal | None]:
-    """The comparison and what it cost. No lessons are used, since they would give away the reviewers' values."""
-    kind = engines.kind(replay.engine)
-    if kind.is_remote and not connection.is_on():
+class Replayed(NamedTuple):
+    comparison: Comparison
+    # Of each side, in US dollars. None where the model has no price.
+    costs: tuple[Decimal | None, Decimal | None]
+
+
+def on_document(subject: Document | TypeExample, replay: Replay) -> Replayed:
+    """No lessons are used, since they would give away the reviewers' values."""
+    kinds = [engines.kind(name) for _, name in replay.sides]
+    if any(kind.is_remote for kind in kinds) and not connection.is_on(replay.doc_type.name):
         raise Problem("claude_off", N_("Claude is not turned on."))
-    engine = engines.engine(replay.engine)
-    stored = [file for file in document.files.all() if file.reading]
+    if isinstance(subject, TypeExample):
+        stored, truth, detected, document_id = [subject.file], _marked_in(subject, replay.doc_type), True, None
+    else:
+        stored, truth = [file for file in subject.files.all() if file.reading], truth_about(subject)
+        detected, document_id = subject.chosen_type_id is None, subject.pk
     if not stored:
         raise Problem("not_read", N_("This document has not been read."))
-    data = [files.original(file) if kind.uses_images else b"" for file in stored]
+    data = [files.original(file) if any(kind.uses_images for kind in kinds) else b"" for file in stored]
     readings = tuple(Reading.from_json(f.name, f.reading, bytes_) for f, bytes_ in zip(stored, data, strict=True))
-    detected = document.chosen_type_id is None
-    sides = replay.live.doc_type, replay.doc_type
-    live, draft = (_tried(readings, side, engine, detected, document.pk) for side in sides)
-    costs = [connection.cost(engine.model, a.reply.usage) for tried in (live, draft) for a in tried.run.attempts]
-    cost = None if None in costs else sum(filter(None, costs), Decimal(0))
-    return compare(live, draft, truth_about(document, replay.doc_type)), cost
+    tried, costs = [], []
+    for doc_type, name in replay.sides:
+        engine = engines.engine(name)
+        tried.append(_tried(readings, doc_type, engine, detected, document_id))
+        costs.append(_cost(tried[-1], engine))
+    return Replayed(compare(tried[0], tried[1], truth), (costs[0], costs[1]))
+
+
+def _cost(tried: Tried, engine: Engine) -> Decimal | None:
+    paid = [attempt.reply.usage for attempt in tried.run.attempts if engines.kind(attempt.engine).is_remote]
+    costs = [connection.cost(engine.model, usage) for usage in paid]
+    return None if None in costs else sum(filter(None, costs), Decimal(0))
+
+
+def _marked_in(example: TypeExample, doc_type: DocType) -> Truth:
+    marks = examples.marks_of(example)
+    fitting = (field for field in doc_type.answered_fields if field.name in marks and marks[field.name].fits(field))
+    return Truth({field.name: marks[field.name].value for field in fitting})
 
 
 def on_file(data: bytes, name: str, doc_type: DocType) -> Tried:
-    return _tried((read(data, name, limits()),), doc_type, engines.engine(), detected=True)
+    engine = engines.engine(engines.name_for(doc_type.name))
+    return _tried((read(data, name, limits()),), doc_type, engine, detected=True)
 
 
 def _tried(
@@ -62,7 +84,7 @@ def _tried(
     return Tried(doc_type, outcome.run, outcome.sure_of_type)
 
 
-def truth_about(document: Document, doc_type: DocType) -> Truth:
+def truth_about(document: Document) -> Truth:
     """What a person typed, and the values that one approved. An absence that nobody confirmed is no such value."""
     result, version = document.sheet.result, document.type_version
     if document.status == Status.REJECTED or not (result and version):
@@ -71,10 +93,9 @@ def truth_about(document: Document, doc_type: DocType) -> Truth:
     values: dict[str, Any] = {}
     for then in version.doc_type.answered_fields:
         entry = result.entries[then.name]
-        stands_for = entry.typed or (approved and entry.status == "found")
-        if stands_for and holds_the_same(then, doc_type.by_name.get(then.name)):
+        if entry.typed or (approved and entry.status == "found"):
             values[then.name] = entry.value
-    return Truth(values)
+    return Truth(values, fields=version.doc_type.by_name)
 
 
 @dataclass

@@ -14,7 +14,7 @@ from review.models import Document, TypeVersion
 from review.models.documents import OPEN
 from review.services.reviewing import decisions
 from review.services.reviewing.claims import Refused
-from review.services.tuning import drafts
+from review.services.tuning import drafts, examples
 
 RERUN_AT_ONCE = 2000
 
@@ -60,3 +60,4 @@ def delete(name: str, user: User, seen: str) -> None:
             raise Problem("in_use", N_("Documents have been read as this type, so it must stay.")) from None
     if working.draft:
         working.draft.delete()
+    examples.remove_all(name, user)

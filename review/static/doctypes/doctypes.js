@@ -15,6 +15,44 @@
     document.getElementById("first-field").hidden = Boolean(copied);
   });
 
+  // A role fits one kind. The example's page brings its form later, so this listens on the document.
+  function offerRoles() {
+    const kind = document.getElementById("id_kind")?.value;
+    const select = document.getElementById("id_role");
+    if (!select) return;
+    for (const option of select.querySelectorAll("[data-kind]")) {
+      option.hidden = option.disabled = option.dataset.kind !== kind;
+      if (option.hidden && option.selected) select.value = "";
+    }
+    select.closest(".field").hidden = !select.querySelector("[data-kind]:not([hidden])");
+  }
+  document.addEventListener("change", (event) => event.target.id === "id_kind" && offerRoles());
+  document.addEventListener("htmx:afterSwap", offerRoles);
+  offerRoles();
+
+  const files = document.querySelector(".drop input");
+  if (files) {
+    const zone = files.closest(".drop");
+    const status = zone.querySelector("[data-busy]");
+    const chosen = () => "sends" in files.dataset && files.files.length && files.form.requestSubmit();
+    files.addEventListener("change", chosen);
+    files.form.addEventListener("submit", () => (status.textContent = files.files.length ? status.dataset.busy : ""));
+    document.addEventListener("dragover", (event) => {
+      event.preventDefault();
+      zone.classList.add("over");
+    });
+    document.addEventListener("dragleave", () => zone.classList.remove("over"));
+    document.addEventListener("drop", (event) => {
+      if (!event.dataTransfer.files.length) return;
+      event.preventDefault();
+      zone.classList.remove("over");
+      const all = new DataTransfer();
+      for (const file of [...files.files, ...event.dataTransfer.files]) all.items.add(file);
+      files.files = all.files;
+      chosen();
+    });
+  }
+
   const check = document.getElementById("id_check");
   check?.addEventListener("input", () => {
     // The live result replaces the one from the last save.

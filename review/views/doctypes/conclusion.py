@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from django.utils.translation import gettext, ngettext
 
 from reservo_site.core.messages import N_
-from review.models import ReplayStatus
+from review.extraction.engines.registry import kind_of
+from review.models import Replay, ReplayStatus
 from review.queries.replay_report import Report
+from review.views.doctypes.words import ENGINES
 
 # For each conclusion, the notice's tone and its first sentence.
 HEADLINES = {
@@ -16,6 +18,15 @@ HEADLINES = {
     "mixed": ("warn", N_("The draft helps, but it also breaks documents.")),
     "unconfirmed": ("warn", N_("The draft changes values that nobody has confirmed.")),
     "same": ("", N_("The draft makes no difference.")),
+}
+# The same, where two engines are compared.
+OF_ENGINES = {
+    "helps": N_("“%(second)s” does better than “%(first)s”."),
+    "promising": N_("More documents pass with “%(second)s”, but no reviewer has confirmed its values. Check them."),
+    "hurts": N_("“%(second)s” does worse than “%(first)s”."),
+    "mixed": N_("“%(second)s” does better than “%(first)s” on most documents, but worse on some."),
+    "unconfirmed": N_("The engines differ in values that nobody has confirmed."),
+    "same": N_("The engines do equally well."),
 }
 MAY_BE_CHANCE = N_(
     "Claude's answers vary, and a difference this small can be chance. Replay more documents to be sure."
@@ -33,7 +44,18 @@ def conclusion_of(report: Report) -> Conclusion:
     if not report.summary.comparisons:
         return Conclusion("warn", gettext("No document was replayed."), _gaps(report))
     tone, headline = HEADLINES[report.summary.conclusion]
-    return Conclusion(tone, gettext(headline), _findings(report) + _gaps(report))
+    headline = gettext(headline)
+    if report.replay.other_engine:
+        first, second = sides_of(report.replay)
+        headline = gettext(OF_ENGINES[report.summary.conclusion]) % {"first": first, "second": second}
+    return Conclusion(tone, headline, _findings(report) + _gaps(report))
+
+
+def sides_of(replay: Replay) -> tuple[str, str]:
+    """What its two sides are called."""
+    if replay.other_engine:
+        return str(ENGINES[replay.engine]), str(ENGINES[replay.other_engine])
+    return gettext("Live"), gettext("Draft")
 
 
 def _findings(report: Report) -> list[str]:
@@ -50,7 +72,7 @@ def _findings(report: Report) -> list[str]:
             summary.fixed_unconfirmed,
         )
         sentences.append(unconfirmed % {"count": summary.fixed_unconfirmed})
-    if report.replay.engine == "claude" and summary.may_be_chance:
+    if any(kind_of(engine).is_remote for _, engine in report.replay.sides) and summary.may_be_chance:
         sentences.append(gettext(MAY_BE_CHANCE))
     return sentences
 

@@ -11,12 +11,13 @@ from django.views.decorators.http import require_POST
 
 from reservo_site.accounts.roles import UserRequest
 from reservo_site.claude import connection
-from reservo_site.core.messages import N_, Problem
+from reservo_site.core.messages import Problem
 from review.extraction.doctypes import diff
 from review.extraction.doctypes.expressions import BUILT_IN_CHECKS, ExpressionError
 from review.extraction.doctypes.merge import Json, Part
 from review.extraction.doctypes.schema import BUILT_IN, Rule
 from review.extraction.evaluation.suggest_labels import Target
+from review.services.pipeline import engines
 from review.services.tuning import descriptions, drafts, suggestions, trials
 from review.services.tuning.drafts import Stale, Working
 from review.views.doctypes import figures
@@ -60,7 +61,7 @@ def _record(request: UserRequest, working: Working, target: Target | None) -> di
     """How the field has fared."""
     if not target or not working.live or target.owner.is_calculated:
         return {}
-    record = figures.of_field(working, target) | {"claude_is_on": connection.is_on()}
+    record = figures.of_field(working, target) | {"claude_is_on": connection.is_on(working.name)}
     # Without JavaScript, suggestions come with the page.
     wanted = "suggest" in request.GET or "ask_claude" in request.POST
     return {"record": record, "suggested": _suggested(request, working, target) if wanted else None}
@@ -120,7 +121,7 @@ def _checked(working: Working, text: str) -> dict[str, Any]:
 
 def _editor(request: UserRequest, working: Working, template: str, form: PartForm, **context: Any) -> HttpResponse:
     status = 409 if form.has_error("__all__", "stale") else 400 if form.errors else 200
-    return page(request, working, template, status, form=form, **context)
+    return page(request, working, template, status, form=form, engine=engines.name_for(working.name), **context)
 
 
 def _saved(request: UserRequest, working: Working, form: PartForm) -> bool:
@@ -130,8 +131,8 @@ def _saved(request: UserRequest, working: Working, form: PartForm) -> bool:
         return False
     try:
         value = None if removes else _with_suggestion(form.value, request.POST.get("suggested", ""))
-        if not value or value.get("name") != form.part.name:
-            _require_unused(working, form.part)
+        if form.part.section == "fields" and (not value or value["name"] != form.part.name):
+            drafts.require_unused(working.doc_type, form.part.name)
         drafts.change(working.name, request.user, form.part, value, seen(request))
     except Stale as problem:
         form.overtaken(said(problem), (drafts.find(working.name) or working).doc_type)
@@ -141,13 +142,6 @@ def _saved(request: UserRequest, working: Working, form: PartForm) -> bool:
         return False
     messages.success(request, gettext("Saved to the draft. Nothing changes for documents until you publish it."))
     return True
-
-
-def _require_unused(working: Working, part: Part) -> None:
-    doc_type = working.doc_type
-    using = [r.name for r in doc_type.rules if part.name in {r.field, *doc_type.expression(r.check).operands}]
-    if part.section == "fields" and using:
-        raise Problem("used", N_("These rules use the field. Change them first: %(rules)s."), rules=", ".join(using))
 
 
 def _with_suggestion(value: Json, suggested: str) -> Json:

@@ -10,13 +10,16 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.diff import differences
 from review.extraction.doctypes.expressions import ExpressionError
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.merge import Json, Part
-from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.names import field_name_for, type_name_for
+from review.extraction.doctypes.schema import Cue, DocType
+from review.extraction.examples.proposing import taken_names
 from review.extraction.text.folding import tokens
-from review.views.doctypes.words import ATTRIBUTES, DATE_ORDERS, KINDS, SHAPES
+from review.views.doctypes.words import ATTRIBUTES, DATE_ORDERS, KINDS, ROLES, SHAPES, cue_in_words
 
 MAX_PHRASE = 200
 MAX_PROSE = 4000
@@ -76,6 +79,38 @@ class LinesField(ProseField):
         return lines
 
 
+class RoleSelect(forms.Select):
+    """Each option names the kind that it needs, so that the script can hide the others."""
+
+    def create_option(self, name: str, value: Any, *arguments: Any, **options: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *arguments, **options)
+        if value:
+            option["attrs"]["data-kind"] = roles.ASSIGNABLE[value][0]
+        return option
+
+
+class RoleField(forms.ChoiceField):
+    """It offers the roles that no other field has."""
+
+    def __init__(self, doc_type: DocType, own_name: str = "") -> None:
+        taken = {field.acts_as for field in doc_type.fields if field.name != own_name} | {own_name}
+        own = doc_type.by_name[own_name].role if own_name in doc_type.by_name else None
+        free = {role: word for role, word in ROLES.items() if role not in taken or role == own}
+        super().__init__(
+            choices={"": gettext("None"), **free},
+            required=False,
+            widget=RoleSelect,
+            label=ATTRIBUTES["role"],
+            help_text=_("It is then read and checked as on an invoice, and counts for suppliers and duplicates."),
+        )
+
+
+def require_fitting_role(form: forms.Form) -> None:
+    role, kind = form.cleaned_data.get("role"), form.cleaned_data.get("kind")
+    if role and kind and (needed := roles.ASSIGNABLE[role][0]) != kind:
+        form.add_error("role", gettext("This role needs the kind “%(kind)s”.") % {"kind": KINDS[needed]})
+
+
 class PartForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput)
 
@@ -108,6 +143,7 @@ class PartForm(forms.Form):
 
 
 class SettingsForm(PartForm):
+    title = forms.CharField(max_length=MAX_PHRASE, required=False, help_text=_("What you call these documents."))
     description = ProseField(help_text=_("What kind of document this is. Claude reads it."))
     max_attempts = forms.IntegerField(
         min_value=1, max_value=10, help_text=_("The first reading and its retries. After that, a person takes over.")
@@ -128,7 +164,7 @@ class SettingsForm(PartForm):
 class FieldForm(PartForm):
     """Also for a column."""
 
-    name = NameField(help_text=_("As in exports and rules."))
+    name = NameField(required=False, help_text=_("As in exports and rules. Left empty, it is made from the title."))
     title = forms.CharField(max_length=MAX_PROSE, required=False, help_text=_("As reviewers see it."))
     kind = forms.ChoiceField(choices=KINDS)
     shape = forms.ChoiceField(choices=SHAPES, required=False)
@@ -149,6 +185,15 @@ class FieldForm(PartForm):
             self.fields["labels"].help_text = _("One a line, as printed in the table's header.")
             self.fields["required"].help_text = _("A row without it sends the document to review.")
             del self.fields["additive"]
+        else:
+            self.fields["role"] = RoleField(doc_type, part.name)
+        if cues := self.initial.get("cues"):
+            self.fields["dropped_cues"] = forms.TypedMultipleChoiceField(
+                choices=[(index, cue_in_words(Cue.model_validate(cue))) for index, cue in enumerate(cues)],
+                coerce=int,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
         if part.table or self.initial.get("kind") == Kind.TABLE:
             del self.fields["first_column"], self.fields["first_kind"]
         for name in ONLY_FOR.keys() & self.fields.keys():
@@ -156,10 +201,16 @@ class FieldForm(PartForm):
 
     def clean_name(self) -> str:
         table = self.doc_type.by_name.get(self.part.table)
-        return self._unused_name([column.name for column in table.columns] if table else self.doc_type.by_name)
+        columns = [column.name for column in table.columns] if table else []
+        if self.cleaned_data["name"]:
+            return self._unused_name(columns if table else self.doc_type.by_name)
+        if not (title := self.data.get("title", "").strip()):
+            raise ValidationError(gettext("Give it a name or a title."))
+        return self.part.name or field_name_for(title, columns if table else taken_names(self.doc_type))
 
     def clean(self) -> None:
         given = self.cleaned_data
+        require_fitting_role(self)
         if given.get("kind") == Kind.CHOICE and given.get("choices") == []:
             self.add_error("choices", gettext("List the choices."))
         if given.get("kind") == Kind.TABLE and given.get("first_column") == "":
@@ -172,7 +223,12 @@ class FieldForm(PartForm):
         if column := value.pop("first_column", None):
             value["columns"] = [{"name": column, "kind": value["first_kind"] or Kind.TEXT}]
         value.pop("first_kind", None)
-        return value | {"shape": value.get("shape") or None}
+        dropped = value.pop("dropped_cues", ())
+        cues = [cue for index, cue in enumerate(self.initial.get("cues", ())) if index not in dropped]
+        # A cue says where a value of one kind stands.
+        has_cues = kind == self.initial.get("kind") and not value.get("additive")
+        optional = {"shape": value.get("shape") or None, "role": value.get("role") or None}
+        return value | optional | {"cues": cues if has_cues else []}
 
 
 class RuleForm(PartForm):
@@ -209,17 +265,14 @@ class RuleForm(PartForm):
 
 
 class NewTypeForm(forms.Form):
-    name = forms.RegexField(
-        r"^(?!auto$)[a-z][a-z0-9_-]*$",
-        strip=True,
-        max_length=60,
-        label=ATTRIBUTES["name"],
-        widget=forms.TextInput(CODE | {"placeholder": "delivery_note"}),
-        error_messages={"invalid": _("Use lower-case letters, digits, _ and -, starting with a letter, but not auto.")},
+    name = forms.CharField(
+        max_length=MAX_PHRASE,
+        label=_("What do you call these documents?"),
+        widget=forms.TextInput({"placeholder": _("Delivery note"), "autofocus": True}),
     )
     description = ProseField(2, label=ATTRIBUTES["description"])
     copy = forms.ChoiceField(label=_("Start from"), required=False)
-    first_field = NameField(label=_("First field"), required=False, help_text=_("For an empty type."))
+    first_field = NameField(label=_("First field"), required=False)
     first_kind = forms.ChoiceField(label=_("Its kind"), choices=PLAIN_KINDS, required=False)
 
     def __init__(self, data: Any, others: Collection[DocType]) -> None:
@@ -227,17 +280,24 @@ class NewTypeForm(forms.Form):
         self.others = {other.name: other for other in others}
         field = self.fields["copy"]
         assert isinstance(field, forms.ChoiceField)
-        copies = [(name, gettext("A copy of %(name)s") % {"name": name}) for name in self.others]
-        field.choices = [("", gettext("An empty type")), *copies]
+        copies = [(other.name, gettext("A copy of %(name)s") % {"name": other.heading}) for other in others]
+        field.choices = [("", gettext("Examples")), *copies]
 
-    def clean(self) -> None:
-        if self.cleaned_data.get("copy") == "" and self.cleaned_data.get("first_field") == "":
-            self.add_error("first_field", gettext("A type needs a field."))
+    def clean_name(self) -> str:
+        given: str = " ".join(self.cleaned_data["name"].split())
+        if not tokens(given):
+            raise ValidationError(gettext("“%(label)s” has no letters or digits."), params={"label": given})
+        if type_name_for(given) == "auto":
+            raise ValidationError(gettext("The name “auto” stands for detecting the type."))
+        return given
 
     @property
     def doc_type(self) -> DocType:
-        """A copy starts without titles, so that it does not claim the original's documents."""
+        """A copy starts without the original's titles, so that it does not claim the original's documents."""
         given = self.cleaned_data
-        first = {"fields": [{"name": given["first_field"], "kind": given["first_kind"] or Kind.TEXT}]}
-        start = self.others[given["copy"]].to_json() if given["copy"] else first
-        return DocType.from_json(start | {"name": given["name"], "description": given["description"], "titles": []})
+        name = type_name_for(given["name"])
+        title = "" if name == given["name"] else given["name"]
+        first = {"name": given["first_field"], "kind": given["first_kind"] or Kind.TEXT}
+        start = self.others[given["copy"]].to_json() if given["copy"] else {"fields": [first] if first["name"] else []}
+        own = {"name": name, "title": title, "description": given["description"], "titles": [title] if title else []}
+        return DocType.from_json(start | own, may_be_empty=True)

@@ -2,21 +2,41 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import Any
+from functools import partial, wraps
+from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
-from review.services.tuning import drafts
+from review.services.tuning import drafts, examples
 from review.services.tuning.drafts import Working
 
 View = Callable[..., HttpResponse]
+# By the name of its route: a tab's title, and the other routes that belong to it.
+TABS = {
+    "fields": (_("Fields"), ("field", "column", "new_field")),
+    "examples": (_("Examples"), ("example",)),
+    "rules": (_("Rules"), ("rule", "new_rule")),
+    "settings": (_("Settings"), ()),
+    "prompt": (_("Prompt"), ()),
+    "try": (_("Try a file"), ()),
+    "draft": (_("Draft"), ("publish", "replay", "start_replay")),
+    "history": (_("History"), ("version",)),
+}
+
+
+class Tab(NamedTuple):
+    address: str
+    title: object
+    size: int | None
+    is_current: bool
 
 
 def type_page(view: View) -> View:
@@ -32,7 +52,22 @@ def type_page(view: View) -> View:
 
 
 def page(request: UserRequest, working: Working, template: str, status: int = 200, **context: Any) -> HttpResponse:
-    return render(request, f"doctypes/{template}.html", {"type": working, **context}, status=status)
+    view = request.resolver_match.url_name if request.resolver_match else ""
+    shared = {"type": working, "tabs": partial(_tabs, working, view)}
+    return render(request, f"doctypes/{template}.html", shared | context, status=status)
+
+
+def _tabs(working: Working, view: str | None) -> list[Tab]:
+    counts = {
+        "fields": len(working.doc_type.fields),
+        "examples": examples.of(working.name).count(),
+        "rules": len(working.doc_type.rules),
+        "draft": len(working.changes) if working.draft else None,
+    }
+    return [
+        Tab(reverse(f"doctypes:{name}", args=[working.name]), title, counts.get(name), view in (name, *others))
+        for name, (title, others) in TABS.items()
+    ]
 
 
 def said(problem: Problem) -> str:

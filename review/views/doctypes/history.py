@@ -51,7 +51,7 @@ def version(request: UserRequest, working: Working, number: int) -> HttpResponse
         outdated = list(upkeep.outdated(shown).values_list("pk", flat=True)[: upkeep.RERUN_AT_ONCE])
         context["outdated"] = len(outdated)
         context["estimate"] = (
-            replay_cost.estimate(outdated, [shown.doc_type]) if connection.is_on() and outdated else None
+            replay_cost.estimate(outdated, [shown.doc_type]) if connection.is_on(working.name) and outdated else None
         )
     else:
         context["undoes"] = diff.changes(working.live.doc_type, shown.doc_type)

@@ -16,14 +16,18 @@ from reservo_site.core.messages import Problem
 from review.extraction.doctypes import diff
 from review.models import Replay, ReplayStatus, TypeVersion
 from review.queries import replay_report
-from review.services.tuning import drafts, replay_cost, replays, upkeep
+from review.services.pipeline import engines
+from review.services.tuning import drafts, examples, new_fields, replay_cost, replays, upkeep
 from review.services.tuning.drafts import Working
+from review.views.doctypes.conclusion import sides_of
 from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
 
 SIZES = (25, 100, 250, replays.MAX_DOCUMENTS)
 DEFAULT_SIZE = 100
 REPLAYS_LISTED = 10
 PER_PAGE = 25
+GROUPS_PER_PAGE = 8
+FIRST_OF_A_GROUP = 3
 
 
 @type_page
@@ -38,10 +42,17 @@ def _draft_page(request: UserRequest, working: Working, status: int = 200, **con
         context |= {
             "replays": past.select_related("live", "started_by")[:REPLAYS_LISTED],
             "report": current,
-            "candidates": replays.candidates(working.live).count(),
+            "candidates": replays.candidates(working.live).count() + examples.of(working.name).count(),
             "waiting": upkeep.waiting(working.live).count(),
         }
-    choices = {"sizes": SIZES, "size": DEFAULT_SIZE, "scopes": replays.SCOPES, "claude_is_on": connection.is_on()}
+    choices = {
+        "sizes": SIZES,
+        "size": DEFAULT_SIZE,
+        "scopes": replays.SCOPES,
+        "claude_is_on": connection.is_on(working.name),
+        "engines": engines.NAMES,
+        "engine": engines.name_for(working.name),
+    }
     loosened = [change for change in working.changes if change.loosens]
     return page(request, working, "draft", status, loosened=loosened, **choices, **context)
 
@@ -93,15 +104,31 @@ def catch_up(request: UserRequest, working: Working) -> HttpResponse:
 
 @require_POST
 @type_page
+def add_new_fields(request: UserRequest, working: Working) -> HttpResponse:
+    with refusals_shown(request):
+        new_fields.add_to_draft(working.name, request.user, seen(request))
+    return redirect("doctypes:draft", working.name)
+
+
+@require_POST
+@type_page
 def start_replay(request: UserRequest, working: Working) -> HttpResponse:
     size = next((size for size in SIZES if str(size) == request.POST.get("size")), DEFAULT_SIZE)
     scope = request.POST.get("scope", "latest")
-    if connection.is_on() and working.live and "agreed" not in request.POST:
-        chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
-        estimate = replay_cost.estimate(chosen, [working.live.doc_type, working.doc_type])
-        return page(request, working, "estimate", estimate=estimate, size=size, scope=scope)
+    compared = (request.POST["first"], request.POST.get("second", "")) if "first" in request.POST else None
     with refusals_shown(request):
-        return redirect(replays.start(working.name, request.user, seen(request), size, scope))
+        if compared:
+            replays.require_comparable(working.name, compared)
+        if connection.is_on(working.name) and working.live and "agreed" not in request.POST:
+            chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
+            sent = [working.live.doc_type, working.doc_type]
+            if compared:
+                sent = [working.doc_type for name in compared if engines.kind(name).is_remote]
+            estimate = replay_cost.estimate(chosen, sent, list(examples.of(working.name)))
+            has_cascade = "cascade" in (compared or [engines.name_for(working.name)])
+            asked = {"size": size, "scope": scope, "compared": compared, "has_cascade": has_cascade}
+            return page(request, working, "estimate", 200, estimate=estimate, **asked)
+        return redirect(replays.start(working.name, request.user, seen(request), size, scope, compared))
     return redirect("doctypes:draft", working.name)
 
 
@@ -119,11 +146,23 @@ def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
     groups = report.by_verdict
     first = next((verdict for verdict, items in groups.items() if items), "broken")
     verdict = request.GET["show"] if request.GET.get("show") in groups else first
+    is_of_the_draft = working.draft and (found.definition, found.live) == (working.draft.definition, working.live)
     context = {
         "report": report,
         "verdict": verdict,
-        "page": Paginator(groups[verdict], PER_PAGE).get_page(request.GET.get("page")),
+        "sides": sides_of(found),
         "changes": diff.changes(found.live.doc_type, found.doc_type),
-        "is_current": working.draft and (found.definition, found.live) == (working.draft.definition, working.live),
+        "is_current": is_of_the_draft and not found.other_engine,
     }
-    return page(request, working, "replay", 200, **context)
+    return page(request, working, "replay", 200, **context, **_listed(request, report.groups(verdict)))
+
+
+def _listed(request: UserRequest, groups: list[replay_report.Group]) -> dict[str, Any]:
+    """A page of groups, each with its first documents. One that is opened has a page of its own documents."""
+    numbered = list(enumerate(groups))
+    for index, group in numbered:
+        if str(index) == request.GET.get("group"):
+            documents = Paginator(group.documents, PER_PAGE).get_page(request.GET.get("page"))
+            return {"page": documents, "groups": [(index, group, documents)], "is_opened": True}
+    shown = Paginator(numbered, GROUPS_PER_PAGE).get_page(request.GET.get("page"))
+    return {"page": shown, "groups": [(index, group, group.documents[:FIRST_OF_A_GROUP]) for index, group in shown]}

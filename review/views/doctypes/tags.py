@@ -7,14 +7,17 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import gettext
+from django.utils.text import Truncator
+from django.utils.translation import gettext, ngettext
 
-from review.extraction.doctypes.diff import Piece
+from review.extraction.doctypes.diff import Difference, Piece
+from review.extraction.doctypes.schema import Cue, DocType
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
-from review.extraction.evaluation.compare import REASONS
+from review.extraction.evaluation.compare import REASONS, ValueChange
+from review.services.tuning.examples import Read
 from review.views.doctypes.conclusion import conclusion_of
-from review.views.doctypes.words import WORDS
+from review.views.doctypes.words import ROLES, WORDS, cue_in_words
 
 register = template.Library()
 
@@ -25,6 +28,19 @@ def called(name: str, group: str) -> object:
 
 
 register.filter("concluded", conclusion_of)
+
+
+@register.filter
+def pieces(difference: Difference) -> list[Piece]:
+    """Cues and roles are compared in the words that the editor has for them."""
+    sides = difference.before, difference.after
+    if difference.attribute == "cues":
+        before, after = ([cue_in_words(Cue.model_validate(cue)) for cue in side or ()] for side in sides)
+        return Difference("cues", before, after).pieces
+    if difference.attribute == "role":
+        before, after = ([str(ROLES[side])] if side else [] for side in sides)
+        return Difference("role", before, after).pieces
+    return difference.pieces
 
 
 @register.simple_tag
@@ -53,6 +69,39 @@ def shown(value: Any) -> str:
 
 
 @register.filter
+def in_brief(read: Read) -> str:
+    if read.field.columns and read.value:
+        return ngettext("%(count)s row", "%(count)s rows", len(read.value)) % {"count": len(read.value)}
+    return Truncator(shown(read.value)).chars(80)
+
+
+@register.filter
+def titled(name: str, doc_type: DocType) -> str:
+    """A field's title by its name, and a column's by a name such as "lines.code"."""
+    owner, _, column = name.partition(".")
+    field = doc_type.by_name.get(owner)
+    found = [field, field.column(column)] if field and column else [field]
+    return " / ".join(gettext(each.heading) for each in found if each) or name
+
+
+@register.filter
+def differing(change: ValueChange) -> ValueChange:
+    """Of a table, only the rows that are not the same on all sides, and only the columns that both sides have."""
+    sides = {"live": change.live, "draft": change.draft, "reviewer": change.reviewer}
+    tables = {
+        side: rows for side, rows in sides.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)
+    }
+    if len(tables) < 2:
+        return change
+    shared = set.intersection(*(set(rows[0]) for rows in tables.values()))
+    cut = {side: [{key: row[key] for key in row if key in shared} for row in rows] for side, rows in tables.items()}
+    keys = {side: [frozenset(row.items()) for row in rows] for side, rows in cut.items()}
+    common = set.intersection(*map(set, keys.values()))
+    left = {side: [row for row in rows if frozenset(row.items()) not in common] for side, rows in cut.items()}
+    return change.model_copy(update=left if any(left.values()) else cut)
+
+
+@register.filter
 def points(change: float) -> str:
     digits = 0 if abs(change) >= 10 else 1
     size = number_format(round(abs(change), digits), digits)
@@ -62,3 +111,9 @@ def points(change: float) -> str:
 @register.filter
 def dollars(amount: Decimal) -> str:
     return f"US${number_format(round(max(amount, Decimal('0.01')) if amount else amount, 2), 2)}"
+
+
+@register.filter
+def fine_dollars(amount: Decimal | None) -> str:
+    """For one document, which may cost less than a cent."""
+    return "–" if amount is None else f"US${number_format(round(amount, 4), 4)}"

@@ -21,6 +21,7 @@ from review.metrics.fields import field_rates
 from review.services.tuning import drafts, trials, upkeep
 from review.services.tuning.drafts import Working
 from review.views.doctypes import figures
+from review.views.doctypes.examples import after_upload
 from review.views.doctypes.forms import NewTypeForm
 from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
 
@@ -38,8 +39,11 @@ def create(request: UserRequest) -> HttpResponse:
     form = NewTypeForm(request.POST or None, [working.doc_type for working in drafts.everything()])
     if form.is_valid():
         try:
-            drafts.create(form.doc_type, request.user)
-            return redirect("doctypes:fields", form.doc_type.name)
+            doc_type = form.doc_type
+            drafts.create(doc_type, request.user)
+            if doc_type.fields and not request.FILES:
+                return redirect("doctypes:fields", doc_type.name)
+            return after_upload(request, doc_type.name)
         except Problem as problem:
             form.add_error(None, said(problem))
     return render(request, "doctypes/new.html", {"form": form}, status=400 if form.is_bound else 200)
@@ -112,26 +116,34 @@ def move(request: UserRequest, working: Working, table: str = "") -> HttpRespons
 def prompt(request: UserRequest, working: Working) -> HttpResponse:
     shown = {"prompt": system_prompt(_chosen(request, working)), "schema": json.dumps(REPLY_SCHEMA, indent=2)}
     return page(
-        request, working, "prompt", 200, claude_is_on=connection.is_on(), shows_live="live" in request.GET, **shown
+        request,
+        working,
+        "prompt",
+        200,
+        claude_is_on=connection.is_on(working.name),
+        shows_live="live" in request.GET,
+        **shown,
     )
 
 
 @type_page
 def try_file(request: UserRequest, working: Working) -> HttpResponse:
     if request.method != "POST":
-        return page(request, working, "try", claude_is_on=connection.is_on())
+        return page(request, working, "try", claude_is_on=connection.is_on(working.name))
     try:
         if not (file := request.FILES.get("file")):
             raise Problem("no_file", N_("Choose a file."))
         tried = trials.on_file(file.read(limits().file_mb * 2**20 + 1), file.name or "", working.doc_type)
     except Problem as problem:
-        return page(request, working, "try", 400, claude_is_on=connection.is_on(), error=said(problem))
+        return page(request, working, "try", 400, claude_is_on=connection.is_on(working.name), error=said(problem))
     result = tried.run.result
     rows = [
         (field, result.entries[field.name], [error for error in result.errors if error.field == field.name])
         for field in working.doc_type.fields
     ]
-    return page(request, working, "try", claude_is_on=connection.is_on(), tried=tried, rows=rows, file=file.name)
+    return page(
+        request, working, "try", claude_is_on=connection.is_on(working.name), tried=tried, rows=rows, file=file.name
+    )
 
 
 @require_POST

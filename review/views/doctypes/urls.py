@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from review.views.doctypes import editors, history, new_fields, publishing, types
+from review.views.doctypes import editors, examples, history, publishing, types
 
 app_name = "doctypes"
 
@@ -15,6 +15,11 @@ of_a_type = [
     path("fields/<slug:table>/columns/add-column/", editors.field, name="new_field"),
     path("fields/<slug:table>/columns/<slug:field>/", editors.field, name="column"),
     path("fields/<slug:table>/columns/<slug:field>/suggestions/", editors.suggest, name="suggest"),
+    path("examples/", examples.overview, name="examples"),
+    path("examples/describe/", examples.describe, name="describe"),
+    path("examples/<int:number>/", examples.example, name="example"),
+    path("examples/<int:number>/remove/", examples.remove, name="remove_example"),
+    path("examples/<int:number>/pages/<int:position>.jpg", examples.image, name="example_page"),
     path("rules/", types.rules, name="rules"),
     path("rules/add-rule/", editors.rule, name="new_rule"),
     path("rules/try-check/", editors.check, name="check"),
@@ -27,7 +32,7 @@ of_a_type = [
     path("draft/", publishing.draft, name="draft"),
     path("draft/publish/", publishing.publish, name="publish"),
     path("draft/discard/", publishing.discard, name="discard"),
-    path("draft/new-fields/", new_fields.add_to_draft, name="new_fields"),
+    path("draft/new-fields/", publishing.add_new_fields, name="new_fields"),
     path("draft/catch-up/", publishing.catch_up, name="catch_up"),
     path("replays/", publishing.start_replay, name="start_replay"),
     path("replays/<int:number>/", publishing.replay, name="replay"),

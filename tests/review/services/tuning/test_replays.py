@@ -263,3 +263,27 @@ def test_the_estimate_goes_by_length_and_then_by_past_replies(request, configure
     assert replay_cost.estimate([short.pk], [DOC_TYPE] * 2).from_history
     configure(prices={})
     assert replay_cost.estimate([short.pk], [DOC_TYPE]).likely is None
+
+
+def test_two_engines_are_compared_with_the_cost_of_each_approval(admin, request):
+    claim(100), correct(claim(300, "Sum sought"), admin, amount="300")
+    with pytest.raises(Problem, match="not turned on"):
+        start(admin, compared=("local", "claude"))
+    server = request.getfixturevalue("claude_on")
+    rest = {"limit": ("Ceiling: 900.00", "900.00"), "filed": ("Filed on: 14/03/2026", "2026-03-14")}
+    newest_first = [("Sum sought: 300.00", "300.00"), ("Claimed: 100.00", "100.00")]
+    server.script(*(message(answers(DOC_TYPE, amount=amount, **rest).model_dump()) for amount in newest_first))
+    report = replayed(admin, compared=("local", "claude"))
+    a_call = (Decimal(900 + 4) * 2 + Decimal("17.5") + 1200) / 10**6
+    assert report.summary.agreement == (Rate(2, 3), Rate(3, 3))
+    free, paid = report.bills
+    assert (free.total, paid.total) == (0, pytest.approx(len(server.requests) * a_call, abs=Decimal("0.000002")))
+    assert paid.for_each_approved == paid.total / report.summary.passed.after.count
+
+
+def test_a_new_field_changes_no_document_and_is_shown_once(admin):
+    claim(100, more="Branch: North"), claim(200, more="Branch: South"), claim(300)
+    edit(admin, "branch", kind="text", labels=["Branch"])
+    report = replayed(admin)
+    assert {verdict for verdict, _ in reasons(report).values()} == {"same"}
+    assert [(added.name, added.filled) for added in report.additions] == [("branch", Rate(2, 3))]

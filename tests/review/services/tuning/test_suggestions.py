@@ -8,7 +8,7 @@ from review.extraction.evaluation.suggest_labels import Target
 from review.extraction.page import nearby_text
 from review.services.reviewing import editing
 from review.services.tuning import descriptions, suggestions
-from tests.support.claim_type import claim, correct, edit, working
+from tests.support.claim_type import claim, correct, edit, publish, working
 from tests.support.claude_server import message
 from tests.support.documents import add
 from tests.support.scripted import case, source_of
@@ -53,6 +53,15 @@ def test_the_label_beside_corrected_values_comes_first(admin):
         ("sum sought", 2, 0, 2),
         ("importe reclamado", 0, 1, 1),
     ]
+
+
+@pytest.mark.parametrize("line", ["Póliza 4711 de fecha 20/03/2026", "Del 01/03/2026 al 20/03/2026"])
+def test_words_that_only_join_a_sentence_are_not_suggested(admin, line):
+    edit(admin, "filed", labels=["Lodged"])
+    publish(admin)
+    correct(claim(100, "Sum sought", line), admin, amount="100", filed="20/03/2026")
+    correct(claim(200, "Sum due", "Presentada: 21/03/2026"), admin, amount="200", filed="21/03/2026")
+    assert [label for label, corrected, *_ in suggested("filed") if corrected] == ["Presentada"]
 
 
 def test_words_that_also_stand_on_documents_with_the_field_mean_something_else():

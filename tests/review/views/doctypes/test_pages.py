@@ -1,5 +1,6 @@
 import html
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -42,7 +43,7 @@ def test_only_admins_get_in(client_for, reviewer, analyst, live):
     for user in (reviewer, analyst):
         client = client_for(user)
         for route in routes:
-            path = "/".join("1" if step.startswith("<") else step for step in route.split("/"))
+            path = re.sub("<[^>]+>", "1", route)
             assert client.get(AT + path).status_code == client.post(AT + path).status_code == 403, path
 
 

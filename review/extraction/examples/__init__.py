@@ -1,0 +1,1 @@
+"""Builds a document type from the values that an admin points at in a few examples."""
