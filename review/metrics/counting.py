@@ -14,9 +14,9 @@ from django.db.models.functions import Substr
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
 from review.metrics import run_table
-from review.metrics.run_table import ABSENCES, COURSES, KINDS, MILLION, NO_PRICE, Numbers
+from review.metrics.run_table import ABSENCES, KINDS, MILLION, NO_PRICE, Mask, Numbers
 from review.metrics.selection import Selection
-from review.metrics.tallies import Counts, Tally
+from review.metrics.tallies import Counts, Tally, is_true_of
 from review.models import Run, Status
 
 Types = Mapping[int, DocType]
@@ -56,6 +56,8 @@ class Spending:
 class Usage:
     spending: dict[tuple[str, str], Spending] = field(default_factory=lambda: defaultdict(Spending))
     failures: Counter[str] = field(default_factory=Counter)
+    # Runs that went to a person with the local engine's result, because Claude gave no answer.
+    unanswered: int = 0
     runs: int = 0
 
     @property
@@ -68,7 +70,7 @@ def tallies(selection: Selection, types: Types, periods: Sequence[date] = ()) ->
     table = run_table.current()
     chosen = table.among_rated(selection)
     codes, runs = _by_period(table.course[chosen], table.day[chosen], periods)
-    counts = Counts(types, [COURSES.values[code] for code in codes.tolist()], runs)
+    counts = Counts(types, codes, runs)
     every = frozenset(types)
     return Tally(counts, every), [Tally(counts, every, index) for index in range(len(periods))]
 
@@ -146,6 +148,7 @@ def usage(selection: Selection) -> Usage:
         spent.cost += Decimal(int(cost[code])) / MILLION
         spent.unpriced_runs += int(unpriced[code])
         found.runs += runs
+        found.unanswered += runs if kind.unanswered_code else 0
         if kind.failure_code:
             found.failures[kind.failure_code] += runs
     return found
@@ -155,6 +158,20 @@ def engines_used() -> list[tuple[str, str]]:
     """Each engine with each of its models, in any run."""
     codes = numpy.flatnonzero(numpy.bincount(run_table.current().kind)).tolist()
     return [(KINDS.values[code].engine, KINDS.values[code].model) for code in codes]
+
+
+def documents_among(chosen: Mask) -> int:
+    """How many documents these runs are of."""
+    documents = run_table.current().document[chosen]
+    seen = numpy.zeros(documents.max(initial=0) + 1, bool)
+    seen[documents] = True
+    return int(seen.sum())
+
+
+def documents_with(selection: Selection, *key: str) -> int:
+    """With reruns, fewer than the runs that the key is true of."""
+    table = run_table.current()
+    return documents_among(table.among_rated(selection) & is_true_of(table.course, *key))
 
 
 def days_with_runs(selection: Selection) -> list[date]:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from reservo_site.core.messages import N_
+from reservo_site.core.rates import Rate
 from reservo_site.templatetags.site import percent
-from review.metrics import drill, fields, hotspots
+from review.metrics import counting, drill, fields, hotspots
 from review.metrics.fields import CommonError, FieldRates
 from review.metrics.hotspots import FEWEST, Hotspot
+from review.metrics.questions import second_runs
 from review.metrics.report import Report
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
@@ -42,6 +45,8 @@ class Change:
     still_hot: bool
     # Whether the latest version defines the field otherwise than one that made these runs.
     edited: bool
+    # The documents that had failed in it, and that the latest version has read again.
+    again: Rate
 
     @property
     def is_news(self) -> bool:
@@ -58,9 +63,22 @@ class Change:
         return after[0] > before[1] and not self.more_absent
 
     @property
+    def cleared_the_queue(self) -> bool:
+        """The edit has fixed most of the documents that were run again, and new ones do not speak against it."""
+        return self.edited and self.again.count * 2 > self.again.total and not (self.still_hot or self.more_absent)
+
+    @property
     def more_absent(self) -> bool:
         before, after = self.before.absent.interval, self.after.absent.interval
         return bool(before and after and after[0] > before[1])
+
+
+class Evidence(NamedTuple):
+    """A hotspot in numbers, and the documents behind them."""
+
+    words: str
+    documents: int
+    link: str
 
 
 @dataclass(frozen=True)
@@ -72,6 +90,7 @@ class Diagnosis:
     error: CommonError | None
     change: Change | None
     editable: bool
+    title: str
 
     @property
     def field(self) -> str:
@@ -79,7 +98,7 @@ class Diagnosis:
 
     @property
     def solved(self) -> bool:
-        return bool(self.change and self.change.helped)
+        return bool(self.change and (self.change.helped or self.change.cleared_the_queue))
 
     @property
     def usual_value(self) -> str:
@@ -94,7 +113,7 @@ class Diagnosis:
     def headline(self) -> SafeString:
         spot, code = self.spots[0], "<code>{}</code>"
         words = format_html(
-            _(HEADLINES[spot.cause]), field=format_html(code, spot.field), share=percent(spot.share.value)
+            _(HEADLINES[spot.cause]), field=format_html("<b>{}</b>", self.title), share=percent(spot.share.value)
         )
         if not self.usual_value:
             return words
@@ -102,15 +121,18 @@ class Diagnosis:
         return format_html(_("{headline}; the usual value is {value}"), headline=words, value=value)
 
     @property
-    def counts(self) -> list[tuple[str, str]]:
-        """Each cause in numbers, and where its documents are."""
-        return [
-            (
-                _(COUNTS[spot.cause]) % {"count": spot.share.count, "total": spot.share.total},
-                drill.link(self.selection, DOCUMENTS[spot.cause], spot.field),
-            )
-            for spot in self.spots
-        ]
+    def evidence(self) -> Iterator[Evidence]:
+        for spot in self.spots:
+            words = _(COUNTS[spot.cause]) % {"count": spot.share.count, "total": spot.share.total}
+            link = drill.link(self.selection, DOCUMENTS[spot.cause], spot.field)
+            yield Evidence(words, self._documents_behind(spot), link)
+
+    def _documents_behind(self, spot: Hotspot) -> int:
+        if spot.cause == "retries":
+            return counting.documents_with(self.selection, "retried_for", spot.field)
+        if spot.cause == "failures" and self.selection.reruns:
+            return counting.documents_with(self.selection, "first", spot.field, "")
+        return spot.share.count
 
 
 def diagnose(report: Report) -> list[Diagnosis]:
@@ -120,8 +142,32 @@ def diagnose(report: Report) -> list[Diagnosis]:
     return sorted(found, key=lambda each: (each.solved, order.index(each.spots[0])))
 
 
+def next_to_fix(report: Report, diagnoses: list[Diagnosis]) -> Diagnosis | None:
+    """The first hotspot that is still to fix. Without one, the field that has failed most since it was last edited."""
+    if diagnoses and not diagnoses[0].solved:
+        return diagnoses[0]
+    solved = {(each.selection.type, each.field) for each in diagnoses}
+    failures = {}
+    for name, tally in report.by_type.items():
+        for field in _latest(report, name).doc_type.answered_fields:
+            unchanged = {pk for pk in tally.versions if report.types[pk].by_name.get(field.name) == field}
+            if (name, field.name) not in solved:
+                failures[name, field.name] = tally.only(unchanged).behind_failures(field.name).count
+    if not any(failures.values()):
+        return None
+    name, worst = max(failures, key=failures.__getitem__)
+    selection = replace(report.selection, type=name)
+    spot = Hotspot(name, worst, "failures", report.by_type[name].behind_failures(worst))
+    error = fields.usual_error(selection, worst, retried=False)
+    return Diagnosis([spot], selection, error, change=None, editable=True, title=report.titles[worst])
+
+
+def _latest(report: Report, name: str) -> TypeVersion:
+    return [version for version in report.versions if version.doc_type.name == name][-1]
+
+
 def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
-    latest = [version for version in report.versions if version.doc_type.name == name][-1]
+    latest = _latest(report, name)
     current = tally.only({latest.pk})
     has_history = current.runs < tally.runs
     overall = [spot for spot in report.hotspots if spot.doc_type == name]
@@ -136,10 +182,11 @@ def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
             earlier = set(tally.versions) - {latest.pk}
             before, after = _rates(report, tally, earlier, field), _rates(report, current, {latest.pk}, field)
             edited = any(report.types[pk].by_name.get(field) != latest.doc_type.by_name.get(field) for pk in earlier)
-            change = Change(latest, before, after, still_hot=bool(now), edited=edited)
+            again = second_runs.of_field(selection, field, latest)
+            change = Change(latest, before, after, still_hot=bool(now), edited=edited, again=again)
         causes = [spot.cause for spot in spots if spot.cause != "corrections"]
-        error = fields.usual_error(selection, field, fixable=causes[0] == "retries") if causes else None
-        yield Diagnosis(spots, selection, error, change, field in latest.doc_type.by_name)
+        error = fields.usual_error(selection, field, retried=causes[0] == "retries") if causes else None
+        yield Diagnosis(spots, selection, error, change, field in latest.doc_type.by_name, report.titles[field])
 
 
 def _rates(report: Report, tally: Tally, versions: set[int], field: str) -> FieldRates:

@@ -1,14 +1,14 @@
 """How each field does: its rates, its commonest errors and its corrections, overall and by version."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reservo_site.core.rates import Rate
-from review.extraction.errors import FIXABLE, Error
-from review.metrics import counting, people
+from review.extraction.errors import Error
+from review.metrics import counting, drill, people
 from review.metrics.people import Reviews
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
@@ -43,8 +43,12 @@ class CommonError:
     """`example` is the latest with the commonest value, and `received` the commonest values with their counts."""
 
     example: Error
+    # The documents that had it, and where they are.
     count: int
     received: list[tuple[str, int]]
+    link: str
+    # Whether there were more errors than were looked at.
+    is_of_the_latest: bool
 
 
 def field_rates(selection: Selection) -> dict[str, FieldRates]:
@@ -83,34 +87,40 @@ def rates_of(names: Iterable[str], tally: Tally, absences: Absences, reviews: Re
 
 
 def common_errors(selection: Selection, field: str, limit: int = 5) -> list[CommonError]:
-    """Of first attempts, which are what a field's description decides."""
-    return _commonest(_first_errors(selection, field), limit)
+    """Among the latest errors of first attempts, which are what a field's description decides."""
+    return _commonest(selection, field, _first_errors(selection, field), limit)
 
 
-def usual_error(selection: Selection, field: str, *, fixable: bool) -> CommonError | None:
-    """The commonest of the latest errors. With `fixable`, only causes of retries count."""
-    errors = _first_errors(selection, field).filter(Q(type__in=sorted(FIXABLE)) if fixable else Q())
-    latest = AttemptError.objects.filter(pk__in=errors.order_by("-pk").values("pk")[:LATEST_ERRORS])
-    return next(iter(_commonest(latest, 1)), None)
+def usual_error(selection: Selection, field: str, *, retried: bool) -> CommonError | None:
+    """The commonest of the latest errors. With `retried`, only causes of retries count."""
+    errors = _first_errors(selection, field).filter(drill.CAUSED_A_RETRY if retried else Q())
+    return next(iter(_commonest(selection, field, errors, 1)), None)
 
 
 def _first_errors(selection: Selection, field: str) -> QuerySet[AttemptError]:
     return AttemptError.objects.filter(Exists(selection.runs().filter(pk=OuterRef("run"))), field=field, attempt=1)
 
 
-def _commonest(errors: QuerySet[AttemptError], limit: int) -> list[CommonError]:
-    groups = errors.values_list("code", "rule", "received").annotate(times=Count("pk"), latest=Max("pk"))
-    counts: Counter[tuple[str, str]] = Counter()
-    examples: dict[tuple[str, str], int] = {}
-    values: dict[tuple[str, str], list[tuple[str, int]]] = {}
-    for code, rule, received, count, latest in groups.order_by("-times", "-latest"):
-        counts[code, rule] += count
-        examples.setdefault((code, rule), latest)
-        if len(values.setdefault((code, rule), [])) < VALUES_SHOWN and received:
-            values[code, rule].append((received, count))
-    commonest = counts.most_common(limit)
-    rows = AttemptError.objects.in_bulk([examples[key] for key, _ in commonest])
-    return [CommonError(rows[examples[k]].error, count, values[k]) for k, count in commonest if examples[k] in rows]
+def _commonest(selection: Selection, field: str, errors: QuerySet[AttemptError], limit: int) -> list[CommonError]:
+    latest = list(errors.order_by("-pk").values_list("pk", "code", "rule", "received", "run__document")[:LATEST_ERRORS])
+    from_error = latest[-1][0] if len(latest) == LATEST_ERRORS else 0
+    documents: dict[tuple[str, str], set[int]] = defaultdict(set)
+    values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    examples: dict[tuple[str, str, str], int] = {}
+    for pk, code, rule, received, document in latest:
+        documents[code, rule].add(document)
+        values[code, rule][received or ""] += 1
+        examples.setdefault((code, rule, received or ""), pk)
+    commonest = sorted(documents, key=lambda key: -len(documents[key]))[:limit]
+    example_of = {key: examples[*key, values[key].most_common(1)[0][0]] for key in commonest}
+    rows = AttemptError.objects.in_bulk(example_of.values())
+    found = []
+    for key, pk in example_of.items():
+        if pk in rows:  # Otherwise its document was deleted a moment ago.
+            usual = [(value, count) for value, count in values[key].most_common() if value][:VALUES_SHOWN]
+            link = drill.link(selection, "first", field, about=":".join(key), from_error=from_error)
+            found.append(CommonError(rows[pk].error, len(documents[key]), usual, link, bool(from_error)))
+    return found
 
 
 def recent_corrections(selection: Selection, field: str, limit: int = 10) -> list[Correction]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from reservo_site.core.rates import Rate
 from review.metrics.counting import Types
 from review.metrics.selection import Selection
-from review.models import Correction, Document, Run, SpotCheck, Status
+from review.models import Correction, Document, Run, Sitting, SpotCheck, Status
 from review.models.documents import OPEN
 
 LATEST_DECISIONS = 500
@@ -66,6 +66,25 @@ class Queue:
         return self.needs_review + self.needs_input
 
 
+@dataclass(frozen=True)
+class Effort:
+    """The time that people worked on each of the latest decided documents, of those that they had on the screen."""
+
+    spans: list[timedelta]
+
+    @property
+    def documents(self) -> int:
+        return len(self.spans)
+
+    @property
+    def median(self) -> timedelta | None:
+        return _median(self.spans)
+
+    @property
+    def mean(self) -> timedelta | None:
+        return sum(self.spans, timedelta()) / len(self.spans) if self.spans else None
+
+
 def _documents(selection: Selection) -> QuerySet[Document]:
     return Document.objects.filter(selection.of_type(), selection.by_engine("sheet__run__"))
 
@@ -81,8 +100,16 @@ def corrections(selection: Selection) -> QuerySet[Correction]:
     return Correction.objects.filter(*chosen, selection.by_engine("document__sheet__run__"), **approved)
 
 
+def approved_by_people(selection: Selection) -> QuerySet[Document]:
+    return _decided(selection).filter(status=Status.APPROVED)
+
+
+def corrected_documents(selection: Selection) -> int:
+    return corrections(selection).values("document").distinct().count()
+
+
 def reviews(selection: Selection, types: Types) -> Reviews:
-    decided = _decided(selection).filter(status=Status.APPROVED).values_list("type_version").annotate(Count("pk"))
+    decided = approved_by_people(selection).values_list("type_version").annotate(Count("pk"))
     approved = {pk: count for pk, count in decided if pk in types}
     corrected: dict[int, Counter[str]] = defaultdict(Counter)
     for version, field, count in corrections(selection).values_list("type_version", "field").annotate(Count("pk")):
@@ -100,15 +127,19 @@ def wrong_approvals(selection: Selection) -> Rate:
     return Rate(found[SpotCheck.WRONG], found.total())
 
 
+def failed_now(selection: Selection) -> QuerySet[Document]:
+    return _documents(selection).filter(status=Status.FAILED)
+
+
 def queue(selection: Selection) -> Queue:
     documents, now = _documents(selection), timezone.now()
-    unfinished = documents.filter(status__in=[*OPEN, Status.FAILED])
-    sizes = Counter(dict(unfinished.values_list("status").annotate(Count("pk"))))
+    sizes = {status: documents.filter(status=status).count() for status in (*OPEN, Status.FAILED)}
     waiting = sum(sizes[status] for status in OPEN)
-    # Not `queued_at`, which a skip resets.
-    arrivals = documents.filter(status__in=OPEN).order_by("uploaded_at").values_list("uploaded_at", flat=True)
+    # Not `queued_at`, which a skip resets. The condition is written as the index has it.
+    is_waiting = Q(status=Status.NEEDS_REVIEW) | Q(status=Status.NEEDS_INPUT)
+    arrivals = documents.filter(is_waiting).order_by("uploaded_at").values_list("uploaded_at", flat=True)
     middle = [now - moment for moment in arrivals[(waiting - 1) // 2 : waiting // 2 + 1]] if waiting else []
-    oldest = arrivals.aggregate(at=Min("uploaded_at"))["at"]
+    oldest = arrivals.first()
     waits = _waits(selection)
     return Queue(
         needs_review=sizes[Status.NEEDS_REVIEW],
@@ -121,10 +152,22 @@ def queue(selection: Selection) -> Queue:
     )
 
 
+def effort(selection: Selection) -> Effort:
+    decided = list(_latest_decided(selection).values_list("pk", flat=True))
+    sittings = Sitting.objects.filter(document__in=decided).values_list("document", "started_at", "ended_at")
+    spans: dict[int, timedelta] = defaultdict(timedelta)
+    for document, started_at, ended_at in sittings:
+        spans[document] += ended_at - started_at
+    return Effort(list(spans.values()))
+
+
+def _latest_decided(selection: Selection) -> QuerySet[Document]:
+    return _decided(selection).filter(spot_check=SpotCheck.NONE).order_by("-status_since")[:LATEST_DECISIONS]
+
+
 def _waits(selection: Selection) -> list[timedelta]:
     """From the end of the first run to a person's decision. A spot check held nothing up, so it is left out."""
-    latest = _decided(selection).filter(spot_check=SpotCheck.NONE).order_by("-status_since")[:LATEST_DECISIONS]
-    decided = dict(latest.values_list("pk", "status_since"))
+    decided = dict(_latest_decided(selection).values_list("pk", "status_since"))
     firsts = Run.objects.filter(document__in=decided, is_first=True).values_list("document", "finished_at")
     return [decided[pk] - finished for pk, finished in firsts]
 

@@ -7,9 +7,10 @@ from reservo_site.core import periods
 from reservo_site.core.messages import N_
 from reservo_site.core.periods import Period
 from reservo_site.core.rates import Rate
-from review.metrics import counting, fields, hotspots, people
+from review.metrics import counting, fields, hotspots, names, people
+from review.metrics.questions import approvals, cost, holds, retries, second_runs, suppliers, trend
 from review.metrics.selection import BadSelection, Selection, day_of
-from review.metrics.tallies import Tally
+from review.metrics.tallies import WHENS, Tally, When
 from review.models import TypeVersion
 from review.services import samples
 
@@ -26,7 +27,7 @@ class Report:
         self.selection = selection
         self.versions = list(selection.versions())
         self.types = {version.pk: version.doc_type for version in self.versions}
-        days = counting.days_with_runs(selection)
+        self.days = days = counting.days_with_runs(selection)
         span = days[-1] - days[0] if days else timedelta()
         fitting = (each for each in periods.PERIODS if each == by or (not by and span <= LONGEST_BY.get(each, span)))
         self.by: Period = next(fitting)
@@ -53,6 +54,46 @@ class Report:
     @cached_property
     def wrong_approvals(self) -> Rate:
         return people.wrong_approvals(self.selection)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return names.field_titles(self.types.values())
+
+    @cached_property
+    def trends(self) -> dict[When, trend.Trend | None]:
+        return {when: trend.trend(self.selection, self.days, when) for when in WHENS}
+
+    @cached_property
+    def passed_again(self) -> Rate:
+        return second_runs.of_documents(self.selection)
+
+    @cached_property
+    def retries(self) -> retries.Retries:
+        return retries.retries(self.selection, self.whole)
+
+    @cached_property
+    def suppliers(self) -> suppliers.Suppliers:
+        return suppliers.suppliers(self.selection, self.whole.fields)
+
+    @cached_property
+    def reopened(self) -> Rate:
+        return approvals.reopened(self.selection)
+
+    @cached_property
+    def grounds(self) -> list[approvals.GroundRecord]:
+        return approvals.by_ground(self.selection)
+
+    @cached_property
+    def holds(self) -> holds.Holds:
+        return holds.holds(self.selection)
+
+    @cached_property
+    def effort(self) -> people.Effort:
+        return people.effort(self.selection)
+
+    @cached_property
+    def cost(self) -> cost.Cost:
+        return cost.cost(self.selection)
 
     @cached_property
     def queue(self) -> people.Queue:

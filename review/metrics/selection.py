@@ -55,9 +55,9 @@ class Selection:
         versions = versions.filter(document_type__name=self.type) if self.type else versions
         return versions.filter(number=self.version) if self.version else versions
 
-    def of_type(self) -> Q:
-        """For any model with a `type_version`."""
-        return Q(type_version__in=self.versions().order_by()) if self.type else Q()
+    def of_type(self, path: str = "") -> Q:
+        """For any model with a `type_version`, or with a path to one."""
+        return Q(**{f"{path}type_version__in": self.versions().order_by()}) if self.type else Q()
 
     def dated(self, column: str) -> Q:
         limits = {"gte": self.since, "lt": self.until and self.until + timedelta(days=1)}
@@ -68,8 +68,12 @@ class Selection:
 
     def all_runs(self) -> QuerySet[Run]:
         """Also those that no rate counts: they cost money and they fail."""
-        runs = Run.objects.filter(self.of_type(), self.dated("finished_at"), self.by_engine())
-        return runs.exclude(trigger=Trigger.REPLAY)
+        return Run.objects.filter(self.matching_runs(""))
+
+    def matching_runs(self, path: str) -> Q:
+        """Like `all_runs`, for a model with this path to a run."""
+        chosen = self.of_type(path) & self.dated(f"{path}finished_at") & self.by_engine(path)
+        return chosen & ~Q(**{f"{path}trigger": Trigger.REPLAY})
 
     def runs(self) -> QuerySet[Run]:
         runs = self.all_runs()

@@ -10,10 +10,14 @@ from typing import Any
 from reservo_site.core.rates import Rate
 from review.extraction.errors import OF_READING
 from review.metrics.counting import Spending
-from review.metrics.people import Queue
+from review.metrics.people import Effort, Queue
+from review.metrics.questions import holds
+from review.metrics.questions.approvals import GroundRecord
+from review.metrics.questions.suppliers import SupplierRates
+from review.metrics.questions.trend import Trend
 from review.metrics.report import Report
 from review.metrics.selection import day_of
-from review.metrics.tallies import STAGES, WHENS, Tally
+from review.metrics.tallies import ENDS, STAGES, WHENS, Tally
 
 Json = dict[str, Any]
 CSV_COLUMNS = (
@@ -57,6 +61,32 @@ def to_json(report: Report) -> Json:
         "queue": _queue(report.queue),
         "api_failures": _rate(report.usage.failed) | {"by_cause": dict(report.usage.failures.most_common())},
         "usage": [_spending(*names, spent) for names, spent in sorted(report.usage.spending.items())],
+        **_answers(report),
+    }
+
+
+def _answers(report: Report) -> Json:
+    whole, cost, unknown = report.whole, report.cost, report.suppliers.unknown
+    return {
+        "trend": {"first_attempt": _trend(report.trends["first"]), "post_retry": _trend(report.trends["last"])},
+        "approved_automatically": _rate(whole.approved),
+        "ends": {name: whole.end(name).count for name in ENDS},
+        "passed_when_run_again": _rate(report.passed_again),
+        "retries": _retries(report),
+        "by_supplier": [_supplier(rates) for rates in (*report.suppliers.worst, *([unknown] if unknown else []))],
+        "reopened_approvals": _rate(report.reopened),
+        "by_ground": {record.ground: _ground(record) for record in report.grounds},
+        "holds": _held(report.holds.whole)
+        | {"by_cause": {cause: _held(held) for cause, held in report.holds.by_cause.items()}},
+        "review_time": _effort(report.effort),
+        "claude": {
+            "cost": _dollars(cost.total),
+            "documents_read": cost.read,
+            "cost_per_document": _dollars(cost.per_document),
+            "cost_per_document_read": _dollars(cost.per_read),
+            "cost_per_automatic_approval": _dollars(cost.per_approved),
+            "unanswered_runs": report.usage.unanswered,
+        },
     }
 
 
@@ -109,31 +139,96 @@ def _interval(rate: Rate) -> list[float] | None:
     return [round(end, 4) for end in rate.interval] if rate.interval else None
 
 
-def _queue(queue: Queue) -> Json:
-    def seconds(span: timedelta | None) -> int | None:
-        return None if span is None else round(span.total_seconds())
+def _seconds(span: timedelta | None) -> int | None:
+    return None if span is None else round(span.total_seconds())
 
+
+def _dollars(amount: Decimal | None) -> str | None:
+    return None if amount is None else f"{amount:.6f}"
+
+
+def _trend(trend: Trend | None) -> Json | None:
+    if trend is None:
+        return None
+    return {
+        "direction": trend.direction,
+        "days": trend.days,
+        "before": _rate(trend.before),
+        "after": _rate(trend.after),
+    }
+
+
+def _retries(report: Report) -> Json:
+    retries = report.retries
+    return {
+        "count": report.whole.retries,
+        "runs": report.whole.retried.count,
+        "cost": _dollars(retries.cost),
+        "by_step": [retry._asdict() | {"rescued": _rate(rate)} for retry, rate in retries.by_step.items()],
+        "by_field": [
+            {"field": each.name, "retries": each.behind.count, "fixed": _rate(each.fixed)} for each in retries.by_field
+        ],
+    }
+
+
+def _supplier(rates: SupplierRates) -> Json:
+    return {
+        "supplier": {"id": rates.id, "name": rates.name} if rates.id else None,
+        "first_attempt": _rate(rates.first),
+        "post_retry": _rate(rates.last),
+        "approved_automatically": _rate(rates.approved),
+        "worst_field": rates.worst_field or None,
+    }
+
+
+def _ground(record: GroundRecord) -> Json:
+    return {
+        "values": record.values,
+        "wrong_in_spot_checks": _rate(record.wrong),
+        "corrected_after_reopening": record.by_reopening.values,
+    }
+
+
+def _held(held: holds.Held) -> Json:
+    money = {
+        end: {currency: _amount(amount) for currency, amount in stopped.amounts.items()}
+        for end, stopped in held.money.items()
+    }
+    return {"documents": held.documents, **{end: held.ends[end] for end in holds.ENDS}, "money": money}
+
+
+def _amount(amount: Decimal) -> str:
+    """With two decimals, or with the three that some currencies have."""
+    return f"{amount:.3f}".removesuffix("0")
+
+
+def _effort(effort: Effort) -> Json:
+    return {
+        "documents": effort.documents,
+        "median_seconds": _seconds(effort.median),
+        "mean_seconds": _seconds(effort.mean),
+    }
+
+
+def _queue(queue: Queue) -> Json:
     return {
         "needs_review": queue.needs_review,
         "needs_input": queue.needs_input,
         "failed": queue.failed,
-        "oldest_seconds": seconds(queue.oldest),
-        "median_age_seconds": seconds(queue.median_age),
-        "median_seconds_to_resolve": seconds(queue.time_to_resolve),
+        "oldest_seconds": _seconds(queue.oldest),
+        "median_age_seconds": _seconds(queue.median_age),
+        "median_seconds_to_resolve": _seconds(queue.time_to_resolve),
         "resolved": queue.resolved,
     }
 
 
 def _spending(engine: str, model: str, spent: Spending) -> Json:
-    def dollars(amount: Decimal | None) -> str | None:
-        return None if amount is None else f"{amount:.6f}"
-
     return {
         "engine": engine,
         "model": model,
         "documents": spent.documents,
         "input_tokens": spent.input_tokens,
         "output_tokens": spent.output_tokens,
-        "cost": dollars(spent.known_cost),
-        "cost_per_document": dollars(spent.cost_each),
+        "cost": _dollars(spent.known_cost),
+        "cost_per_document": _dollars(spent.cost_each),
     }

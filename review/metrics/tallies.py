@@ -1,49 +1,93 @@
 """The definition of every rate, over a set of runs."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Literal
+
+import numpy
 
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import FIXABLE, ErrorType
-from review.metrics.run_table import Course, Numbers
+from review.extraction.looks import MISREADINGS, Step
+from review.metrics.run_table import COURSES, Course, Mask, Numbers, Retry
 from review.models import Status, traces
 
 When = Literal["first", "last"]
 WHENS: tuple[When, ...] = ("first", "last")
 STAGES = ("at_once", "rescued", "review", "input")
+# The stages, with the runs that passed but were not approved set apart.
+ENDS = ("approved_at_once", "approved_after_retry", "held", "review", "input")
+NO_ROW = -1
 # Something that is true of a run.
 Key = tuple[str, ...]
 RUN: Key = ("run",)
 
 
+class _Index:
+    """For each key and version, the codes of the courses that it is true of. Each course is looked at once."""
+
+    def __init__(self) -> None:
+        self._codes: dict[Key, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._done = 0
+        self._lock = threading.Lock()
+
+    def codes(self, key: Key, version: int | None = None) -> Numbers:
+        """Without a version, of all. A code stands as often as the key is true of its course."""
+        with self._lock:
+            for course in COURSES.values[self._done :]:
+                for each in _keys(course):
+                    self._codes[each][course.version].append(self._done)
+                self._done += 1
+            by_version = self._codes.get(key, {})
+            lists = list(by_version.values()) if version is None else [by_version.get(version, [])]
+            return numpy.fromiter(chain(*lists), numpy.int64)
+
+
+_index = _Index()
+
+
+def is_true_of(courses: Numbers, *key: str) -> Mask:
+    """For each of these codes of courses."""
+    codes = _index.codes(key)
+    by_code = numpy.zeros(len(COURSES.values), bool)
+    by_code[codes] = True
+    return by_code.take(courses)
+
+
 class Counts:
     """How many runs each key is true of. `types` has each version's definition, by its id.
 
-    `runs` has a row for each of the courses, and a column for each period and one for the runs before them.
+    `runs` has a row for each code in `courses`, and a column for each period and one for the runs before them.
     """
 
-    def __init__(self, types: Mapping[int, DocType], courses: Sequence[Course], runs: Numbers) -> None:
+    def __init__(self, types: Mapping[int, DocType], courses: Numbers, runs: Numbers) -> None:
         self.types, self.runs = types, runs
         self.having: dict[str, frozenset[int]] = {}
         for version, doc_type in types.items():
             for name in doc_type.by_name:
                 self.having[name] = self.having.get(name, frozenset()) | {version}
-        self._rows: dict[int, dict[Key, list[int]]] = {version: defaultdict(list) for version in types}
-        for row, course in enumerate(courses):
-            if course.version in types:  # Otherwise it was published a moment ago.
-                for key in _keys(course.outcome, course.trace):
-                    self._rows[course.version][key].append(row)
+        # The last place stands for every higher code, none of which has runs.
+        self._row_of_code = numpy.full(courses.max(initial=0) + 2, NO_ROW)
+        self._row_of_code[courses] = numpy.arange(len(courses))
+        self._of_version: dict[tuple[int, Key], Numbers] = {}
         self._sums: dict[tuple[frozenset[int], Key], list[int]] = {}
 
     def count(self, versions: frozenset[int], key: Key, period: int | None) -> int:
         if (versions, key) not in self._sums:
-            rows = [row for version in versions for row in self._rows[version].get(key, ())]
-            self._sums[versions, key] = self.runs[rows].sum(axis=0).tolist()
+            none = numpy.zeros(self.runs.shape[1], numpy.int64)
+            self._sums[versions, key] = sum((self._by_period(pk, key) for pk in versions), none).tolist()
         by_period = self._sums[versions, key]
         return sum(by_period) if period is None else by_period[period]
+
+    def _by_period(self, version: int, key: Key) -> Numbers:
+        if (version, key) not in self._of_version:
+            rows = self._row_of_code.take(_index.codes(key, version), mode="clip")
+            self._of_version[version, key] = self.runs[rows[rows != NO_ROW]].sum(axis=0)
+        return self._of_version[version, key]
 
 
 class Tally:
@@ -83,6 +127,30 @@ class Tally:
     def stage(self, name: str) -> Rate:
         return Rate(self._count("stage", name), self.runs)
 
+    def end(self, name: str) -> Rate:
+        return Rate(self._count("end", name), self.runs)
+
+    @property
+    def approved(self) -> Rate:
+        """Without a person."""
+        return Rate(self._count("approved"), self.runs)
+
+    @property
+    def retried(self) -> Rate:
+        return Rate(self._count("with_retries"), self.runs)
+
+    @property
+    def retries(self) -> int:
+        return self._count("retries")
+
+    def rescued_by(self, retry: Retry) -> Rate:
+        """Of the runs that took this step with this engine, those that passed with it."""
+        return Rate(self._count("rescued_by", *retry), self._count("took", *retry))
+
+    def field_fixed_by_retry(self, field: str) -> Rate:
+        """Of the runs that were retried for the field, those that ended without an error in it."""
+        return Rate(self._count("fixed_for", field), self._count("retried_for", field))
+
     def fixed_by_retry(self, error_type: str) -> Rate:
         """Of the runs that were retried with such an error, those that ended without one."""
         return Rate(self._count("fixed", error_type), self._count("retried", error_type))
@@ -111,13 +179,23 @@ class Tally:
         return count(versions, RUN, self.period) - count(versions, ("unusable", when), self.period)
 
 
-@lru_cache(maxsize=32768)
-def _keys(outcome: str, trace: str) -> tuple[Key, ...]:
-    steps = traces.read(trace)
+def _keys(course: Course) -> tuple[Key, ...]:
+    steps = traces.read(course.trace)
     invented = {field for step in steps for field, kind in step.errors if kind == ErrorType.UNGROUNDED}
     caught: list[Key] = [("with_invented",), *[("invented",)] * len(invented)] if invented else []
     ends = *_end_keys("first", steps[0]), *_end_keys("last", steps[-1])
-    return (RUN, ("stage", _stage(outcome, steps)), *ends, *caught, *_retry_keys(steps))
+    stage = _stage(course.outcome, steps)
+    approved: list[Key] = [("approved",)] if course.approved else []
+    retries = _retry_keys(steps, course.retries, is_rescued=stage == "rescued")
+    return (RUN, ("stage", stage), ("end", _end(stage, course.approved)), *approved, *ends, *caught, *retries)
+
+
+def _end(stage: str, is_approved: bool) -> str:
+    if stage in {"review", "input"}:
+        return stage
+    if not is_approved:
+        return "held"
+    return "approved_at_once" if stage == "at_once" else "approved_after_retry"
 
 
 @lru_cache(maxsize=8192)
@@ -135,14 +213,31 @@ def _stage(outcome: str, steps: list[traces.Step]) -> str:
     return "input" if outcome == Status.NEEDS_INPUT else "review"
 
 
-def _retry_keys(steps: list[traces.Step]) -> Iterator[Key]:
+def causes_of(step: str) -> Set[str]:
+    """The error types that lead to such a retry. Being told of an absent value helps nobody, but a new look may."""
+    return FIXABLE if step == Step.FEEDBACK else FIXABLE | MISREADINGS
+
+
+def _retry_keys(steps: list[traces.Step], retries: Sequence[Retry], is_rescued: bool) -> Iterator[Key]:
     *retried, last = steps
-    for step in retried:
+    behind: set[str] = set()
+    for step, retry in zip(retried, retries, strict=False):
         yield ("retries",)
-        # An error that no retry can fix did not cause one.
-        yield from {("behind", field) for field, kind in step.errors if kind in FIXABLE}
+        fields = {field for field, kind in step.errors if kind in causes_of(retry.step)}
+        yield from (("behind", field) for field in fields)
+        behind |= fields
+    still_failing = {field for field, _ in last.errors}
+    for field in behind:
+        yield ("retried_for", field)
+        if last.usable and field not in still_failing:
+            yield ("fixed_for", field)
     remaining = {kind for _, kind in last.errors}
     for kind in {kind for step in retried for _, kind in step.errors}:
         yield ("retried", kind)
         if last.usable and kind not in remaining:
             yield ("fixed", kind)
+    if retries:
+        yield ("with_retries",)
+        yield from {("took", *retry) for retry in retries}
+        if is_rescued:
+            yield ("rescued_by", *retries[-1])

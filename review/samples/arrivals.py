@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import count, cycle
 
@@ -33,11 +33,24 @@ RECEIPT_WEEKS = (0, 2, 3, 5, 6, 8, 9, 11)
 # By week: whether its end date is in an annex.
 CONTRACT_WEEKS = {1: False, 4: True, 6: False, 7: False, 9: False, 10: True}
 LOCKED_WEEK = 11
+STACK_WEEK, INVOICES_IN_THE_STACK = 8, 3
+# By week: a document from a supplier that has billed us before, and its language.
+NOT_SIMPLY_TO_PAY = {
+    3: (Quirk.COPY, "en"),
+    5: (Quirk.FALSE_ACCOUNT, "es"),
+    6: (Quirk.PRO_FORMA, "es"),
+    7: (Quirk.NEW_ACCOUNT, "en"),
+    10: (Quirk.COPY, "es"),
+    11: (Quirk.FALSE_ACCOUNT, "en"),
+}
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """`kind` is the name of a built-in type. `annex` is a file that is sent later, and its name."""
+    """`kind` is the name of a built-in type. `annex` is a file that is sent later, and its name.
+
+    `stack` has the invoices of a file that holds several, in the order of its pages.
+    """
 
     at: datetime
     kind: str
@@ -45,6 +58,7 @@ class Arrival:
     data: bytes
     invoice: Invoice | None = None
     annex: tuple[bytes, str] | None = None
+    stack: tuple[Invoice, ...] = ()
 
 
 def first_monday(today: datetime) -> datetime:
@@ -66,8 +80,12 @@ class _Post:
         self.new = {language: suppliers(language, self.chance) for language in ("en", "es")}
         self.regulars = {name: cycle([next(new) for _ in range(REGULARS)]) for name, new in self.new.items()}
         self.languages = cycle(self.new)
+        # Of each language, those from earlier weeks, oldest first.
+        self.ordinary: dict[str, list[Invoice]] = {language: [] for language in self.new}
 
     def of(self, week: int) -> Iterator[Arrival]:
+        if week in NOT_SIMPLY_TO_PAY:
+            yield self.follow_up(self.moment(week), *NOT_SIMPLY_TO_PAY[week])
         quirks = [quirk for quirk, counts in QUIRKS.items() for _ in range(counts[week])]
         for quirk in quirks + [Quirk.NONE] * (INVOICES_A_WEEK - len(quirks)):
             yield self.invoice(self.moment(week), quirk)
@@ -76,6 +94,8 @@ class _Post:
         if week in CONTRACT_WEEKS:
             supplier = self.regular(list(CONTRACT_WEEKS).index(week))
             yield self.contract(self.moment(week), supplier, with_annex=CONTRACT_WEEKS[week])
+        if week == STACK_WEEK:
+            yield self.stack(self.moment(week))
         if week == LOCKED_WEEK:
             invoice = self.invented(at := self.moment(week), self.regular(0), Quirk.NONE)
             yield Arrival(at, "invoice", f"{_stem(invoice)}.pdf", pdf.draw(invoice, password="sample"))
@@ -97,9 +117,21 @@ class _Post:
         language = ONLY_IN.get(quirk) or next(self.languages)
         supplier = next((self.new if quirk in FROM_NEW_SUPPLIERS else self.regulars)[language])
         invoice = self.invented(at, supplier, quirk)
-        if supplier.style == "text" and quirk is not Quirk.LOGO:
-            return Arrival(at, "invoice", f"{_stem(invoice)}.txt", texts.invoice(invoice).encode(), invoice)
-        return Arrival(at, "invoice", f"{_stem(invoice)}.pdf", pdf.draw(invoice), invoice)
+        if quirk is Quirk.NONE:
+            self.ordinary[language].append(invoice)
+        return _as_file(at, invoice, _stem(invoice))
+
+    def follow_up(self, at: datetime, quirk: Quirk, language: str) -> Arrival:
+        earlier = self.ordinary[language].pop(0)
+        if quirk is Quirk.COPY:
+            return _as_file(at, replace(earlier, quirk=quirk), f"{_stem(earlier)}-2")
+        invoice = self.invented(at, earlier.supplier, quirk)
+        return _as_file(at, invoice, _stem(invoice))
+
+    def stack(self, at: datetime) -> Arrival:
+        invoices = tuple(self.invented(at, self.regular(turn), Quirk.NONE) for turn in range(INVOICES_IN_THE_STACK))
+        name = f"{invoices[0].supplier.words['stack_file']}-{at:%m%d}.pdf"
+        return Arrival(at, "invoice", name, pdf.draw(*invoices), stack=invoices)
 
     def receipt(self, at: datetime, supplier: Supplier) -> Arrival:
         name = f"{supplier.words['receipt_file']}-{supplier.slug}-{at:%m%d}.txt"
@@ -110,6 +142,12 @@ class _Post:
         text, annex = texts.contract(supplier, at.date(), with_annex=with_annex)
         sent_later = (annex.encode(), f"{stem}-2.txt") if annex else None
         return Arrival(at, "contract", f"{stem}.txt", text.encode(), annex=sent_later)
+
+
+def _as_file(at: datetime, invoice: Invoice, stem: str) -> Arrival:
+    if invoice.supplier.style == "text" and invoice.quirk is not Quirk.LOGO:
+        return Arrival(at, "invoice", f"{stem}.txt", texts.invoice(invoice).encode(), invoice)
+    return Arrival(at, "invoice", f"{stem}.pdf", pdf.draw(invoice), invoice)
 
 
 def _stem(invoice: Invoice) -> str:

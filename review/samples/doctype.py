@@ -3,6 +3,7 @@
 from itertools import count
 from typing import Any
 
+from reservo_site.core.messages import N_
 from review.extraction.doctypes.merge import Part
 from review.extraction.doctypes.schema import DocType, built_in
 from review.models import DocumentType, TypeVersion
@@ -13,7 +14,7 @@ NAME = "sample_invoice"
 ORDER_NUMBER: dict[str, Any] = {
     "name": "order_number",
     "kind": "text",
-    "title": "Order number",
+    "title": N_("Order number"),
     "description": "The number of our purchase order, which the supplier must quote.",
     "labels": ["Purchase order", "Order number", "PO number", "Número de pedido"],
     "required": True,

@@ -29,8 +29,16 @@ class Quirk(Enum):
     WRONG_TOTAL = auto()
     TWO_DATES = auto()
     NO_NUMBER = auto()
+    # A document that is read well, and should not simply be paid.
+    COPY = auto()
+    PRO_FORMA = auto()
+    FALSE_ACCOUNT = auto()
+    NEW_ACCOUNT = auto()
 
 
+TITLES = {Quirk.CREDIT_NOTE: "credit_note", Quirk.PRO_FORMA: "pro_forma"}
+TERMS = {Quirk.COPY: "sent_again", Quirk.FALSE_ACCOUNT: "new_account", Quirk.NEW_ACCOUNT: "new_account"}
+ACCOUNTS = {Quirk.NEW_ACCOUNT: 2, Quirk.FALSE_ACCOUNT: 3}
 UNUSUAL_LABELS = {
     Quirk.SPANISH_ORDER_LABEL: "order_number",
     Quirk.ORDER_LABEL: "order_number",
@@ -98,7 +106,15 @@ class Invoice:
 
     @property
     def title(self) -> str:
-        return self.label("credit_note" if self.quirk is Quirk.CREDIT_NOTE else "invoice")
+        return self.label(TITLES.get(self.quirk, "invoice"))
+
+    @property
+    def account(self) -> str:
+        return self.supplier.account(ACCOUNTS.get(self.quirk, 1))
+
+    @property
+    def terms(self) -> list[str]:
+        return [self.label(TERMS.get(self.quirk, "terms")), f"IBAN: {self.account}"]
 
     @property
     def details(self) -> list[Pair]:

@@ -12,16 +12,16 @@ from reservo_site import clock
 from reservo_site.accounts.models import User
 from reservo_site.core.reading import Upload
 from review.models import Document, SpotCheck, Status, TypeVersion
+from review.queries import parts
 from review.samples import doctype, reviewer
 from review.samples.arrivals import WEEKS, Arrival, arrivals, first_monday
-from review.samples.invoices import Quirk
 from review.services.pipeline import intake, processing
 from review.services.tuning import doctypes
 
 LABEL_ADDED_AFTER = timedelta(weeks=5)
 # What arrived later is left for the user.
 REVIEWED_FOR = timedelta(weeks=WEEKS - 2)
-SPOT_CHECK_EVERY = 7
+SPOT_CHECK_EVERY = 5
 HOURS_TO_REVIEW = (0.2, 0.5, 1, 2, 3, 5, 20, 24)
 Event = tuple[datetime, Callable[[], object]]
 
@@ -64,9 +64,12 @@ class _Weeks:
             return
         self.ids[index] = received.document.pk
         processing.process(received.document.pk)
+        later_parts = parts.later_part_ids(received.document.pk) if arrival.stack else []
+        for part in later_parts:
+            processing.process(part)
         # The gate draws spot checks at random. The demo draws its own, to be the same every time.
-        drawn = arrival.invoice and (index % SPOT_CHECK_EVERY == 0 or arrival.invoice.quirk is Quirk.DUE_LABEL)
-        approved = Document.objects.filter(pk=received.document.pk, status=Status.APPROVED)
+        drawn = arrival.invoice and index % SPOT_CHECK_EVERY == 0
+        approved = Document.objects.filter(pk__in=[received.document.pk, *later_parts], status=Status.APPROVED)
         approved.update(spot_check=SpotCheck.PENDING if drawn else SpotCheck.NONE)
 
     def review(self, index: int, arrival: Arrival) -> None:

@@ -20,17 +20,20 @@ LEADING, ROW = 14, 26
 PIXELS_A_POINT = 3
 
 
-def draw(invoice: Invoice, password: str | None = None) -> bytes:
+def draw(invoice: Invoice, *others: Invoice, password: str | None = None) -> bytes:
+    """Several invoices make one file, with a page for each."""
     output = BytesIO()
     canvas = Canvas(
         output, pagesize=A4, invariant=True, pageCompression=0, encrypt=password, lang=invoice.supplier.language
     )
     canvas.setTitle(f"{invoice.title} {invoice.number}")
     canvas.setAuthor(invoice.supplier.name)
-    page = _Page(canvas, invoice)
-    page.letterhead()
-    page.addresses()
-    page.footer(page.sums(page.table(310)))
+    for each in (invoice, *others):
+        page = _Page(canvas, each)
+        page.letterhead()
+        page.addresses()
+        page.footer(page.sums(page.table(310)))
+        canvas.showPage()
     canvas.save()
     return output.getvalue()
 
@@ -131,6 +134,6 @@ class _Page:
         return y + 42
 
     def footer(self, y: float) -> None:
-        self.text(LEFT, y + 44, self.invoice.label("terms"), ink=GREY)
+        self.block(LEFT, y + 44, self.invoice.terms)
         self.box(LEFT, HEIGHT - 62, RIGHT, 0.5, RULE)
         self.text(LEFT, HEIGHT - 46, self.invoice.label("notice"), 8, GREY)

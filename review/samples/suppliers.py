@@ -14,7 +14,8 @@ import yaml
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
 from django.utils.text import slugify
-from stdnum import luhn
+from stdnum import iban, luhn
+from stdnum.es import ccc
 
 Style = Literal["band", "plain", "serif", "text"]
 STYLES: tuple[Style, ...] = ("band", "plain", "serif", "band", "plain", "text")
@@ -62,6 +63,15 @@ class Supplier:
     @property
     def prices(self) -> dict[str, Decimal]:
         return {item: Decimal(str(price)) for item, price in self.words["trades"][self.trade].items()}
+
+    def account(self, number: int = 1) -> str:
+        """An IBAN with right check digits, at a bank that does not exist."""
+        digits = f"{number}{self.tax_id[-7:]}"
+        if self.language == "es":
+            country, national = "ES", f"00000000{ccc.calc_check_digits(f'{digits:0>20}')}{digits:0>10}"
+        else:
+            country, national = "GB", f"ZZZZ000000{digits}"
+        return str(iban.format(f"{country}{iban.calc_check_digits(f'{country}00{national}')}{national}"))
 
     def day(self, day: date, date_format: str = "") -> str:
         return format_date(day, date_format or self.date_format, self.words["locale"])

@@ -19,7 +19,7 @@ def invoice(invoice: Invoice) -> str:
         [f"{invoice.label('customer')}:", *supplier.words["customer"]],
         [f"{item:<34}{quantity:>10}{price:>14}{amount:>14}" for item, quantity, price, amount in invoice.table],
         [f"{label:>{PAGE - 16}}{amount:>16}" for label, amount in invoice.sums],
-        [invoice.label("terms")],
+        invoice.terms,
         [invoice.label("notice")],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

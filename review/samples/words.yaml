@@ -37,11 +37,15 @@ en:
     total: Total
     terms: Please pay by bank transfer. Thank you for your business.
     notice: Sample document. The companies are invented.
+    pro_forma: Pro forma invoice
+    sent_again: We are sending this again, in case it did not reach you.
+    new_account: Please note that our bank details have changed.
   # Labels that the sample type does not have at first.
   unusual:
     order_number: Your reference
     due_date: Settle before
   file: sample-invoice
+  stack_file: sample-post-of-the-day
   receipt: |
     {vendor}
     {street}
@@ -112,10 +116,14 @@ es:
     total: Total
     terms: Pago por transferencia bancaria. Gracias por su confianza.
     notice: Documento de muestra. Las empresas son inventadas.
+    pro_forma: Factura proforma
+    sent_again: Se la enviamos de nuevo, por si no le hubiera llegado.
+    new_account: Le informamos de que nuestros datos bancarios han cambiado.
   unusual:
     order_number: Expediente
     due_date: Abonar antes del
   file: muestra-factura
+  stack_file: muestra-correo-del-dia
   receipt: |
     {vendor}
     {street}

@@ -1,8 +1,15 @@
 from datetime import timedelta
+from decimal import Decimal
+from typing import Any
 
 from django import template
+from django.utils.formats import number_format
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from reservo_site.core.rates import Rate
+from review.metrics import drill
 from review.services import samples
 
 register = template.Library()
@@ -18,6 +25,61 @@ def duration(span: timedelta | None) -> str:
     if span >= 2 * HOUR:
         return _("%(count)s h") % {"count": round(span / HOUR)}
     return _("%(count)s min") % {"count": round(span / MINUTE)} if span >= MINUTE else _("< 1 min")
+
+
+@register.filter
+def working_time(span: timedelta | None) -> str:
+    """To the second, since a document seldom takes long."""
+    if span is None:
+        return "–"
+    minutes, seconds = divmod(round(span.total_seconds()), 60)
+    if not minutes:
+        return _("%(seconds)s s") % {"seconds": seconds}
+    return _("%(minutes)s min %(seconds)s s") % {"minutes": minutes, "seconds": seconds}
+
+
+@register.filter
+def money(amount: Decimal | None, currency: str) -> str:
+    if amount is None:
+        return "–"
+    places = 2 if amount == round(amount, 2) else 3
+    return f"{number_format(round(amount, places), places, force_grouping=True)}\xa0{currency}"
+
+
+@register.filter
+def dollars(amount: Decimal | None) -> str:
+    return money(None if amount is None else round(amount, 2), "USD")
+
+
+@register.filter
+def dollars_each(amount: Decimal | None) -> str:
+    return "–" if amount is None else f"{number_format(round(amount, 4), 4, force_grouping=True)}\xa0USD"
+
+
+@register.filter
+def failed(rate: Rate) -> int:
+    return rate.total - rate.count
+
+
+@register.filter
+def width(rate: Rate) -> str:
+    """For CSS, whatever the language."""
+    return f"{100 * (rate.value or 0):.2f}%"
+
+
+@register.simple_tag(takes_context=True)
+def counted(context: template.Context, count: int, show: str = "", field: str = "", **more: Any) -> str:
+    """A count, which opens its documents if there are any. `more` is for `drill.link`."""
+    if not count:
+        return "0"
+    link = drill.link(more.pop("selection", None) or context["report"].selection, show, field, **more)
+    return format_html('<a class="counted" href="{}">{}</a>', link, count)
+
+
+@register.simple_tag
+def documents_at(link: str, count: int) -> str:
+    words = ngettext("%(count)s document", "%(count)s documents", count) % {"count": count}
+    return format_html('<a href="{}">{}</a>', link, words)
 
 
 @register.simple_tag

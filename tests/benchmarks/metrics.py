@@ -3,7 +3,8 @@
     python -m tests.benchmarks.metrics [--runs 100000] [--keep FOLDER]
 
 The runs are drawn at random and written straight to the database: a year of them, over three types, eight versions
-and three models. Three in ten fail at first, in any field and with any error type.
+and three models, from 500 suppliers. Three in ten fail at first, in any field and with any error type, and one in
+twenty of those that pass is held.
 """
 
 import argparse
@@ -28,6 +29,8 @@ PAGES = {
     "one model, last 30 days": f"model=local&since={date.today() - timedelta(days=30)}",
     "with reruns": "reruns=1",
 }
+QUESTIONS = ["fields", "retries", "suppliers", "approvals", "holds", "effort"]
+SUPPLIERS = 500
 CODES = {"rate_format": 8, "other_label": 4, "quote_not_found": 2, "required": 3, "close_call": 3, "two_values": 1}
 MODELS = [("local", "local"), ("claude", "claude-sonnet-5-6"), ("claude", "claude-haiku-5-5")]
 
@@ -39,6 +42,7 @@ def fill(size):
 
     from reservo_site import clock
     from reservo_site.accounts.models import User
+    from review.models import Supplier
     from review.services.tuning import doctypes
 
     start, chance = timezone.now() - timedelta(days=DAYS), random.Random(0)
@@ -47,6 +51,7 @@ def fill(size):
         with clock.at(start + timedelta(days=DAYS * step / 6)):
             invoices.append(doctypes.publish(invoices[0].doc_type, None, "A change"))
     others, admin = [doctypes.live_version(name) for name in ("receipt", "contract")], User.objects.get()
+    Supplier.objects.bulk_create(Supplier(pk=pk, name=f"Supplier {pk}") for pk in range(1, SUPPLIERS + 1))
     for first in range(0, size, 2000):
         rows = {}
         for index in range(first, min(first + 2000, size)):
@@ -77,12 +82,14 @@ def _attempts(names, chance):
 
 def _rows(pk, version, at, admin, chance):
     from review.extraction.loop import status_for
-    from review.models import AttemptError, Correction, Document, Run, Sheet, traces
+    from review.models import Attempt, AttemptError, Correction, Document, Particulars, Run, Sheet, traces
 
     fields, attempts = version.doc_type.fields, _attempts(list(version.doc_type.by_name), chance)
     outcome, (engine, model) = status_for(attempts[-1]), chance.choice(MODELS)
-    reviewed = outcome != "approved" and chance.random() < 0.9
-    checked = chance.choices(["", "confirmed", "wrong"], [980, 19, 1])[0] if outcome == "approved" else ""
+    held = outcome == "approved" and chance.random() < 0.05
+    automatic = outcome == "approved" and not held
+    reviewed = held or (not automatic and chance.random() < 0.9)
+    checked = chance.choices(["", "confirmed", "wrong"], [980, 19, 1])[0] if automatic else ""
     yield Document(
         pk=pk,
         name=f"invoice-{pk}.pdf",
@@ -120,12 +127,43 @@ def _rows(pk, version, at, admin, chance):
             for place, field in enumerate(fields)
         ),
     )
+    yield Particulars(document_id=pk, supplier_id=int(SUPPLIERS * chance.random() ** 2) + 1)
+    if automatic:
+        yield _approval(pk, fields, checked, chance)
+    yield from _history(pk, at, admin, held, reviewed, chance)
     for number, errors in enumerate(attempts, 1):
+        step = "first" if number == 1 else chance.choices(["feedback", "reread_region"], [4, 1])[0]
+        yield Attempt(run_id=pk, number=number, engine=engine, step=step, reply={}, usable=True, seconds=1)
         for error in errors:
             told = error.model_dump(include={"code", "field", "received", "params"})
             yield AttemptError(run_id=pk, attempt=number, type=error.type, **told)
     for field in {error.field for error in attempts[-1]} if reviewed else ():
         yield Correction(document_id=pk, type_version=version, field=field, after="1", corrected_at=at)
+
+
+def _approval(pk, fields, checked, chance):
+    from review.models import AutoApproval, traces
+
+    kinds = [["label"], ["label", "score"], ["sum"], ["supplier"], []]
+    grounds = {field.name: kinds[(place + (chance.random() < 0.2)) % 5] for place, field in enumerate(fields[:10])}
+    wrong = dict([chance.choice(list(grounds.items()))]) if checked == "wrong" else {}
+    return AutoApproval(
+        run_id=pk,
+        grounds=traces.write_grounds(grounds),
+        spot_checked=bool(checked),
+        found_wrong_by="spot_check" if wrong else "",
+        wrong_values=traces.write_grounds(wrong),
+    )
+
+
+def _history(pk, at, admin, held, reviewed, chance):
+    from review.models import Hold, Sitting
+
+    if held:
+        rule, currency = chance.choice(["duplicate", "account_changed", "over_limit"]), chance.choice(["EUR", "GBP"])
+        yield Hold(document_id=pk, rule=rule, raised_at=at, amount=chance.randrange(1, 9000), currency=currency)
+    if reviewed:
+        yield Sitting(document_id=pk, user=admin, started_at=at, ended_at=at + timedelta(seconds=chance.randrange(200)))
 
 
 def cpu_seconds(process):
@@ -153,12 +191,13 @@ def pages(folder, runs):
             fill_it = site.spawn("shell", "--no-imports", "-c", f"import tests.benchmarks.metrics as m; m.fill({runs})")
             assert fill_it.wait() == 0
         analyst = Reviewer(site.url, "admin")
-        assert analyst.go("first", "/metrics/") and re.search(rf"\d of {runs}</a>", analyst.page)
+        assert analyst.go("first", "/metrics/") and re.search(rf"\d</a> of {runs}", analyst.page)
         print(f"{runs} runs; the first request took {analyst.seconds['first'][0] * 1000:.0f} ms. Then, of {SAMPLES}:")
-        for name, query in PAGES.items():
+        paths = {name: f"/metrics/?{query}" for name, query in PAGES.items()}
+        for name, path in (paths | {name: f"/metrics/{name}/" for name in QUESTIONS}).items():
             before = cpu_seconds(server.pid)
             for _ in range(SAMPLES):
-                assert analyst.go(name, f"/metrics/?{query}")
+                assert analyst.go(name, path)
             cpu, seconds = (cpu_seconds(server.pid) - before) * 1000 / SAMPLES, analyst.seconds[name]
             median = statistics.median(seconds) * 1000
             print(f"  {name}: median {median:.0f} ms, 95th percentile {percentile(seconds):.0f} ms, CPU {cpu:.0f} ms")

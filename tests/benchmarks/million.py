@@ -28,6 +28,7 @@ PAGES = [
     "/metrics/",
     "/metrics/?type=invoice&field=vat_rate",
     f"/metrics/?model=local&since={date.today() - timedelta(days=30)}",
+    *(f"/metrics/{name}/" for name in ("fields", "retries", "suppliers", "approvals", "holds", "effort")),
 ]
 
 
@@ -36,19 +37,24 @@ def fill():
     from django.db import connection, transaction
 
     from reservo_site.accounts.models import User
-    from review.models import AttemptError, Correction, Document, Run
+    from review import models
     from tests.benchmarks import metrics
 
     User.objects.create_user("admin", role="admin")
     metrics.fill(DRAWN)
     # A copy's document and run have the same id.
     new_id = f"{DRAWN} + ({{}} - 1) * {COPIES - 1} + copy"
-    document, run = new_id.format("id"), new_id.format("run_id")
+    document, run, owner = (new_id.format(column) for column in ("id", "run_id", "document_id"))
     changes = {
-        Document: {"id": document, "digest": f"printf('%064d', {document})"},
-        Run: {"id": document, "document_id": document},
-        AttemptError: {"id": "NULL", "run_id": run},
-        Correction: {"id": "NULL", "document_id": new_id.format("document_id")},
+        models.Document: {"id": document, "digest": f"printf('%064d', {document})"},
+        models.Run: {"id": document, "document_id": document},
+        models.Attempt: {"id": "NULL", "run_id": run},
+        models.AttemptError: {"id": "NULL", "run_id": run},
+        models.AutoApproval: {"run_id": run},
+        models.Particulars: {"document_id": owner},
+        models.Correction: {"id": "NULL", "document_id": owner},
+        models.Hold: {"id": "NULL", "document_id": owner},
+        models.Sitting: {"id": "NULL", "document_id": owner},
     }
     copies = f"WITH RECURSIVE copies(copy) AS (SELECT 1 UNION SELECT copy + 1 FROM copies WHERE copy < {COPIES - 1})"
     with connection.constraint_checks_disabled(), transaction.atomic(), connection.cursor() as cursor:

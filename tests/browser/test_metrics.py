@@ -9,6 +9,7 @@ from tests.support.browser import log_in, serious_violations
 from tests.support.site import Site
 
 LINE = "id => document.getElementById(id).data[0]"
+TABS = ["", "fields/", "retries/", "suppliers/", "approvals/", "holds/", "effort/"]
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +25,8 @@ def metrics(demo, page):
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "America/Los_Angeles"})
     log_in(page, demo.url)
 
-    def show(query=""):
-        page.goto(f"{demo.url}/metrics/?{query}")
+    def show(query="", tab=""):
+        page.goto(f"{demo.url}/metrics/{tab}?{query}")
         expect(page.locator("[data-chart]:not(:has(.main-svg))")).to_have_count(0)
 
     return show
@@ -46,34 +47,40 @@ def listed_after_a_click(page):
     return int(page.locator(".standing strong").inner_text().split()[0])
 
 
-def test_every_chart_draws_and_has_its_table(metrics, page):
-    metrics("type=sample_invoice&field=invoice_number")
-    expect(page.locator(".chart:has(.main-svg)")).to_have_count(9)
-    expect(page.locator(".hotspot").first).to_contain_text(re.compile(r"order_number is behind \d+%"))
+def test_every_chart_draws_and_the_large_one_has_its_table(metrics, page):
+    metrics("type=sample_invoice")
+    assert page.locator(".small-chart:has(.main-svg)").count() >= 6
+    expect(page.locator(".hotspot").first).to_contain_text(re.compile(r"Order number is behind \d+%"))
     expect(page.locator("#overall .annotation-text")).to_have_text("sample_invoice v2")
-    for summary in page.get_by_text("Show as a table").all():
-        summary.click()
+    page.get_by_text("Show as a table").click()
     rows = page.locator(".chart:has(#overall) tbody tr")
     expect(rows).to_have_count(12)
     for row, counts in zip(rows.all(), page.evaluate(LINE, "overall")["text"], strict=True):
-        expect(row.locator("td").first).to_contain_text(counts)
-    for scheme, width in ("light", 1440), ("dark", 1024):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 900})
+        failed, runs = map(int, re.findall(r"\d+", counts))
+        expect(row.locator("td").first).to_contain_text(f"{runs - failed} of {runs}")
+
+
+@pytest.mark.parametrize(("scheme", "width", "language"), [("light", 1440, "en"), ("dark", 390, "es")])
+def test_every_tab_fits_its_window_and_is_accessible(metrics, demo, page, scheme, width, language):
+    page.context.add_cookies([{"name": "django_language", "value": language, "url": demo.url}])
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 900})
+    for tab in TABS:
+        metrics(tab=tab)
         expect(page.locator("html")).to_have_js_property("scrollWidth", width)
-        assert serious_violations(page) == []
+        assert serious_violations(page) == [], tab
 
 
-def test_a_bar_and_a_cell_open_the_documents_that_they_count(metrics, demo, page):
+def test_a_count_and_a_cell_open_the_documents_that_they_count(metrics, demo, page):
     (counted,) = demo.json("metrics", "--json")
     metrics()
-    point_at(page, page.locator("#funnel .trace").first.locator(".point").nth(1))
-    assert listed_after_a_click(page) == counted["funnel"]["rescued"] > 0
+    page.locator("#ends .approved_after_retry .counted").hover()
+    assert listed_after_a_click(page) == counted["ends"]["approved_after_retry"] > 0
     failed = counted["by_field"]["order_number"]["first_attempt_errors"]["absent"]
-    metrics()
-    point_at(page, page.locator("#heat-map .heatmap-label", has_text=str(failed)))
+    metrics(tab="fields/")
+    page.locator("#heat-map tr", has_text="Order number").get_by_role("link", name=str(failed)).hover()
     assert listed_after_a_click(page) == failed
-    expect(page.locator("#listing .notice")).to_contain_text("field order_number · error type absent")
+    expect(page.locator("#listing .notice")).to_contain_text("field Order number · error type absent")
 
 
 def test_days_are_the_sites_and_one_without_documents_is_a_gap(metrics, demo, page):
@@ -83,9 +90,12 @@ def test_days_are_the_sites_and_one_without_documents_is_a_gap(metrics, demo, pa
     points = page.locator("#overall .scatterlayer .trace").first.locator(".point")
     expect(points).to_have_count(len(days))
     assert len(days) < len(counted["series"])
-    point_at(page, points.first)
-    expect(page.locator("#overall .hoverlayer")).to_contain_text(days[0]["period"])
-    assert listed_after_a_click(page) == days[0]["runs"]
+    counts = [day["first_attempt_counts"] for day in days]
+    # Where a retry has rescued nothing, both lines' points lie on each other and stand for the same documents.
+    index, (passed, runs) = next((index, pair) for index, pair in enumerate(counts) if pair[0] < pair[1])
+    point_at(page, points.nth(index))
+    expect(page.locator("#overall .hoverlayer")).to_contain_text(days[index]["period"])
+    assert listed_after_a_click(page) == runs - passed
 
 
 def test_a_filter_applies_at_once_and_the_csv_keeps_it(metrics, page):

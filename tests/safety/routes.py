@@ -86,6 +86,12 @@ REVIEWERS_AND_ADMINS = """
 ANALYSTS_AND_ADMINS = """
     GET /metrics/
     GET /metrics/metrics.csv
+    GET /metrics/fields/
+    GET /metrics/retries/
+    GET /metrics/suppliers/
+    GET /metrics/approvals/
+    GET /metrics/holds/
+    GET /metrics/effort/
     GET /findings/report/
     GET /findings/report/pattern/
     GET /api/v1/metrics
@@ -128,6 +134,11 @@ ADMINS = """
     GET,POST /doctypes/<name>/fields/<table>/columns/add-column/
     GET,POST /doctypes/<name>/fields/<table>/columns/<field>/
     GET,POST /doctypes/<name>/fields/<table>/columns/<field>/suggestions/
+    GET,POST /doctypes/<name>/examples/
+    POST /doctypes/<name>/examples/describe/
+    GET,POST /doctypes/<name>/examples/<number>/
+    POST /doctypes/<name>/examples/<number>/remove/
+    GET /doctypes/<name>/examples/<number>/pages/<position>.jpg
     GET /doctypes/<name>/rules/
     GET,POST /doctypes/<name>/rules/add-rule/
     POST /doctypes/<name>/rules/try-check/

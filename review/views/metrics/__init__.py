@@ -1,1 +1,1 @@
-"""The metrics page. `review.metrics` counts what it shows."""
+"""The metrics pages, one for each question. `review.metrics` counts what they show."""

@@ -1,9 +1,10 @@
-"""The page's charts. Every point, bar and cell leads to the documents that it counts."""
+"""The charts of pass rates over time. Every point leads to the documents that it names."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from math import floor
+from typing import Any
 from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
@@ -11,19 +12,28 @@ from django.utils.translation import gettext as _
 from reservo_site import charts
 from reservo_site.charts import Chart
 from reservo_site.core.rates import Rate
-from reservo_site.templatetags.site import percent
-from review.extraction.errors import FIXABLE, ErrorType
+from review.extraction.errors import OF_READING
 from review.metrics import counting, drill, names
 from review.metrics.report import Report
 from review.metrics.selection import day_of
-from review.metrics.tallies import STAGES, WHENS, When
+from review.metrics.tallies import WHENS, Tally, When
 
-MOST_LINES = 5
-MOST_ROWS = 12
-ROW_HEIGHT = 34
-STAGE_COLOURS = ["var(--series-1)", "var(--series-2)", "var(--series-3)", "var(--series-8)"]
-# A series' rates, and the parameters that lead to the documents behind them.
-Line = tuple[Sequence[Rate], Mapping[str, str]]
+LARGE_HEIGHT, SMALL_HEIGHT = 264, 116
+# A pass rate in a tally, at the first attempt or the last.
+Measure = Callable[[Tally, When], Rate]
+
+
+@dataclass(frozen=True)
+class Course:
+    """The two pass rates of everything, of a field or of an error type. With a single period there is no chart."""
+
+    title: str
+    first: Rate
+    last: Rate
+    chart: Chart | None
+    field: str = ""
+    error_type: str = ""
+    meaning: str = ""
 
 
 class Figures:
@@ -31,167 +41,113 @@ class Figures:
         self.report, self.whole, self.selection = report, report.whole, report.selection
         self.markers = [(day_of(version.published_at), str(version)) for version in report.published]
         self.links = {period: self._link(period) for period in report.periods}
+        self.whens = {when: str(names.WHENS[when]) for when in WHENS}
 
     def _link(self, period: date) -> str:
         since, until = self.report.days_of(period)
         return drill.link(replace(self.selection, since=since, until=until))
 
-    def overall(self) -> Chart:
-        lines: dict[str, Line] = {
-            str(names.WHENS[when]): ([t.passed(when) for t in self.report.series], {}) for when in WHENS
-        }
-        return self._over_time(
-            "overall", _("Pass rate"), lines, _("The space between the lines is what retries rescue.")
-        )
+    def failing_fields(self) -> list[str]:
+        """The worst first."""
+        failures = {name: self._failures(_of_field(name)) for name in self.whole.fields}
+        return sorted((name for name in failures if any(failures[name])), key=failures.__getitem__, reverse=True)
 
-    def one_field(self, name: str) -> Chart:
-        lines: dict[str, Line] = {
-            str(names.WHENS[when]): (
-                [tally.field_passed(when, name) for tally in self.report.series],
-                {"show": when, "on_field": name},
-            )
-            for when in WHENS
-        }
+    def seen_error_types(self) -> list[str]:
+        """The worst first."""
+        failures = {kind.value: self._failures(_of_error_type(kind)) for kind in OF_READING}
+        return sorted((kind for kind in failures if any(failures[kind])), key=failures.__getitem__, reverse=True)
+
+    def _failures(self, measure: Measure) -> list[int]:
+        return [rate.total - rate.count for rate in (measure(self.whole, when) for when in WHENS)]
+
+    def overall(self) -> Course:
+        note = _("The space between the lines is what retries rescue.")
+        return self._course("overall", _("Pass rate"), Tally.passed, note=note)
+
+    def one_field(self, name: str) -> Course:
         absent = counting.absences_over_time(self.selection, self.report.types, self.report.periods, name)
-        lines[_("Absent")] = absent, {"show": "absent", "on_field": name}
         note = _("A pass rate that rises together with absence may only mean that the engine has stopped answering.")
-        return self._over_time("field", _("Pass rate and absence of %(name)s") % {"name": name}, lines, note)
+        return self._course("field", _("Pass rate and absence"), _of_field(name), name, absent=absent, note=note)
 
-    def by_field(self) -> list[Chart]:
-        failing = self._failing_fields()
-        titles = _("By field, first attempt"), _("By field, after retries")
-        note = _("The fields that fail most often.") if len(failing) > MOST_LINES else _("The fields that have failed.")
+    def one_error_type(self, kind: str) -> Course:
+        note = _("Runs without an error of that type.")
+        return self._course("error-type", _("Pass rate"), _of_error_type(kind), error_type=kind, note=note)
 
-        def line(when: When, name: str) -> Line:
-            return [tally.field_passed(when, name) for tally in self.report.series], {"show": when, "on_field": name}
+    def by_field(self, fields: Sequence[str]) -> list[Course]:
+        small = self._small([_of_field(name) for name in fields])
+        titles = self.report.titles
+        return [self._course(f"field-{name}", titles[name], _of_field(name), name, **small) for name in fields]
 
-        return self._pair("fields", titles, {name: name for name in failing[:MOST_LINES]}, line, note)
-
-    def by_error_type(self) -> list[Chart]:
-        titles = _("By error type, first attempt"), _("By error type, after retries")
-        kinds = {str(names.ERROR_TYPES[kind]): kind for kind in self._seen_error_types()}
-
-        def line(when: When, kind: str) -> Line:
-            return [tally.passed(when, kind) for tally in self.report.series], {"show": when, "error_type": kind}
-
-        return self._pair("error-types", titles, kinds, line, _("Runs without an error of that type."))
-
-    def funnel(self) -> Chart:
-        links = {stage: drill.link(self.selection, stage) for stage in STAGES}
-        bars = {str(names.STAGES[stage]): (self.whole.stage(stage), links[stage]) for stage in STAGES}
-        note = _("What the loop did. A person's decision changes none of it.")
-        return _bars("funnel", _("Where documents end up"), [_("Outcome"), _("Runs")], bars, STAGE_COLOURS, note, 300)
-
-    def retries(self) -> Chart | None:
-        rates = {kind: self.whole.fixed_by_retry(kind) for kind in ErrorType if kind in FIXABLE}
-        bars = {
-            str(names.ERROR_TYPES[kind]): (rate, drill.link(self.selection, "retried", error_type=kind))
-            for kind, rate in rates.items()
-            if rate.total
-        }
-        title, columns = _("How often a retry fixes an error"), [_("Error type"), _("Fixed")]
-        note = _("Of the runs that were retried for it. Other error types are never retried.")
-        return _bars("retries", title, columns, bars, STAGE_COLOURS[1], note, 60 + 50 * len(bars)) if bars else None
-
-    def heat_map(self) -> Chart | None:
-        fields = [name for name in self._failing_fields() if self.whole.behind_failures(name).count]
-        kinds = [kind for kind in ErrorType if any(self.whole.field_failed_with(f, kind).count for f in fields)]
-        if not fields:
-            return None
-        rates = [[self.whole.field_failed_with(name, kind) for kind in kinds] for name in fields]
-        shown, headings = fields[:MOST_ROWS], [str(names.ERROR_TYPES[kind]) for kind in kinds]
-        links = [[drill.link(self.selection, "first", name, kind) for kind in kinds] for name in shown]
-        figure = charts.plain_figure(
-            [_cells(rates[:MOST_ROWS]) | {"x": headings, "y": shown, "customdata": links}],
-            height=50 + ROW_HEIGHT * len(shown),
-            xaxis={"side": "top", "showgrid": False, "showline": False, "type": "category"},
-            yaxis={"autorange": "reversed", "showgrid": False, "showline": False, "type": "category"},
-        )
-        rows = [[name, *row] for name, row in zip(fields, rates, strict=True)]
-        note = _("First attempts that had this error in this field.")
-        row_links = [drill.link(self.selection, "first", name) for name in fields]
-        return Chart("heat-map", _("Errors by field and type"), figure, [_("Field"), *headings], rows, note, row_links)
-
-    def _failing_fields(self) -> list[str]:
-        def failures(name: str) -> list[int]:
-            return [rate.total - rate.count for rate in (self.whole.field_passed(when, name) for when in WHENS)]
-
-        return sorted((name for name in self.whole.fields if any(failures(name))), key=failures, reverse=True)
-
-    def _seen_error_types(self) -> list[str]:
-        seen = [kind for kind in ErrorType if any(self.whole.passed(w, kind).count < self.whole.runs for w in WHENS)]
-        return sorted(seen, key=lambda kind: self.whole.passed("first", kind).count)
-
-    def _pair(
-        self, id: str, titles: Sequence[str], keys: Mapping[str, str], line: Callable[[When, str], Line], note: str
-    ) -> list[Chart]:
-        """The first attempt and the last, on one scale that leaves out the empty lower part."""
-        sides = [{name: line(when, key) for name, key in keys.items()} for when in WHENS] if keys else []
-        values = (rate.value for side in sides for rates, _params in side.values() for rate in rates)
-        lowest = min(0.9, floor(min((value for value in values if value is not None), default=0) * 10) / 10)
+    def by_error_type(self) -> list[Course]:
+        kinds = self.seen_error_types()
+        small = self._small([_of_error_type(kind) for kind in kinds])
         return [
-            self._over_time(f"{id}-{when}", title, side, note, lowest)
-            for when, title, side in zip(WHENS, titles, sides, strict=False)
+            self._course(f"error-{kind}", str(names.ERROR_TYPES[kind]), _of_error_type(kind), "", kind, **small)
+            for kind in kinds
         ]
 
-    def _over_time(self, id: str, title: str, lines: Mapping[str, Line], note: str, lowest: float = 0) -> Chart:
-        ends = {name: f"&{urlencode(params)}" if params else "" for name, (_rates, params) in lines.items()}
+    def _small(self, measures: Sequence[Measure]) -> dict[str, Any]:
+        """Small charts that stand together share one scale, which leaves out the empty lower part."""
+        rates = (measure(tally, when) for measure in measures for tally in self.report.series for when in WHENS)
+        lowest = min((rate.count / rate.total for rate in rates if rate.total), default=0)
+        return {"floor": min(0.9, floor(lowest * 10) / 10), "height": SMALL_HEIGHT, "is_small": True}
+
+    def _course(
+        self,
+        id: str,
+        title: str,
+        measure: Measure,
+        field: str = "",
+        error_type: str = "",
+        absent: Sequence[Rate] = (),
+        **looks: Any,
+    ) -> Course:
+        chart = None
+        if len(self.report.periods) > 1:
+            lines = {when: [measure(tally, when) for tally in self.report.series] for when in WHENS}
+            about = {name: value for name, value in [("on_field", field), ("error_type", error_type)] if value}
+            chart = self._chart(id, title, lines, absent, about, {"height": LARGE_HEIGHT} | looks)
+        first, last = (measure(self.whole, when) for when in WHENS)
+        return Course(title, first, last, chart, field, error_type, str(names.ERROR_MEANINGS.get(error_type, "")))
+
+    def _chart(
+        self,
+        id: str,
+        title: str,
+        lines: Mapping[When, Sequence[Rate]],
+        absent: Sequence[Rate],
+        about: Mapping[str, str],
+        looks: Mapping[str, Any],
+    ) -> Chart:
+        """A point of a pass rate opens the documents that failed, and one of absence those without the field."""
+        series = {self.whens[when]: rates for when, rates in lines.items()}
+        shows: dict[str, str] = {self.whens[when]: when for when in lines}
+        if absent:
+            series[_("Absent")], shows[_("Absent")] = absent, "absent"
+        ends = {name: f"&{urlencode({'show': show, **about})}" for name, show in shows.items()}
+        of, failed_of = _("%(count)s of %(total)s"), _("%(count)s of %(total)s failed")
+
+        def in_words(name: str, rate: Rate) -> str:
+            if shows[name] == "absent":
+                return of % {"count": rate.count, "total": rate.total}
+            return failed_of % {"count": rate.total - rate.count, "total": rate.total}
+
         return charts.rates_over_time(
             id,
             title,
             self.report.periods,
-            {name: rates for name, (rates, _params) in lines.items()},
+            series,
             markers=self.markers,
             link=lambda name, period: self.links[period] + ends[name],
             row_link=self.links.__getitem__,
-            note=note,
-            floor=lowest,
+            in_words=in_words,
+            **looks,
         )
 
 
-def _in_words(rate: Rate) -> str:
-    return f"{percent(rate.value)} ({_('%(count)s of %(total)s') % {'count': rate.count, 'total': rate.total}})"
+def _of_field(name: str) -> Measure:
+    return lambda tally, when: tally.field_passed(when, name)
 
 
-def _cells(rates: Sequence[Sequence[Rate]]) -> dict[str, object]:
-    return {
-        "type": "heatmap",
-        "z": [[rate.count for rate in row] for row in rates],
-        "text": [[str(rate.count or "") for rate in row] for row in rates],
-        "hovertext": [[_in_words(rate) for rate in row] for row in rates],
-        "hovertemplate": "%{y} · %{x}: %{hovertext}<extra></extra>",
-        "texttemplate": "%{text}",
-        "textfont": {"color": "var(--text)", "size": 12},
-        "colorscale": [[0, "var(--canvas)"], [1e-9, "var(--accent-soft)"], [1, "var(--heat)"]],
-        "zmin": 0,
-        "showscale": False,
-        "xgap": 3,
-        "ygap": 3,
-    }
-
-
-def _bars(
-    id: str,
-    title: str,
-    columns: Sequence[str],
-    bars: Mapping[str, tuple[Rate, str]],
-    colours: str | Sequence[str],
-    note: str,
-    height: int,
-) -> Chart:
-    """Each bar lies on a track of 100%, which is also what takes a click on a short one."""
-    rates, links = zip(*bars.values(), strict=True)
-    shared = {"type": "bar", "orientation": "h", "y": list(bars), "customdata": links, "width": 0.55}
-    track = shared | {"x": [1] * len(bars), "marker": {"color": "var(--sunken)"}, "hoverinfo": "none"}
-    track |= {"text": [f" {_in_words(rate)}" for rate in rates], "textposition": "outside", "cliponaxis": False}
-    bar = shared | {"x": [rate.value for rate in rates], "marker": {"color": colours}, "hoverinfo": "none"}
-    figure = charts.plain_figure(
-        [track | {"textfont": {"color": "var(--text)"}, "constraintext": "none"}, bar],
-        height=height,
-        barmode="overlay",
-        showlegend=False,
-        margin={"r": 40 + 6 * max(len(_in_words(rate)) for rate in rates), "t": 12},
-        xaxis={"range": [0, 1], "visible": False},
-        yaxis={"autorange": "reversed", "showgrid": False, "showline": False, "ticksuffix": "  "},
-    )
-    return Chart(id, title, figure, columns, [[name, rate] for name, (rate, _link) in bars.items()], note, links)
+def _of_error_type(kind: str) -> Measure:
+    return lambda tally, when: tally.passed(when, kind)

@@ -4,9 +4,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from review.metrics import counting, names
-from review.metrics.report import Report
 from review.metrics.selection import Selection
 from review.models import DocumentType
+
+USUAL = ("type", "since", "until")
 
 
 class Filters(forms.Form):
@@ -23,16 +24,28 @@ class Filters(forms.Form):
     by = forms.ChoiceField(label=_("By"), choices=[("", _("Best fit")), *names.PERIODS.items()])
     reruns = forms.BooleanField(label=_("Include reruns"))
 
-    def __init__(self, selection: Selection, by: str, report: Report | None) -> None:
+    def __init__(self, selection: Selection, by: str) -> None:
         super().__init__(initial=vars(selection) | {"by": by})
         types = dict(DocumentType.objects.exclude(live=None).values_list("name", "live__number"))
-        narrowed = selection != Selection(reruns=selection.reruns)
-        used = counting.engines_used() if narrowed or not report else list(report.usage.spending)
+        used = counting.engines_used()
         self._offer("type", list(types))
         self._offer("version", list(range(types.get(selection.type, 0), 0, -1)))
         self._offer("engine", sorted({selection.engine, *(engine for engine, _model in used)} - {""}))
         self._offer("model", sorted({selection.model, *(model for _engine, model in used)} - {""}))
         self.fields["version"].disabled = not selection.type
+
+    @property
+    def usual(self) -> list[forms.BoundField]:
+        return [self[name] for name in USUAL]
+
+    @property
+    def others(self) -> list[forms.BoundField]:
+        """These are folded away."""
+        return [field for field in self if field.name not in USUAL]
+
+    @property
+    def others_in_use(self) -> int:
+        return sum(bool(field.value()) for field in self.others)
 
     def _offer(self, name: str, values: list[Any]) -> None:
         field = self.fields[name]

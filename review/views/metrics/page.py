@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBadRequest, QueryDict
@@ -10,65 +8,44 @@ from django.views.decorators.http import require_safe
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
-from reservo_site.core.rates import Rate
-from review.metrics import drill, fields, names, run_table, shapes
-from review.metrics.diagnosis import diagnose
+from review.metrics import run_table, shapes
 from review.metrics.report import Report
 from review.metrics.selection import Selection
-from review.metrics.tallies import WHENS
-from review.views.metrics.charts import Figures
+from review.views.metrics import overview
 from review.views.metrics.forms import Filters
+from review.views.metrics.questions import OVERVIEW, QUESTIONS
 
-FIELDS_SHOWN = 10
-VERSIONS_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class FieldRow:
-    name: str
-    selection: Selection
-    rates: fields.FieldRates
-
-    @property
-    def cells(self) -> Iterator[tuple[Rate, str]]:
-        """Each rate, and a link if there are documents to see."""
-        for show, rate in vars(self.rates).items():
-            documents = rate.total - rate.count if show in WHENS else rate.count
-            yield rate, drill.link(self.selection, show, self.name) if documents else ""
-
-    @property
-    def trouble(self) -> tuple[int, int]:
-        return (
-            self.rates.first.total - self.rates.first.count + self.rates.corrected.count,
-            self.rates.absent.count,
-        )
+# The parameters that turn the overview into the page of one field or one error type.
+FOCUSES = {"field": overview.one_field, "error_type": overview.one_error_type}
 
 
 @requires(Ability.ANALYSE)
 @require_safe
 @run_table.held_still()
-def page(request: UserRequest) -> HttpResponse:
+def page(request: UserRequest, question: str) -> HttpResponse:
     if (params := _after_a_change_of_type(request.GET)) is not None:
         return redirect(f"{request.path}?{params.urlencode()}")
     by = request.GET.get("by", "")
+    tabs = [("/metrics/" if name == OVERVIEW else f"/metrics/{name}/", each.title) for name, each in QUESTIONS.items()]
     try:
         report = Report(Selection.parse(request.GET), by)
     except Problem as problem:
-        context = {"problem": problem.message, "filters": Filters(Selection(), "", None), "filtered": True}
-        return render(request, "metrics/page.html", context, status=400)
+        refusal = {"problem": problem.message, "filters": Filters(Selection(), ""), "filtered": True, "tabs": tabs}
+        return render(request, "metrics/frame.html", refusal, status=400)
     selection = report.selection
-    context = {
+    context: dict[str, Any] = {
         "report": report,
-        "filters": Filters(selection, by, report),
+        "tabs": tabs,
+        "filters": Filters(selection, by),
         "filtered": selection != Selection(),
         "query": selection.query(by=by),
-        "documents": drill.link(selection),
-        "failures": [(names.FAILURES.get(code, code), count) for code, count in report.usage.failures.most_common()],
-        "spending": sorted(report.usage.spending.items()),
     }
-    if report.whole.runs:
-        context |= _results(report, request.GET.get("field", ""))
-    return render(request, "metrics/page.html", context)
+    if not (report.whole.runs or QUESTIONS[question].without_runs):
+        return render(request, "metrics/empty.html", context)
+    for name, focus in FOCUSES.items():
+        if question == OVERVIEW and (value := request.GET.get(name)):
+            return render(request, "metrics/focus.html", context | focus(report, value) | {"kept": {name: value}})
+    return render(request, f"metrics/{question}.html", context | QUESTIONS[question].context(report))
 
 
 def _after_a_change_of_type(sent: QueryDict) -> QueryDict | None:
@@ -79,34 +56,6 @@ def _after_a_change_of_type(sent: QueryDict) -> QueryDict | None:
     params = QueryDict(mutable=True)
     params.update({name: str(value) for name, value in sent.items() if value and name not in dropped})
     return params
-
-
-def _results(report: Report, field: str) -> dict[str, Any]:
-    figures, rows = Figures(report), sorted(_field_rows(report), key=lambda row: row.trouble, reverse=True)
-    results = {
-        "first": report.whole.passed("first"),
-        "last": report.whole.passed("last"),
-        "diagnoses": diagnose(report),
-        "overall": figures.overall(),
-        "published": [(version, *report.around(version)) for version in report.published[::-1][:VERSIONS_SHOWN]],
-        "funnel": figures.funnel(),
-        "causes": [chart for chart in (figures.heat_map(), figures.retries()) if chart],
-        "trends": [*figures.by_field(), *figures.by_error_type()],
-        "rows": rows[:FIELDS_SHOWN],
-        "more_rows": rows[FIELDS_SHOWN:],
-        "field": field,
-    }
-    if field in report.fields:
-        errors = [(each.example.render(_), each) for each in fields.common_errors(report.selection, field)]
-        results["focus"] = {"chart": figures.one_field(field), "rates": report.fields[field], "errors": errors}
-    return results
-
-
-def _field_rows(report: Report) -> Iterator[FieldRow]:
-    for name, tally in report.by_type.items():
-        answered = dict.fromkeys(field.name for pk in tally.versions for field in report.types[pk].answered_fields)
-        for field, rates in fields.rates_of(answered, tally, report.absences, report.reviews.of(name)).items():
-            yield FieldRow(field, replace(report.selection, type=name), rates)
 
 
 @requires(Ability.ANALYSE)

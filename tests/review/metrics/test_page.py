@@ -51,8 +51,10 @@ def command(monkeypatch, prepared):
 
 def charts_of(response):
     context = response.context
-    found = [context["overall"], context["funnel"], *context["causes"], *context["trends"]]
-    return {chart.id: chart for chart in found + ([context["focus"]["chart"]] if "focus" in context else [])}
+    if "course" in context and "overall" not in context:
+        return {context["course"].chart.id: context["course"].chart}
+    courses = [context["overall"], *context["by_field"], *context["by_error_type"]]
+    return {course.chart.id: course.chart for course in courses}
 
 
 def letters(ten, link):
@@ -60,35 +62,37 @@ def letters(ten, link):
     return "".join(letter for letter, document in ten.items() if document in documents)
 
 
-def test_every_figure_is_valid_and_has_a_table(ten, get):
-    response = get("field=rate&by=week")
+def test_the_overview_charts_each_failing_field_and_error_type_worst_first(ten, get):
+    response = get("by=week")
     found = charts_of(response)
-    assert len(found) == response.text.count("Show as a table") == 9
-    assert all(go.Figure(chart.spec).data and chart.rows for chart in found.values())
-    assert found["overall"].spec["data"][0]["y"] == [0.4, None, 0.2]
-    assert "3 of 10 · 95% interval 11%–60%" in strip_tags(response.text)
+    assert list(found)[:4] == ["overall", "field-amount", "field-rate", "field-limit"]
+    assert next(id for id in found if id.startswith("error-")) == "error-format"
+    assert all(len(go.Figure(chart.spec).data) == 2 for chart in found.values())
+    assert [line["y"] for line in found["overall"].spec["data"]] == [[0.4, None, 0.2], [0.8, None, 0.4]]
+    assert "3 of 10 · 95% interval 11%–60%" in " ".join(strip_tags(response.text).split())
 
 
-def test_points_bars_and_cells_lead_to_their_documents(ten, get):
-    found = {id: chart.spec["data"] for id, chart in charts_of(get("field=rate&by=week")).items()}
+def test_one_day_of_runs_is_shown_without_a_chart(read, get):
+    read(2, PERCENT, OK)
+    response = get()
+    assert "data-chart" not in response.text and "These runs fall in one period" in response.text
 
-    def behind(links):
-        return [letters(ten, link) for link in links]
 
-    assert behind(found["overall"][0]["customdata"]) == ["abcde", "", "fghij"]
-    assert behind(found["funnel"][0]["customdata"]) == ["abj", "cdh", "efi", "g"]
-    assert behind(found["retries"][0]["customdata"]) == ["cd", "h", "i", "e"]
-    assert behind(found["fields-last"][0]["customdata"]) == ["e", "", "fi"]
-    assert [behind(line["customdata"])[0] for line in found["field"]] == ["cd", "", "b"]
-    (cells,) = found["heat-map"]
-    assert (cells["y"], behind(cells["customdata"][0])) == (["amount", "rate", "limit"], ["", "i", "e", "f", ""])
-    assert [[len(each) for each in behind(row)] for row in cells["customdata"]] == cells["z"]
+def test_a_point_leads_to_the_documents_that_failed(ten, get):
+    def behind(chart):
+        return [[letters(ten, link) for link in line["customdata"]] for line in chart.spec["data"]]
+
+    found = charts_of(get("by=week"))
+    assert behind(found["overall"]) == [["cde", "", "fghi"], ["e", "", "fgi"]]
+    assert behind(found["field-amount"]) == [["e", "", "fi"], ["e", "", "fi"]]
+    assert behind(found["error-format"]) == [["cd", "", ""], ["", "", ""]]
+    assert [line[0] for line in behind(charts_of(get("field=rate&by=week"))["field"])] == ["cd", "", "b"]
 
 
 def test_a_points_link_keeps_the_filters(ten, get):
-    link = charts_of(get("type=claim&since=2026-03-17&by=week"))["overall"].links[0]
-    assert letters(ten, link) == "hi"
-    assert documents_for(QueryDict(urlsplit(link).query))[1].endswith("claim · 2026-03-17 to 2026-03-22")
+    links = charts_of(get("type=claim&since=2026-03-03&by=week"))["overall"].links
+    assert [letters(ten, link) for link in links] == ["cde", "", "fghi"]
+    assert documents_for(QueryDict(urlsplit(links[0]).query))[1].endswith("claim · 2026-03-03 to 2026-03-08")
 
 
 def test_absence_stands_beside_the_pass_rate(read, get):
@@ -97,8 +101,8 @@ def test_absence_stands_beside_the_pass_rate(read, get):
     response = get("field=rate")
     lines = {line["name"]: line["y"] for line in charts_of(response)["field"].spec["data"]}
     assert lines == {"First attempt": [0, 1], "After retries": [1, 1], "Absent": [0, 1]}
-    row = response.context["rows"][0]
-    assert (row.name, [rate.value for rate, _link in row.cells]) == ("rate", [0.5, 1, 0.5, None])
+    row = get(path="/metrics/fields/").context["rows"][0]
+    assert (row.name, row.rates.first.value, row.rates.last.value, row.rates.absent.value) == ("rate", 0.5, 1, 0.5)
 
 
 def test_a_version_published_after_the_last_run_is_marked_on_the_axis(ten, get):
@@ -108,7 +112,7 @@ def test_a_version_published_after_the_last_run_is_marked_on_the_axis(ten, get):
     layout = charts_of(response)["overall"].spec["layout"]
     assert [(each["x"], each["text"]) for each in layout["annotations"]] == [("2026-04-20", "claim v2")]
     assert layout["xaxis"]["range"][1] > "2026-04-20"
-    assert "&lt;b&gt;Say fraction" in response.text
+    assert "&lt;b&gt;Say fraction" in get(path="/metrics/fields/").text
 
 
 def test_a_published_version_stands_beside_the_one_before_it(ten, read, get):
@@ -116,7 +120,8 @@ def test_a_published_version_stands_beside_the_one_before_it(ten, read, get):
         for _ in range(2):
             doctypes.publish(CLAIM, None)
     read(20, OK)
-    found = [(str(version), before, after) for version, before, after in get().context["published"]]
+    published = get(path="/metrics/fields/").context["published"]
+    found = [(str(version), before, after) for version, before, after in published]
     assert sorted(found) == [("claim v2", Rate(2, 9), Rate(0, 0)), ("claim v3", Rate(2, 9), Rate(1, 1))]
 
 

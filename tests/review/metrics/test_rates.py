@@ -179,7 +179,7 @@ def test_a_hotspot_needs_most_of_at_least_five(read):
     read(2, invented, OK)
     assert hotspots() == [("rate", "retries", 0.6), ("rate", "failures", 0.6)]
     assert diagnose(Report(Selection()))[0].headline == (
-        "<code>rate</code> is behind 60% of retries; the usual value is <code>21%</code>"
+        "<b>Rate</b> is behind 60% of retries; the usual value is <code>21%</code>"
     )
     read(2, invented, OK)
     assert hotspots() == []

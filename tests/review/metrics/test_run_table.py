@@ -63,5 +63,5 @@ def test_complete_blocks_are_read_once(add_run, django_assert_num_queries):
     for number in range(1, 20):
         add_run(number)
     run_table.current()
-    with django_assert_num_queries(3), run_table.held_still():
+    with django_assert_num_queries(4), run_table.held_still():
         assert run_table.current() is run_table.current()

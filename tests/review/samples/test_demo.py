@@ -59,9 +59,12 @@ def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
     assert not AuditEvent.objects.filter(at__gt=timezone.now()).exists()
 
     sent = {arrival.name: arrival for arrival in arrivals.arrivals(midnight())}
-    assert len(sent) == documents.count()
+    (stack,) = (arrival.stack for arrival in sent.values() if arrival.stack)
+    parts = documents.filter(part__isnull=False)
+    assert sorted(part.number for part in parts) == sorted(invoice.number for invoice in stack)
+    assert len(sent) + len(stack) - 1 == documents.count()
     passed = Counter()
-    for run in Run.objects.filter(is_first=True).select_related("document", "type_version"):
+    for run in Run.objects.filter(is_first=True).exclude(document__in=parts).select_related("document", "type_version"):
         if invoice := sent[run.document.name].invoice:
             passed[invoice.quirk, run.type_version.number, run.passed_first, run.passed_last] += 1
     for quirk, version, outcome in [
@@ -73,7 +76,7 @@ def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
         assert {key[2:] for key in passed if key[:2] == (quirk, version)} == {(outcome, outcome)}
     assert sum(count for key, count in passed.items() if key[2:] == (False, True)) >= 3
 
-    for document in documents.filter(status="approved").exclude(spot_check="pending"):
+    for document in documents.filter(status="approved").exclude(spot_check="pending").exclude(pk__in=parts):
         if invoice := sent[document.name].invoice:
             fields = document.revisions.get(number=document.revision).record["fields"]
             assert {name: fields[name] for name in invoice.printed} == invoice.printed
@@ -83,6 +86,9 @@ def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
     call_command("metrics", "--json", stdout=output)
     printed = json.loads(output.getvalue())
     assert (printed["hotspots"][0]["field"], printed["includes_samples"]) == ("order_number", True)
+    held = {cause: figures["documents"] for cause, figures in printed["holds"]["by_cause"].items()}
+    assert held == {"account_changed": 3, "duplicate": 2, "not_payable": 1}
+    assert len(printed["by_supplier"]) > 5 and printed["review_time"]["documents"] > 10
 
     configure(engine="local")
     live = doctypes.live_version(doctype.NAME).doc_type
@@ -100,7 +106,7 @@ def test_the_twelve_weeks_tell_their_story(admin, claude_on, configure):
 def test_on_any_weekday_the_same_documents_arrive_before_today(day):
     today = datetime(2027, 1, 4, tzinfo=UTC) + timedelta(days=day)
     sent = arrivals.arrivals(today)
-    assert len({arrival.data for arrival in sent}) == len(sent) == 135
+    assert len({arrival.data for arrival in sent}) == len(sent) == 142
     assert sent[-1].at < today
     assert len({arrival.at.isocalendar().week for arrival in sent}) == 12
     invoices = [arrival for arrival in sent if arrival.invoice]

@@ -1,0 +1,1 @@
+"""The figures that answer one question each, beside the pass rates."""
