@@ -21,7 +21,8 @@ class Feedback:
     @property
     def text(self) -> str:
         fixable = [error for error in self.errors if error.fixable]
-        others = [error for error in self.errors if not error.fixable]
+        to_fix = {(error.field, error.row, error.column) for error in fixable}
+        others = [error for error in self.errors if (error.field, error.row, error.column) not in to_fix]
         shown = self.reply.text if self.reply.answers else self.reply.text[:MAX_UNUSABLE_REPLY_SHOWN]
         parts = [f"Your last answer was:\n{shown}", f"Checking it found these errors:\n{_listed(fixable)}"]
         if others:

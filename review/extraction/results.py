@@ -60,6 +60,8 @@ class Facts(_Stored):
 
     conventions: Conventions = Conventions()
     says_tax_included: bool = False
+    # The customer accounts for the tax, so a rate may be printed beside a tax of zero.
+    says_reverse_charge: bool = False
     printed_rates: tuple[str, ...] = ()
     # The bases that a printed tax fits, and the amounts that are called exempt.
     taxed_amounts: tuple[str, ...] = ()

@@ -11,16 +11,18 @@ from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, as_text, from_engine, stored
 from review.extraction.errors import Error
 from review.extraction.page.annex_titles import MAX_HEADING_LENGTH
+from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.label_search import is_prose
 from review.extraction.page.labels import Labelled, Labels
-from review.extraction.page.printed_values import Printed, printed_values, says, significant, supports
+from review.extraction.page.printed_values import Printed, down_a_column, printed_values, says, significant, supports
 from review.extraction.page.quotes import Located, locate
 from review.extraction.page.rank import Rank
-from review.extraction.page.source import Source, Span
+from review.extraction.page.source import Source, Span, within
 from review.extraction.results import Entry, Place
 from review.extraction.text.folding import bare
 
 MAX_RIVALS = 50
+MAX_CELLS_TO_A_HEADING = 40
 # With this probability, a value is the field's even where another field's label stands by it.
 OUTWEIGHS_A_LABEL = 0.8
 
@@ -89,7 +91,7 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
     if isinstance(value := from_engine(field, answer.value), Error):
         return None, value
     located = list(locate(answer.quote, source))
-    candidates = [(pieces, printed) for pieces in located for printed in supports(field, value, pieces, source)]
+    candidates = [(pieces, printed) for pieces in located for printed in _said_at(field, value, pieces, labels)]
     if not candidates:
         return not_supported(field, value, answer.quote, located, source)
     used = {Span(*place.span) for place in taken}
@@ -111,6 +113,34 @@ def _ground(field: Field, answer: Answer, labels: Labels, taken: Sequence[Place]
             return None, Error.of("other_label", field.name, as_text(value), label=source[other.label])
         place = place.model_copy(update={"foreign_label": source[other.label]})
     return place, doubt_about(field, value, printed, source)
+
+
+def _said_at(field: Field, value: Scalar, pieces: Located, labels: Labels) -> list[Printed]:
+    if found := supports(field, value, pieces, labels.source):
+        return found
+    if field.kind is Kind.RATE:
+        return list(_bare_percentages(field, value, pieces, labels))
+    return down_a_column(field, value, pieces, labels.source)
+
+
+def _bare_percentages(field: Field, value: Scalar, pieces: Located, labels: Labels) -> Iterator[Printed]:
+    """In a column that the rate's label heads, "20.00" is 20% without its sign."""
+    source = labels.source
+    for number in (number for piece in pieces for number in within(source.numbers, piece) if not number.currency):
+        is_the_value = Decimal(str(value)) * 100 in number.readings(source.conventions_at(number.start).decimal)
+        if is_the_value and _heads_the_column(field, cell_at(source, number.start), labels):
+            yield Printed(Span(number.start, number.end), (value,))
+
+
+def _heads_the_column(field: Field, cell: Cell, labels: Labels) -> bool:
+    for _ in range(MAX_CELLS_TO_A_HEADING):
+        if not cell.above:
+            break
+        cell = cell.above
+        meanings = (label.meaning for label in within(labels.printed, cell.span))
+        if any(owner.name == field.name for meaning in meanings for owner, _ in meaning.fields):
+            return True
+    return False
 
 
 def _is_likely(field: Field, value: Scalar, labels: Labels) -> bool:

@@ -15,14 +15,13 @@ from review.extraction.doctypes.values import Scalar, as_text, from_engine
 from review.extraction.errors import Error
 from review.extraction.page.analysis import remembered
 from review.extraction.page.labels import Labelled, Labels
-from review.extraction.page.printed_values import Printed, as_kind, printed_values, says, supports
+from review.extraction.page.printed_values import Printed, as_kind, down_a_column, printed_values, says, supports
 from review.extraction.page.quotes import Located, locate
-from review.extraction.page.source import SourceLine, Span, shared_width, within
+from review.extraction.page.source import SourceLine, Span, within
 from review.extraction.page.table_headers import Header, by_count, nearest_heading
 from review.extraction.results import Entry, Place
 
 MAX_PLACES_TRIED = 200
-MAX_LINES_OF_A_ROW = 8
 
 
 @dataclass
@@ -147,7 +146,7 @@ class _Table:
         for name, value in cells.items():
             column = self.columns[name]
             options = supports(column, value, pieces, self.source) or self._split(column, value, reading)
-            options = options or self._wrapped(column, value, pieces)
+            options = options or down_a_column(column, value, pieces, self.source)
             taken = [printed.span for printed in reading.found.values()]
             ordered = reversed(options) if name == anchor else options
             ranked = sorted(ordered, key=lambda p: (bool(self._misplaced(column, p)), any(map(p.span.overlaps, taken))))
@@ -163,22 +162,6 @@ class _Table:
             if error := self._refusal(reading, anchor, as_text(cells[anchor])):
                 return _Reading(pieces, errors={None: error})
         return reading
-
-    def _wrapped(self, column: Field, value: Scalar, pieces: Located) -> list[Printed]:
-        """A row that is quoted line by line has its figures between the lines of a text that wraps."""
-        if column.kind not in TEXTUAL:
-            return []
-        source = self.source
-        first, last = source.line_at(min(pieces).start), source.line_at(max(pieces).end - 1)
-        lines = source.lines[first.index : min(last.index, first.index + MAX_LINES_OF_A_ROW) + 1]
-        for start in (cell for line in lines[:-1] for cell in line.cells if source[cell].split()[-1] in str(value)):
-            box, cells = source.boxes(start)[0], [start]
-            for line in (line for line in lines if line.start > start.start):
-                below = (cell for cell in line.cells if shared_width(box, source.boxes(cell)[0]) > 0)
-                cells.append(next(below, line.cells[0]))
-            if found := supports(column, value, cells, source):
-                return found
-        return []
 
     def _split(self, column: Field, value: Scalar, reading: _Reading) -> list[Printed]:
         """In a row without gaps, "2 600,00" may be a quantity and a price. Both parts must then be cells."""

@@ -73,7 +73,7 @@ BORROWS_LABELS = frozenset({CUSTOMER_TAX_ID, AMOUNT_DUE})
 # The other fields under whose labels an amount may stand, where the sums show which it is. Many invoices call the tax
 # base "Total" or "Charges", and a breakdown prints it after the tax's name, as in "VAT 20% on 32.50".
 MAY_LABEL = {
-    SUBTOTAL: frozenset({SUBTOTAL, TOTAL, AMOUNT_DUE, CHARGE, TAX}),
+    SUBTOTAL: frozenset({SUBTOTAL, TOTAL, AMOUNT_DUE, CHARGE, DISCOUNT, TAX}),
     TAX: frozenset({TAX, SUBTOTAL, TOTAL}),
     # Only where other words qualify the label, as in "Total paid with VAT".
     TOTAL: frozenset({TOTAL, AMOUNT_DUE, SUBTOTAL, TAX, PREPAID}),

@@ -2,7 +2,9 @@
 
 Evidence is OCR's text, so such a value would be ungrounded, and a retry would teach the engine to copy the mistake. Say
 that the image shows "F-2026-031" and OCR read "F-2026-037". A value that is this close to the text at its quote is a
-doubt, which shows a person both readings and is not retried. A value that is nothing like the text stays ungrounded.
+doubt, which shows a person both readings and is not retried. A value that is nothing like the text stays ungrounded,
+unless OCR doubted its own reading there. A row's detail that OCR lacks, such as a faint quantity, is left out with a
+warning.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -13,13 +15,14 @@ from rapidfuzz.distance import Levenshtein
 
 from reservo_site.core.reading import Page
 from review.extraction.answers import Answer, Answers, Cell, Row
+from review.extraction.checks.amounts.confirming import DESCRIPTIVE
 from review.extraction.checks.run import check
 from review.extraction.checks.verdict import is_only_wording, judge
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.doctypes.values import as_text, from_engine
 from review.extraction.errors import Error
-from review.extraction.page.printed_values import printed_values, supports
+from review.extraction.page.printed_values import down_a_column, printed_values, supports
 from review.extraction.page.quotes import Located, locate
 from review.extraction.page.source import Source, Span
 from review.extraction.results import Entry, Result
@@ -66,7 +69,7 @@ def check_with_images(
     entries = dict(result.entries)
     for field in doc_type.asked_fields:
         may_be_unread = field.name in doubted or (has_pictures and field.shape in LETTERHEAD_SHAPES)
-        entries[field.name] = _with_doubts(field, entries[field.name], aligner.misreadings, may_be_unread)
+        entries[field.name] = _with_doubts(field, entries[field.name], aligner, may_be_unread)
     for error in earlier_errors:
         if error.code == "image_differs" and error.field in entries:
             entries[error.field] = _unless_copied(entries[error.field], error)
@@ -75,21 +78,22 @@ def check_with_images(
     return judge(doc_type, entries, result.facts, result.standing)
 
 
-def _with_doubts(field: Field, entry: Entry, misreadings: Mapping[Where, _Misreading], may_be_unread: bool) -> Entry:
-    errors = []
+def _with_doubts(field: Field, entry: Entry, aligner: "_Aligner", may_be_unread: bool) -> Entry:
+    errors, remarks = [], []
     for error in entry.errors:
-        misreading = misreadings.get((field.name, error.row, error.column))
+        misreading = aligner.misreadings.get((field.name, error.row, error.column))
+        is_on_a_scan = (field.name, error.row) in aligner.scanned_rows
         if error.code in NOT_IN_TEXT and misreading and not misreading.is_wording:
             errors.append(_differs(field.name, misreading).at(error.row, error.column))
+        elif error.code in NOT_IN_TEXT and is_on_a_scan and error.column in DESCRIPTIVE.get(field.name, ()):
+            remarks.append(Error.of("only_in_image", field.name, error.received).at(error.row, error.column))
         elif error.code == "quote_not_found" and may_be_unread and not field.columns:
             errors.append(Error.of("only_in_image", field.name, error.received))
         else:
             errors.append(error)
-    remarks = [
-        _differs(field.name, misreading).at(row, column)
-        for (name, row, column), misreading in misreadings.items()
-        if name == field.name and misreading.is_wording
-    ]
+    for (name, row, column), misreading in aligner.misreadings.items():
+        if name == field.name and misreading.is_wording:
+            remarks.append(_differs(field.name, misreading).at(row, column))
     return entry.model_copy(update={"errors": tuple(errors), "remarks": tuple(remarks)})
 
 
@@ -114,6 +118,8 @@ class _Aligner:
     def __init__(self, source: Source, doc_type: DocType, images: Collection[tuple[int, int]]) -> None:
         self.source, self.doc_type, self.images = source, doc_type, images
         self.misreadings: dict[Where, _Misreading] = {}
+        # Each as its table's name and its index.
+        self.scanned_rows: set[tuple[str, int | None]] = set()
         self.misquotes = 0
 
     def aligned(self, answers: Answers) -> Answers:
@@ -134,6 +140,7 @@ class _Aligner:
         table = self.doc_type.by_name.get(row.field)
         if not table or not (pieces := self._on_scan(row.quote)):
             return row
+        self.scanned_rows.add((table.name, index))
         cells = []
         for cell in row.cells:
             column = table.column(cell.column)
@@ -174,8 +181,10 @@ class _Aligner:
         value = from_engine(target, given)
         if not isinstance(value, str) or supports(target, value, pieces, self.source):
             return given
+        if down_a_column(target, value, pieces, self.source):
+            return given
         by_ocr = self._near_reading(target, value, pieces)
-        if by_ocr is None:
+        if by_ocr is None or by_ocr == value:
             return given
         column = target.name if field.columns else None
         is_wording = is_only_wording(field, column)
@@ -188,6 +197,8 @@ class _Aligner:
             found = [printed for piece in pieces for printed in printed_values(target, piece, self.source)]
             if near := _nearest(value, {as_text(each.readings[0]): as_text(each.readings[0]) for each in found}):
                 return near
+            if len(found) == 1 and self.source.is_doubtful(found[0].span):
+                return as_text(found[0].readings[0])
             if target.kind is Kind.DATE:
                 return None if found else self._text(pieces)
         elif target.kind not in TEXTUAL:

@@ -10,7 +10,7 @@ from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import Scalar, stored
 from review.extraction.page.analysis import remembered
 from review.extraction.page.identifiers import serial_numbers
-from review.extraction.page.source import Source, Span, within
+from review.extraction.page.source import Source, Span, shared_width, within
 from review.extraction.page.ticks import groups_of, is_denied
 from review.extraction.text.conventions import local_dollar, named_currencies
 from review.extraction.text.folding import bare, fold, squeeze
@@ -21,6 +21,7 @@ from review.extraction.text.printed.numbers import PrintedNumber
 from review.extraction.text.printed.places import places_in
 
 LINES_UNDER_A_PERCENT_SIGN = 6
+MAX_WRAPPED_LINES = 8
 
 
 class Printed(NamedTuple):
@@ -74,6 +75,22 @@ def supports(field: Field, value: Scalar, pieces: Sequence[Span], source: Source
         return [Printed(Span(*match.span()), (value,)) for match in coded]
     if field.kind in {Kind.CHOICE, Kind.BOOLEAN} and not printed:
         return _judged(field, value, pieces[0], source)
+    return []
+
+
+def down_a_column(field: Field, value: Scalar, pieces: Sequence[Span], source: Source) -> list[Printed]:
+    """A passage that is quoted line by line has other columns between the lines of a text that wraps."""
+    if field.kind not in TEXTUAL:
+        return []
+    first, last = source.line_at(min(pieces).start), source.line_at(max(pieces).end - 1)
+    lines = source.lines[first.index : min(last.index, first.index + MAX_WRAPPED_LINES) + 1]
+    for start in (cell for line in lines[:-1] for cell in line.cells if source[cell].split()[-1] in str(value)):
+        box, cells = source.boxes(start)[0], [start]
+        for line in (line for line in lines if line.start > start.start):
+            below = (cell for cell in line.cells if shared_width(box, source.boxes(cell)[0]) > 0)
+            cells.append(next(below, line.cells[0]))
+        if found := supports(field, value, cells, source):
+            return found
     return []
 
 

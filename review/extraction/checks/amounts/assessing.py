@@ -158,10 +158,11 @@ class _Assessment:
             if guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
                 self.entries[roles.TAX] = unknown(Error.of("tax_printed", roles.TAX))
         elif entry.status == "found":
+            is_unexplained_zero = not (self.sums[roles.TAX] or self.facts.says_reverse_charge)
             other = guards.other_tax([Decimal(place.value) for place in entry.places], known, self.page)
             if other is not None:
                 self._doubt(roles.TAX, "other_tax", stated=stored(Kind.MONEY, other))
-            elif not self.sums[roles.TAX] and guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
+            elif is_unexplained_zero and guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
                 self._doubt(roles.TAX, "tax_printed")
             elif line := guards.unfitting_tax_line(known, self.sums, self.page):
                 self._doubt(roles.TAX, "tax_line_differs", printed=" ".join(line.line.text.split()))

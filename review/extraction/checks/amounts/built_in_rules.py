@@ -52,12 +52,22 @@ def _wrong_tax(base: Decimal, rate: Decimal, tax: Decimal) -> Error:
     return _mismatch("tax_rate", to_cents(base * rate), tax, base=_money(base), rate=stored(Kind.NUMBER, rate * 100))
 
 
+def _awaits_a_line(given: Given) -> bool:
+    """While a person must choose between two readings of a line's amount, the lines have no sum."""
+    errors = given.entries[roles.LINES].errors
+    return any(error.code == "image_differs" and error.column == "amount" for error in errors)
+
+
 def _lines_sum_to_subtotal(given: Given) -> Errors:
+    if _awaits_a_line(given):
+        return None
     sums = given.sums
     return _compare("lines_subtotal", sums, sums.subtotal_from_lines(sums.layout), sums[roles.SUBTOTAL])
 
 
 def _lines_sum_to_total(given: Given) -> Errors:
+    if _awaits_a_line(given):
+        return None
     sums = given.sums
     calculated = sums.total_from_lines(sums.layout)
     code = "lines_total" if calculated == sums.lines else "lines_adjusted_total"
@@ -73,7 +83,7 @@ def _tax_matches_rate(given: Given) -> Errors:
     """The rate may apply to only a part of the base, where the page or the tax lines show that part."""
     sums = given.sums
     rate, tax, bases = sums[roles.VAT_RATE], sums[roles.TAX], sums.tax_bases()
-    if not bases:
+    if not bases or (not tax and given.facts.says_reverse_charge):
         return None
     parts = [*sums.partial_bases(), *(line.base for line in sums.tax_lines if line.base)]
     return (

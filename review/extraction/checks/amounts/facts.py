@@ -9,6 +9,7 @@ from review.extraction.candidates.amounts.search import has_totals
 from review.extraction.doctypes import roles
 from review.extraction.page.labels import Labelled, Labels
 from review.extraction.results import Facts
+from review.extraction.text.languages import pattern
 
 AMOUNT = re.compile(r"[0-9]+\.[0-9]{2}")
 
@@ -21,7 +22,8 @@ def with_amount_facts(facts: Facts, labels: Labels) -> Facts:
     balances = (*others, *labels.by_field[roles.AMOUNT_DUE])
     earlier = [f for f in balances if says("earlier_balances", source.cell_at(f.label.start), source)]
     amounts = {"other_amounts": _amounts(others), "earlier_balances": _amounts(earlier)}
-    return facts.model_copy(update=remarks_of(labels)._asdict() | amounts)
+    reversal = {"says_reverse_charge": bool(pattern("reverse_charge").search(source.folded))}
+    return facts.model_copy(update=remarks_of(labels)._asdict() | amounts | reversal)
 
 
 def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:

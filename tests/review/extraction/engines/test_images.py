@@ -14,7 +14,7 @@ from review.extraction.page.source import Source
 from tests.support.claude_server import message
 from tests.support.files import draw_text, drawn
 from tests.support.pictures import lettering
-from tests.support.scripted import CORRECT, NORTE, Scripted, answers, case, codes
+from tests.support.scripted import CORRECT, NORTE, SUR, Scripted, answers, case, codes
 
 TEXT = case("factura-correcta")
 
@@ -70,13 +70,26 @@ def test_a_retry_for_another_error_cannot_pass_by_copying_ocr(extract):
 
 
 def test_a_misread_cell_is_named_and_a_misread_description_only_warns(extract):
-    errors = extract(scan("700,00", "760,00")).attempts[0].errors
-    assert ("image_differs", 0, "amount") in [(error.code, error.row, error.column) for error in errors]
+    (only,) = extract(scan("700,00", "760,00")).attempts
+    assert [(error.code, error.row, error.column) for error in only.errors] == [("image_differs", 0, "amount")]
     done = extract(scan("Sala Norte", "Sala Norle"))
     assert (done.outcome, [warning.received for warning in done.result.warnings]) == (
         "approved",
         [NORTE.cells[0].value],
     )
+
+
+def test_a_quantity_that_ocr_missed_is_left_out_with_a_warning(extract):
+    unquantified = NORTE.model_copy(update={"quote": "Sala Norte, jornada 350,00 700,00"})
+    done = extract(scan("jornada           2", "jornada            "), {"rows": (unquantified, SUR)})
+    assert (done.outcome, done.result.values["line_items"][0]["quantity"]) == ("approved", None)
+    assert [(warning.code, warning.received) for warning in done.result.warnings] == [("only_in_image", "2")]
+
+
+def test_a_value_that_ocr_doubted_is_shown_both_ways_however_unlike(extract):
+    done = extract(scan("252,00", "98761", doubtful="98761"), {"tax_amount": ("98761", "252.00")})
+    assert ("tax_amount", "image_differs") in codes(done.attempts[0].result)
+    assert not any(error.type == "ungrounded" for error in done.attempts[0].errors)
 
 
 def test_an_invented_value_on_a_scan_is_still_ungrounded_and_retried(extract):

@@ -128,6 +128,28 @@ def test_one_rate_may_apply_to_the_part_of_the_base_that_the_page_shows(note, er
     assert codes(run(text, answers(**NAMED, **given, stated_total=("531,69", "531.69"))).result) == errors
 
 
+@pytest.mark.parametrize(("note", "outcome"), [("Inversión del sujeto pasivo", "approved"), ("", "needs_review")])
+def test_a_rate_may_stand_by_no_tax_where_the_customer_accounts_for_it(note, outcome):
+    text = f"{HEAD}Subtotal   100,00\nIVA 21%   0,00\nTotal   100,00\n\n{note}"
+    given = {"subtotal": ("Subtotal 100,00", "100.00"), "vat_rate": ("21%", "0.21"), "tax_amount": ("21% 0,00", "0.00")}
+    assert run(text, answers(**NAMED, **given, stated_total=("Total 100,00", "100.00"))).outcome == outcome
+
+
+@pytest.mark.parametrize(("heading", "errors"), [("IVA", set()), ("Dto", {("vat_rate", "not_in_quote")})])
+def test_a_rate_needs_no_percent_sign_in_a_column_that_its_label_heads(heading, errors):
+    table = f"Concepto      {heading}    Importe\nSala Norte  21,00     100,00\n"
+    text = f"{HEAD}{table}\nSubtotal   100,00\nCuota   21,00\nTotal   121,00"
+    given = {"subtotal": ("Subtotal 100,00", "100.00"), "tax_amount": ("Cuota 21,00", "21.00")}
+    given |= {"vat_rate": ("Sala Norte 21,00 100,00", "0.21"), "stated_total": ("121,00", "121.00")}
+    assert codes(run(text, answers(**NAMED, **given)).result) == errors
+
+
+def test_a_subtotal_may_stand_under_the_word_discount():
+    text = HEAD + "Less discount   100.00\nVAT   20.00\nTotal   120.00"
+    given = {"subtotal": ("Less discount 100.00", "100.00"), "tax_amount": ("VAT 20.00", "20.00")}
+    assert run(text, answers(**NAMED, **given, stated_total=("120.00", "120.00"))).outcome == "approved"
+
+
 def test_a_subtotal_may_be_called_charges():
     given = {"subtotal": ("Charges 100.00", "100.00"), "tax_amount": ("VAT 20.00", "20.00")}
     text = HEAD + "Charges   100.00\nVAT   20.00\nTotal   120.00"

@@ -7,7 +7,7 @@ from review.extraction import loop
 from review.extraction.doctypes.schema import DocType, built_in
 from review.extraction.page.source import Source
 from tests.support.local import extract, faults, rows
-from tests.support.scripted import CASES, Scripted, answers, row
+from tests.support.scripted import CASES, Scripted, answers, row, source_of
 
 HEAD = "Kestrel Tools Ltd\nInvoice number: 900\nInvoice date: 14 March 2026\n\n"
 HEADER = "Description                 Qty      Price     Disc.     Amount\n"
@@ -56,6 +56,21 @@ def test_a_description_that_starts_over_its_figures_is_whole():
         "Window lettering in gold vinyl for the front door, fitted on site",
     ]
     assert done.outcome == "approved"
+
+
+def test_a_wrapped_name_may_be_quoted_with_the_column_beside_it():
+    text = "Cliente:\nEstudio Almendro        Pago a 30 días\ny Asociados S.L.        Transferencia"
+    given = ("Estudio Almendro  Pago a 30 días\ny Asociados S.L.", "Estudio Almendro y Asociados S.L.")
+    result = loop.run(source_of(text), built_in("invoice"), Scripted(answers(customer_name=given))).result
+    assert result.values["customer_name"] == given[1]
+
+
+def test_the_dash_that_starts_a_listed_row_is_no_minus():
+    rows = [row("- 10 panes  15,00", "panes", "10", amount="15.00")]
+    result = loop.run(
+        source_of("Detalle:\n- 10 panes  15,00"), built_in("invoice"), Scripted(answers(rows=rows))
+    ).result
+    assert result.values["line_items"][0]["quantity"] == "10"
 
 
 def test_a_wrapped_row_may_be_quoted_line_by_line():
