@@ -52,7 +52,7 @@ def _train(task: Task, specimens: Sequence[Specimen], options: Namespace) -> Non
     real = [case for case in cases if not case.specimen.is_generated]
     judged = real if len(real) >= ENOUGH_REAL_CASES else cases
     guesses = [guess(Scorer(by_fold[case.specimen.fold]), case.choice) for case in judged]
-    threshold = threshold_for(guesses, task.tolerated_errors)
+    threshold = threshold_for(guesses, task.tolerated_errors, task.lowest_threshold)
     on_trial[task.name] = Scorer(fit(task, cases), threshold)
     _write(on_trial[task.name], options.out / f"{task.name}.json")
     if options.folds:

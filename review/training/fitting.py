@@ -13,7 +13,6 @@ from review.training.specimens import Specimen
 
 # A feature that fewer layouts show would only learn those layouts.
 MIN_LAYOUTS = 3
-LOWEST_THRESHOLD = 0.85
 NEVER = 2.0
 Vector = NDArray[np.float64]
 
@@ -43,6 +42,8 @@ class Task:
     # Nearly every labelled document has, say, a date. So that the best of several wrong candidates does not look
     # likely, each choice is also learned without its right candidates, with this weight.
     weight_without_right: float = 0.0
+    # However few errors the real cases show, no lower probability is trusted.
+    lowest_threshold: float = 0.85
 
 
 @dataclass(frozen=True)
@@ -139,12 +140,12 @@ def guess(scorer: Scorer, choice: Choice) -> Guess:
     return Guess(0.0, choice.is_right[index]) if is_right is None else Guess(ranked[0].probability, is_right)
 
 
-def threshold_for(guesses: Iterable[Guess], tolerated_errors: float | None) -> float:
+def threshold_for(guesses: Iterable[Guess], tolerated_errors: float | None, lowest: float = 0.85) -> float:
     """The lowest probability above which no more than the tolerated share of guesses is wrong."""
     if tolerated_errors is None:
         return NEVER
     threshold, wrong = NEVER, 0
-    likely = [each for each in guesses if each.probability >= LOWEST_THRESHOLD]
+    likely = [each for each in guesses if each.probability >= lowest]
     for count, each in enumerate(sorted(likely, key=lambda each: -each.probability), start=1):
         wrong += not each.is_right
         if each.is_right and wrong <= tolerated_errors * count:

@@ -16,6 +16,8 @@ from review.training.fitting import Choice, Task
 from review.training.specimens import Specimen
 
 WITHOUT_RIGHT = 0.15
+# Of those tried, this gave the best likelihood on unseen layouts. A weaker one makes the scorer too sure.
+PENALTY = 0.5
 Reader = Callable[[Specimen, str], Ranking]
 
 
@@ -43,9 +45,8 @@ def _own_reader(specimen: Specimen, name: str) -> Ranking:
 
 
 def _task(name: str, fields: tuple[str, ...] = (), reader: Reader = _own_reader, errors: float | None = 0.01) -> Task:
-    return Task(
-        name, partial(_choices, fields or (name,), reader), tolerated_errors=errors, weight_without_right=WITHOUT_RIGHT
-    )
+    choices = partial(_choices, fields or (name,), reader)
+    return Task(name, choices, PENALTY, tolerated_errors=errors, weight_without_right=WITHOUT_RIGHT)
 
 
 def _tax_ids(specimen: Specimen, name: str) -> Ranking:
@@ -66,12 +67,13 @@ def _vendor_choices(specimen: Specimen) -> Iterator[Choice]:
 
 
 TASKS = (
-    Task(roles.VENDOR_NAME, _vendor_choices, tolerated_errors=0.02, weight_without_right=WITHOUT_RIGHT / 3),
+    Task(roles.VENDOR_NAME, _vendor_choices, PENALTY, tolerated_errors=0.02, weight_without_right=WITHOUT_RIGHT / 3),
     _task(roles.CUSTOMER_NAME, reader=lambda specimen, _: names.customers_by_page(specimen.labels)),
     _task(roles.VENDOR_TAX_ID, reader=_tax_ids),
     _task(roles.CUSTOMER_TAX_ID, reader=_tax_ids),
     _task(roles.IBAN),
-    _task("document_number", (roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER)),
+    # Most pages print several codes, and each takes a little of the probability from a plainly right one.
+    replace(_task("document_number", (roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER)), lowest_threshold=0.75),
     _task(roles.PURCHASE_ORDER),
     _task(roles.ISSUE_DATE),
     _task(roles.DUE_DATE),

@@ -156,6 +156,7 @@ def _features(span: Span, labels: Labels) -> Features:
         has_zeros=re.search(r"(?<!\d)00", text),
         holds_the_year=any(year in text and year != text for year in _years(source)),
         is_a_year=text in _years(source),
+        is_a_version=re.fullmatch(r"\d\.\d", text),
         counts_pages=len(text) <= 2 and PAGE_COUNT.search(source.text, max(0, span.start - 8), span.end + 8),
         in_address=looks_like(cell).address,
         in_contact=looks_like(cell).contact,

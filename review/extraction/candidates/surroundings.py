@@ -7,6 +7,7 @@ from functools import cache
 
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.cells import Cell, cell_at, printed_pages
+from review.extraction.page.identifiers import heads_a_code
 from review.extraction.page.labels import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.text.topics import Topics, topics_of
@@ -16,6 +17,8 @@ CAPTION_WORDS = 5
 # In characters, to each side of a value.
 LINE_REACH = 120
 ROWS_UNDER_A_HEADING = 6
+# As a share of the page. A browser prints the day of printing up there.
+TOP_MARGIN = 0.035
 # A caption starts after the last figure, or after the end of a sentence.
 BEFORE_CAPTION = re.compile(r".*(?:\d\S*|[^\W\d]{5}\.(?= +[^\W\d]{3})|[;|·•])")
 
@@ -95,7 +98,7 @@ def _caption_of(span: Span, cell: Cell) -> tuple[Topics, Cell, str]:
     own = _last_words(cell.source.text[max(cell.span.start, span.start - LINE_REACH) : span.start])
     if re.search(r"[^\W\d]", own):
         return topics_of(own), cell, "in_cell"
-    beside = _last_words(cell.left.text) if cell.left else ""
+    beside = _last_words(cell.left.text) if cell.left and not heads_a_code(cell.left, cell) else ""
     beside_topics = topics_of(beside + own)
     heading = _heading_over(cell)
     is_beside_a_label = beside.rstrip().endswith(":") or (beside_topics.names and not beside_topics.unknown_words)
@@ -137,5 +140,6 @@ def place_features(span: Span, labels: Labels) -> Features:
         return features | flags(later_page=True)
     features |= step("line", cell.line.index, (2, 6, 12, 20, 35))
     features |= flags(in_last_lines=len(first_page) > 12 and cell.line.index >= len(first_page) - 4)
+    features |= flags(in_top_margin=cell.line.page.has_image and cell.box.bottom < TOP_MARGIN * cell.line.page.height)
     amounts = labels.sum_lines
     return features | flags(after_total=bool(amounts) and cell.line.index > amounts[0])

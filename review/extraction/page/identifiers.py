@@ -74,6 +74,18 @@ def may_go_on(span: Span, source: Source) -> bool:
     return bool(re.fullmatch(r"\S*\d\S*", cell.next.text)) and not within(source.dates, cell.next.span)
 
 
+def heads_a_code(label: Cell, beside: Cell) -> bool:
+    """Whether a label's value stands under it, and the cell at its side only goes on with another block.
+
+    In three columns, "Invoice number" may have "INV-7" under it and the vendor's postcode to its right.
+    """
+    under = label.next
+    if not under or label.text.endswith(":") or not NUMBER.fullmatch(under.text):
+        return False
+    is_apart = beside.box.x0 - label.box.x1 > 2 * label.height
+    return is_apart and beside.previous is not None and not within(label.source.dates, under.span)
+
+
 @cache
 def _series_label() -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d])(?:{any_of(words('series'))})(?![^\W\d])\.? ?:? {{0,2}}")

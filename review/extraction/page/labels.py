@@ -19,7 +19,7 @@ from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.page.analysis import Analysed, remembered
 from review.extraction.page.cells import cell_at
 from review.extraction.page.cues import cued_values
-from review.extraction.page.identifiers import accounts
+from review.extraction.page.identifiers import accounts, heads_a_code
 from review.extraction.page.label_context import is_about_another
 from review.extraction.page.label_search import Key, Vocabulary, is_prose, key_of
 from review.extraction.page.printed_values import Printed, printed_values
@@ -40,7 +40,7 @@ IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:[+#]\w[\w./-]*)*(?:(?
 # Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
 GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
 PERIOD = (roles.PERIOD_START, roles.PERIOD_END)
-UNTIL = re.compile(r"(?:to|al?|au|bis|t/m|hasta(?: el)?) \d")
+UNTIL = re.compile(r" *(?:to|through|until|al?|au|bis|t/m|hasta(?: el)?):? +(?=\d|$)")
 SLASH = re.compile(r"\.? ?/ ?")
 # The values by a label, whether nothing stands between, and whether they stand below it.
 Found = tuple[list[Printed], bool, bool]
@@ -327,7 +327,8 @@ class Labels(Analysed):
         run = values[:1]
         for value in values[1:]:
             between = self.source.folded[run[-1].span.end : value.span.start]
-            if "(" in between or "\n" in between or any(len(word) > 3 for word in _strangers(between)):
+            has_long_word = any(len(word) > 3 for word in _strangers(between)) and not UNTIL.fullmatch(between)
+            if "(" in between or "\n" in between or has_long_word:
                 break
             run.append(value)
         return run
@@ -345,6 +346,8 @@ class Labels(Analysed):
         if owner.shape is Shape.NAME and gap.end() < end and self._heads_a_column(label, gap.end()):
             return None
         if gap.end() >= end or not (is_code or ":" in gap[0] or "  " in gap[0]):
+            return None
+        if is_code and "  " in gap[0] and heads_a_code(*(cell_at(self.source, at) for at in (label.start, gap.end()))):
             return None
         return self._text_in(Span(gap.end(), self.source.cell_at(gap.end()).end), owner)
 
@@ -395,10 +398,11 @@ class Labels(Analysed):
         values = self._values_in(under, owner)
         if not values or _strangers(source.folded[under.start : values[0].span.start]):
             return None
-        # In "Total / Tax  21,00" the amount belongs to the label at its side.
+        # In "Total / Tax  21,00" the amount belongs to the label at its side. A date does not belong to a title.
         line = source.line_at(under.start)
         before = Span(line.cells[max(0, line.cells.index(under) - 1)].start, under.start)
-        if owner.kind is not Kind.RATE and any(found.end >= before.end - 4 for found in within(self.printed, before)):
+        at_its_side = [found for found in within(self.printed, before) if found.end >= before.end - 4]
+        if owner.kind is not Kind.RATE and any(_may_take(found, owner.kind) for found in at_its_side):
             return None
         if owner.kind is Kind.MONEY and len(column := self._column_from(under, owner)) > 1:
             # It heads a column or, where text boxes were saved one after the other, ends a stack of labels.
@@ -447,3 +451,8 @@ def _strangers(folded: str) -> list[str]:
 def _fillers() -> frozenset[str]:
     weekdays = (fold(day) for language in languages() for day in get_day_names("wide", locale=language).values())
     return words("connectors") | words("label_padding") | frozenset(weekdays)
+
+
+def _may_take(label: Label, kind: Kind) -> bool:
+    owners = [owner for owner, _ in label.meaning.fields]
+    return kind is not Kind.DATE or not owners or any(owner.kind is kind for owner in owners)

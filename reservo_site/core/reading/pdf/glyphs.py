@@ -34,12 +34,15 @@ SMALLEST = 1
 WHITE = 240
 UNPAINTED = {pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP}
 ACCENTS = {"´": "\u0301", "`": "\u0300", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327", "ˇ": "\u030c"}
+# How many characters back an accent's letter is looked for.
+ACCENT_REACH = 150
 # Symbol fonts keep their bullets in the private use area. PDFium reports a hyphen at a line's end as 2.
 REPLACEMENTS = {0xF0B7: "•", 0xF0A7: "•", 0x2: "-", 0xFFFE: "-", 0xAD: "-"}
-# The tick boxes of these fonts, by the last byte of their codes.
-TICK_BOXES = {
+# The signs that these fonts keep in the places of letters, by their codes' last byte: tick boxes, and TeX's euro.
+SYMBOLS = {
     b"wingdings": {0x6F: "☐", 0x70: "☐", 0x71: "☐", 0x72: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☒"},
     b"wingdings2": {0x2A: "☐", 0xA3: "☐", 0x51: "☒", 0x52: "☒", 0x53: "☒", 0x54: "☒"},
+    **{b"texfey" + face + b"10": {0x65: "€"} for face in (b"mr", b"mo", b"ml", b"br", b"bo", b"bl")},
 }
 
 SIZE, RIGHT = attrgetter("style.size"), attrgetter("right")
@@ -87,7 +90,7 @@ class Frame(NamedTuple):
 @dataclass
 class _Font:
     bold: bool
-    tick_boxes: dict[int, str] | None = None
+    symbols: dict[int, str] | None = None
     space: float = 0
     letter_widths: dict[str, float] = field(default_factory=dict)
 
@@ -122,7 +125,7 @@ def pieces_of(text_page: Any, bounds: tuple[float, float, float, float]) -> dict
     """The words within `bounds`, by their angle and whether they are visible, each in the Frame of its angle."""
     pieces: dict[tuple[int, bool], list[Piece]] = {}
     # All runs come first, since the fonts' measures are only known by then.
-    runs = list(_runs(_Characters(text_page).glyphs(bounds)))
+    runs = list(_runs(_with_accents_joined(list(_Characters(text_page).glyphs(bounds)))))
     tracking = 0.0
     for run in runs:
         gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(run)]
@@ -158,8 +161,8 @@ class _Characters:
             text_object = _object_of(address, index)
             if (style := self.styles.get(text_object)) is None:
                 style = self.styles[text_object] = self._style(index, box)
-            if style.font.tick_boxes:
-                text = style.font.tick_boxes.get(_unicode_of(address, index) & ~0xF000, text)
+            if style.font.symbols:
+                text = style.font.symbols.get(_unicode_of(address, index) & ~0xF000, text)
             _get_origin(address, index, into_x, into_y)
             if style.angle:
                 left, baseline = style.frame.point(x.value, y.value)
@@ -209,7 +212,7 @@ class _Characters:
             pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
             plain_name = re.sub(rb"^.{6}\+|regular|[ ,_-]", b"", name.value.lower())
             is_bold = re.search(rb"bold|black|heavy|cmbx", plain_name) is not None
-            self.fonts[key] = _Font(is_bold, TICK_BOXES.get(plain_name))
+            self.fonts[key] = _Font(is_bold, SYMBOLS.get(plain_name))
         return self.fonts[key]
 
 
@@ -219,7 +222,30 @@ def _is_white(text_object: Any) -> bool:
     return min(red.value, green.value, blue.value) > WHITE or alpha.value < 255 - WHITE
 
 
-def _runs(glyphs: Iterator[_Glyph]) -> Iterator[list[_Glyph]]:
+def _with_accents_joined(glyphs: list[_Glyph]) -> list[_Glyph]:
+    """TeX draws an accent as a character of its own, over its letter. PDFium may report it at the end of the line."""
+    joined = set()
+    for index in [index for index, glyph in enumerate(glyphs) if glyph.text in ACCENTS]:
+        accent = glyphs[index]
+        nearest_first = (index + 1, *range(index - 1, index - ACCENT_REACH, -1))
+        at = next((at for at in nearest_first if 0 <= at < len(glyphs) and _bears(glyphs[at], accent)), None)
+        if at is None:
+            continue
+        letter = glyphs[at]
+        composed = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + ACCENTS[accent.text])
+        glyphs[at] = letter._replace(text=composed, spaced=letter.spaced or (at > index and accent.spaced))
+        joined.add(index)
+    return [glyph for index, glyph in enumerate(glyphs) if index not in joined] if joined else glyphs
+
+
+def _bears(letter: _Glyph, accent: _Glyph) -> bool:
+    size = letter.style.size
+    shared_width = min(letter.right, accent.right) - max(letter.left, accent.left)
+    is_in_line = abs(letter.baseline - accent.baseline) < 0.45 * size
+    return shared_width > 0.15 * size and is_in_line and letter.text.isalpha() and letter.text not in ACCENTS
+
+
+def _runs(glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
     """Characters that follow each other on a line, with no space character between them."""
     run: list[_Glyph] = []
     for glyph in glyphs:
@@ -295,15 +321,8 @@ def _piece(word: list[_Glyph], tracking: float) -> Piece:
 
 
 def _spelling(word: list[_Glyph]) -> str:
-    letters = [glyph.text for glyph in word]
-    if (text := "".join(letters)).isascii() and "`" not in text:
+    text = "".join(glyph.text for glyph in word)
+    if text.isascii():
         return plain(text)
-    # TeX draws an accent as a character of its own, over its letter.
-    for index, (first, second) in enumerate(pairwise(word)):
-        if min(first.right, second.right) - max(first.left, second.left) > 0.15 * first.style.size:
-            letter, accent = (second, first) if first.text in ACCENTS else (first, second)
-            if accent.text in ACCENTS and letter.text.isalpha():
-                composed = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + ACCENTS[accent.text])
-                letters[index : index + 2] = [composed, ""]
     # Characters beyond the basic plane arrive as two surrogates.
-    return plain("".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return plain(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

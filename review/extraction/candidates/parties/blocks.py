@@ -44,9 +44,9 @@ class Block(NamedTuple):
 
 @cache
 def _heading(topic: str) -> re.Pattern[str]:
-    """Also in two languages: "Cliente / Customer:"."""
+    """Also in two languages or two words: "Cliente / Customer:", "Arrendador/a" and "Cedente (fornitore)"."""
     named = any_of(words(topic))
-    return re.compile(rf"(?:{named})(?: ?/ ?(?:{named}))?(?: ?: ?|$)")
+    return re.compile(rf"(?:{named})(?:/a|(?: ?/ ?| ou )(?:{named}))?(?: \([^\W\d]+\))?(?: ?: ?|$)")
 
 
 @remembered

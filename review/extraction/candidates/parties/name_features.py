@@ -1,51 +1,34 @@
 """Describes a possible name: its words, its size and place, its block, and where else the document prints it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from review.extraction.candidates.parties.blocks import Side, blocks_of
-from review.extraction.candidates.parties.name_spans import SEPARATOR, Name, is_introduced, names_on
+from review.extraction.candidates.parties.name_relations import add_relations, own_words_of, towns_in
+from review.extraction.candidates.parties.name_spans import SEPARATOR, Name, is_introduced, names_on, without_form
 from review.extraction.candidates.parties.shapes import HOUSE_NUMBER, is_address, looks_like
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.surroundings import Features, each, flags, place_features, step
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, usual_height
 from review.extraction.page.labels import Labels
-from review.extraction.page.source import Source, Span, within
-from review.extraction.text.business_names import is_same_business, legal_forms_in, name_key
+from review.extraction.page.source import Source, within
+from review.extraction.text.business_names import legal_forms_in, name_key
 from review.extraction.text.folding import bare, fold, tokens
 from review.extraction.text.languages import pattern, words
 from review.extraction.text.printed.places import places_in
 from review.extraction.text.topics import topics_of
 
 TEXT_SEARCHED = 30_000
+MAILBOX = re.compile(r"(?<![\w.-])([\w.-]{4,40})@")
 DOMAIN = re.compile(r"(?:@|www ?\. ?|//)(?:www\.)?((?:[\w-]+\.)*[\w-]{2,})\.[a-z]{2}|\b([\w-]{4,})\.com\b")
-TOWN = re.compile(
-    r"(?<![\d.,])\d{4,5},? (?:[a-z]{2} )?([a-z]{3,}(?: [a-z]{3,})?)|([a-z]+(?: [a-z]+)?), [a-z]{2} +\d{5}"
-)
-NO_NAME = {
-    "digits",
-    "address",
-    "known_words_only",
-    "is_label",
-    "is_heading",
-    "is_the_town",
-    "above:legal_form",
-    "above:address",
-}
-# What a block says about its party. These pass from one printing of a name to the others.
-SHARED = ("side:", "block:imprint", "block:register", "block:contact", "line:register", "introduced", "in_last_lines")
 
 
 @remembered
 def described_names(labels: Labels) -> list[tuple[Name, Features]]:
     names = names_on(labels)
     features = [_own_features(name, labels) for name in names]
-    _add_order(names, features, labels.source)
-    _add_rivals(names, features, labels.source)
-    _add_wrapping(names, features)
-    _add_other_printings(names, features)
+    add_relations(names, features, labels.source)
     return list(zip(names, features, strict=True))
 
 
@@ -58,7 +41,7 @@ def _words(name: Name, labels: Labels) -> Features:
     text, folded = name.text, fold(name.text)
     parts, topics = text.split(), topics_of(text)
     place = next(places_in(folded, 0, len(folded), labels.source.conventions.language), None)
-    own_words = [word for word in tokens(pattern("trades").sub("", _without_forms(text))) if len(word) > 1]
+    own_words = [word for word in tokens(pattern("trades").sub("", fold(without_form(text)))) if len(word) > 1]
     features = each("word", topics.names) | step("words", len(parts), (1, 2, 4, 6))
     return features | flags(
         legal_form=name.has_legal_form,
@@ -78,22 +61,11 @@ def _words(name: Name, labels: Labels) -> Features:
         names_a_place=place and not name.has_legal_form,
         is_a_place=place and place.end - place.start >= len(text) - 2,
         web=re.search(r"@|www|\.(?:com|net|org|[a-z]{2})$", folded) and not name.has_legal_form,
-        is_the_town=bool(own_words) and set(own_words) <= _towns(labels.source),
+        is_the_town=bool(own_words) and set(own_words) <= towns_in(labels.source),
         title=bare(text) in _titles(labels),
         ends_open=folded.split()[-1] in words("name_joiners"),
         starts_open=folded.split()[0] in words("conjunctions"),
     )
-
-
-@remembered
-def _towns(source: Source) -> set[str]:
-    """The words that follow a postcode, or stand before a state and one."""
-    found = TOWN.findall(source.folded[:TEXT_SEARCHED])
-    return {word for after, before in found for word in tokens(after or before)}
-
-
-def _without_forms(text: str) -> str:
-    return fold(text[: min((start for start, _ in legal_forms_in(text)), default=len(text))])
 
 
 @remembered
@@ -187,7 +159,8 @@ def _kinds(cell: Cell) -> Iterator[str]:
         "thanks",
         "person",
     }
-    if not look.address and HOUSE_NUMBER.match(cell.folded) and cell.next and looks_like(cell.next).address:
+    is_over_a_town = any(looks_like(under).address for under in cell.block_below[:2])
+    if not look.address and HOUSE_NUMBER.match(cell.folded) and is_over_a_town:
         yield "address"  # A street that no list knows, as in "7 The Hill".
     if any(legal_forms_in(cell.text)):
         yield "legal_form"
@@ -199,10 +172,11 @@ def _mentions(name: Name, source: Source) -> Features:
     key = name_key(name.text)
     text, domains = _searched(source)
     features = step("mentions", text.count(key), (1, 2)) if len(key) > 3 else {}
-    longest_word = max(tokens(_without_forms(name.text)) or ("",), key=len)
+    own_words = own_words_of(source, name.text)
     is_a_domain = any(domain == key or (len(key) > 3 and key in domain) for domain in domains)
     is_in_domain = any(len(domain) > 3 and domain in key for domain in domains)
-    shares_a_word = len(longest_word) > 3 and any(longest_word in domain for domain in domains)
+    shares_a_word = any(word in domain for word in own_words for domain in domains)
+    features |= flags(word_in_mailbox=any(word in mailbox for word in own_words for mailbox in _mailboxes(source)))
     return features | flags(is_a_domain=is_a_domain, holds_a_domain=is_in_domain, word_in_domain=shares_a_word)
 
 
@@ -213,93 +187,7 @@ def _searched(source: Source) -> tuple[str, set[str]]:
     return bare(source.text[:TEXT_SEARCHED]), {bare((one or other).split(".")[-1]) for one, other in found}
 
 
-def _add_order(names: list[Name], features: list[Features], source: Source) -> None:
-    """How many likely names come before it, and whether it is the largest."""
-    unlikely = {"address", "known_words_only", "is_label", "is_heading", "word:no_names", "short", "web", "title"}
-    likely = [name for name, own in zip(names, features, strict=True) if not unlikely & own.keys()]
-    starts = sorted({name.spans[0].start for name in likely})
-    tallest = max((cell_at(source, start).height for start in starts), default=0)
-    first_legal = next((name_key(name.text) for name in names if name.has_legal_form), None)
-    legal_names = {name_key(name.text) for name in names if name.has_legal_form and len(name.spans) == 1}
-    for name, own in zip(names, features, strict=True):
-        start = name.spans[0].start
-        own |= step("names_before", sum(other < start for other in starts), (0, 1, 2, 4))
-        own |= flags(
-            largest=cell_at(source, start).height >= tallest > 1.15 * usual_height(source),
-            first_legal_name=name.has_legal_form and name_key(name.text) == first_legal,
-            only_legal_name=name.has_legal_form and len(legal_names) == 1,
-            short_for_a_legal_name=any(name_key(name.text) in key != name_key(name.text) for key in legal_names),
-        )
-
-
-def _add_rivals(names: list[Name], features: list[Features], source: Source) -> None:
-    """Whether anything else on the page could be the vendor: another business, or a picture that has not been read.
-
-    The one company on a page is the vendor of a plain invoice, and the customer of a freelancer's or of one whose
-    letterhead is a picture.
-    """
-    has_picture = any(page.pictures for reading in source.readings[:1] for page in reading.pages[:1])
-    businesses = [name for name, own in zip(names, features, strict=True) if is_a_business(name.spans, own)]
-    for name, own in zip(names, features, strict=True):
-        is_itself = (is_same_business(name.text, other.text) or other.spans[0] in name.spans for other in businesses)
-        has_rival = not all(is_itself)
-        is_eligible = name.has_legal_form or is_a_business(name.spans, own)
-        own |= flags(
-            unread_picture=has_picture,
-            has_rival=has_rival,
-            sole_business=is_eligible and not has_rival and not has_picture and "side:other" not in own,
-        )
-
-
-def is_a_business(spans: Sequence[Span], features: Mapping[str, float]) -> bool:
-    """One that is not headed as the customer, and has a legal form or an address of its own."""
-    if len(spans) > 1 or features.keys() & {"side:other", "salesperson", "date_in_cell"}:
-        return False
-    has_details = features.keys() & {"under_1:address", "under_1:professions", "address_follows"}
-    return "legal_form" in features or bool(has_details and not features.keys() & NO_NAME)
-
-
-def _add_wrapping(names: list[Name], features: list[Features]) -> None:
-    """Where two lines may be one name, the whole and each half learn what speaks for that."""
-    by_start = {name.spans[0].start: own for name, own in zip(names, features, strict=True) if len(name.spans) == 1}
-    for name, own in zip(names, features, strict=True):
-        if len(name.spans) == 1:
-            continue
-        upper, lower = (by_start[span.start] for span in name.spans)
-        signs = flags(
-            any=True,
-            open="ends_open" in upper or "starts_open" in lower,
-            tail="nothing_of_its_own" in lower,
-            legal="legal_form" in lower,
-            large=not upper.keys() & {"size<=0.85", "size<=1.15"},
-            same_size=any(feature in lower for feature in upper if feature.startswith("size")),
-            one_word_each=upper.keys() & lower.keys() & {"words<=1"},
-            lower_is_town="is_the_town" in lower or "is_a_place" in lower,
-            lower_is_trade="word:trades" in lower,
-            printed_whole="mentions<=1" not in own,
-            same_case=("capitals" in upper) == ("capitals" in lower),
-            upper_is_other=upper.keys() & {"is_label", "is_heading", "title", "word:no_names"},
-            lower_is_other=lower.keys() & {"is_label", "is_heading", "title", "word:professions", "sentence"},
-        )
-        own |= each("wrapped", signs)
-        upper |= each("upper_half", signs)
-        lower |= each("lower_half", signs)
-
-
-def _add_other_printings(names: list[Name], features: list[Features]) -> None:
-    """A name in the letterhead is the vendor's all the more if the legal footer has it too."""
-    printings: dict[str, list[tuple[Span, set[str]]]] = defaultdict(list)
-    for name, own in zip(names, features, strict=True):
-        telling = {feature for feature in own if feature.startswith(SHARED)}
-        for key in _keys_of(name):
-            printings[key].append((name.spans[0], telling))
-    for name, own in zip(names, features, strict=True):
-        others = (found for key in _keys_of(name) for span, found in printings[key] if not span.overlaps(name.spans[0]))
-        own |= each("elsewhere", set[str]().union(*others))
-
-
-def _keys_of(name: Name) -> set[str]:
-    """The whole name, and its first word if that is distinctive."""
-    first = name.text.split()[0]
-    is_distinctive = len(bare(first)) >= 5 and not topics_of(first).names
-    return {name_key(name.text), bare(first)} if is_distinctive else {name_key(name.text)}
+@remembered
+def _mailboxes(source: Source) -> list[str]:
+    """What stands before each "@". A freelancer's is often their name."""
+    return MAILBOX.findall(source.folded[:TEXT_SEARCHED])

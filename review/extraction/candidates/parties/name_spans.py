@@ -25,6 +25,7 @@ MAX_WORDS = 12
 # What parts the items of one line, as in a footer or over a letter's window.
 SEPARATOR = re.compile(r" ?[|·•●▪]+ ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )")
 NUMBER_AFTER_A_NAME = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$")
+MAIL_ADDRESS = re.compile(r"[^\s@]+@\S+")
 WORD = re.compile(r"\S+")
 
 
@@ -88,15 +89,17 @@ def _names_in(cell: Cell) -> Iterator[Name]:
     for separator in [*SEPARATOR.finditer(source.text, start, end_of_text), None]:
         item = Span(start, separator.start() if separator else end_of_text)
         is_label = separator is not None and separator[0].startswith(":")
-        if not is_label:
-            yield from _names_in_item(item, source)
+        for name in _names_in_item(item, source):
+            # A legal notice may run on into a label, as in "Alba, S.A. Tomo 12. Domicilio:".
+            if name.has_legal_form or not is_label:
+                yield name
         start = separator.end() if separator else start
 
 
 def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
     """Up to a legal form, if there is one. Otherwise the whole item, less what leads up to a name or follows it."""
     text = source[item]
-    if not re.search(r"[^\W\d]\W?[^\W\d]", text):
+    if not re.search(r"[^\W\d]\W?[^\W\d]", text) or MAIL_ADDRESS.fullmatch(text):
         return
     forms = list(legal_forms_in(text))
     lead = _lead().match(fold(text))
@@ -175,7 +178,9 @@ def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
         rest = first_in_cell.get(under.span) if under else None
         if not under or not rest or re.search(r"\w", source.text[name.spans[0].end : cell.span.end]):
             continue
-        is_alike = 0.35 < under.height / cell.height < 2
+        # Over a whole legal name, larger letters are a logo.
+        is_whole_below = rest.has_legal_form and topics_of(without_form(rest.text)).unknown_words > 0
+        is_alike = (0.8 if is_whole_below else 0.35) < under.height / cell.height < 2
         is_complete = name.has_legal_form or any(heading.overlaps(name.spans[0]) for heading in headings)
         is_complete = is_complete or bool(cell.topics.names & {"invoice", "receipt"} and not cell.topics.unknown_words)
         is_repeated = any(len(word) > 3 and word in tokens(name.text) for word in tokens(rest.text)[:1])
@@ -187,3 +192,8 @@ def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
             and not looks_like(cell).address
         ):
             yield Name((*name.spans, *rest.spans), f"{name.text} {rest.text}", rest.has_legal_form)
+
+
+def without_form(name: str) -> str:
+    """What stands before its legal form."""
+    return name[: min((start for start, _ in legal_forms_in(name)), default=len(name))]

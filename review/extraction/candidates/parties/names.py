@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from review.extraction.candidates.parties.name_features import described_names, is_a_business
+from review.extraction.candidates.parties.name_features import described_names
+from review.extraction.candidates.parties.name_relations import is_a_business, own_words_of
 from review.extraction.candidates.parties.shapes import looks_like
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.ranking import Key, Ranking
@@ -32,6 +33,7 @@ NOT_RULED_OUT = 0.005
 SHORTEST_BRAND = 3
 LINES_OF_A_SIGN = 3
 WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
+IDENTIFIED = {"with_tax_id", "line:tax_id", "line:register", "under_1:address"}
 NO_WHOLE_NAME = {"nothing_of_its_own", "starts_open", "ends_open", "is_the_town", "is_heading"}
 
 
@@ -39,8 +41,10 @@ NO_WHOLE_NAME = {"nothing_of_its_own", "starts_open", "ends_open", "is_the_town"
 def vendors_by_page(labels: Labels) -> Ranking:
     named = described_names(labels)
     candidates = [Candidate(name.text, name.spans, on_tills_too(features, labels)) for name, features in named]
-    candidates = [candidate for candidate in candidates if not _is_another_fields(candidate, labels)]
-    return Ranking("vendor_name", candidates, _key_among(candidates, labels))
+    candidates = [each for each in candidates if "is_heading" not in each.features]
+    candidates = [each for each in candidates if not _is_another_fields(each, labels)]
+    is_customer_known = any("first_of_other" in each.features for each in candidates)
+    return Ranking("vendor_name", candidates, _key_among(candidates, labels, is_customer_known=is_customer_known))
 
 
 @remembered
@@ -63,13 +67,15 @@ def _is_another_fields(candidate: Candidate, labels: Labels) -> bool:
     return bool(names - {roles.VENDOR_NAME, roles.CUSTOMER_NAME})
 
 
-def _key_among(candidates: Sequence[Candidate], labels: Labels) -> Key:
+def _key_among(candidates: Sequence[Candidate], labels: Labels, *, is_customer_known: bool) -> Key:
     """Pools the spellings of a business. "cyberline" and "Cyberline Store Leeds" both count as "Cyberline Ltd"."""
     whole = [candidate for candidate in candidates if not candidate.features.keys() & NO_WHOLE_NAME]
     legal_names = list(dict.fromkeys(each.value for each in whole if is_legal_name(each)))
     other_names = list(dict.fromkeys(each.value for each in whole if len(each.spans) == 1))
 
-    owners = _owners_of_signs(candidates, labels)
+    owners = _owners_of_logos(candidates, labels) | _owners_of_signs(candidates, labels)
+    if is_customer_known and not labels.source.has_scans:
+        owners = _owners_by_elimination(candidates) | owners
 
     @cache
     def key(name: str) -> str:
@@ -79,6 +85,37 @@ def _key_among(candidates: Sequence[Candidate], labels: Labels) -> Key:
         return name_key(next(chain(legal, alike), name))
 
     return key
+
+
+def _owners_of_logos(candidates: Sequence[Candidate], labels: Labels) -> dict[str, str]:
+    """The logo "ARLANZA" gives "Suministros Arlanza, S.A.", if no other business has that word.
+
+    On a scan only a legal name counts, since a slogan or a branch over the address looks like a business too.
+    """
+    source = labels.source
+    owning = [each for each in candidates if "owns_the_logo" in each.features]
+    legal = list(filter(is_legal_name, owning))
+    if not (legal or source.has_scans):
+        legal = [each for each in owning if "is_business" in each.features]
+    owners = {}
+    for logo in (each for each in candidates if "is_logo" in each.features and "legal_form" not in each.features):
+        words = own_words_of(source, logo.value)
+        fitting = [each for each in legal if words and words <= own_words_of(source, each.value)]
+        is_one_business = len({name_key(each.value) for each in fitting}) == 1
+        if is_one_business and not any("side:other" in each.features for each in fitting):
+            owners[logo.value] = fitting[0].value
+    return owners
+
+
+def _owners_by_elimination(candidates: Sequence[Candidate]) -> dict[str, str]:
+    """Where just one company besides the customer gives its details, a bare logo is its brand, whatever it says."""
+    others = [each for each in candidates if not each.features.keys() & {"side:other", "word:bank"}]
+    identified = [each for each in others if "is_business" in each.features and each.features.keys() & IDENTIFIED]
+    legal = list(filter(is_legal_name, identified))
+    if not legal or not all(is_same_business(legal[0].value, each.value) for each in identified):
+        return {}
+    logos = (each for each in others if "is_logo" in each.features and "is_business" not in each.features)
+    return {logo.value: legal[0].value for logo in logos}
 
 
 def _owners_of_signs(candidates: Sequence[Candidate], labels: Labels) -> dict[str, str]:
@@ -166,7 +203,9 @@ def vendors_but_us(labels: Labels) -> Ranking:
     others = ranking.only(lambda candidate: not _holds_our_name(candidate, labels)).candidates
     businesses = {ranking.key(each.value) for each in others if is_a_business(each.spans, each.features)}
     rivalled = [_without_rival(each) if businesses <= {ranking.key(each.value)} else each for each in others]
-    return replace(ranking, candidates=rivalled)
+    if len(others) == len(ranking.candidates):
+        return replace(ranking, candidates=rivalled)
+    return Ranking(ranking.weights, rivalled, _key_among(rivalled, labels, is_customer_known=True))
 
 
 def _as_headed(ranking: Ranking) -> Ranking:
@@ -185,7 +224,7 @@ def _as_headed(ranking: Ranking) -> Ranking:
 
 def _without_rival(candidate: Candidate) -> Candidate:
     """The candidate as it would be described if our own name stood under a heading for the customer."""
-    features = {name: amount for name, amount in candidate.features.items() if not name.endswith("has_rival")}
+    features = {name: amount for name, amount in candidate.features.items() if not name.endswith("_rival")}
     if is_a_business(candidate.spans, features) and not features.keys() & {"unread_picture", "side:other"}:
         features["sole_business"] = 1.0
     return replace(candidate, features=features)

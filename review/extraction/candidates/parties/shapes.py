@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
-from review.extraction.page.source import Source
+from review.extraction.page.source import Source, within
 from review.extraction.text.conventions import US_ADDRESS
 from review.extraction.text.languages import any_of, pattern, words
 
-REGISTRATION_NUMBER = re.compile(r"[(\[]? ?(?:no\W*)?(?:[a-z]{2} ?)?\d{5,}[ -]*[a-z]? ?[)\]]?")
+REGISTRATION_NUMBER = re.compile(r"[(\[]? ?(?:no\W*)?(?:(?<![a-z])[a-z]{2} ?)?\d{5,}[ -]*[a-z]? ?[)\]]?")
 POSTCODE = re.compile(
     r"(?<![\d-])(?:\d{5}(?![\d-])|\d{4}(?:-\d{3}| ?[a-z]{2}\b| [a-z]{4}))"
     r"|\b[a-z]{1,2}\d\w? \d[a-z]{2}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b"
@@ -33,7 +33,17 @@ def looks_like(cell: Cell) -> Look:
 def _look_at(source: Source, offset: int) -> Look:
     cell = cell_at(source, offset)
     address = is_address(cell.folded) or bool(cell.has_digits and US_ADDRESS.search(cell.text))
+    if address and _holds_figures(cell):
+        address = False
     return Look(address, is_contact(cell.folded), is_registration(cell.folded))
+
+
+def _holds_figures(cell: Cell) -> bool:
+    """In "May 16, 2026" and "41,30 €", a number with a comma after it is no house number."""
+    if pattern("streets").search(cell.folded) or POSTCODE.search(cell.folded):
+        return False
+    has_amount = any(number.has_cents for number in within(cell.source.numbers, cell.span))
+    return has_amount or bool(within(cell.source.dates, cell.span))
 
 
 @cache

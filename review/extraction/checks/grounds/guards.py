@@ -39,12 +39,17 @@ def doubts(field: Field, entry: Entry, grounds: Collection[Ground], labels: Labe
         yield Error.of("implausible_date", field.name, value)
     elif _is_our_own(field, value, labels):
         yield Error.of("our_own", field.name, value)
-    elif is_cut(field, place, labels) and not {Ground.SCORE, Ground.SUPPLIER} & set(grounds):
+    elif is_cut(field, place, labels) and not _is_known_to_end(field, value, grounds, labels):
         yield Error.of("cut_short", field.name, value)
     elif field.shape is Shape.TAX_ID and Ground.CHECKSUM not in grounds and _may_be_misread(value, place, labels):
         yield Error.of("hard_to_read", field.name, value)
     elif not field.required and _is_unlikely(field, entry, grounds, labels):
         yield Error.of("no_ground", field.name, value)
+
+
+def _is_known_to_end(field: Field, value: str, grounds: Collection[Ground], labels: Labels) -> bool:
+    is_plain = Ground.SCORE in grounds and ranking_of(field, labels).probability_of(value) >= PLAIN
+    return is_plain or Ground.SUPPLIER in grounds
 
 
 def _is_our_own(field: Field, value: str, labels: Labels) -> bool:

@@ -17,6 +17,8 @@ from review.extraction.text.folding import bare
 LIKELIEST = 0.6
 # For a name without a legal form.
 LIKELY = 0.7
+JOINED_RIGHTLY = {"wrapped:open", "wrapped:tail", "wrapped:legal", "wrapped:printed_whole", "wrapped:one_word_each"}
+OF_A_VENDOR = {"first_of_vendor", "sender_line", "introduced", "line:register", "block:contact", "word_in_domain"}
 
 
 def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
@@ -27,7 +29,9 @@ def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
         return False
     if field.name == roles.CUSTOMER_NAME:
         return _has(printings, "first_of_other") or names.is_ours(name, labels)
-    if _is_also_the_customer(printings):
+    if _is_also_the_customer(printings) or _may_be_two_things(name, printings):
+        return False
+    if _may_be_the_addressee(printings, ranking) and not _is_customer_known(labels):
         return False
     if _is_plainly_the_vendor(printings, probability, labels):
         return True
@@ -41,6 +45,20 @@ def _is_also_the_customer(printings: list[Candidate]) -> bool:
     return is_headed_so and not (_has(printings, "first_of_vendor") or _has(printings, "line:register"))
 
 
+def _may_be_two_things(name: str, printings: list[Candidate]) -> bool:
+    """Two lines were joined, and nothing shows that the second is more of the name, and not a slogan or a branch."""
+    own = [each for each in printings if bare(each.value) == bare(name)]
+    return bool(own) and all(len(each.spans) > 1 and not each.features.keys() & JOINED_RIGHTLY for each in own)
+
+
+def _may_be_the_addressee(printings: list[Candidate], ranking: Ranking) -> bool:
+    """Only its place speaks for it, while the small print says that another company provides or is to be paid."""
+    if any(each.features.keys() & OF_A_VENDOR for each in printings):
+        return False
+    others = (each for each in ranking.candidates if each not in printings and names.is_legal_name(each))
+    return any(each.features.keys() & {"introduced", "line:register"} for each in others)
+
+
 def _is_whole(name: str, ranking: Ranking) -> bool:
     """A brand is pooled with its legal name, and so is the first word of that name."""
     best = ranking.ranked[0].candidate
@@ -50,11 +68,13 @@ def _is_whole(name: str, ranking: Ranking) -> bool:
 def _is_plainly_the_vendor(printings: list[Candidate], probability: float, labels: Labels) -> bool:
     """It has the vendor's heading, the sender's line or the legal notice, or is the only business but the customer."""
     legal = list(filter(names.is_legal_name, printings))
+    if any(each.features.keys() >= {"first_of_vendor", "with_tax_id"} for each in printings):
+        return True
     if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
         return False
     if _has(printings, "first_of_vendor") and (legal or not _has(printings, "salesperson")):
         return True
-    if _has(printings, "sender_line") or any("line:register" in each.features for each in legal):
+    if _has(printings, "sender_line") or _has(legal if labels.source.has_scans else printings, "line:register"):
         return True
     if not legal and labels.source.has_scans:
         return False  # OCR cannot read every logo, so the first name that it reads may be the mall's or the branch's.

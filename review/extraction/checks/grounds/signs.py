@@ -11,12 +11,13 @@ from review.extraction.scoring.scorer import Candidate
 
 TIGHT_LABELS = {"label:strong_tight", "label:weak_tight"}
 OTHER_TOPICS = ("order", "delivery", "original", "register", "later", "period", "printing")
-NO_NUMBER = {"is_a_year", "counts_pages", "earlier_in_line:register"}
+NO_NUMBER = {"is_a_year", "counts_pages", "is_a_version", "earlier_in_line:register"}
 SIGNS_OF_AN_ISSUE_DATE = {
     "has_label",
     "with_time",
     "follows_number",
     "after_a_place",
+    "alone_in_line",
     "only_day",
     "commonest",
     "caption:date",
@@ -45,7 +46,7 @@ def _may_be_issue_date(candidate: Candidate) -> bool:
 
 
 def _may_be_number(candidate: Candidate) -> bool:
-    """Not the year of "Invoice 2026", the page of "Invoice 1 of 1", or the company register's "Folio 48"."""
+    """Not the year of "Invoice 2026", the page of "Invoice 1 of 1", "CFDI 4.0", or the register's "Folio 48"."""
     features = candidate.features.keys()
     return "label:strong_tight" in features or not features & NO_NUMBER
 
@@ -63,7 +64,8 @@ def _has_competitor(printings: list[Candidate], ranking: Ranking) -> bool:
         is_its_own_part = any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
         if other in printings or is_its_own_part or is_about_something_else(other):
             continue
-        comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS
+        is_a_house_number = is_clear and other.features.keys() >= {"in_address", "label:weak_tight"}
+        comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS and not is_a_house_number
         is_stamped = "with_time" in other.features and "implausible" not in other.features
         if is_unnamed and "alone_in_line" in other.features:
             return True

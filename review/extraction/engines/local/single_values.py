@@ -27,6 +27,8 @@ def finds_for(field: Field, labels: Labels, *, against_xml: bool = False) -> lis
     if against_xml and field.required:
         least = CONTRADICTS_XML
     likely = [candidate for candidate, probability in ranking.ranked if probability >= least or _is_clear(candidate)]
+    if field.kind is Kind.DATE and not field.required:
+        likely = [candidate for candidate in likely if not _is_another_date(candidate)]
     if field.name in {roles.VENDOR_NAME, roles.CUSTOMER_NAME}:
         likely = [fullest_spelling(ranking, candidate) for candidate in likely]
     finds = [_find(candidate, labels.source) for candidate in likely]
@@ -40,6 +42,11 @@ def _is_clear(candidate: Candidate) -> bool:
     """An admin, a lesson or the supplier's record may show a value where the scorer would not expect it."""
     has_own_label = "label:strong_tight" in candidate.features and "other_tight_label" not in candidate.features
     return has_own_label or "known_of_supplier" in candidate.features
+
+
+def _is_another_date(candidate: Candidate) -> bool:
+    """Only a clear label of something else stands by it, such as that of the day on which a debit is taken."""
+    return "other_tight_label" in candidate.features and "has_label" not in candidate.features
 
 
 def _find(candidate: Candidate, source: Source) -> Find:

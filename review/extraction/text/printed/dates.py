@@ -48,7 +48,7 @@ def months() -> dict[str, int]:
 @cache
 def _named() -> tuple[re.Pattern[str], ...]:
     def day(name: str) -> str:
-        return rf"(?<![\d,])(?P<{name}>\d\d?)(?: ?(?:st|nd|rd|th|er|o)\b|\.)?(?!\d)"
+        return rf"(?<![\d,])(?P<{name}>\d\d?)(?: ?(?:st|nd|rd|th|er|o)\b|\.)?(?!\d|,\d\d(?!\d))"
 
     def month(name: str) -> str:
         return rf"(?<![^\W\d])(?P<{name}>{any_of(months())})(?![^\W\d])\.?"
@@ -56,7 +56,9 @@ def _named() -> tuple[re.Pattern[str], ...]:
     gap, of = r"[\s,/-]{0,4}", r"(?:(?:day\s+of|of|del?)\s+)?"
     until = r"\s*(?:-|to|through|al?|au|bis|t/m|hasta el)\s*"
     # In a till's "14Mar1915:30", the year is 19.
-    year = r"(?P<year>(?:19|20)\d\d(?!\d|:\d\d)|'?\d\d(?:(?=[012]?\d:[0-5]\d)|(?![\d%]|[.,:]\d)))"
+    year = r"(?P<year>(?:19|2\.?0)\d\d(?!\d|:\d\d)|'?\d\d(?:(?=[012]?\d:[0-5]\d)|(?![\d%]|[.,:]\d)))"
+    # In "1 Sep. - 30 Sep.", 30 is no year.
+    year += rf"(?!(?<!\d{{3}}) (?:de )?(?:{any_of(months())})(?![^\W\d]))"
     opening = rf"(?P<opening>{day('day1')}(?:{gap}{of}{month('month1')})?){until}"
     opening_us = rf"(?P<opening>{month('month1')}\s*{day('day1')}){until}"
     long_year = r"(?P<year>(?:19|20)\d\d)(?!\d)"
@@ -69,7 +71,7 @@ def _named() -> tuple[re.Pattern[str], ...]:
 
 
 def _real(year: str, month: int, day: str) -> date | None:
-    year = year.lstrip("'")
+    year = year.lstrip("'").replace(".", "")
     if len(year) not in {2, 4} or len(day) > 2:
         return None
     full = int(year) + (0 if len(year) == 4 else 2000 if int(year) <= LAST_YEAR_OF_THIS_CENTURY else 1900)

@@ -29,6 +29,8 @@ AFTER = re.compile(
 )
 REACH = 12
 MAX_DIGITS = 24
+# So many in a row, with no currency, are a telephone or an account.
+DIGITS_OF_A_CODE = 10
 
 
 class PrintedNumber(NamedTuple):
@@ -60,7 +62,8 @@ class PrintedNumber(NamedTuple):
 
     @property
     def is_amount(self) -> bool:
-        return not self.percent and (self.currency or self.has_cents or not self.counts_something)
+        is_a_code = len(self.digits) >= DIGITS_OF_A_CODE and self.digits.isdigit()
+        return not self.percent and (self.currency or self.has_cents or not (self.counts_something or is_a_code))
 
 
 @lru_cache(maxsize=8192)
@@ -103,7 +106,8 @@ def _widened(text: str, match: re.Match[str], digits: str) -> PrintedNumber | No
         return None
     opened = before["open"] or before["inner"] == "("
     bracketed = opened and (after["early"] or after["close"]) and (fractional or currency) and not after["percent"]
-    minus = _is_minus(text, before)
+    counts = bool(re.match(r" ?[^\W\d]", text[match.end() : match.end() + 2])) and not after["currency"]
+    minus = _is_minus(text, before, may_be_a_bullet=counts and not (fractional or currency))
     trailing = (after["minus"] or after["late"] or after["credit"]) and (fractional or currency)
     negative = bool(minus or (before["inner"] or "").startswith("-") or bracketed or trailing)
     if negative and not after["percent"]:
@@ -114,17 +118,18 @@ def _widened(text: str, match: re.Match[str], digits: str) -> PrintedNumber | No
         end = after.end("percent")
     if after["whole"]:
         end = max(end, after.end("whole"))
-    counts = bool(re.match(r" ?[^\W\d]", text[match.end() : match.end() + 2])) and not after["currency"]
     return PrintedNumber(start, end, digits, negative, bool(after["percent"]), currency, counts, bool(after["whole"]))
 
 
-def _is_minus(text: str, before: re.Match[str]) -> bool:
-    """A dash between words or in a row of dashes is no sign."""
+def _is_minus(text: str, before: re.Match[str], *, may_be_a_bullet: bool) -> bool:
+    """A dash between words or in a row of dashes is no sign, and neither is the one that starts "- 10 loaves"."""
     if not before["minus"]:
         return False
     lead = text[max(0, before.start("minus") - 2) : before.start("minus")].rjust(2, "\n")
     if before["minus"] == "- ":
-        return lead == "  " or lead[1] in "\n(" or ":" in lead
+        if lead[1] == "\n":
+            return not may_be_a_bullet
+        return lead == "  " or lead[1] == "(" or ":" in lead
     return not lead[1].isdigit() and lead[1] != "-"
 
 

@@ -8,6 +8,7 @@ from review.training.generated.printing.blocks import CENTRE, LEFT, RIGHT, Block
 from review.training.generated.wording import Pair
 
 NUMBER_PLACES = {"facts": 68, "title": 21, "title_with_date": 5, "under_title": 6}
+SHARE_WITH_DATED_NUMBERS = 0.05
 FORMS = {"inline": 22, "tabbed": 26, "apart": 12, "flush_right": 10, "grid": 26, "stacked": 6}
 
 
@@ -83,13 +84,26 @@ class Facts:
     def _pairs(self) -> list[Pair]:
         """The number and the date mostly come first. The series always stays beside its number."""
         draft, words, chance = self.draft, self.draft.words, self.draft.chance
+        if self.number_place == "facts" and not self.has_dateline and chance.happens(SHARE_WITH_DATED_NUMBERS):
+            return self._dated_numbers()
         own = [self._number_pairs()] if self.number_place == "facts" else []
         if not self.has_dateline and (self.number_place != "title_with_date" or chance.happens(0.2)):
             day = draft.day(draft.issued) + (" " + words.say("time") if chance.happens(0.1) else "")
             own.insert(chance.choice([0, 1, 1, 1]), [(words.say("date_label"), day)])
         others = [[pair] for pair in chance.shuffled(self._other_pairs())]
-        groups = chance.shuffled(own + others) if chance.happens(0.25) else own + others
+        groups = chance.shuffled(own + others) if chance.happens(0.35) else own + others
         return [pair for group in groups for pair in group]
+
+    def _dated_numbers(self) -> list[Pair]:
+        """As in "Number/Date  4711 / 04.03.2026", for the invoice and for the documents that led to it."""
+        draft, words, chance = self.draft, self.draft.words, self.draft.chance
+        date_word = words.say("bare_date_label")
+        own_label = words.say(chance.choice(["serial_label", "number_label"]))
+        rows = [(f"{own_label}/{date_word}", f"{self.number} / {draft.day(draft.issued)}")]
+        for label, number in words.pairs("other_number", 1, 3):
+            earlier = draft.issued - timedelta(chance.randint(1, 30))
+            rows.append((f"{label}/{date_word}", f"{number} / {draft.day(earlier)}"))
+        return rows
 
     def _number_pairs(self) -> list[Pair]:
         plan, words, chance = self.plan, self.draft.words, self.draft.chance

@@ -18,6 +18,8 @@ from review.training.generated.printing.blocks import (
 )
 
 SEPARATORS = (" · ", " - ", " | ", ", ", " • ", " – ")
+# Of letterheads: the name stands alone, and any address is in the footer.
+SHARE_WITHOUT_DETAILS = 0.1
 
 
 def letterhead(plan: Plan, width: float, align: float) -> Block:
@@ -46,6 +48,8 @@ def letterhead(plan: Plan, width: float, align: float) -> Block:
         named += chance.choice(SEPARATORS) + draft.vendor_tax_line()
     name = paragraph(named, draft.font.bold.scaled(scale), name_width, align)
     blocks += [name.moved((width - name_width) * align), paragraph(vendor.trade, draft.font, width, align)]
+    if not vendor.is_person and chance.happens(SHARE_WITHOUT_DETAILS):
+        return stack(blocks)
     return stack([*blocks, _details(draft, width, align)])
 
 
@@ -97,6 +101,8 @@ def buyer_block(plan: Plan, width: float, align: float) -> Block:
     elif chance.happens(0.15):
         blocks.append(paragraph(words.say("salutation"), draft.font, inner, align))
     name_font = chance.choice([draft.font, draft.font.bold]).scaled(chance.choice([1, 1, 1.15, 1.35]))
+    if not plan.buyer.is_person and chance.happens(0.08):
+        blocks.append(paragraph(words.say("person"), draft.font, inner, align))
     blocks.append(paragraph(plan.buyer.name, name_font, inner, align))
     blocks.append(paragraph("\n".join(_buyer_lines(plan)), draft.font, inner, align))
     block = stack(blocks).moved(PADDING)
@@ -146,6 +152,12 @@ def delivery_block(plan: Plan, width: float, align: float) -> Block:
     return stack([heading, paragraph(f"{name}\n{other.address}", draft.font, width)])
 
 
+def payment_slip(plan: Plan, width: float) -> Block:
+    """The part to tear off, which prints the buyer's address again, without a heading."""
+    draft = plan.draft
+    return stack([rule(width), paragraph(f"{plan.buyer.name}\n{plan.buyer.address}", draft.font, width / 2)], gap=6)
+
+
 def legal_line(plan: Plan) -> str:
     """The vendor's name, register entry and tax ID in one run of small print."""
     draft, chance = plan.draft, plan.draft.chance
@@ -177,6 +189,8 @@ def footer(plan: Plan, width: float, bank_lines: list[str]) -> Block:
         placed = (paragraph(text, font, step - 8).moved(index * step) for index, text in enumerate(texts))
         return stack([rule(width), overlay(placed)])
     lines = [" ".join(bank_lines)]
+    if plan.name_place == "small_print":
+        lines.append(f"{words.say('provider_lead')} {draft.vendor.name}, {draft.vendor_tax_line()}")
     if chance.happens(0.35):
         lines.append(words.say("small_print" if may_name else "nameless_small_print"))
     needs_line = plan.name_place == "footer" or (not draft.fields["vendor_tax_id"] and chance.happens(0.8))

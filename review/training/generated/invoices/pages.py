@@ -1,6 +1,7 @@
 """Puts an invoice's parts on pages."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 
@@ -28,6 +29,8 @@ from review.training.generated.printing.plain_text import text_of
 from review.training.generated.wording import Wording
 
 GUTTER = 24
+SHARE_PRINTED_BY_BROWSER = 0.05
+SHARE_WITH_A_SLIP = 0.05
 
 
 def invoice(words: Wording, buyers_words: Wording) -> Generated:
@@ -41,6 +44,8 @@ def invoice(words: Wording, buyers_words: Wording) -> Generated:
     head = _head(plan, facts, width)
     table = Table(plan, width)
     closing = stack([Totals(plan).block(width, payment.block(width - 255)), _remarks(plan, width)], gap=14)
+    if chance.happens(SHARE_WITH_A_SLIP):
+        closing = stack([closing, names.payment_slip(plan, width)], gap=14)
     footer = names.footer(plan, width, payment.footer_lines())
     buyer = Company((plan.buyer.name,), (plan.buyer.tax_id,))
     if plan.is_plain_text:
@@ -50,6 +55,8 @@ def invoice(words: Wording, buyers_words: Wording) -> Generated:
     if plan.name_place == "margin":
         line = Text(names.legal_line(plan), draft.font._replace(size=5), is_turned=True)
         fixtures.append(Block(0, (Mark(margin - 12, page_height - 40, line),)))
+    if chance.happens(SHARE_PRINTED_BY_BROWSER):
+        fixtures.append(_browser_header(plan, width).moved(margin, 12))
 
     later_head = head if head.height < 260 and chance.happens(0.5) else _short_head(plan, facts, width)
     bodies = _paginate(plan, (head, later_head), table, closing, page_height - margin - footer.height - 44)
@@ -99,6 +106,13 @@ def _head(plan: Plan, facts: Facts, width: float) -> Block:
     elif chance.happens(0.2):
         bands.append(paragraph(plan.draft.words.say("introduction"), plan.draft.font, width))
     return stack(bands, gap=chance.uniform(8, 28))
+
+
+def _browser_header(plan: Plan, width: float) -> Block:
+    """A browser prints the day and time of printing over a web page."""
+    draft = plan.draft
+    printed = draft.issued + timedelta(draft.chance.randint(1, 60))
+    return paragraph(f"{draft.day(printed)}, {draft.words.say('time')}", draft.font._replace(size=7), width)
 
 
 def _short_head(plan: Plan, facts: Facts, width: float) -> Block:

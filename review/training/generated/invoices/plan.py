@@ -15,7 +15,7 @@ from review.training.generated.wording import Wording
 KINDS = {"goods": 5, "services": 5, "hotel_goods": 1}
 ROW_COUNTS = {1: 26, 2: 20, 3: 16, 4: 10, 6: 10, 9: 7, 14: 5, 30: 4, 55: 2}
 # Where the vendor's legal name is printed.
-NAME_PLACES = {"head": 70, "footer": 15, "margin": 4, "picture": 8, "sender_line": 4}
+NAME_PLACES = {"head": 67, "footer": 15, "small_print": 4, "margin": 4, "picture": 8, "sender_line": 4}
 SHARE_OF_PLAIN_TEXT = 0.08
 DUE_PLACES = {"nowhere": 38, "facts": 32, "payment": 8, "sentence": 10, "schedule": 12}
 UNLESS_PRINTED = (

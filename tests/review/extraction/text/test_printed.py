@@ -9,6 +9,9 @@ from tests.support.scripted import source_of
     ("printed", "days"),
     [
         ("14 Mar1915:30", ["2019-03-14"]),
+        ("1 de abril de 2.026", ["2026-04-01"]),
+        ("1 Sep. - 30 Sep.", []),
+        ("Xiu Mai  4,90", []),
         ("14.03.1915:30", ["2019-03-14"]),
         ("Datum:29.07.2018/15:31", ["2018-07-29"]),
         ("2018-08-31,6:14 PM", ["2018-08-31"]),
@@ -54,3 +57,8 @@ def test_two_names_of_one_business(one, other, same):
 def test_two_letters_are_a_legal_form_only_in_capitals():
     assert has_legal_form("Nordvik AB")
     assert not has_legal_form("Lieferung ab Werk")
+
+
+@pytest.mark.parametrize(("printed", "is_amount"), [("+34961234567", False), ("1250000", True), ("$ 1234567890", True)])
+def test_a_long_run_of_digits_is_an_amount_only_with_a_currency(printed, is_amount):
+    assert [number.is_amount for number in source_of(printed).numbers] == [is_amount]
