@@ -106,6 +106,7 @@ def test_attaching_the_annex_approves_the_contract(desk, page):
     page.set_input_files("[name=annex]", CASES / "anexo-ii.txt")
 
     expect(page.locator("#status")).to_have_text("Approved")
+    page.wait_for_load_state()
     entry(page, "expiration_date").focus()
     expect(page.locator("#page-1-1 .current")).to_be_visible()
     assert desk.record(number)["fields"]["expiration_date"] == "2028-02-28"

@@ -97,8 +97,6 @@ def _blocks(turn):
 def _faults(request):
     turns = request["messages"]
     blocks = [block for turn in turns for block in _blocks(turn)]
-    if not request.get("stream"):
-        yield "this server only streams"
     if "temperature" in request:
         yield "temperature is not supported"
     if request.get("tool_choice", {}).get("type") in {"any", "tool"}:
@@ -170,10 +168,12 @@ class ClaudeServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                reply = answer(self.headers, self.rfile.read(int(self.headers["Content-Length"])))
+                raw = self.rfile.read(int(self.headers["Content-Length"]))
+                reply = answer(self.headers, raw)
                 if reply is HANG_UP:
                     return
-                if isinstance(reply.body, dict) and reply.body.get("type") == "message":
+                is_a_message = isinstance(reply.body, dict) and reply.body.get("type") == "message"
+                if is_a_message and json.loads(raw).get("stream"):
                     with suppress(ConnectionError):  # The client may have given up.
                         self.stream(reply)
                     return
