@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from review.extraction.errors import Error, ErrorType
 from review.extraction.grounds import Ground
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.rank import Rank
 from review.extraction.text.conventions import Conventions
 
 

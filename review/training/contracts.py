@@ -7,7 +7,7 @@ from review.extraction.candidates.contracts import readers
 from review.extraction.candidates.contracts.readers import Reader, near_labels, stated_values
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.doctypes.schema import DocType
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.text.business_names import has_legal_form
 from review.training.fitting import Choice, Task
 from review.training.specimens import Specimen

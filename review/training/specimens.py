@@ -10,7 +10,7 @@ from typing import Any
 from reservo_site.core.reading import Reading, read
 from review.extraction.doctypes.schema import BUILT_IN, DocType, built_in
 from review.extraction.evaluation import gold
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source
 
 FOLDS = 5

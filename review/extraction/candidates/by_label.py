@@ -10,10 +10,11 @@ from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.analysis import remembered
-from review.extraction.page.cues import Cued, cued_values
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.cues import Cued, cued_values
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.printed_values import significant
-from review.extraction.page.rank import Rank
 from review.extraction.page.source import Span, within
 from review.extraction.scoring.scorer import Candidate
 

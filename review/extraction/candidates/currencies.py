@@ -7,7 +7,7 @@ from review.extraction.candidates.surroundings import Features, flags, step
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import printed_pages
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.source import Source, Span, within
 from review.extraction.scoring.scorer import Candidate

@@ -28,7 +28,7 @@ from review.extraction.page.identifiers import (
     serial_numbers,
     start_of_earlier_part,
 )
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import bare

@@ -13,7 +13,7 @@ from review.extraction.candidates.ranking import Ranking
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 
 READERS: dict[tuple[str, Kind], Callable[[Labels, str], Ranking]] = {
     (roles.INVOICE_NUMBER, Kind.TEXT): document_numbers,

@@ -8,7 +8,7 @@ from functools import cache
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.cells import Cell, cell_at, printed_pages
 from review.extraction.page.identifiers import heads_a_code
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.text.topics import Topics, topics_of
 

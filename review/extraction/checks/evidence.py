@@ -12,11 +12,12 @@ from review.extraction.doctypes.values import Scalar, as_text, from_engine, stor
 from review.extraction.errors import Error
 from review.extraction.page.annex_titles import MAX_HEADING_LENGTH
 from review.extraction.page.cells import Cell, cell_at
-from review.extraction.page.label_search import is_prose
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
+from review.extraction.page.labels.search import is_prose
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.printed_values import Printed, down_a_column, printed_values, says, significant, supports
 from review.extraction.page.quotes import Located, locate
-from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, Span, within
 from review.extraction.results import Entry, Place
 from review.extraction.text.folding import bare

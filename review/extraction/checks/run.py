@@ -20,7 +20,7 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.errors import Error, ErrorType
 from review.extraction.page.analysis import remembered
 from review.extraction.page.kinds.evidence import kind_said
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source
 from review.extraction.results import Entry, Facts, Result
 from review.extraction.text.printed.ibans import ibans_in

@@ -14,7 +14,8 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import Scalar, as_text, from_engine
 from review.extraction.errors import Error
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.printed_values import Printed, as_kind, down_a_column, printed_values, says, supports
 from review.extraction.page.quotes import Located, locate
 from review.extraction.page.source import SourceLine, Span, within

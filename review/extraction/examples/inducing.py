@@ -16,9 +16,10 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import MAX_CUES, Cue, Field
 from review.extraction.examples.marks import Example, Mark
 from review.extraction.examples.pointing import is_filler
-from review.extraction.page import cues, nearby_text
+from review.extraction.page import nearby_text
 from review.extraction.page.cells import cell_at
-from review.extraction.page.label_search import is_prose, tokens_of
+from review.extraction.page.labels import cues
+from review.extraction.page.labels.search import is_prose, tokens_of
 from review.extraction.page.source import Source, Span, Spanned, within
 from review.extraction.text.folding import bare, tokens
 

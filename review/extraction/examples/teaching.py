@@ -8,9 +8,9 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import MAX_CUES, DocType, Field
 from review.extraction.examples import inducing, proposing
 from review.extraction.examples.marks import Example, first_reading
-from review.extraction.page import cues
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels import cues
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import within
 from review.extraction.text.folding import tokens
 from review.extraction.text.printed.dates import DateOrder

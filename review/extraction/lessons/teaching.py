@@ -12,7 +12,7 @@ from review.extraction.lessons.anchors import anchors_at, follow, places_of, sam
 from review.extraction.lessons.columns import headings_of
 from review.extraction.lessons.issuers import issuer_of, recognised
 from review.extraction.lessons.model import Anchor, Issuer, Lesson
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.results import Place, Result
 from review.extraction.text.folding import tokens

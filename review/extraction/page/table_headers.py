@@ -12,7 +12,7 @@ from reservo_site.core.reading.model import CHAR_WIDTH
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
-from review.extraction.page.label_search import Key, Vocabulary, key_of
+from review.extraction.page.labels.search import Key, Vocabulary, key_of
 from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
 from review.extraction.text.folding import fold
 from review.extraction.text.languages import languages, pattern

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from reservo_site.core.reading import Page, Reading
 from review.extraction.doctypes.schema import built_in
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Source
 from review.extraction.text.folding import bare, fold
 from review.extraction.text.languages import any_of, pattern

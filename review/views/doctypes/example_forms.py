@@ -15,7 +15,7 @@ from reservo_site.core.messages import Problem
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.examples import pointing, proposing, tables
-from review.extraction.page.cues import trimmed
+from review.extraction.page.labels.cues import trimmed
 from review.extraction.page.source import Source, Span
 from review.extraction.text.folding import tokens
 from review.models import TypeExample

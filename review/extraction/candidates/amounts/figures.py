@@ -7,8 +7,9 @@ from typing import NamedTuple
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Label, Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
+from review.extraction.page.labels.values import Label
 from review.extraction.page.source import Source, SourceLine, Span, Spanned, shared_width, within
 from review.extraction.page.table_headers import is_aligned
 from review.extraction.text.languages import pattern, words

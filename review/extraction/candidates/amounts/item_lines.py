@@ -19,7 +19,8 @@ from review.extraction.candidates.amounts.figures import (
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.source import Source, SourceLine, Span, within
 from review.extraction.page.table_headers import Header, cells_by_column, is_aligned, nearest_heading
 from review.extraction.text.languages import pattern, words

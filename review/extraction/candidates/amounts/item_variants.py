@@ -17,7 +17,7 @@ from review.extraction.candidates.amounts.figures import amounts_in, figure_of, 
 from review.extraction.candidates.amounts.item_lines import Item
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import CENT, ZERO, Line, Lines
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.languages import pattern
 

@@ -16,7 +16,7 @@ from review.extraction.candidates.amounts.tax_lines import taxes_on
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.sums import ZERO
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, SourceLine, within
 from review.extraction.page.table_headers import Header, is_carried
 

@@ -27,8 +27,8 @@ from review.extraction.candidates.amounts.outside import outside
 from review.extraction.candidates.amounts.tax_lines import Breakdown
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import SMALLEST_COIN, ZERO
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import within
 from review.extraction.text.folding import bare
 

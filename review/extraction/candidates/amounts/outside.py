@@ -27,8 +27,8 @@ from review.extraction.candidates.amounts.tax_lines import (
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import ZERO
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import SourceLine, Span
 
 # A longer line is a sentence, and no payment.

@@ -13,7 +13,7 @@ from review.extraction.candidates.amounts.figures import Figure, fields_near
 from review.extraction.candidates.amounts.outside import Outside
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import TOLERANCE, ZERO
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Span, within
 
 MAX_TRIED = 4

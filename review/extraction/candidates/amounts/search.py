@@ -27,7 +27,7 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.sums import ADJUSTMENTS, ZERO, Sums, to_cents
 from review.extraction.doctypes.values import stored
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Features, Scorer, scorer_for
 
 SEARCHED = (roles.TOTAL, roles.SUBTOTAL, *ADJUSTMENTS)

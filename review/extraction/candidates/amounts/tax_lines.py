@@ -22,7 +22,7 @@ from review.extraction.candidates.amounts.figures import (
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import TOLERANCE, ZERO
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, SourceLine, within
 
 LOWEST_PERCENT, HIGHEST_PERCENT = Decimal("0.1"), 30

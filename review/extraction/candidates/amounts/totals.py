@@ -9,7 +9,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.values import stored
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate, Ranked, scorer_for
 
 # A lead of more than this in score tells nothing more.

@@ -13,7 +13,8 @@ from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.analysis import remembered
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.printed_values import printed_values
 from review.extraction.page.source import Source, Span
 from review.extraction.scoring.scorer import Candidate

@@ -6,7 +6,7 @@ from review.extraction.candidates.surroundings import each, flags, label_of, pla
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at
 from review.extraction.page.identifiers import accounts
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import bare
 from review.extraction.text.topics import topics_of

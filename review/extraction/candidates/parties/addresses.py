@@ -7,7 +7,7 @@ from review.extraction.candidates.parties.blocks import Side, blocks_of
 from review.extraction.candidates.parties.names import vendors
 from review.extraction.candidates.parties.shapes import POSTCODE, is_address, looks_like
 from review.extraction.page.cells import Cell, cell_at, printed_pages
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.page.table_headers import is_aligned
 from review.extraction.text.business_names import has_legal_form

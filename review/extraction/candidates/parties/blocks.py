@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reservo_site.core.reading import Box
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at, heads_and_feet
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import SourceLine, Span, shared_width, within
 from review.extraction.page.table_headers import is_aligned
 from review.extraction.text.languages import any_of, words

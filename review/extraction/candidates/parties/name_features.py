@@ -11,7 +11,7 @@ from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.surroundings import Features, each, flags, place_features, step
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, usual_height
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, within
 from review.extraction.text.business_names import legal_forms_in, name_key
 from review.extraction.text.folding import bare, fold, tokens

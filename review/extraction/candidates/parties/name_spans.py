@@ -10,7 +10,7 @@ from review.extraction.candidates.parties.blocks import blocks_of
 from review.extraction.candidates.parties.shapes import REGISTRATION_NUMBER, is_address, looks_like
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, printed_pages
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.business_names import has_legal_form, legal_forms_in
 from review.extraction.text.folding import fold, tokens

@@ -19,7 +19,7 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at
 from review.extraction.page.identifiers import accounts
 from review.extraction.page.knowledge import KnownSupplier, tax_id_key
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.business_names import has_legal_form, is_same_business, name_key
 from review.extraction.text.topics import topics_of

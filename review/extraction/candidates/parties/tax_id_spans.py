@@ -11,7 +11,7 @@ from stdnum.eu import vat
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import heads_and_feet
 from review.extraction.page.identifiers import accounts
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Span
 from review.extraction.text.folding import bare
 from review.extraction.text.topics import topics_of

@@ -19,7 +19,7 @@ from review.extraction.candidates.surroundings import (
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.knowledge import tax_id_key
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import bare
 

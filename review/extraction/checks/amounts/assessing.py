@@ -18,8 +18,8 @@ from review.extraction.doctypes.sums import ZERO
 from review.extraction.doctypes.values import as_text, stored
 from review.extraction.errors import Error
 from review.extraction.grounds import Ground
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Source, Span
 from review.extraction.results import Entry, Facts, Place
 from review.extraction.scoring.scorer import scorer_for

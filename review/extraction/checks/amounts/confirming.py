@@ -37,12 +37,19 @@ def summed_fields(entries: Mapping[str, Entry], sums: Sums, checks: Checks) -> s
         summed.add(roles.TAX)
     if passed("tax_lines_add_up", checks) and roles.TAX in summed:
         summed.add(roles.TAX_LINES)
-    due = sums.amount(roles.AMOUNT_DUE)
-    if due is not None and due != sums[roles.TOTAL] and sums.close(abs(due), abs(sums.payable)):
-        summed |= {roles.AMOUNT_DUE, roles.PREPAID, roles.RETENTION, roles.WITHHOLDING}
-    elif due is not None and due == sums[roles.TOTAL] and roles.TOTAL in summed:
-        summed.add(roles.AMOUNT_DUE)
+    summed |= _confirmed_by_amount_due(sums, is_total_summed=roles.TOTAL in summed)
     return {name for name in summed if name in entries and entries[name].value is not None}
+
+
+def _confirmed_by_amount_due(sums: Sums, *, is_total_summed: bool) -> set[str]:
+    due = sums.amount(roles.AMOUNT_DUE)
+    if due is None:
+        return set()
+    if due == sums[roles.TOTAL]:
+        return {roles.AMOUNT_DUE} if is_total_summed else set()
+    if sums.close(abs(due), abs(sums.payable)):
+        return {roles.AMOUNT_DUE, roles.PREPAID, roles.RETENTION, roles.WITHHOLDING}
+    return set()
 
 
 def _is_independent(check: str, entries: Mapping[str, Entry]) -> bool:

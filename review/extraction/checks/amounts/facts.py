@@ -7,7 +7,8 @@ from review.extraction.candidates.amounts.figures import says
 from review.extraction.candidates.amounts.outside import MAX_REMARKS, remarks_of
 from review.extraction.candidates.amounts.search import has_totals
 from review.extraction.doctypes import roles
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.values import Labelled
 from review.extraction.results import Facts
 from review.extraction.text.languages import pattern
 

@@ -10,8 +10,8 @@ from review.extraction.candidates.amounts.figures import Figure, amounts_in, fie
 from review.extraction.candidates.amounts.outside import Outside
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import CENT, SMALLEST_COIN, TOLERANCE, ZERO, Sums
-from review.extraction.page.label_search import is_prose
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.rank import Rank
+from review.extraction.page.labels.search import is_prose
 from review.extraction.page.source import SourceLine, within
 
 # How far under a total another may follow it: in lines with amounts, and in all, since a block beside the sums may

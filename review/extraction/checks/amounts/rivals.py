@@ -8,7 +8,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.sums import ZERO, Sums
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.rank import Rank
 from review.extraction.results import Entry, Facts, Place, RuleOutcome
 from review.extraction.text.folding import fold
 from review.extraction.text.printed.currencies import currencies_in
@@ -37,11 +37,14 @@ def is_explained(field: Field, rival: Place, entry: Entry, sums: Sums, facts: Fa
         return "tax_matches_rate" in checks and checks["tax_matches_rate"].outcome != "skipped"
     if field.kind is not Kind.MONEY:
         return False
-    other = Decimal(rival.value)
     if field.name == roles.AMOUNT_DUE:  # The total has its labels too, and answers for what stands by them.
         return True
-    if field.name not in {roles.TOTAL, roles.SUBTOTAL}:
-        return False
+    return field.name in {roles.TOTAL, roles.SUBTOTAL} and _is_another_sum(field, rival, entry, sums, facts, checks)
+
+
+def _is_another_sum(field: Field, rival: Place, entry: Entry, sums: Sums, facts: Facts, checks: Checks) -> bool:
+    """Whether a second figure by a sum's label is a step, a part or a conversion of it, or what is left to pay."""
+    other = Decimal(rival.value)
     if other in _steps(field.name, sums) or _is_a_section(other, sums):
         return True
     if _is_converted(rival, entry.places[0], sums, checks):

@@ -13,7 +13,7 @@ from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.grounds import Ground
 from review.extraction.page.identifiers import accounts
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import significant
 from review.extraction.page.ticks import has_options
 from review.extraction.results import Entry, Place

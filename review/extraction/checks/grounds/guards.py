@@ -16,8 +16,8 @@ from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
 from review.extraction.grounds import Ground
 from review.extraction.page.cells import cell_at
-from review.extraction.page.label_search import is_prose
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.search import is_prose
 from review.extraction.page.source import Source, Span
 from review.extraction.results import Entry, Place
 from review.extraction.text.folding import bare

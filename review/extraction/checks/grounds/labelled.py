@@ -6,8 +6,8 @@ from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.page.identifiers import may_go_on
-from review.extraction.page.labels import Labels
-from review.extraction.page.rank import Rank
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Span
 from review.extraction.results import Entry, Place
 

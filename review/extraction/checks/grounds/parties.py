@@ -8,7 +8,7 @@ from review.extraction.candidates.readers import ranking_of
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.knowledge import shape_of, tax_id_key
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.business_names import is_same_business
 from review.extraction.text.folding import bare

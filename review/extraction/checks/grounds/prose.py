@@ -12,7 +12,7 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.grounds import Ground
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.results import Entry
 
 # The probability that is enough where the text's structure also speaks for a value: a flawless preamble, or a label.

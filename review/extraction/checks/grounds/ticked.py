@@ -3,7 +3,7 @@
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Span
 from review.extraction.page.ticks import group_of
 from review.extraction.results import Entry
@@ -15,7 +15,7 @@ def unless_ticked(field: Field, entry: Entry, labels: Labels) -> Entry:
     for index, label in enumerate(labels.printed):
         if not any(owner.name == field.name for owner, _ in label.meaning.fields):
             continue
-        group = group_of(Span(label.start, label.end), labels.reach_of(index), field, source)
+        group = group_of(Span(label.start, label.end), labels.finder.reach_of(index), field, source)
         if group and group.has_ticks and group.answer:
             return Entry(status="unknown", errors=(Error.of("overlooked", field.name, as_text(group.answer.value)),))
         if group and group.has_ticks:

@@ -9,9 +9,10 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.doctypes.values import as_text
 from review.extraction.engines.local.finds import Find, printed_under
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.rank import Rank
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.printed_values import significant
-from review.extraction.page.rank import Rank
 from review.extraction.page.source import Source, Span
 from review.extraction.text.languages import any_of, words
 

@@ -12,7 +12,7 @@ from review.extraction.engines.local.invoice.totals import Totals, totals_of
 from review.extraction.engines.local.rows import rows_of
 from review.extraction.errors import Error, ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from review.extraction.answers import Answer
 from review.extraction.doctypes.values import as_text
-from review.extraction.page.labels import Labelled, Labels
+from review.extraction.page.labels.index import Labels
+from review.extraction.page.labels.values import Labelled
 from review.extraction.page.source import Source, Span
 
 MAX_LINE_QUOTED = 120

@@ -8,7 +8,7 @@ from review.extraction.answers import Cell, Row
 from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import printed_values
 from review.extraction.page.source import Source, SourceLine, Span
 from review.extraction.page.table_headers import Header, cells_by_column, is_carried

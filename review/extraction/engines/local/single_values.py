@@ -8,7 +8,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.engines.local import by_label
 from review.extraction.engines.local.finds import Find
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.scoring.scorer import Candidate
 

@@ -118,6 +118,8 @@ def test_after_an_unusable_last_reply_the_last_usable_values_remain():
     done = run(BAD_TOTAL, answers(**MISMATCHED), Reply(None, "cut_off"))
     assert (done.stop, done.result.values["stated_total"]) == (Stop.CAP, "1250.00")
     assert codes(done.result) == {(None, "cut_off"), ("stated_total", "lines_total")}
+
+
 def test_feedback_does_not_ask_to_change_a_value_and_to_leave_it():
     unsure = CORRECT | {"currency": ("Salas del Turia S.L.", "USD", "uncertain")}
     told = run(case("factura-correcta"), answers(**unsure), answers(**CORRECT)).attempts[1].feedback

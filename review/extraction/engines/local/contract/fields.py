@@ -12,7 +12,7 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local.contract.annexes import Reference, reference_for
 from review.extraction.errors import ErrorType
 from review.extraction.feedback import Feedback
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.phrases import mentions_annex

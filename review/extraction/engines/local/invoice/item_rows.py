@@ -17,7 +17,7 @@ from review.extraction.engines.local.rows import (
     Draft,
     gap_between,
 )
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import printed_values
 from review.extraction.page.source import SourceLine, Span, within
 from review.extraction.page.table_headers import cells_by_column, column_vocabulary, is_aligned, is_carried

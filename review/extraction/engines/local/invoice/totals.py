@@ -16,7 +16,7 @@ from review.extraction.doctypes.sums import ZERO, Sums
 from review.extraction.doctypes.values import stored
 from review.extraction.engines.local.finds import Find
 from review.extraction.engines.local.invoice.item_rows import rows_from
-from review.extraction.page.labels import Labels
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.source import Source, SourceLine, Span
 

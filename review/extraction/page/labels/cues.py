@@ -10,7 +10,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Cue, Field, Shape
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at
-from review.extraction.page.label_search import is_prose, tokens_of
+from review.extraction.page.labels.search import is_prose, tokens_of
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.source import Source, Span, Spanned, within
 from review.extraction.text.folding import bare, tokens
