@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-# New objects between two collections of the youngest. Python's 700 suits programs that make few.
+# New objects between two garbage collections of the youngest generation. Python's default is too low here.
 YOUNG_OBJECTS = 20_000
 
 

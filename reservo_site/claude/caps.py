@@ -22,7 +22,7 @@ from reservo_site.work.renewal import expiry, renewing
 
 logger = logging.getLogger(__name__)
 MILLION = 1_000_000
-# Faults that the next call would meet as well. An outage is none: each document waits it out by itself.
+# Faults that the next call would meet as well. An outage is not one: each document waits it out by itself.
 LASTING = frozenset({"bad_key", "forbidden", "spend_limit"})
 STRIKES = 3
 PAUSE = timedelta(minutes=1)
@@ -122,7 +122,7 @@ class Caps:
             return False
         if row.daily_dollars is None or not ahead:
             return True
-        # A call's price is known only afterwards, so those ahead count as the dearest of late.
+        # A call's price is known only afterwards, so each call ahead counts at the highest recent price.
         last = ClaudeDay.objects.filter(dearest_call__gt=0).order_by("-day").first()
         return last is not None and today().microdollars + ahead * last.dearest_call < row.daily_dollars * MILLION
 

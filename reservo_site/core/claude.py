@@ -54,7 +54,7 @@ class ClaudeUnavailable(Problem):
     A `Guard` may raise it with codes of its own.
     """
 
-    # What its tries used all the same.
+    # The tokens that the failed tries used.
     usage = Usage()
 
 
@@ -64,7 +64,7 @@ def text_of(message: Message) -> str:
 
 
 class Guard(Protocol):
-    """Stands around each request that is sent."""
+    """Is consulted before each request is sent, and told how it ended."""
 
     def turn(self) -> AbstractContextManager[None]:
         """Waits until the request may go, or raises ClaudeUnavailable."""

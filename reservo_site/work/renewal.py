@@ -1,4 +1,4 @@
-"""Rows that hold something for a short time, which a live process keeps moving on. A lost process's simply run out."""
+"""Renews a lease in a background thread. If the process dies, the lease expires."""
 
 import logging
 import threading
@@ -21,7 +21,7 @@ def expiry() -> datetime:
 
 @contextmanager
 def renewing(row: QuerySet[Any], name: str, column: str = "lease_until") -> Iterator[None]:
-    """Keeps moving the row's expiry on until the block ends."""
+    """Keeps extending the row's lease until the block ends."""
     done = threading.Event()
 
     def renew() -> None:

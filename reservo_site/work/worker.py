@@ -37,7 +37,7 @@ def _sweep_until(stop: threading.Event) -> None:
 
 
 def _load_for_good() -> None:
-    """A full collection that walks every loaded module would hold up all threads for a fifth of a second."""
+    """A full garbage collection that walks every loaded module would hold up all threads for a fifth of a second."""
     autodiscover_modules("jobs")
     import_module(settings.ROOT_URLCONF)
     if choices.current().uses_claude:

@@ -40,7 +40,7 @@ def learnt(collection: Collection) -> list[Saved]:
 
 
 def note_exhausted(collection: Collection, text: str, cause: str, search: LoggedSearch) -> None:
-    """A resolved question opens again when somebody newly asks it in vain. A dismissed one stays dismissed."""
+    """A resolved question opens again when a new search for it is exhausted. A dismissed one stays dismissed."""
     defaults = {"text": text, "cause": cause, "is_sample": search.is_sample}
     question, _ = collection.unanswered.get_or_create(key=search.question_key, defaults=defaults)
     if search.counts and question.state == State.RESOLVED:

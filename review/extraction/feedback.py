@@ -11,7 +11,7 @@ MAX_UNUSABLE_REPLY_SHOWN = 4000
 
 @dataclass(frozen=True)
 class Feedback:
-    """The last answer and its errors. Earlier attempts are not piled on."""
+    """The last answer and its errors. Earlier attempts are left out."""
 
     reply: Reply
     errors: tuple[Error, ...]

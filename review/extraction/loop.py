@@ -169,7 +169,7 @@ def _read_again(second: Engine, last_turn: _Turn, earlier: Sequence[Attempt], so
         stop = triage(own, setup.doc_type.max_attempts - len(earlier))
         if not last.errors:
             stop = Stop.PASSED
-        elif stop is Stop.PASSED:  # Only the comparison objects.
+        elif stop is Stop.PASSED:  # The only errors come from comparing the two engines.
             stop = Stop.NOT_FIXABLE
         turn = _after_feedback(turn, own)
     return replace(_finished(attempts, stop, setup, source), result=result, unanswered=unanswered)

@@ -47,7 +47,7 @@ class Entry(_Stored):
     typed: bool = False
     # Code filled it from the other values, and fills it anew when they change.
     worked_out: bool = False
-    # What the pages give it. None where they were not asked, as in results from before grounds were.
+    # The grounds that the pages give it. None if they were not assessed, as in results stored by an older release.
     grounds: tuple[Ground, ...] | None = None
     # The likeliest other values, for a reviewer to choose from.
     runners_up: tuple[Place, ...] = ()

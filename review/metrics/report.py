@@ -115,7 +115,7 @@ class Report:
 
     @cached_property
     def published(self) -> list[TypeVersion]:
-        """The changes to mark. A built-in type's arrival is none."""
+        """The versions to mark in the charts. Installing a built-in type is not marked."""
         if not self.periods:
             return []
         first, last = self.selection.since or self.periods[0], self.selection.until or date.max

@@ -1,4 +1,4 @@
-"""What the metrics need to know of a document's way after its run, and its current state no longer shows."""
+"""What happened to a document after its run. The metrics need it, and the document's current state lacks it."""
 
 from django.conf import settings
 from django.db import models

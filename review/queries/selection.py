@@ -1,4 +1,4 @@
-"""Which documents an address asks for. Lists, Next and bulk actions all go by the same reading of it."""
+"""Turns a URL's filters into documents. Lists, Next and bulk actions all use it, so they select the same ones."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -47,7 +47,7 @@ EXPORT_STATES = {
     "done": Q(status=Status.APPROVED, revision=F("exported_revision")),
     "withdrawn": Q(exported_revision__gt=0) & ~Q(status=Status.APPROVED),
 }
-# No user name can be one of these, since it has no colon.
+# No user name can be one of these, since user names have no colon.
 ME, NOBODY = ":me", ":none"
 # The failures that are no fault of the document, and that `cause=claude` stands for.
 CLAUDE_FAULTS = ("no_key", "bad_key", "forbidden", "spend_limit", "outage", "daily_cap", "no_price")

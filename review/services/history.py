@@ -1,4 +1,4 @@
-"""Notes for the metrics what happens to a document after its run: approvals, second thoughts, holds and work."""
+"""Records for the metrics what follows a run: automatic approvals, their corrections, holds and reviewers' time."""
 
 from datetime import timedelta
 from decimal import Decimal

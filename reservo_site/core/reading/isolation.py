@@ -226,7 +226,7 @@ def _usable_cores() -> int:
 
 
 CORES = min(_usable_cores(), 8)
-# Apart, so that neither a page image nor a small file waits behind a long scan.
+# Separate pools, so that neither a page image nor a small file waits behind a long scan.
 # The parsers also run the loop. Their spare places are for long documents and replays, which must not take them all.
 PARSERS = Pool(CORES + 4, "parsers")
 RECOGNISERS = Pool(max(1, CORES // 2), "recognisers")

@@ -1,4 +1,4 @@
-"""From loose words to lines and cells."""
+"""Groups a page's words into lines and cells."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""How much one file may ask of the machine."""
+"""The limits on the size of a file, and on the time and memory for reading it."""
 
 from dataclasses import dataclass
 

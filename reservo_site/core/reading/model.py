@@ -12,7 +12,7 @@ from reservo_site.core.messages import Problem
 Origin = Literal["text", "pdf", "ocr", "unread", "xml"]
 CHAR_WIDTH = 6.0
 LINE_HEIGHT = 12.0
-# Of a stored reading. The first format has no number.
+# The version of the JSON in which a reading is stored. Version 1 is stored without a number.
 FORMAT = 2
 
 

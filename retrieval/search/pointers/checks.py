@@ -67,7 +67,7 @@ def check_text(text: str, min_refs: int = 2, allowance: Allowance = ALLOWANCE) -
     targets: list[Reference] = []
     own = sum(len(block[0].split()) for block in CODE_BLOCK.finditer(text))
     pointing = 0
-    states_something = own > 0  # An example in code does.
+    states_something = own > 0  # A code example counts as a statement.
     for clause in clauses_of(prose, counted):
         words = clause.words + sum(count_words(reference.label) for reference in clause.references)
         if clause.role is Role.DIRECTS:

@@ -1,4 +1,4 @@
-"""A document type is data: fields, rules and a cap."""
+"""The definition of a document type: its fields, its rules and its limit of attempts."""
 
 from __future__ import annotations
 

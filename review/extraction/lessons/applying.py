@@ -1,4 +1,4 @@
-"""Lessons at work on one document. They propose values; the same checks as ever judge them."""
+"""Applies lessons to one document. They propose values, which the usual checks then judge."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

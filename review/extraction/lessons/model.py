@@ -1,4 +1,4 @@
-"""A lesson is stored as JSON, so a new attribute needs a default."""
+"""A lesson and its parts. They are stored as JSON, so a new attribute needs a default."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ class Lesson(_Stored):
     date_order: DateOrder | None = None
     # Later documents on which a reviewer agreed with it, counted since one last did not.
     confirmed: int = 0
-    # It has been wrong, or it contradicts a value that had passed every check. One slip must not be enough for that.
+    # It has been wrong, or contradicts a value that had passed every check, so a reviewer must agree with it first.
     on_trial: bool = False
     uses_both_orders: bool = False
 

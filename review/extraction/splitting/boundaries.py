@@ -191,7 +191,7 @@ def _by_looks(so_far: _SoFar, page: Traits) -> Verdict:
     has_other_day = _has_other_day(so_far, page)
     has_other_paper = _has_other_paper(so_far.last, page)
     has_letterhead_again = not has_other_issuer and bool(page.totals) and page.has_issue_date
-    # A page of details has other words, dates and sums too. These signs it does not have.
+    # A later page of details may have other words, dates and sums too, but only a first page has these signs.
     of_a_first_page = [
         has_other_paper,
         _has_other_tax_id(so_far, page),

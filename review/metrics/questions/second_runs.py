@@ -34,7 +34,7 @@ def of_field(selection: Selection, field: str, version: TypeVersion) -> Rate:
 
 
 def _latest_runs(selection: Selection, when: When, field: str) -> Numbers:
-    """The places in the table of the latest later run of each document whose first run failed so."""
+    """The places in the table of the latest later run of each document whose first run failed in this way."""
     table = run_table.current()
     later = numpy.flatnonzero(table.of_kind(_is_a_later_run))[::-1]
     if not len(later):

@@ -1,7 +1,7 @@
 """A document's cells by their columns' names, and the order of the columns in the default CSV and XLSX.
 
-People's imports count columns, so those of the first release never move. What the built-in types have gained since
-stands after all of them, and `tax_lines` is one cell of the CSV instead of rows of its own.
+People's imports count columns, so an upgrade must not move any. The fields in `roles.added_fields` therefore stand
+after all the others, and `tax_lines` is one cell of the CSV instead of rows of its own.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from review.services.export.batches import Export, Item
 ABOUT = ("id", "file", "doc_type", "type_version", "revision", "approved_at", "approved_by")
 REMARKS = ("waivers", "warnings")
 ROW = "row"
-# A field may have had such a name before these columns existed, so they are the ones to give way.
+# The dot keeps these names apart from those of fields.
 OF_THE_SITE = ("supplier.name", "supplier.code", "export.batch", "export.replaces_batch")
 Cells = dict[str, object]
 

@@ -141,9 +141,11 @@ def _knowledge(readings: Sequence[Reading]) -> Knowledge:
 
 
 def _brought_up_to_date(work: _Work) -> _Work:
-    """The documents before this one may have added to what is known of its supplier. It is then read again, so that a
-    batch ends the same on any number of cores. So it is if only a second look has shown its supplier's name. A remote
-    engine is not paid twice for that."""
+    """Runs the loop again if more is known of the supplier than when it started.
+
+    Earlier documents of the batch may have added to the register, or a second look may have shown the supplier's name.
+    The repeat makes a batch end the same on any number of cores. A run that called a remote engine is not repeated.
+    """
     readings = (*work.assignment.readings, *work.run.new_readings)
     informed = replace(work.assignment, knowledge=_knowledge(readings))
     if work.run.new_readings:

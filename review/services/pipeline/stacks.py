@@ -1,4 +1,4 @@
-"""Splits a file that holds several documents, before its first run. `reviewing.splitting` is a person's way to it."""
+"""Splits a file that holds several documents, before its first run. People split by `reviewing.splitting`."""
 
 import secrets
 from collections.abc import Sequence

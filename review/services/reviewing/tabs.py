@@ -45,7 +45,7 @@ def keep_open(document_id: int, sender: Sender) -> None:
 
 @transaction.atomic
 def close(document_id: int, sender: Sender) -> None:
-    """A page's farewell that arrives after the tab has loaded the document again closes nothing."""
+    """A page's closing request that arrives after the tab has loaded the document again closes nothing."""
     tab = _locked_tab(document_id, sender)
     if tab and sender.opened >= tab.opened:
         tab.opened, tab.open_until = sender.opened, timezone.now()

@@ -128,7 +128,7 @@ def number_key(number: str) -> str:
 
 
 def is_same_number(one: str, other: str) -> bool:
-    """Whatever their case, punctuation and padding: "F26/0041", "f26-41" and "F260041" against the first."""
+    """Ignores case, punctuation and padding: "F26/0041" is the same as "f26-41", and as "F260041"."""
     one, other = _without_number_sign(one), _without_number_sign(other)
     misread = str.maketrans("oil", "011")
     return bare(one).translate(misread) == bare(other).translate(misread) or _parts(one) == _parts(other)

@@ -16,7 +16,7 @@ from review.services.suppliers.locking import lock_register
 
 CHUNK = 500
 REPORT_SECONDS = 10
-# The first release read no accounts. They are looked for on the pages of this many of each supplier's documents.
+# Old approvals have no account field, so accounts are sought on the pages of this many of each supplier's documents.
 DOCUMENTS_SEARCHED = 5
 
 

@@ -1,4 +1,4 @@
-"""From what somebody hands in to the documents in it."""
+"""Unpacks an uploaded file into the documents that it holds."""
 
 import io
 import re
