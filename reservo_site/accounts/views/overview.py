@@ -39,7 +39,7 @@ LIMITS = {
     "max_query_characters": _("Characters in a search"),
     "claim_minutes": _("Length of a claim, minutes"),
     "spot_check_share": _("Share of spot checks"),
-    "worker_threads": _("Documents at once in a worker"),
+    "worker_threads": _("Documents waiting for Claude at once"),
 }
 
 
