@@ -11,7 +11,7 @@ from review.extraction.errors import Error
 from review.extraction.text.printed.currencies import iso_codes
 
 Scalar = str | bool
-PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,8})?")
+PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,12})?")
 
 
 def stored(kind: Kind, value: Decimal | date) -> str:

@@ -40,7 +40,7 @@ def add_relations(names: list[Name], features: list[Features], source: Source) -
     _add_order(names, features, source)
     _add_logo(names, features, source)
     _add_rivals(names, features, source)
-    _add_wrapping(names, features)
+    _add_wrapping(names, features, source)
     _add_other_printings(names, features)
     _add_parties(names, features, source)
 
@@ -145,7 +145,7 @@ def is_a_business(spans: Sequence[Span], features: Mapping[str, float]) -> bool:
     return "legal_form" in features or bool(has_details and not features.keys() & NO_NAME)
 
 
-def _add_wrapping(names: list[Name], features: list[Features]) -> None:
+def _add_wrapping(names: list[Name], features: list[Features], source: Source) -> None:
     """Where two lines may be one name, the whole and each half learn what speaks for that."""
     by_start = {name.spans[0].start: own for name, own in zip(names, features, strict=True) if len(name.spans) == 1}
     for name, own in zip(names, features, strict=True):
@@ -157,6 +157,7 @@ def _add_wrapping(names: list[Name], features: list[Features]) -> None:
             open="ends_open" in upper or "starts_open" in lower,
             tail="nothing_of_its_own" in lower,
             legal="legal_form" in lower,
+            lower_is_whole="legal_form" in lower and len(own_words_of(source, source[name.spans[1]])) > 1,
             large=not upper.keys() & {"size<=0.85", "size<=1.15"},
             same_size=any(feature in lower for feature in upper if feature.startswith("size")),
             one_word_each=upper.keys() & lower.keys() & {"words<=1"},

@@ -33,6 +33,7 @@ NOT_RULED_OUT = 0.005
 SHORTEST_BRAND = 3
 LINES_OF_A_SIGN = 3
 WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
+ECHOED = {"is_a_domain", "word_in_mailbox", "mentions<=2", "mentions>2"}
 IDENTIFIED = {"with_tax_id", "line:tax_id", "line:register", "under_1:address"}
 NO_WHOLE_NAME = {"nothing_of_its_own", "starts_open", "ends_open", "is_the_town", "is_heading"}
 
@@ -168,7 +169,7 @@ def is_corroborated(printings: Sequence[Candidate]) -> bool:
     printings = [each for each in printings if not each.features.keys() & {"starts_open", "ends_open"}]
     features = {feature for printing in printings for feature in printing.features}
     has_details = features & WITH_DETAILS or ("under_2:address" in features and "under_1:name" not in features)
-    is_repeated = features & {"is_a_domain", "mentions<=2", "mentions>2"} and "is_the_town" not in features
+    is_repeated = features & ECHOED and "is_the_town" not in features
     heads_its_details = has_details and features & {"starts_block", "first_of_vendor", "names_before<=0"}
     if all("doubtful" in printing.features for printing in printings) and "is_a_domain" not in features:
         return False

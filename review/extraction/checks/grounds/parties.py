@@ -17,8 +17,12 @@ from review.extraction.text.folding import bare
 LIKELIEST = 0.6
 # For a name without a legal form.
 LIKELY = 0.7
-JOINED_RIGHTLY = {"wrapped:open", "wrapped:tail", "wrapped:legal", "wrapped:printed_whole", "wrapped:one_word_each"}
-OF_A_VENDOR = {"first_of_vendor", "sender_line", "introduced", "line:register", "block:contact", "word_in_domain"}
+JOINED_RIGHTLY = {"wrapped:open", "wrapped:tail", "wrapped:printed_whole", "wrapped:one_word_each"}
+OF_A_VENDOR = {
+    *("first_of_vendor", "sender_line", "introduced", "line:register"),
+    *("block:register", "block:contact", "word_in_domain", "owns_the_logo"),
+}
+AT_THE_FOOT = {"after_total", "in_last_lines", "later_page"}
 
 
 def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
@@ -32,6 +36,8 @@ def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
     if _is_also_the_customer(printings) or _may_be_two_things(name, printings):
         return False
     if _may_be_the_addressee(printings, ranking) and not _is_customer_known(labels):
+        return False
+    if _may_be_a_third_party(printings, ranking, labels):
         return False
     if _is_plainly_the_vendor(printings, probability, labels):
         return True
@@ -48,7 +54,24 @@ def _is_also_the_customer(printings: list[Candidate]) -> bool:
 def _may_be_two_things(name: str, printings: list[Candidate]) -> bool:
     """Two lines were joined, and nothing shows that the second is more of the name, and not a slogan or a branch."""
     own = [each for each in printings if bare(each.value) == bare(name)]
-    return bool(own) and all(len(each.spans) > 1 and not each.features.keys() & JOINED_RIGHTLY for each in own)
+    return bool(own) and not any(map(_is_one_name, own))
+
+
+def _is_one_name(printing: Candidate) -> bool:
+    features = printing.features.keys()
+    needs_its_first_line = "wrapped:legal" in features and "wrapped:lower_is_whole" not in features
+    return len(printing.spans) == 1 or needs_its_first_line or bool(features & JOINED_RIGHTLY)
+
+
+def _may_be_a_third_party(printings: list[Candidate], ranking: Ranking, labels: Labels) -> bool:
+    """Its legal name is only at the foot, as a franchisor's is, and the head already has two companies with tax IDs."""
+    legal = list(filter(names.is_legal_name, printings))
+    if not legal or not all(each.features.keys() & AT_THE_FOOT for each in legal):
+        return False
+    others = [each for each in ranking.candidates if each not in printings and names.is_legal_name(each)]
+    in_head = [each for each in others if not each.features.keys() & {*AT_THE_FOOT, "side:other"}]
+    identified = {ranking.key(each.value) for each in in_head if "with_tax_id" in each.features}
+    return len(identified) > (0 if _is_customer_known(labels) else 1)
 
 
 def _may_be_the_addressee(printings: list[Candidate], ranking: Ranking) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 from babel.dates import get_month_names
@@ -39,8 +40,9 @@ class PrintedDate(NamedTuple):
 def months() -> dict[str, int]:
     names = dict(meanings("months")) | {"sept": 9}
     for language in languages():
-        for width in ("abbreviated", "wide"):
-            for number, name in get_month_names(width, locale=language).items():
+        # Within a date, Catalan's names include their "de".
+        for width, context in product(("abbreviated", "wide"), ("format", "stand-alone")):
+            for number, name in get_month_names(width, context, locale=language).items():
                 names.setdefault(fold(name).rstrip("."), number)
     return names
 
@@ -53,7 +55,7 @@ def _named() -> tuple[re.Pattern[str], ...]:
     def month(name: str) -> str:
         return rf"(?<![^\W\d])(?P<{name}>{any_of(months())})(?![^\W\d])\.?"
 
-    gap, of = r"[\s,/-]{0,4}", r"(?:(?:day\s+of|of|del?)\s+)?"
+    gap, of = r"[\s,/-]{0,4}", r"(?:(?:day\s+of|of|del?)\s+|d')?"
     until = r"\s*(?:-|to|through|al?|au|bis|t/m|hasta el)\s*"
     # In a till's "14Mar1915:30", the year is 19.
     year = r"(?P<year>(?:19|2\.?0)\d\d(?!\d|:\d\d)|'?\d\d(?:(?=[012]?\d:[0-5]\d)|(?![\d%]|[.,:]\d)))"

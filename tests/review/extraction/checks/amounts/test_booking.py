@@ -186,3 +186,10 @@ def test_a_tills_breakdown_is_read_in_any_order(breakdown):
 def test_a_receipts_included_tax_is_checked_against_its_rate(tax):
     result = extract(f"{TILL}inkl. MwSt 19%   {tax}", "receipt").result
     assert bool(amount_errors(result)) == (Decimal(tax.replace(",", ".")) != Decimal("1.46"))
+
+
+def test_a_rate_may_have_as_many_decimals_as_the_tax_on_electricity():
+    text = f"{HEAD}Subtotal   194,41\nImpuesto 5,11269632 %   9,94\nTotal   204,35"
+    given = {"subtotal": ("194,41", "194.41"), "tax_amount": ("9,94", "9.94"), "stated_total": ("204,35", "204.35")}
+    result = run(text, answers(**NAMED, **given, vat_rate=("5,11269632 %", "0.0511269632"))).result
+    assert result.values["vat_rate"] == "0.0511269632"

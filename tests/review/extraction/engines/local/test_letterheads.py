@@ -55,6 +55,19 @@ def test_an_addressee_is_not_approved_as_the_vendor_whom_only_the_small_print_na
     assert result.errors or result.values["vendor_name"] != "CEDAR ENGINEERING LTD."
 
 
+def test_a_third_company_at_the_foot_is_not_approved_over_the_two_in_the_head():
+    parties = block(50, 90, "Mensajeros del Olmo, S.L.", *ADDRESS, "CIF: B12345674")
+    parties += block(330, 90, "Estudio Almendro S.L.", *ADDRESS, "CIF: A50123454")
+    foot = (50, 800, "Franquicia de Envialo Urgente, S.A. (CIF A08420689), inscrita en el Registro Mercantil", 7)
+    result = result_of((50, 60, "ENVIALO", 24), *parties, *FACTS, *SUMS, foot)
+    assert result.errors or result.values["vendor_name"] == "Mensajeros del Olmo, S.L."
+
+
+def test_a_trade_name_is_not_approved_joined_to_the_whole_legal_name_under_it():
+    result = result_of(*block(50, 60, "taller amapola", "Ruiz Vasco, S.L.", *ADDRESS), *FACTS, *CUSTOMER, *SUMS)
+    assert result.errors or result.values["vendor_name"] == "Ruiz Vasco, S.L."
+
+
 @pytest.mark.parametrize(
     ("own", "other"), [("Cedente/prestatore (fornitore)", "Cessionario (cliente)"), ("Arrendador/a", "Arrendatario/a")]
 )
