@@ -21,10 +21,17 @@ from review.views.doctypes.words import ROLES, WORDS, cue_in_words
 
 register = template.Library()
 
+ACTION_TONES = {"added": "ok", "removed": "danger"}
+
 
 @register.filter
 def called(name: str, group: str) -> object:
     return WORDS[group].get(name, name)
+
+
+@register.filter
+def action_tone(action: str) -> str:
+    return ACTION_TONES.get(action, "info")
 
 
 register.filter("concluded", conclusion_of)
@@ -106,6 +113,15 @@ def points(change: float) -> str:
     digits = 0 if abs(change) >= 10 else 1
     size = number_format(round(abs(change), digits), digits)
     return gettext("%(change)s points") % {"change": f"{'+' if change > 0 else '−'}{size}"}
+
+
+@register.simple_tag
+def shift_tone(change: float, good: str) -> str:
+    """The badge's class for a change in a rate. `good` is "up", "down", or empty where neither is better."""
+    if not good:
+        return ""
+    direction = "up" if change > 0 else "down"
+    return "ok" if direction == good else "danger"
 
 
 @register.filter
