@@ -78,10 +78,8 @@ def _add_logo(names: list[Name], features: list[Features], source: Source) -> No
 
 def _add_parties(names: list[Name], features: list[Features], source: Source) -> None:
     """What is known of the other party. Where a heading names the customer, the next business is seldom one too."""
-    headed = {
-        side: [name for name, own in zip(names, features, strict=True) if f"first_of_{side}" in own]
-        for side in ("vendor", "other")
-    }
+    parties = [(name, own) for name, own in zip(names, features, strict=True) if "salesperson" not in own]
+    headed = {side: [name for name, own in parties if f"first_of_{side}" in own] for side in ("vendor", "other")}
     businesses = [name for name, own in zip(names, features, strict=True) if is_a_business(name.spans, own)]
     withholds_tax = pattern("withholdings").search(source.folded, 0, TEXT_SEARCHED)
     for name, own in zip(names, features, strict=True):

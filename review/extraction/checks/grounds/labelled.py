@@ -10,9 +10,12 @@ from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Span
 from review.extraction.results import Entry, Place
+from review.extraction.scoring.scorer import Ranked
 
 # Where a reader ranks the field's candidates, a value by a label must also have this share of their probability.
 NO_COMPETITION = 0.85
+# With this probability, a value by a vaguer label competes with the one by a clear label.
+CLOSE_BEHIND = 0.25
 
 
 def stands_by_its_label(field: Field, entry: Entry, labels: Labels) -> bool:
@@ -36,10 +39,15 @@ def stands_by_its_label(field: Field, entry: Entry, labels: Labels) -> bool:
 def _is_only_one_labelled(field: Field, labels: Labels) -> bool:
     """Whether all of the field's labels give one value, and the scorer likes no other better."""
     values = {found.value.readings for found in outside_rows(field, labels) if found.rank.tight}
-    best = ranking_of(field, labels).best
-    return len(values) == 1 and (
-        best is None or ("has_label" in best.candidate.features and len(best.candidate.spans) == 1)
-    )
+    ranking = ranking_of(field, labels)
+    if len(values) != 1 or any(_competes(each) for each in ranking.ranked[1:2]):
+        return False
+    best = ranking.best
+    return best is None or ("has_label" in best.candidate.features and len(best.candidate.spans) == 1)
+
+
+def _competes(runner_up: Ranked) -> bool:
+    return "has_label" in runner_up.candidate.features and runner_up.probability >= CLOSE_BEHIND
 
 
 def _is_clear(field: Field, place: Place, labels: Labels) -> bool:

@@ -12,6 +12,7 @@ from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.business_names import is_same_business
 from review.extraction.text.folding import bare
+from review.extraction.text.languages import pattern
 
 # With a sign that leaves little room for error, it is enough that the scorer finds no other name as likely.
 LIKELIEST = 0.6
@@ -22,6 +23,8 @@ OF_A_VENDOR = {
     *("first_of_vendor", "sender_line", "introduced", "line:register"),
     *("block:register", "block:contact", "word_in_domain", "owns_the_logo"),
 }
+IDENTIFIED = {"with_tax_id", "line:tax_id"}
+PAYEE = "heading_of_vendor:payment"
 AT_THE_FOOT = {"after_total", "in_last_lines", "later_page"}
 
 
@@ -39,6 +42,8 @@ def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
         return False
     if _may_be_a_third_party(printings, ranking, labels):
         return False
+    if pattern("for_another").search(labels.source.folded) and not _is_headed(printings):
+        return False  # Whoever heads the page has written it in the vendor's place.
     if _is_plainly_the_vendor(printings, probability, labels):
         return True
     is_likely = probability >= ranking.scorer.threshold and names.is_corroborated(printings)
@@ -64,14 +69,29 @@ def _is_one_name(printing: Candidate) -> bool:
 
 
 def _may_be_a_third_party(printings: list[Candidate], ranking: Ranking, labels: Labels) -> bool:
-    """Its legal name is only at the foot, as a franchisor's is, and the head already has two companies with tax IDs."""
-    legal = list(filter(names.is_legal_name, printings))
-    if not legal or not all(each.features.keys() & AT_THE_FOOT for each in legal):
+    """The page has more businesses than a vendor and a customer, and another has the better claim by its tax ID.
+
+    A platform, a parent company or a factor may head the page without one. A franchisor gives its own at the foot.
+    """
+    others = [each for each in ranking.candidates if each not in printings and _is_another_business(each)]
+    if len({ranking.key(each.value) for each in others}) < (1 if _is_customer_known(labels) else 2):
         return False
-    others = [each for each in ranking.candidates if each not in printings and names.is_legal_name(each)]
-    in_head = [each for each in others if not each.features.keys() & {*AT_THE_FOOT, "side:other"}]
-    identified = {ranking.key(each.value) for each in in_head if "with_tax_id" in each.features}
-    return len(identified) > (0 if _is_customer_known(labels) else 1)
+    identified = [each for each in others if each.features.keys() & IDENTIFIED]
+    if not any(each.features.keys() & IDENTIFIED for each in printings):
+        return bool(identified)
+    legal = list(filter(names.is_legal_name, printings))
+    in_head = {ranking.key(each.value) for each in identified if not each.features.keys() & AT_THE_FOOT}
+    is_only_at_the_foot = bool(legal) and all(each.features.keys() & AT_THE_FOOT for each in legal)
+    return is_only_at_the_foot and len(in_head) > (0 if _is_customer_known(labels) else 1)
+
+
+def _is_another_business(candidate: Candidate) -> bool:
+    return names.is_legal_name(candidate) and not candidate.features.keys() & {"side:other", "word:bank"}
+
+
+def _is_headed(printings: list[Candidate]) -> bool:
+    """ "Remit to" is no heading for the vendor, since a factor may collect the money."""
+    return any("first_of_vendor" in each.features and PAYEE not in each.features for each in printings)
 
 
 def _may_be_the_addressee(printings: list[Candidate], ranking: Ranking) -> bool:
@@ -95,7 +115,7 @@ def _is_plainly_the_vendor(printings: list[Candidate], probability: float, label
         return True
     if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
         return False
-    if _has(printings, "first_of_vendor") and (legal or not _has(printings, "salesperson")):
+    if _is_headed(printings) and (legal or not _has(printings, "salesperson")):
         return True
     if _has(printings, "sender_line") or _has(legal if labels.source.has_scans else printings, "line:register"):
         return True

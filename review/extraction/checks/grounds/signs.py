@@ -32,11 +32,44 @@ def is_vouched_for(field: Field, value: str, ranking: Ranking) -> bool:
         return True
     printings = ranking.spellings_of(value)
     has_a_sign = _may_be_issue_date if field.name == roles.ISSUE_DATE else _may_be_number
-    return any(map(has_a_sign, printings)) and not _has_competitor(printings, ranking)
+    if not any(map(has_a_sign, printings)) or _has_competitor(printings, ranking):
+        return False
+    others = [each for each in ranking.candidates if each not in printings and not _overlaps(each, printings)]
+    if field.name == roles.ISSUE_DATE:
+        return not _another_goes_with_the_number(printings, others)
+    return not _is_a_cited_number(printings, others)
+
+
+def _overlaps(other: Candidate, printings: list[Candidate]) -> bool:
+    return any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
+
+
+def _another_goes_with_the_number(printings: list[Candidate], others: list[Candidate]) -> bool:
+    """The date in "Invoice 17 of 31/03/26" has a better claim than one under a bare "Date"."""
+    if any(each.features.keys() & {"label:strong_tight", "follows_number"} for each in printings):
+        return False
+    unclaimed = (each for each in others if not each.features.keys() & {"other_label", "in_range", "caption:due"})
+    return any("follows_number" in each.features and "caption_in_cell" in each.features for each in unclaimed)
+
+
+def _is_a_cited_number(printings: list[Candidate], others: list[Candidate]) -> bool:
+    """It stands as the last or the corrected invoice's, and the page has a number that could be its own."""
+    if all("correction:other_caption" in each.features for each in printings):
+        if any(each.features.keys() >= {"correction:own_caption", "has_label"} for each in others):
+            return True
+        own_captions = {"caption:invoice", "caption:number"}
+    else:
+        own_captions = {"caption:invoice"}
+    if not all("line_above:original" in each.features for each in printings):
+        return False
+    return any(each.features.keys() & own_captions and not is_about_something_else(each) for each in others)
 
 
 def _may_be_issue_date(candidate: Candidate) -> bool:
     features = candidate.features.keys()
+    is_in_anothers_row = any(f"earlier_in_line:{topic}" in features for topic in ("order", "delivery", "original"))
+    if is_in_anothers_row and "caption_above" in features and "label:strong_tight" not in features:
+        return False
     if features & {*TIGHT_LABELS, "with_time", "follows_number"}:
         return True
     is_another_date = "strange_caption" in features or any(
@@ -61,8 +94,7 @@ def _has_competitor(printings: list[Candidate], ranking: Ranking) -> bool:
     is_clear = any(printing.features.keys() & {"label:strong_tight", "with_time"} for printing in printings)
     is_unnamed = not any(printing.features.keys() & NAMED_AS_ITS_OWN for printing in printings)
     for other in ranking.candidates:
-        is_its_own_part = any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
-        if other in printings or is_its_own_part or is_about_something_else(other):
+        if other in printings or _overlaps(other, printings) or is_about_something_else(other):
             continue
         is_a_house_number = is_clear and other.features.keys() >= {"in_address", "label:weak_tight"}
         comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS and not is_a_house_number

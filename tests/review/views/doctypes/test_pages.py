@@ -69,6 +69,11 @@ def test_saving_any_built_in_part_unchanged_changes_nothing(web):
             assert working(name).draft is None, path
 
 
+def test_the_settings_page_shows_every_setting_that_it_saves(web):
+    page = web.get(AT + "settings/")
+    assert [field.name for field in page.context["form"] if f'name="{field.name}"' not in page.text] == []
+
+
 def test_a_type_is_built_in_forms(web):
     web.post("/doctypes/_new/", {"name": "note", "copy": "", "first_field": "total", "first_kind": "money"})
     assert all(web.get(f"/doctypes/note/{path}").status_code == 200 for path in ("", "draft/", "versions/", "rules/"))

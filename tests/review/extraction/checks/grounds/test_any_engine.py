@@ -166,3 +166,28 @@ def test_a_known_supplier_that_another_vendors_invoice_only_mentions_is_not_its_
 def test_a_value_without_a_ground_comes_with_the_runner_up():
     entry = read_locally(invoice(UNHEADED), Knowledge()).result.entries["vendor_name"]
     assert {entry.value, entry.runners_up[0].value} == {"Almendro S.L.", "Brezo S.L."}
+
+
+BUYER = "Bill to:\nAlmendro S.L.\nCalle Mayor 1"
+
+
+@pytest.mark.parametrize("other", ["Brezo Trading Ltd\nVAT no: GB 980 7806 84", "Self-billing, for account 317"])
+def test_whoever_heads_the_page_for_another_vendor_gets_no_ground(other):
+    assert answered(invoice(top=f"{VENDOR}\n\n{BUYER}")).outcome == "approved"
+    assert doubted(answered(invoice(top=f"{VENDOR}\n\n{other}\n\n{BUYER}"))) == {"vendor_name"}
+
+
+@pytest.mark.parametrize(
+    ("head", "foot"),
+    [
+        (f"Your last bill\n{HEAD}", "This bill: 2210"),
+        (f"Credit note\n\nRaised for returns\n{HEAD}", "Credit note CN-932"),
+    ],
+)
+def test_the_number_of_an_earlier_invoice_is_not_approved_as_this_ones(head, foot):
+    assert "invoice_number" in doubted(answered(invoice(head=head, foot=foot)))
+
+
+def test_a_bare_date_gives_way_to_the_one_that_goes_with_the_number():
+    done = answered(invoice(head="Date: 24/03/2026\nRoute 6\n\nInvoice 1047 of 31/03/2026"))
+    assert "issue_date" in doubted(done)
