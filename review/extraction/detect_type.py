@@ -6,9 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.page.knowledge import tax_id_key
+from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.folding import tokens
 
@@ -62,6 +65,8 @@ class _Printed(NamedTuple):
 
     weights: dict[Phrase, float]
     headings: set[Phrase]
+    # Those among the first lines, also as labels.
+    at_head: set[Phrase]
 
 
 def detect(source: Source, doc_types: Sequence[DocType]) -> Detection:
@@ -76,10 +81,30 @@ def scores(source: Source, doc_types: Sequence[DocType]) -> list[float]:
     sharing = Counter(phrase for mark in marks for phrase in mark.phrases)
     printed = _printed(source, set(sharing))
     against = _against_amounts(source)
-    return [
+    found = [
         _score(mark, printed, sharing) - against * _needs_amounts(doc_type)
         for doc_type, mark in zip(doc_types, marks, strict=True)
     ]
+    receipts = [index for index, doc_type in enumerate(doc_types) if roles.RECEIPT_NUMBER in doc_type.by_name]
+    may_be_a_receipt = any(found[index] > max(found) - CLEAR_LEAD for index in receipts)
+    if may_be_a_receipt and any(_is_made_out_as(doc_type, source, printed) for doc_type in doc_types):
+        return [0.0 if index in receipts else score for index, score in enumerate(found)]
+    return found
+
+
+def _is_made_out_as(doc_type: DocType, source: Source, printed: _Printed) -> bool:
+    """Whether the type's title is at the head and a customer is named, which makes a full invoice of a till's print.
+
+    A restaurant's "FACTURA" with both parties' tax IDs is one, whatever it says of cash and change. Tills print
+    "Customer: cash" too, so on a roll a name is not enough.
+    """
+    if roles.CUSTOMER_NAME not in doc_type.by_name or not _marks(doc_type).titles & printed.at_head:
+        return False
+    labels = Labels.of(source, doc_type)
+    tax_ids = {tax_id_key(source[found.span]) for found in tax_ids_on(labels) if found.is_valid}
+    # One company may have IDs of two forms, for two taxes, but not two of one form.
+    has_two_parties = len(set(map(len, tax_ids))) < len(tax_ids)
+    return has_two_parties or (bool(labels.by_field[roles.CUSTOMER_NAME]) and not _is_a_strip(source))
 
 
 def _score(marks: _Marks, printed: _Printed, sharing: Counter[Phrase]) -> float:
@@ -126,7 +151,7 @@ def _against_amounts(source: Source) -> float:
 
 
 def _printed(source: Source, known: set[Phrase]) -> _Printed:
-    printed = _Printed({}, set())
+    printed = _Printed({}, set(), set())
     beginnings = {phrase[:length] for phrase in known for length in range(1, len(phrase) + 1)}
     for line in source.lines:
         if line.start > CHARACTERS_READ:
@@ -141,10 +166,11 @@ def _printed(source: Source, known: set[Phrase]) -> _Printed:
                 weight = IN_A_SENTENCE if len(words) >= WORDS_IN_A_SENTENCE else 1.0
                 printed.weights[phrase] = max(weight, printed.weights.get(phrase, 0))
                 is_short = len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING
-                if line.index < HEADING_LINES and is_short and ":" not in source[cell]:
-                    printed.headings.add(phrase)
+                if line.index < HEADING_LINES and is_short:
+                    printed.at_head.add(phrase)
+                    printed.headings.update([] if ":" in source[cell] else [phrase])
     if _is_a_strip(source) and TIME_OF_DAY.search(source.text):
-        return _Printed(printed.weights | {RECEIPT: FROM_A_TILL}, printed.headings | {RECEIPT})
+        return _Printed(printed.weights | {RECEIPT: FROM_A_TILL}, printed.headings | {RECEIPT}, printed.at_head)
     if _is_a_strip(source) and len(source.lines) >= LONG_STRIP_LINES:
         printed.weights[RECEIPT] = 1.0
     return printed

@@ -50,6 +50,31 @@ def test_a_short_invoice_with_a_time_of_day_is_never_surely_a_receipt():
     assert detected(text) != ("receipt", True)
 
 
+MEAL = """CASA LUMBRE S.L.
+CIF: B12345674
+{title}: F2-318
+20/11/2025 15:52
+{customer}
+Menú  24,00
+TOTAL  24,00
+Efectivo  30,00
+Entregado  30,00
+Gracias por su visita"""
+
+
+@pytest.mark.parametrize(
+    ("title", "customer", "expected"),
+    [
+        ("FACTURA", "Reservo Espacios S.L. B76365782", "invoice"),
+        ("FACTURA SIMPLIFICADA", "Reservo Espacios S.L. B76365782", "receipt"),
+        ("FACTURA", "Cliente: Contado", "receipt"),
+        ("FACTURA", "VAT ESB12345674", "receipt"),
+    ],
+)
+def test_a_tills_invoice_that_is_made_out_to_a_company_is_an_invoice(title, customer, expected):
+    assert detected(MEAL.format(title=title, customer=customer)) == (expected, True)
+
+
 def test_an_admins_type_is_told_by_its_labels():
     text = "Póliza: 77-1\nFecha del siniestro: 14/03/2026\nImporte reclamado: 840,00 €"
     assert detected(text) == ("claim", True)
