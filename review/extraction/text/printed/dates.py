@@ -14,6 +14,8 @@ from review.extraction.text.languages import any_of, languages, meanings
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 LAST_YEAR_OF_THIS_CENTURY = 68
+MONTH_WIDTHS: tuple[Literal["abbreviated", "wide"], ...] = ("abbreviated", "wide")
+MONTH_CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
 
 FIGURES = re.compile(
     r"(?<![\w/])(?<!\d[.,])(\d{1,2}|\d{4}) ?([./-]) ?(\d{1,2}) ?\2 ?"
@@ -41,7 +43,7 @@ def months() -> dict[str, int]:
     names = dict(meanings("months")) | {"sept": 9}
     for language in languages():
         # Within a date, Catalan's names include their "de".
-        for width, context in product(("abbreviated", "wide"), ("format", "stand-alone")):
+        for width, context in product(MONTH_WIDTHS, MONTH_CONTEXTS):
             for number, name in get_month_names(width, context, locale=language).items():
                 names.setdefault(fold(name).rstrip("."), number)
     return names
