@@ -22,7 +22,7 @@ from review.services.export import batches, layouts, webhooks
 from review.services.reviewing import decisions, editing
 from review.services.suppliers import companies
 from review.services.suppliers import editing as suppliers
-from review.services.tuning import drafts, replays
+from review.services.tuning import building, drafts, replays
 from tests.review.findings.builders import jsonl, line
 from tests.review.findings.loading import load
 from tests.review.services.pipeline.test_learning import invoice
@@ -124,12 +124,14 @@ def _draft(world, admin):
     describe("fields", "vendor_name", description=MARKUP, title=MARKUP, labels=[MARKUP])
     drafts.publish("invoice", admin, MARKUP, drafts.find("invoice").stamp)
     describe("rules", "lines_sum_to_total", message=MARKUP)
+    example = building.add_example("invoice", admin, pdf_of(invoice(MARKUP, vendor=f"{MARKUP} Ltd")), f"{MARKUP}.pdf")
     replay = replays.start("invoice", admin, drafts.find("invoice").stamp)
     replays.work(replay.pk)
     names = {"name": "invoice", "field": "vendor_name", "table": "line_items", "rule": "lines_sum_to_total"}
     world.values["/doctypes/"] = names | {"number": 2}
     world.values["/doctypes/<name>/fields/<table>/"] = {"field": "amount"}
     world.values["/doctypes/<name>/replays/"] = {"number": replay.pk}
+    world.values["/doctypes/<name>/examples/"] = {"number": example.pk, "position": 1}
 
 
 def _findings(world, admin):
