@@ -8,8 +8,8 @@ waits, another thread reads the next document, so that one slow document does no
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -35,7 +35,9 @@ class _Turn:
 
     def __init__(self, places: threading.Semaphore) -> None:
         self.places = places
-        self.earlier: list[Done] = []
+        # Each is set once its document keeps no later one waiting.
+        self.earlier: threading.Event | None = None
+        self.own = threading.Event()
         self.has_place = False
 
     def __enter__(self) -> "_Turn":
@@ -44,10 +46,17 @@ class _Turn:
 
     def __exit__(self, *_: object) -> None:
         self._give_way()
+        self.own.set()
 
     def wait(self) -> None:
         self._give_way()
-        wait(self.earlier)
+        if self.earlier:
+            self.earlier.wait()
+
+    def hand_on(self) -> None:
+        """Lets the next document be stored, once the earlier ones are."""
+        self.wait()
+        self.own.set()
 
     def _give_way(self) -> None:
         if self.has_place:
@@ -60,8 +69,9 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
     if len(document_ids) == 1 or connection.in_atomic_block:  # Other threads would not see a caller's transaction.
         yield from map(_finish_with_parts, document_ids)
         return
-    results = [Done() for _ in document_ids]
-    to_do = deque(range(len(document_ids)))
+    results = {document_id: Done() for document_id in document_ids}  # Copies of a file are one document.
+    stored = [threading.Event() for _ in results]
+    to_do = deque(zip(results, [None, *stored], stored, strict=False))
     at_once = settings.RESERVO.worker_threads if engines.kind(engine).is_remote else CORES + 1
     places = threading.Semaphore(at_once)
 
@@ -69,16 +79,15 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
         with suppress(IndexError):
             while True:
                 with _Turn(places) as turn:
-                    index = to_do.popleft()
-                    turn.earlier = results[max(index - 1, 0) : index]
-                    _do(document_ids[index], turn, results[index])
+                    document_id, turn.earlier, turn.own = to_do.popleft()
+                    _do(document_id, turn, results[document_id])
         connection.close()
 
     threads = [threading.Thread(target=work, name="Batch") for _ in document_ids[: at_once + AHEAD]]
     for thread in threads:
         thread.start()
     try:
-        yield from (result.result() for result in results)
+        yield from (results[document_id].result() for document_id in document_ids)
     finally:
         to_do.clear()  # After an error or Ctrl-C, the documents in hand are finished and the others stay queued.
         for thread in threads:
@@ -87,15 +96,15 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
 
 def _do(document_id: int, turn: _Turn, result: Done) -> None:
     try:
-        result.set_result(_finish_with_parts(document_id, turn.wait))
+        result.set_result(_finish_with_parts(document_id, turn))
     except BaseException as error:
         result.set_exception(error)
 
 
-def _finish_with_parts(document_id: int, await_turn: Callable[[], object] | None = None) -> list[int]:
-    _finish(document_id, await_turn)
-    if await_turn:
-        await_turn()  # Also after a failure or a duplicate, since the next document waits only for this one.
+def _finish_with_parts(document_id: int, turn: _Turn | None = None) -> list[int]:
+    _finish(document_id, turn)
+    if turn:
+        turn.wait()  # Also after a failure or a duplicate, since the next document waits only for this one.
     parts = later_part_ids(document_id)
     for part_id in parts:
         _finish(part_id)
@@ -107,10 +116,13 @@ def _busy(given: Given) -> QuerySet[Document, Any]:
     return Document.objects.filter(pk=given["document_id"], status__in=BUSY).values_list("pk")
 
 
-def _finish(document_id: int, await_turn: Callable[[], object] | None = None) -> None:
+def _finish(document_id: int, turn: _Turn | None = None) -> None:
     """A worker may have taken the document first, and may have been killed since."""
+    await_turn = turn.wait if turn else None
     processing.process(document_id, await_turn=await_turn)
     while _busy.rows(document_id=document_id):
+        if turn:
+            turn.hand_on()  # Another batch may have it, and be waiting for a later document of this one.
         time.sleep(POLL_SECONDS)
         processing.requeue_interrupted()
         processing.process(document_id, await_turn=await_turn)
