@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext
 
 from reservo_site import clock
 from review.extraction import lessons
@@ -29,6 +30,13 @@ class Lesson(models.Model):
 
     def __str__(self) -> str:
         return f"{self.issuer_name}: {self.field}"
+
+    @property
+    def heading(self) -> str:
+        """The field's title in the reader's language, or its name if the live type lacks it."""
+        live = self.document_type.live
+        field = live.doc_type.by_name.get(self.field) if live else None
+        return gettext(field.heading) if field else self.field
 
     @property
     def issuer(self) -> lessons.Issuer:

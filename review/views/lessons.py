@@ -27,14 +27,8 @@ def listing(request: UserRequest) -> HttpResponse:
     page = Paginator(found.order_by("mark", "document_type", "field"), PAGE_SIZE).get_page(request.GET.get("page"))
     issuers: dict[tuple[str, int], list[tuple[Lesson, str]]] = {}
     for lesson in page:
-        issuers.setdefault((lesson.mark, lesson.document_type_id), []).append((lesson, _heading(lesson)))
+        issuers.setdefault((lesson.mark, lesson.document_type_id), []).append((lesson, lesson.heading))
     return render(request, "lessons/list.html", {"page": page, "issuers": list(issuers.values()), "query": query})
-
-
-def _heading(lesson: Lesson) -> str:
-    live = lesson.document_type.live
-    field = live.doc_type.by_name.get(lesson.field) if live else None
-    return _(field.heading) if field else lesson.field
 
 
 @requires(Ability.ADMINISTER)

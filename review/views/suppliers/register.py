@@ -11,7 +11,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.storable import storable
-from review.models import FactKind, Lesson, Supplier
+from review.models import FactKind, Supplier
 from review.queries import supplier_figures
 from review.queries.suppliers import ACCOUNTS
 from review.services.suppliers import editing, importing, lists
@@ -43,7 +43,7 @@ def page(request: UserRequest, supplier_id: int) -> HttpResponse:
     context = _known(supplier) | {
         "totals": supplier_figures.totals(supplier),
         "rates": supplier_figures.rates(supplier),
-        "lessons": [(_heading(lesson), lesson) for lesson in supplier_figures.lessons_about(supplier)],
+        "lessons": [(lesson.heading, lesson) for lesson in supplier_figures.lessons_about(supplier)],
         "page": page_of(supplier_figures.documents_of(supplier), request.GET.get("page")),
     }
     return render(request, "suppliers/page.html", context)
@@ -60,12 +60,6 @@ def _known(supplier: Supplier) -> dict[str, Any]:
         "shapes": [fact.value for fact in facts if fact.kind == FactKind.NUMBER_SHAPE],
         "accounts": sorted(accounts, key=lambda fact: fact.added_at, reverse=True),
     }
-
-
-def _heading(lesson: Lesson) -> str:
-    live = lesson.document_type.live
-    field = live.doc_type.by_name.get(lesson.field) if live else None
-    return _(field.heading) if field else lesson.field
 
 
 @requires(Ability.ADMINISTER)

@@ -40,10 +40,6 @@ class Find(NamedTuple):
         return Answer(field=field, status="found" if self.sure else "uncertain", quote=self.quote, value=self.value)
 
 
-# The page has the field's label, but its value cannot be told.
-UNREAD = Find("", "", sure=False)
-
-
 def printed_under(labels: Labels, field: str | None) -> Iterator[Labelled]:
     source = labels.source
     return (found for found in labels.by_field[field] if source.line_at(found.label.start).page.origin != "xml")
