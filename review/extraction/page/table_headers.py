@@ -140,7 +140,7 @@ def is_carried(line: SourceLine, source: Source) -> bool:
     if not found or len(line.cells) > 3 or within(source.dates, line):
         return False
     if language := source.conventions.language:
-        own_words = [*languages()[language]["carried"], *languages()["en"]["carried"]]
+        own_words = [*languages()[language].get("carried", ()), *languages()["en"]["carried"]]
         if found[0] not in map(fold, own_words):
             return False
     return len(line.cells) == 1 or any(number.has_cents for number in within(source.numbers, line))
