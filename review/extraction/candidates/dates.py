@@ -5,8 +5,10 @@ from collections import Counter
 from datetime import date
 from statistics import median
 
+from reservo_site.core.reading import Box, Page
 from review.extraction.candidates.by_label import has_empty_label
 from review.extraction.candidates.document_numbers import document_numbers
+from review.extraction.candidates.parties.name_relations import towns_in
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.surroundings import (
     Features,
@@ -25,6 +27,7 @@ from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.source import Source, Span, within
 from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.folding import tokens
 
 # From each end of a document. Those with a label of the field count wherever they stand.
 MAX_DATES = 30
@@ -32,6 +35,9 @@ OLDEST_YEARS, NEWEST_YEARS = 30, 1
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d")
 # "Valencia, a " and "Paris, le ".
 AFTER_A_PLACE = re.compile(r"(?:[Ee]n |[A-ZÀ-Þ])[^\d:]{2,30}, ?(?:\w{1,3} )?")
+WEB_ADDRESS = re.compile(r"(?:https?|file)://\S+/\S|about:blank")
+# As a share of the page's height.
+MARGIN = 0.04
 RANGE = re.compile(r" {0,2}(?:-|to|al?|au|bis|t/m|hasta(?: el)?|through) {0,2}")
 
 
@@ -90,7 +96,30 @@ def _dates(field: Field, labels: Labels) -> list[Printed]:
     every = printed_values(field, Span(0, len(source.text)), source)
     labelled = [found.value for found in labels.by_field[field.name][:MAX_DATES]]
     by_place = {printed.span: printed for printed in (*every[:MAX_DATES], *every[-MAX_DATES:], *labelled)}
-    return [by_place[span] for span in sorted(by_place) if source.line_at(span.start).page.origin != "xml"]
+    spans = (span for span in sorted(by_place) if source.line_at(span.start).page.origin != "xml")
+    return [by_place[span] for span in spans if not _is_a_browsers(span, source)]
+
+
+def _is_a_browsers(span: Span, source: Source) -> bool:
+    """A browser prints the day of printing in one margin of a web page, and the page's address in another."""
+    line = source.line_at(span.start)
+    if not line.page.has_image:
+        return False
+    in_margins = [each for each in (line.page.lines[0], line.page.lines[-1]) if _is_in_margin(each.box, line.page)]
+    return line.line in in_margins and any(WEB_ADDRESS.search(each.text) for each in in_margins)
+
+
+def _is_in_margin(box: Box, page: Page) -> bool:
+    return box.bottom < MARGIN * page.height or box.top > (1 - MARGIN) * page.height
+
+
+def _follows_a_place(span: Span, source: Source) -> bool:
+    """As in a letter's dateline. The town may have a cell of its own."""
+    cell = cell_at(source, span.start)
+    if span.start > cell.span.start:
+        return bool(AFTER_A_PLACE.fullmatch(source.text, cell.span.start, span.start))
+    town = set(tokens(cell.left.text)) if cell.left else set()
+    return bool(town) and town <= towns_in(source)
 
 
 def _features(field: Field, printed: Printed, labels: Labels) -> Features:
@@ -110,7 +139,7 @@ def _wording(source: Source, span: Span) -> Features:
     between = (source.folded[min(span.end, other.end) : max(span.start, other.start)] for other in neighbours)
     return caption_features(span, source) | flags(
         with_time=TIME_OF_DAY.search(source[near]),
-        after_a_place=AFTER_A_PLACE.fullmatch(source.text, cell.span.start, span.start),
+        after_a_place=_follows_a_place(span, source),
         in_range=any(map(RANGE.fullmatch, between)),
         beside_a_date=neighbours,
         beside_an_amount=any(number.has_cents for number in within(source.numbers, cell.line)),

@@ -20,7 +20,7 @@ from review.extraction.candidates.surroundings import (
 )
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
-from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, usual_height
+from review.extraction.page.cells import Cell, cell_at, heads_and_feet, usual_height
 from review.extraction.page.identifiers import (
     accounts,
     end_of_further_part,
@@ -28,6 +28,7 @@ from review.extraction.page.identifiers import (
     serial_numbers,
     start_of_earlier_part,
 )
+from review.extraction.page.labels.corrected import is_correction
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
 from review.extraction.scoring.scorer import Candidate
@@ -38,7 +39,7 @@ HEAD_LINES, FOOT_LINES = 45, 15
 MAX_CODES = 80
 MAX_LABELLED = 20
 MAX_PARTS = 4
-CODE = re.compile(r"[^\W_](?:[\w./\\+#-]{0,60}[^\W_])?")
+CODE = re.compile(r"[^\W_](?:(?:[\w./\\+#-]|\(\d+\)){0,60}[^\W_])?")
 # A label that has lost the space after it: "No.17", "Nº17" or "Invoice#17".
 RUN_ON_LABEL = re.compile(r"(?:[^\W\d][a-z]+[.#]+|(?:NO|NR|INVOICE)[.#]+|[Nn][ºo°]\.?)(?=\w)")
 PAGE_COUNT = re.compile(r"(?<![\d/])\d\d? ?(?:/|of|de|von|sur|di|van) ?\d\d?(?![\d/]| [^\W\d])")
@@ -172,7 +173,7 @@ def _by_title(cell: Cell, labels: Labels) -> Features:
     """A credit note prints the number of the invoice that it corrects, often under the clearer label."""
     titles = _title_lines(labels)
     features = step("lines_from_title", min(abs(cell.line.index - at) for at in titles), (0, 1, 3)) if titles else {}
-    if _is_correction(labels.source):
+    if is_correction(labels.source):
         near = (other for other in (cell, cell.left, cell.above) if other)
         is_its_own = any(pattern("corrections").search(other.folded) for other in near)
         features["correction:own_caption" if is_its_own else "correction:other_caption"] = 1.0
@@ -189,18 +190,6 @@ def _title_lines(labels: Labels) -> list[int]:
         if any(cell.topics.names & {"invoice", "receipt"} and "date" not in cell.topics.names for cell in cells):
             lines.append(line.index)
     return lines[:2]
-
-
-@remembered
-def _is_correction(source: Source) -> bool:
-    """Whether the first cell that names a kind of document names a credit note or the like."""
-    for line in source.lines[:HEAD_LINES]:
-        for cell in cells_of(source, line):
-            if pattern("corrections").match(cell.folded):
-                return True
-            if cell.topics.names >= {"invoice", "number"}:
-                return False
-    return False
 
 
 @remembered

@@ -21,6 +21,8 @@ ROWS_UNDER_A_HEADING = 6
 TOP_MARGIN = 0.035
 # A caption starts after the last figure, or after the end of a sentence.
 BEFORE_CAPTION = re.compile(r".*(?:\d\S*|[^\W\d]{5}\.(?= +[^\W\d]{3})|[;|·•])")
+# "ORIGINAL" and "Tax invoice (original for recipient)" head no block about an earlier invoice.
+COPY_MARK = re.compile(r"^original$|\(original\b")
 
 
 def flags(**conditions: object) -> Features:
@@ -81,7 +83,7 @@ def caption_features(span: Span, source: Source) -> Features:
         features |= each("heading_before", caption_cell.left.topics.names)
     if where == "above" and caption_cell.right:
         features |= each("heading_after", caption_cell.right.topics.names)
-    if caption_cell.previous:
+    if caption_cell.previous and not COPY_MARK.search(caption_cell.previous.folded):
         features |= each("line_above", caption_cell.previous.topics.names)
     line = cell.line
     before = topics_of(source.text[max(line.start, span.start - LINE_REACH) : span.start])
@@ -102,7 +104,7 @@ def _caption_of(span: Span, cell: Cell) -> tuple[Topics, Cell, str]:
     beside_topics = topics_of(beside + own)
     heading = _heading_over(cell)
     is_beside_a_label = beside.rstrip().endswith(":") or (beside_topics.names and not beside_topics.unknown_words)
-    if cell.left and re.search(r"[^\W\d]", beside) and (is_beside_a_label or not (heading and heading.topics.names)):
+    if cell.left and re.search(r"[^\W\d]|#", beside) and (is_beside_a_label or not (heading and heading.topics.names)):
         return beside_topics, cell.left, "beside"
     if heading:
         return topics_of(heading.text + " " + own), heading, "above"

@@ -115,6 +115,27 @@ class Cell:
         return len(line.cells) > 2 or (len(line.cells) == 1 and is_narrow(line))
 
 
+def cell_askew(label: Cell) -> Cell | None:
+    """The cell to a label's right that does not stand on its line, and has no other label.
+
+    A form may set a value half a line higher or lower than its label. Or the label goes on in the next line, with a
+    small letter, and the value stands beside that.
+    """
+    source, index = label.source, label.line.index
+    for line in source.lines[max(0, index - 1) : index + 2]:
+        if line is label.line or line.page is not label.line.page:
+            continue
+        beside = next((cell for cell in cells_of(source, line) if cell.box.x0 >= label.box.x1), None)
+        if not beside:
+            continue
+        between = beside.left if beside.left and beside.left.box.x1 > label.box.x0 else None
+        if between is None and label.gap_to(beside) < 0:
+            return beside
+        if between is not None and between is label.next and between.text[0].islower() and not between.has_digits:
+            return beside
+    return None
+
+
 def is_narrow(line: SourceLine) -> bool:
     """Whether its page is a till's roll or plain text, where one line follows another however they are indented."""
     return not line.page.has_image or line.page.height > 1.8 * line.page.width

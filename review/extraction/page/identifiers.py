@@ -58,9 +58,8 @@ def start_of_earlier_part(span: Span, source: Source) -> int | None:
     if not earlier or within(source.dates, Span(*earlier.span())):
         return None
     word = source.folded[earlier.start() : earlier.end()].strip(" /-")
-    is_label = (
-        word in words("about_number") or word in words("about_reference") or (len(word) > 3 and topics_of(word).names)
-    )
+    is_short_label = any(word in words(topic) for topic in ("about_number", "about_reference", "about_tax_id"))
+    is_label = is_short_label or (len(word) > 3 and topics_of(word).names)
     return None if is_label else earlier.start()
 
 

@@ -18,6 +18,10 @@ from review.extraction.text.folding import fold
 from review.extraction.text.languages import languages, pattern
 
 MAX_WORDS_IN_HEADING = 6
+MAX_HEADER_LINES = 3
+# The widest gap between two lines of a header, in heights of the text.
+HEADER_LINE_GAP = 0.6
+FIGURE_COLUMNS = {"unit_price", "amount"}
 WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -79,6 +83,27 @@ def _headings(line: SourceLine, found: list[tuple[Span, Heading]]) -> Iterator[t
             yield from inside
         else:
             yield cell, inside[0][1] if inside else frozenset()
+
+
+def lines_of(header: Header, source: Source) -> list[int]:
+    """The indexes of the header's own line, and of those under it in which its headings go on."""
+    lines = [source.lines[header.line]]
+    for line in source.lines[header.line + 1 : header.line + MAX_HEADER_LINES]:
+        if not _continues_headings(line, lines[-1], header, source):
+            break
+        lines.append(line)
+    return [line.index for line in lines]
+
+
+def _continues_headings(line: SourceLine, above: SourceLine, header: Header, source: Source) -> bool:
+    """It stands close under them, has no digits, and has words over the figures, which no row's description has."""
+    if line.page is not above.page or not line.page.has_image or re.search(r"\d", line.line.text):
+        return False
+    box = above.line.box
+    if line.line.box.top - box.bottom > HEADER_LINE_GAP * line.line.box.height:
+        return False
+    over_figures = [heading for heading, names in header.cells.items() if names & FIGURE_COLUMNS]
+    return bool(over_figures) and source.boxes(line.cells[-1])[0].x0 >= source.boxes(over_figures[0])[0].x0 - box.height
 
 
 def is_aligned(line: SourceLine, source: Source) -> bool:

@@ -16,10 +16,13 @@ from review.extraction.text.languages import pattern, words
 from review.extraction.text.printed.currencies import SIGN_PATTERN
 from review.extraction.text.printed.numbers import PrintedNumber
 
-WHOLE_AMOUNT = re.compile(r"[1-9][\d., ]{1,8}")
+WHOLE_AMOUNT = re.compile(r"[1-9][\d., ]{0,8}")
 WORD = re.compile(r"[^\W\d_]{3,}")
 # How many lines over a figure its column's heading may stand.
 HEADING_REACH = 5
+SHORTEST_GROUPED_CODE = 10
+# Their labels vouch for a figure without cents. After a tax's label, such a figure is its rate.
+MAY_LACK_CENTS = {roles.SUBTOTAL, roles.TOTAL, roles.DISCOUNT, roles.CHARGE}
 
 
 class Figure(NamedTuple):
@@ -50,7 +53,17 @@ def looks_like_money(number: PrintedNumber, source: Source) -> bool:
         return False
     if number.has_fine_cents and not source.text[number.start - 1].isalpha():
         return True
-    return number.has_cents or number.currency or not prints_cents(source)
+    if number.has_cents or number.currency:
+        return True
+    return not prints_cents(source) and not _is_a_code(number, source)
+
+
+def _is_a_code(number: PrintedNumber, source: Source) -> bool:
+    """A tax ID or a telephone number may be grouped like an amount: "DE 288 270 772", "76.030.731-9"."""
+    if len(number.digits) < SHORTEST_GROUPED_CODE:
+        return False
+    before = Span(source.line_at(number.start).start, number.start)
+    return says("contacts", before, source) or says("registrations", before, source)
 
 
 @remembered
@@ -107,7 +120,7 @@ def figures_under(labels: Labels, field: str | None) -> list[Figure]:
         if not numbers or source.line_at(found.label.start).page.origin == "xml":
             continue
         figure = figure_of(numbers[0], source)
-        may_lack_cents = found.rank.tight and field in {roles.SUBTOTAL, roles.TOTAL}
+        may_lack_cents = found.rank.tight and field in MAY_LACK_CENTS
         if looks_like_money(numbers[0], source):
             clearest[figure.span] = figure._replace(rank=found.rank, label=found.label)
         elif may_lack_cents and WHOLE_AMOUNT.fullmatch(numbers[0].digits):

@@ -169,12 +169,17 @@ class LineReader:
         source = self.source
         own = {index: heading for index, (heading, names) in enumerate(header.cells.items()) if "amount" in names}
         wanted = own.get(self.column or 0, max(own.values(), default=None))
+        nearby = None
         for number in reversed(numbers):
             is_money = looks_like_money(number, source) or (number.is_amount and len(line.cells) >= len(header.cells))
-            span = Span(number.start, number.end)
-            if is_money and _ends_cell(number, source) and nearest_heading(span, header, source)[0] == wanted:
+            if not is_money or not _ends_cell(number, source):
+                continue
+            heading, shared = nearest_heading(Span(number.start, number.end), header, source)
+            if heading == wanted and shared > 0:
                 return number
-        return None
+            if heading == wanted:  # It counts unless another stands right under the heading.
+                nearby = nearby or number
+        return nearby
 
     def _last(self, line: SourceLine, numbers: Sequence[PrintedNumber], header: Header | None) -> PrintedNumber | None:
         source = self.source

@@ -90,6 +90,8 @@ class _Scan:
             item = self.reader.item(line, header)
             if line.index < page_starts.get(id(line.page), -1) and not (header and item and item.product):
                 continue
+            if item and self._is_a_tax_line(item):
+                item = None
             closing = self.reader.closing(line, item)
             if item and closing == {roles.TAX} and self._may_be_a_levy(item):
                 self.levies.add(line.index)
@@ -104,6 +106,16 @@ class _Scan:
                 past_taxes = past_taxes or closing != {roles.SUBTOTAL}
             elif item and not closing and (not past_taxes or self._goes_on(item)):
                 self._add(item)
+
+    def _is_a_tax_line(self, item: Item) -> bool:
+        """ "VAT  8,310.00  16%  1,329.60" multiplies out like a row, whether it stands under one or under them all."""
+        if not item.is_full:
+            return False
+        taxes = taxes_on(self.labels, item.line.index)
+        if not any(each.is_confirmed and each.is_on_one_line and each.tax.span == item.amount.span for each in taxes):
+            return False
+        first_labels = within(self.labels.printed, item.line.cells[0])
+        return any(field.name == roles.TAX for label in first_labels for field, _ in label.meaning.fields)
 
     def _may_be_a_levy(self, item: Item) -> bool:
         """A tourist tax or an airport tax is one of the rows, if it stands over the sums and other words qualify it."""

@@ -37,6 +37,8 @@ NO_LOGO = {"title", "is_heading", "is_label", "word:no_names", "word:invoice", "
 
 def add_relations(names: list[Name], features: list[Features], source: Source) -> None:
     """`features` holds each name's own, and gains the rest."""
+    _mark_addressees(features)
+    _mark_parts_of_addresses(names, features)
     _add_order(names, features, source)
     _add_logo(names, features, source)
     _add_rivals(names, features, source)
@@ -58,6 +60,25 @@ def own_words_of(source: Source, name: str) -> frozenset[str]:
     end = min((start for start, _ in legal_forms_in(name) if start), default=len(name))
     long_words = {word for word in tokens(name[:end]) if len(word) >= SHORTEST_OWN_WORD}
     return frozenset(word for word in long_words - towns_in(source) if topics_of(word).unknown_words)
+
+
+def _mark_addressees(features: list[Features]) -> None:
+    """A name without a heading is the customer's all the same if it stands over "Attention: …"."""
+    for own in features:
+        is_free = not own.keys() & {"side:vendor", "side:other", "is_heading", "word:attention", "names_a_place"}
+        is_in_the_head = not own.keys() & {"after_total", "later_page", "in_last_lines", "mid_cell"}
+        has_a_sign = "under_1:attention" in own and "block:address" in own
+        if is_free and is_in_the_head and has_a_sign and "block:contact" not in own:
+            own |= flags(**{"side:other": True, "first_of_other": True})
+
+
+def _mark_parts_of_addresses(names: list[Name], features: list[Features]) -> None:
+    """A street or a town that follows the name in a sender's line is no name in the footer either."""
+    pairs = list(zip(names, features, strict=True))
+    later_items = {bare(name.text) for name, own in pairs if own.keys() >= {"sender_line", "mid_cell"}}
+    for name, own in pairs:
+        if not name.has_legal_form and bare(name.text) in later_items:
+            own["address"] = 1.0
 
 
 def _add_logo(names: list[Name], features: list[Features], source: Source) -> None:
@@ -146,10 +167,13 @@ def is_a_business(spans: Sequence[Span], features: Mapping[str, float]) -> bool:
 def _add_wrapping(names: list[Name], features: list[Features], source: Source) -> None:
     """Where two lines may be one name, the whole and each half learn what speaks for that."""
     by_start = {name.spans[0].start: own for name, own in zip(names, features, strict=True) if len(name.spans) == 1}
+    in_one_line = {bare(name.text) for name in names if len(name.spans) == 1}
     for name, own in zip(names, features, strict=True):
         if len(name.spans) == 1:
             continue
         upper, lower = (by_start[span.start] for span in name.spans)
+        if name.has_legal_form and bare(name.text) in in_one_line:
+            lower["starts_open"] = 1.0
         signs = flags(
             any=True,
             open="ends_open" in upper or "starts_open" in lower,

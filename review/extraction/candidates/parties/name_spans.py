@@ -22,6 +22,8 @@ HEAD_LINES, FOOT_LINES = 22, 10
 LINES_SEARCHED = 120
 MAX_NAMES = 90
 MAX_WORDS = 12
+# In characters: how far before a name the words that introduce it may start.
+WORDS_BEFORE = 40
 # What parts the items of one line, as in a footer or over a letter's window.
 SEPARATOR = re.compile(r" ?[|·•●▪]+ ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )")
 NUMBER_AFTER_A_NAME = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$")
@@ -46,7 +48,20 @@ def names_on(labels: Labels) -> list[Name]:
             if name.has_legal_form or (is_prominent and _may_be_a_name(name)) or is_introduced(name, source):
                 found[name.spans] = name
     names = list(islice(found.values(), MAX_NAMES))
+    names = [name for name in names if not _is_a_third_party(name, source)]
     return names + list(_wrapped(names, labels))
+
+
+def _is_a_third_party(name: Name, source: Source) -> bool:
+    """Words before it say that it made the program, certified the invoice, or carried or insured the goods."""
+    start = name.spans[0].start
+    before = max(source.cell_at(start).start, start - WORDS_BEFORE)
+    return start > before and bool(_third_party().search(source.folded, before, start))
+
+
+@cache
+def _third_party() -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d])(?:{any_of(words('third_parties'))})[ :]*$")
 
 
 def _cells(labels: Labels) -> Iterator[tuple[Cell, bool]]:
@@ -86,6 +101,9 @@ def _is_over_an_address(cell: Cell) -> bool:
 def _names_in(cell: Cell) -> Iterator[Name]:
     source, start = cell.source, cell.span.start
     end_of_text = start + len(cell.text)
+    if whole := _with_its_trade(cell):
+        yield whole
+        return
     for separator in [*SEPARATOR.finditer(source.text, start, end_of_text), None]:
         item = Span(start, separator.start() if separator else end_of_text)
         is_label = separator is not None and separator[0].startswith(":")
@@ -94,6 +112,17 @@ def _names_in(cell: Cell) -> Iterator[Name]:
             if name.has_legal_form or not is_label:
                 yield name
         start = separator.end() if separator else start
+
+
+def _with_its_trade(cell: Cell) -> Name | None:
+    """A Portuguese company's name has a dash before its trade: "Quinta do Vale - Vinhos, S.A."."""
+    first, dash, rest = cell.text.partition(" - ")
+    if not dash or cell.source.conventions.language != "pt" or cell.has_digits or ":" in first:
+        return None
+    ends_in_legal_form = any(end == len(rest) for _, end in legal_forms_in(rest))
+    if not ends_in_legal_form or has_legal_form(first) or not topics_of(first).unknown_words:
+        return None
+    return Name((cell.span,), cell.text, has_legal_form=True)
 
 
 def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
@@ -121,12 +150,14 @@ def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
 @cache
 def _lead() -> re.Pattern[str]:
     """Such as "Operated by", "Welcome to" or "© 2026"."""
-    return re.compile(rf"(?:.*?(?<![^\W\d])(?:{any_of(words('operators'))})(?![^\W\d])|#\d+|.*©[ \d-]*)?[\W_]*")
+    introductions = any_of(words("operators") | words("third_parties"))
+    return re.compile(rf"(?:.*?(?<![^\W\d])(?:{introductions})(?![^\W\d])|#\d+|.*©[ \d-]*)?[\W_]*")
 
 
 def is_introduced(name: Name, source: Source) -> bool:
     start = name.spans[0].start
-    return bool(pattern("operators").search(source.folded, max(source.line_at(start).start, start - 40), start))
+    before = max(source.line_at(start).start, start - WORDS_BEFORE)
+    return bool(pattern("operators").search(source.folded, before, start))
 
 
 def _merged(forms: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -178,20 +209,25 @@ def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
         rest = first_in_cell.get(under.span) if under else None
         if not under or not rest or re.search(r"\w", source.text[name.spans[0].end : cell.span.end]):
             continue
+        if _is_complete(name, cell, headings) or _repeats(rest, name):
+            continue
+        if looks_like(cell).address or looks_like(under).address or looks_like(under).contact:
+            continue
         # Over a whole legal name, larger letters are a logo.
         is_whole_below = rest.has_legal_form and topics_of(without_form(rest.text)).unknown_words > 0
-        is_alike = (0.8 if is_whole_below else 0.35) < under.height / cell.height < 2
-        is_complete = name.has_legal_form or any(heading.overlaps(name.spans[0]) for heading in headings)
-        is_complete = is_complete or bool(cell.topics.names & {"invoice", "receipt"} and not cell.topics.unknown_words)
-        is_repeated = any(len(word) > 3 and word in tokens(name.text) for word in tokens(rest.text)[:1])
-        if (
-            is_alike
-            and not is_complete
-            and not is_repeated
-            and not looks_like(under).address
-            and not looks_like(cell).address
-        ):
+        if (0.8 if is_whole_below else 0.35) < under.height / cell.height < 2:
             yield Name((*name.spans, *rest.spans), f"{name.text} {rest.text}", rest.has_legal_form)
+
+
+def _is_complete(name: Name, cell: Cell, headings: list[Span]) -> bool:
+    """A legal name, a party's heading and a title do not go on in the next line."""
+    is_title = bool(cell.topics.names & {"invoice", "receipt"}) and not cell.topics.unknown_words
+    return name.has_legal_form or is_title or any(heading.overlaps(name.spans[0]) for heading in headings)
+
+
+def _repeats(lower: Name, upper: Name) -> bool:
+    """No name has one of its words twice, so the two lines are a brand and its owner."""
+    return any(len(word) > 3 for word in set(tokens(lower.text)) & set(tokens(upper.text)))
 
 
 def without_form(name: str) -> str:

@@ -22,6 +22,8 @@ from review.extraction.page.knowledge import KnownSupplier, tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.business_names import has_legal_form, is_same_business, name_key
+from review.extraction.text.folding import bare, fold
+from review.extraction.text.languages import pattern
 from review.extraction.text.topics import topics_of
 
 # With this probability by the page alone, our own company is taken to have issued the document.
@@ -35,6 +37,9 @@ LINES_OF_A_SIGN = 3
 WITH_DETAILS = {"under_1:address", "under_1:registration", "under_1:professions", "address_follows", "with_tax_id"}
 ECHOED = {"is_a_domain", "word_in_mailbox", "mentions<=2", "mentions>2"}
 IDENTIFIED = {"with_tax_id", "line:tax_id", "line:register", "under_1:address"}
+OF_A_LETTERHEAD = {"block:contact", "block:imprint", "block:register"}
+AT_THE_FOOT = {"after_total", "in_last_lines", "later_page"}
+NO_SIGN = {"is_heading", "is_label", "title", "word:no_names", "is_a_place"}
 NO_WHOLE_NAME = {"nothing_of_its_own", "starts_open", "ends_open", "is_the_town", "is_heading"}
 
 
@@ -75,8 +80,12 @@ def _key_among(candidates: Sequence[Candidate], labels: Labels, *, is_customer_k
     other_names = list(dict.fromkeys(each.value for each in whole if len(each.spans) == 1))
 
     owners = _owners_of_logos(candidates, labels) | _owners_of_signs(candidates, labels)
-    if is_customer_known and not labels.source.has_scans:
-        owners = _owners_by_elimination(candidates) | owners
+    owners |= _owners_of_trading_names(candidates, labels)
+    if not labels.source.has_scans:
+        issuers = candidates if is_customer_known else _without_the_addressee(candidates)
+        owners = _owners_by_elimination(issuers) | owners
+    for longer, logo in _longer_spellings(whole).items():
+        owners.setdefault(longer, owners.get(logo, logo))
 
     @cache
     def key(name: str) -> str:
@@ -108,6 +117,49 @@ def _owners_of_logos(candidates: Sequence[Candidate], labels: Labels) -> dict[st
     return owners
 
 
+def _longer_spellings(candidates: Sequence[Candidate]) -> dict[str, str]:
+    """The logo "cyberline" is printed again in "Cyberline Store Leeds". Each such name gives the logo."""
+    logos = [each for each in candidates if "is_logo" in each.features and "known_words_only" not in each.features]
+    logos = [logo for logo in logos if len(name_key(logo.value)) > SHORTEST_BRAND]
+    owners = {}
+    for longer in candidates:
+        is_one_name = len(longer.spans) == 1 or "wrapped:lower_is_trade" in longer.features
+        if not is_one_name or longer.features.keys() & {"legal_form", "side:other", "sentence"}:
+            continue
+        for logo in logos:
+            if logo is not longer and fold(longer.value).startswith(fold(logo.value) + " "):
+                owners[longer.value] = logo.value
+    return owners
+
+
+def _owners_of_trading_names(candidates: Sequence[Candidate], labels: Labels) -> dict[str, str]:
+    """In "Burrandool Pty Ltd trading as Redgum Fire", the second name gives the first, wherever it is printed."""
+    source, owners = labels.source, {}
+    for legal in filter(is_legal_name, candidates):
+        end = legal.spans[-1].end
+        rest = source.folded[end : source.cell_at(end - 1).end].lstrip(" ,(")
+        if link := pattern("trading_as").match(rest):
+            brand = bare(rest[link.end() :])
+            brands = (each.value for each in candidates if len(bare(each.value)) > SHORTEST_BRAND)
+            owners |= {name: legal.value for name in brands if brand.startswith(bare(name))}
+    return owners
+
+
+def _without_the_addressee(candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+    """Of two businesses at the head, the first is the letterhead's if it alone says how to reach it.
+
+    Where that does not tell them apart, none is left.
+    """
+    in_the_head = [each for each in candidates if not each.features.keys() & AT_THE_FOOT]
+    businesses = [each for each in in_the_head if "is_business" in each.features and len(each.spans) == 1]
+    if len(businesses) != 2:
+        return ()
+    first, second = (each.features.keys() for each in businesses)
+    if "line<=2" in first and first & OF_A_LETTERHEAD and not second & OF_A_LETTERHEAD:
+        return [each for each in candidates if each is not businesses[1]]
+    return ()
+
+
 def _owners_by_elimination(candidates: Sequence[Candidate]) -> dict[str, str]:
     """Where just one company besides the customer gives its details, a bare logo is its brand, whatever it says."""
     others = [each for each in candidates if not each.features.keys() & {"side:other", "word:bank"}]
@@ -135,7 +187,7 @@ def _owners_of_signs(candidates: Sequence[Candidate], labels: Labels) -> dict[st
             cell = above
         for sign in candidates:
             is_inside = all(any(span.overlaps(line) for line in heading) for span in sign.spans)
-            if is_inside and not sign.features.keys() & {"is_heading", "is_label", "title", "word:no_names"}:
+            if is_inside and not sign.features.keys() & NO_SIGN:
                 owners[sign.value] = legal.value
     return owners
 

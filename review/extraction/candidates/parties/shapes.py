@@ -12,7 +12,7 @@ from review.extraction.text.languages import any_of, pattern, words
 
 REGISTRATION_NUMBER = re.compile(r"[(\[]? ?(?:no\W*)?(?:(?<![a-z])[a-z]{2} ?)?\d{5,}[ -]*[a-z]? ?[)\]]?")
 POSTCODE = re.compile(
-    r"(?<![\d-])(?:\d{5}(?![\d-])|\d{4}(?:-\d{3}| ?[a-z]{2}\b| [a-z]{4}))"
+    r"(?<![\d-])(?:\d{5}(?![\d-]|[a-z]+\d)|\d{4}(?:-\d{3}| ?[a-z]{2}\b| [a-z]{4}))"
     r"|\b[a-z]{1,2}\d\w? \d[a-z]{2}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b"
 )
 HOUSE_NUMBER = re.compile(r"(?:no\b\W*|no(?=\d))?(?:[a-z]{1,2}-?){0,2}\d{1,4}[a-z]?(?:[-/&, .]|$)")
@@ -54,6 +54,8 @@ def _street_ending() -> re.Pattern[str]:
 @lru_cache(maxsize=1024)
 def is_address(folded: str) -> bool:
     street = pattern("streets").search(folded)
+    if re.search(r"\d", folded) and " " not in folded and "," not in folded and not street:
+        return False  # It is one code.
     if not re.search(r"\d", folded):
         is_street = street and (street.start() == 0 or "," in folded)
         return bool(is_street) and not is_contact(folded)

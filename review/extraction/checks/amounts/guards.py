@@ -134,6 +134,7 @@ def other_tax(parts: Sequence[Decimal], known: Collection[Decimal], page: Outsid
     """A printed tax that is neither this one, nor a part of it, nor one of the `known` amounts."""
     tax = sum(parts, ZERO)
     others = {figure.value for figure in page.plain_taxes} - {ZERO, tax, *parts, *known}
+    others -= _taxes_in_the_base(tax, page)
     if not others:
         return None
     printed_parts = others | set(parts) if len(parts) > 1 else others
@@ -142,6 +143,17 @@ def other_tax(parts: Sequence[Decimal], known: Collection[Decimal], page: Outsid
     # A surcharge may stand under the tax with no words of its own.
     rest = tax - sum(others, ZERO)
     return None if any(figure.value == rest for figure in page.loose) else min(others)
+
+
+def _taxes_in_the_base(tax: Decimal, page: Outside) -> set[Decimal]:
+    """A duty on electricity or fuel is a part of the base on which VAT is then charged."""
+    with_base = [(each.tax.value, each.base.value) for each in page.taxes if each.base and each.is_confirmed]
+    own_bases = [base for amount, base in with_base if amount == tax]
+    parts = {amount for amount, base in with_base if any(0 < base + amount <= own for own in own_bases)}
+    # Another rate of VAT has a small base too, but then the total holds more than this base and this tax.
+    totals = {figure.value for figure in page.under(roles.TOTAL)}
+    is_all_taxed = bool(totals) and any(own + tax == max(totals) for own in own_bases)
+    return parts if is_all_taxed else set()
 
 
 def unfitting_tax_line(known: Collection[Decimal], sums: Sums, page: Outside) -> SourceLine | None:

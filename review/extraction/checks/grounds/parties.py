@@ -25,7 +25,6 @@ OF_A_VENDOR = {
 }
 IDENTIFIED = {"with_tax_id", "line:tax_id"}
 PAYEE = "heading_of_vendor:payment"
-AT_THE_FOOT = {"after_total", "in_last_lines", "later_page"}
 
 
 def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
@@ -80,8 +79,8 @@ def _may_be_a_third_party(printings: list[Candidate], ranking: Ranking, labels: 
     if not any(each.features.keys() & IDENTIFIED for each in printings):
         return bool(identified)
     legal = list(filter(names.is_legal_name, printings))
-    in_head = {ranking.key(each.value) for each in identified if not each.features.keys() & AT_THE_FOOT}
-    is_only_at_the_foot = bool(legal) and all(each.features.keys() & AT_THE_FOOT for each in legal)
+    in_head = {ranking.key(each.value) for each in identified if not each.features.keys() & names.AT_THE_FOOT}
+    is_only_at_the_foot = bool(legal) and all(each.features.keys() & names.AT_THE_FOOT for each in legal)
     return is_only_at_the_foot and len(in_head) > (0 if _is_customer_known(labels) else 1)
 
 

@@ -6,12 +6,14 @@ from functools import cache
 
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import Field
-from review.extraction.page.source import Source, Span
+from review.extraction.page.source import Source, Span, within
 from review.extraction.text.languages import any_of, pattern, words
+from review.extraction.text.printed.currencies import SIGN
 from review.extraction.text.printed.dates import dates_in
 
 # In characters before the label.
 REACH = 80
+BETWEEN_TAX_AND_LABEL = re.compile(rf"(?: ?{SIGN})?\s(?:[\d.,]+ ?%\s)?(?:de )?")
 
 
 def is_about_another(label: Span, owners: Sequence[tuple[Field, bool]], source: Source) -> bool:
@@ -30,6 +32,25 @@ def is_about_another(label: Span, owners: Sequence[tuple[Field, bool]], source: 
     is_run_on = is_vague_date and ":" not in source.text[label.end : label.end + 2]
     start = max(source.line_at(label.start).start, label.start - REACH)
     return is_run_on and bool(_other_document().search(source.folded, start, label.start))
+
+
+def included_before(label_start: int, source: Source) -> Span | None:
+    """The amount right before a tax's label, if it is said to be included: "(includes 18.40 9% VAT, 3.81 21% VAT)"."""
+    start = max(0, label_start - REACH)
+    amounts = [number for number in within(source.numbers, Span(start, label_start)) if number.has_cents]
+    amounts = [number for number in amounts if not number.percent]
+    if not amounts or not BETWEEN_TAX_AND_LABEL.fullmatch(source.folded, amounts[-1].end, label_start):
+        return None
+    if not _included_amounts().search(source.folded, start, amounts[-1].start):
+        return None
+    return Span(amounts[-1].start, amounts[-1].end)
+
+
+@cache
+def _included_amounts() -> re.Pattern[str]:
+    """Such as "includes £", and any earlier taxes of the same list, up to the end."""
+    earlier_tax = r"(?:[^\s]{0,3}\s?\d[^()a-z]{3,20}[a-z.]{3,5},\s)"
+    return re.compile(rf"(?<![^\W\d])(?:{any_of(words('tax_included'))})\.?\s{earlier_tax}*(?:{SIGN} ?)?$")
 
 
 def _is_for_discount(label: Span, source: Source) -> bool:

@@ -11,14 +11,14 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.page.analysis import Analysed, remembered
+from review.extraction.page.labels.corrected import without_corrected
 from review.extraction.page.labels.cues import cued_values
 from review.extraction.page.labels.rank import Rank
 from review.extraction.page.labels.search import Key, Vocabulary, key_of
 from review.extraction.page.labels.values import Label, Labelled, Meaning, ValueFinder
 from review.extraction.page.source import Source, Span, within
-from review.extraction.page.table_headers import Header, headers_of, nearest_heading
+from review.extraction.page.table_headers import Header, headers_of, lines_of, nearest_heading
 from review.extraction.text.folding import tokens
-from review.extraction.text.languages import pattern
 
 
 @lru_cache(maxsize=64)
@@ -39,7 +39,7 @@ class Labels(Analysed):
         super().__init__()
         self.source, self.doc_type = source, doc_type
         vocabulary = _vocabulary(doc_type)
-        self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find(source)]
+        self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find_also_wrapped(source)]
         self.headers = {
             table.name: [h for h in headers_of(table, source, vocabulary.known) if not self._heads_fields(table, h)]
             for table in doc_type.fields
@@ -47,7 +47,9 @@ class Labels(Analysed):
         }
         # The headings of the tax lines also stand over the values of the sums, so they remain labels.
         self.headers[roles.TAX_LINES] = []
-        self._header_lines = {header.line for headers in self.headers.values() for header in headers}
+        self._header_lines = {
+            line for headers in self.headers.values() for header in headers for line in lines_of(header, source)
+        }
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
         self.finder = ValueFinder(source, self.printed)
@@ -55,7 +57,7 @@ class Labels(Analysed):
             index for index, label in enumerate(self.printed) if not self.is_header(source.line_at(label.start).index)
         )
         found = [labelled for index in outside_headers for labelled in self.finder.values_of(index)]
-        for labelled in self._with_cued(self._without_corrected(found)):
+        for labelled in self._with_cued(without_corrected(found, source)):
             self.by_field[labelled.field].append(labelled)
             self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
 
@@ -116,22 +118,6 @@ class Labels(Analysed):
         return any(
             strong and owner.required and owner.kind is not Kind.MONEY for m in meanings for owner, strong in m.fields
         )
-
-    def _without_corrected(self, found: list[Labelled]) -> list[Labelled]:
-        """Under "Credit note 5", an invoice's number is that of the invoice which it corrects."""
-        source = self.source
-        numbers = [each for each in found if each.field == "invoice_number"]
-        own = next((each for each in numbers if each.rank.tight), None)
-        if not own or own.below or not pattern("corrections").search(source.folded, *own.label):
-            return found
-        corrected = {
-            each.label
-            for each in numbers
-            if each.value.readings != own.value.readings
-            and not pattern("corrections").search(source.folded, *each.label)
-            if source.line_at(each.label.start).page is source.line_at(own.label.start).page
-        }
-        return [each._replace(field=None) if each.label in corrected else each for each in found]
 
     def _with_cued(self, found: list[Labelled]) -> list[Labelled]:
         """A value that a cue leads to counts as labelled, in place of what the field's labels make of those words."""

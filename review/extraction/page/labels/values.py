@@ -18,9 +18,9 @@ from babel.dates import get_day_names
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field, Shape
-from review.extraction.page.cells import cell_at
+from review.extraction.page.cells import cell_askew, cell_at
 from review.extraction.page.identifiers import accounts, heads_a_code
-from review.extraction.page.labels.context import is_about_another
+from review.extraction.page.labels.context import included_before, is_about_another
 from review.extraction.page.labels.rank import Rank
 from review.extraction.page.labels.search import is_prose
 from review.extraction.page.printed_values import Printed, printed_values
@@ -33,9 +33,12 @@ from review.extraction.text.printed.durations import durations_in
 
 MAX_WORDS_BETWEEN = 3
 PROSE_REACH = 80
+MOST_STACKED_DATES = 2
 # How far under its label a figure may stand, in heights of the text.
 FIGURE_REACH = 4.5
-IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:[+#]\w[\w./-]*)*(?:(?<=-) \w[\w./-]*)?(?<![./-])")
+IDENTIFIER = re.compile(
+    r"(?:[A-Z]{1,4} )?[^\W_][\w./-]*(?:(?:[+#]|\(\d+\))\w[\w./-]*)*(?:(?<=-) \w[\w./-]*)?(?<![./-])"
+)
 # Some countries print theirs in groups: FR 32 123 456 789, NL 8104.33.941 B01.
 GROUPED_TAX_ID = re.compile(r"(?:[A-Z]{2,3} ?)?U?\d[\d.]{0,10}(?: \d{1,5}){1,5}(?: ?B ?\d\d)?(?![\w/-]|[.,]\d)")
 PERIOD = (roles.PERIOD_START, roles.PERIOD_END)
@@ -77,6 +80,9 @@ class ValueFinder:
     def values_of(self, index: int) -> Iterator[Labelled]:
         label = self.printed[index]
         span = Span(label.start, label.end)
+        if included := self._included_tax(label):
+            yield included
+            return
         if self._qualifies(index):
             return
         fields = [] if is_about_another(span, label.meaning.fields, self.source) else label.meaning.fields
@@ -105,13 +111,43 @@ class ValueFinder:
         first, last = (index - self._is_slashed(index - 1), index + self._is_slashed(index))
         if first < last:
             pair = Span(self.printed[first].start, self.printed[last].end)
-            found = self._beside(last, owner) or self._below(pair, owner)
+            found = self._beside(last, owner) or self._below(pair, owner) or self._askew(pair, owner)
             is_translated = all(owner in dict(self.printed[at].meaning.fields) for at in (first, last))
             is_own = is_translated or owner.kind is Kind.DATE or (owner.kind in TEXTUAL and index == first)
             if found and len(found[0]) == 1 and is_own:
                 return pair.start, found
         span = Span(self.printed[index].start, self.printed[index].end)
-        return span.start, self._beside(index, owner) or self._below(span, owner) or ([], False, False)
+        found = self._beside(index, owner) or self._below(span, owner) or self._askew(span, owner)
+        return span.start, found or ([], False, False)
+
+    def _included_tax(self, label: Label) -> Labelled | None:
+        """Web shops print the tax before its name: "Total 30.00 (includes 5.00 VAT)"."""
+        if not any(owner.name == roles.TAX for owner, _ in label.meaning.fields):
+            return None
+        amount = included_before(label.start, self.source)
+        owner = next(owner for owner, _ in label.meaning.fields if owner.name == roles.TAX)
+        values = printed_values(owner, amount, self.source) if amount else []
+        if not values:
+            return None
+        return Labelled(roles.TAX, Span(label.start, label.end), values[0], Rank.STRONG_TIGHT, below=False)
+
+    def _askew(self, label: Span, owner: Field) -> Found | None:
+        """The value to the right of a label that has nothing in its own line. See `cell_askew`."""
+        source = self.source
+        cell = cell_at(source, label.start)
+        if cell.right or cell.has_digits or not cell.line.page.has_image:
+            return None
+        if _strangers(source.folded[cell.span.start : label.start] + " " + source.folded[label.end : cell.span.end]):
+            return None
+        if not (beside := cell_askew(cell)):
+            return None
+        if owner.shape in {Shape.IDENTIFIER, Shape.TAX_ID}:
+            code = self._text_in(beside.span, owner)
+            return ([code], True, False) if code and code.span == beside.span else None
+        values = [] if owner.kind in TEXTUAL else self._values_in(beside.span, owner)
+        if not values or _strangers(source.folded[beside.span.start : values[0].span.start]):
+            return None
+        return self._run_of(values), True, False
 
     def _ticked(self, index: int, owner: Field) -> Found | None:
         label = self.printed[index]
@@ -290,6 +326,8 @@ class ValueFinder:
         at_its_side = [found for found in within(self.printed, before) if found.end >= before.end - 4]
         if owner.kind is not Kind.RATE and any(_may_take(found, owner.kind) for found in at_its_side):
             return None
+        if owner.kind is Kind.DATE and owner.required and len(self._column_from(under, owner)) > MOST_STACKED_DATES:
+            return None  # It heads the dates of a list's rows.
         if owner.kind is Kind.MONEY and len(column := self._column_from(under, owner)) > 1:
             # It heads a column or, where text boxes were saved one after the other, ends a stack of labels.
             is_stack = len(source.line_at(cell.start).cells) == len(line.cells) == 1

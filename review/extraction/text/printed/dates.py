@@ -23,6 +23,7 @@ FIGURES = re.compile(
 )
 # The first day of "01.04. – 30.04.2026" or "1/4 al 30/4/2026", up to where the last day starts.
 OPENING_DAY = re.compile(r"(?<![\w./,-])((\d\d?)[./](\d\d?)\.?) {0,2}(?:-|to|al?|au|bis|t/m) {0,2}$")
+NUMBER_SIGN = re.compile(r"(?<![a-z])(?:nr|no|numer|faktura(?: vat)?)\.?:? $")
 
 
 class PrintedDate(NamedTuple):
@@ -126,6 +127,7 @@ def _with_names(match: re.Match[str]) -> Iterator[PrintedDate]:
 
 def dates_in(folded: str, offset: int = 0) -> list[PrintedDate]:
     found = [PrintedDate(*match.span(), orders) for match in FIGURES.finditer(folded) if (orders := _in_figures(match))]
+    found = [printed for printed in found if not _is_a_number(printed, folded)]
     found += [first for last in found if (first := _opening_day(last, folded))]
     taken = {index for printed in found for index in range(printed.start, printed.end)}
     windows = _around_months(folded)
@@ -136,6 +138,13 @@ def dates_in(folded: str, offset: int = 0) -> list[PrintedDate]:
                     taken.update(span)
                     found.append(printed)
     return sorted((PrintedDate(start + offset, end + offset, by) for start, end, by in found), key=lambda d: d.start)
+
+
+def _is_a_number(printed: PrintedDate, folded: str) -> bool:
+    """Some programs number a month's invoices as in "Faktura nr 2/11/2023"."""
+    return "/" in folded[printed.start : printed.end] and bool(
+        NUMBER_SIGN.search(folded, max(0, printed.start - 12), printed.start)
+    )
 
 
 def _around_months(folded: str) -> list[tuple[int, int]]:
