@@ -19,6 +19,8 @@ from review.extraction.page.source import Source
 
 
 class FiledLesson(NamedTuple):
+    """A stored lesson, with its id in the database and the type and issuer that it is for."""
+
     id: int
     type_name: str
     issuer: lessons.Issuer
@@ -34,7 +36,7 @@ class Assignment:
     chosen_type: str | None
     # The types to detect among. Without any, nothing is detected.
     candidate_types: tuple[str, ...] = ()
-    # Those of every issuer that the text names. Only one issuer's are used.
+    # The lessons of every issuer that the text names. Only one issuer's are used.
     lessons: tuple[FiledLesson, ...] = ()
     knowledge: Knowledge = NOTHING_KNOWN
     # For second looks at the pages.
@@ -48,21 +50,28 @@ class Outcome:
     # False if detection was unsure, or found another type than the chosen one.
     sure_of_type: bool
     lessons_used: tuple[int, ...]
-    # Those of the engine that the type called for.
+    # The name and the model of the engine that the type called for.
     engine: str = ""
     model: str = ""
 
 
+class _Choices(NamedTuple):
+    """What was chosen for one reading of the document."""
+
+    sure_of_type: bool
+    lessons_used: tuple[int, ...]
+    engine: Engine
+
+
 def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
-    # By type name: whether the type is sure, the lessons used, and the engine.
-    found: dict[str, tuple[bool, tuple[int, ...], str, str]] = {}
+    choices_by_type: dict[str, _Choices] = {}
 
     def set_up(source: Source) -> loop.Setup:
         """A second look may show another type or issuer than the first reading did."""
         doc_type, sure = _type_of(source, assignment)
         own = _lessons_of_issuer(source, doc_type, assignment)
         chosen = engine.engine_for(doc_type.name, sure) if isinstance(engine, ByType) else engine
-        found[doc_type.name] = sure, tuple(filed.id for filed in own), chosen.name, chosen.model
+        choices_by_type[doc_type.name] = _Choices(sure, tuple(filed.id for filed in own), chosen)
         taught = lessons.Taught(source, doc_type, [filed.lesson for filed in own])
         if not isinstance(chosen, Cascade):
             return _taught_setup(chosen, taught)
@@ -73,7 +82,8 @@ def carry_out(assignment: Assignment, engine: Engine) -> Outcome:
         return setup._replace(engine=both, taught=tuple(taught.lessons))
 
     run = loop.run_with(Source(assignment.readings, assignment.knowledge), set_up, assignment.limits)
-    return Outcome(run, run.type_name, *found[run.type_name])
+    sure_of_type, lessons_used, engine_used = choices_by_type[run.type_name]
+    return Outcome(run, run.type_name, sure_of_type, lessons_used, engine_used.name, engine_used.model)
 
 
 def _taught_setup(engine: Engine, taught: lessons.Taught) -> loop.Setup:
@@ -84,6 +94,7 @@ def _taught_setup(engine: Engine, taught: lessons.Taught) -> loop.Setup:
 
 
 def _type_of(source: Source, assignment: Assignment) -> tuple[DocType, bool]:
+    """The type to read the document as, and whether that is sure."""
     candidates = [parsed(definition) for definition in assignment.candidate_types]
     if assignment.chosen_type is None:
         return detect(source, candidates)

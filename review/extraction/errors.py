@@ -167,7 +167,7 @@ AMOUNT_PARAMS = frozenset({"calculated", "stated", "gap", "base", "limit"})
 
 
 class Error(BaseModel):
-    """Without a field, it is about the whole document. Rows count from 0."""
+    """What one check found. Without a field, it is about the whole document. Rows count from 0."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -203,7 +203,7 @@ class Error(BaseModel):
 
     @property
     def key(self) -> str:
-        """It changes with the values concerned, so a waiver covers only what its author saw."""
+        """A hash that waivers refer to. It changes with the values, so a waiver covers only what its author saw."""
         return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:16]
 
     def render(self, translate: Callable[[str], str] = str, amount: Callable[[str], str] = str) -> str:

@@ -86,6 +86,11 @@ class RuleOutcome(_Stored):
     operands: tuple[str, ...] = ()
     warning: bool = False
 
+    @property
+    def is_blocking(self) -> bool:
+        """Whether the rule failed, and is more than a warning."""
+        return self.outcome == "failed" and not self.warning
+
 
 class Result(_Stored):
     entries: dict[str, Entry]
@@ -111,13 +116,16 @@ class Result(_Stored):
         return any(error.type is ErrorType.CONFLICT for error in self.errors)
 
     def evidence(self) -> dict[str, list[dict[str, Any]]]:
-        """In its public form: an item for each value or row."""
-        found = {}
+        """Where each field is printed, in the public form: an item for each value, or for each row of a table."""
+        evidence = {}
         for name, entry in self.entries.items():
-            places = {place.span if place.row is None else place.row: place for place in entry.places}.values()
-            if places:
-                found[name] = [{"file": p.file_name, "page": p.page, "row": p.row, "quote": p.quote} for p in places]
-        return found
+            items = {}
+            for place in entry.places:
+                key = place.span if place.row is None else place.row
+                items[key] = {"file": place.file_name, "page": place.page, "row": place.row, "quote": place.quote}
+            if items:
+                evidence[name] = list(items.values())
+        return evidence
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)

@@ -11,10 +11,12 @@ from review.extraction.doctypes.schema import DocType
 from review.extraction.doctypes.values import as_text
 
 SECTIONS = ("fields", "columns", "rules")
+WORD_AND_SPACE = re.compile(r"\S+\s*")
+Mark = Literal["same", "added", "removed"]
 
 
 class Piece(NamedTuple):
-    mark: Literal["same", "added", "removed"]
+    mark: Mark
     text: str
 
 
@@ -29,21 +31,36 @@ class Difference:
         return isinstance(self.before, list) or isinstance(self.after, list)
 
     @property
+    def loosens(self) -> bool:
+        """Whether it makes something optional, or a rule a mere warning."""
+        if self.attribute == "required":
+            return self.after is False
+        return self.attribute == "warning" and self.after is True
+
+    @property
     def pieces(self) -> list[Piece]:
-        """A list of texts item by item, and a text word by word."""
-        old, new = (
-            (side or []) if self.is_list else re.findall(r"\S+\s*", as_text(side)) for side in (self.before, self.after)
-        )
-        matcher = SequenceMatcher(None, [word.strip() for word in old], [word.strip() for word in new], autojunk=False)
+        """Compares a list item by item, and a text word by word."""
+        old, new = self._items(self.before), self._items(self.after)
+        matcher = SequenceMatcher(None, [item.strip() for item in old], [item.strip() for item in new], autojunk=False)
         pieces: list[Piece] = []
-        for action, old_start, old_end, start, end in matcher.get_opcodes():
-            removed = [] if action == "equal" else old[old_start:old_end]
-            pieces += (Piece("removed", text) for text in self._joined(removed))
-            pieces += (Piece("same" if action == "equal" else "added", text) for text in self._joined(new[start:end]))
+        for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            if action == "equal":
+                pieces += self._marked("same", new[new_start:new_end])
+            else:
+                pieces += self._marked("removed", old[old_start:old_end])
+                pieces += self._marked("added", new[new_start:new_end])
         return pieces
 
-    def _joined(self, items: list[str]) -> list[str]:
-        return items if self.is_list or not items else ["".join(items).strip()]
+    def _items(self, value: Any) -> list[str]:
+        if self.is_list:
+            return list(value or ())
+        return WORD_AND_SPACE.findall(as_text(value))
+
+    def _marked(self, mark: Mark, items: list[str]) -> list[Piece]:
+        """A piece for each item of a list, or one for a run of words."""
+        if self.is_list:
+            return [Piece(mark, item) for item in items]
+        return [Piece(mark, "".join(items).strip())] if items else []
 
 
 @dataclass(frozen=True)
@@ -55,35 +72,56 @@ class Change:
 
     @property
     def loosens(self) -> bool:
-        """More documents may pass because less is checked, and not because more is read right."""
-        moves = {(found.attribute, found.after) for found in self.differences if isinstance(found.after, bool)}
-        return self.action == "removed" or (
-            self.action == "changed" and bool(moves & {("required", False), ("warning", True)})
-        )
+        """Whether more documents may pass because less is checked, and not because more is read right."""
+        if self.action == "changed":
+            return any(difference.loosens for difference in self.differences)
+        return self.action == "removed"
 
 
 def changes(before: DocType | None, after: DocType) -> list[Change]:
     """Without `before`, everything is added."""
-    old, new = before.model_dump(mode="json") if before else {}, after.model_dump(mode="json")
-    settings = differences(old | {"name": after.name}, new)
-    found = [Change("settings", "", "changed" if before else "added", settings)] if settings else []
-    return found + [change for key in ("fields", "rules") for change in _listed(key, "", old.get(key, []), new[key])]
+    old = before.model_dump(mode="json") if before else {}
+    new = after.model_dump(mode="json")
+    found = []
+    if settings := differences(old | {"name": after.name}, new):
+        found.append(Change("settings", "", "changed" if before else "added", settings))
+    for section in ("fields", "rules"):
+        found += _changes_in(section, "", old.get(section, []), new[section])
+    return found
 
 
 def differences(before: Json, after: Json) -> tuple[Difference, ...]:
-    keys = (key for key in after | before if key not in SECTIONS)
-    pairs = (Difference(key, before.get(key), after.get(key)) for key in keys)
-    return tuple(pair for pair in pairs if (pair.before or None) != (pair.after or None))
+    """The attributes that differ. One that is missing, empty or false counts as not set."""
+    found = []
+    for attribute in after | before:
+        if attribute in SECTIONS:
+            continue
+        old, new = before.get(attribute), after.get(attribute)
+        if old != new and (old or new):
+            found.append(Difference(attribute, old, new))
+    return tuple(found)
 
 
-def _listed(section: str, table: str, before: list[Json], after: list[Json]) -> Iterator[Change]:
-    old, new = ({item["name"]: item for item in side} for side in (before, after))
+def _changes_in(section: str, table: str, before: list[Json], after: list[Json]) -> Iterator[Change]:
+    """The changes to a list of fields, of rules, or of the columns of `table`."""
+    old = {item["name"]: item for item in before}
+    new = {item["name"]: item for item in after}
     for name in new | old:
-        one, other = old.get(name, {"name": name}), new.get(name, {"name": name})
-        if found := differences(one, other):
+        old_item, new_item = old.get(name, {"name": name}), new.get(name, {"name": name})
+        if found := differences(old_item, new_item):
             shown = f"{table}.{name}" if table else name
-            yield Change(section, shown, "added" if name not in old else "changed" if name in new else "removed", found)
-        yield from _listed("columns", name, one.get("columns", []), other.get("columns", []))
-    order = Difference("order", [name for name in old if name in new], [name for name in new if name in old])
-    if order.before != order.after:
-        yield Change(section, table, "reordered", (order,))
+            yield Change(section, shown, _action(name, old, new), found)
+        yield from _changes_in("columns", name, old_item.get("columns", []), new_item.get("columns", []))
+
+    old_order = [name for name in old if name in new]
+    new_order = [name for name in new if name in old]
+    if old_order != new_order:
+        yield Change(section, table, "reordered", (Difference("order", old_order, new_order),))
+
+
+def _action(name: str, old: Json, new: Json) -> Literal["added", "removed", "changed"]:
+    if name not in old:
+        return "added"
+    if name not in new:
+        return "removed"
+    return "changed"

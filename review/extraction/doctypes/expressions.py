@@ -30,6 +30,8 @@ HABITS = {
     r"&&|\|\||\b(?:AND|OR|NOT)\b": N_("Join conditions with and, or and not, in lower case."),
     r"[“”‘’]": N_('Put text in straight quotes, like "EUR".'),
 }
+QUOTED_OR_NAME = re.compile(rf"{QUOTED.pattern}|\b[a-z]\w*\b(?!\s*\()")
+# Each field's name and kind, with the names and kinds of its columns.
 Kinds = tuple[tuple[str, Kind, tuple[tuple[str, Kind], ...]], ...]
 
 # Checks written in code, and the fields that each cannot do without. Such a call is a whole check.
@@ -140,8 +142,9 @@ class Expression:
     @staticmethod
     @lru_cache(maxsize=2048)
     def of(check: str, kinds: Kinds) -> Expression:
+        """Parses a check and tries it on sample values of the fields' kinds. Raises ExpressionError."""
         tree = _parse(check.strip())
-        if isinstance(tree, ast.Call) and getattr(tree.func, "id", "") in BUILT_IN_CHECKS and not tree.args:
+        if isinstance(tree, ast.Call) and _function_called(tree) in BUILT_IN_CHECKS and not tree.args:
             return _built_in(tree, kinds)
         samples = {name: _sample(kind, columns) for name, kind, columns in kinds}
         operands = tuple(dict.fromkeys(_operands(tree, samples)))
@@ -165,8 +168,14 @@ def is_built_in(check: str) -> bool:
 
 def with_fields_renamed(check: str, names: Mapping[str, str]) -> str:
     """Quoted text and the names of functions stay as they are."""
-    quoted_or_name = rf"{QUOTED.pattern}|\b[a-z]\w*\b(?!\s*\()"
-    return re.sub(quoted_or_name, lambda found: names.get(found[0], found[0]), check)
+    return QUOTED_OR_NAME.sub(lambda found: names.get(found[0], found[0]), check)
+
+
+def _function_called(node: ast.AST) -> str | None:
+    """The function's name, if the node is a call of a plain name."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        return node.func.id
+    return None
 
 
 def _parse(check: str) -> ast.expr:
@@ -191,38 +200,52 @@ def _narrow(node: ast.AST, check: str, depth: int) -> None:
     if not depth:
         raise ExpressionError("too_deep", N_("A check may be nested %(limit)s levels at most."), limit=MAX_DEPTH)
     text = ast.get_source_segment(check, node) or check
-    is_number = isinstance(node, ast.Constant) and not isinstance(node.value, str | bool)
-    if not isinstance(node, NODES) or (is_number and not text.replace(".", "", 1).isdecimal()):
-        raise ExpressionError("not_allowed", N_("A check cannot use this: %(part)s"), part=text)
-    if isinstance(node, ast.Constant) and is_number:
+    if not isinstance(node, NODES):
+        raise _not_allowed(text)
+    if isinstance(node, ast.Constant) and not isinstance(node.value, str | bool):
+        if not text.replace(".", "", 1).isdecimal():
+            raise _not_allowed(text)
         node.value = Decimal(text)  # type: ignore[assignment]
     for child in ast.iter_child_nodes(node):
         _narrow(child, check, depth - 1)
 
 
+def _not_allowed(part: str) -> ExpressionError:
+    return ExpressionError("not_allowed", N_("A check cannot use this: %(part)s"), part=part)
+
+
 def _operands(tree: ast.expr, fields: Mapping[str, object]) -> Iterator[str]:
-    called = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    for function in called:
-        if getattr(function, "id", None) not in FUNCTIONS:
-            template = N_("There is no such function. A check can use %(functions)s.")
-            raise ExpressionError("unknown_function", template, functions=", ".join(FUNCTIONS))
-    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called)
-    for node in sorted(names, key=lambda node: node.col_offset):
-        if node.id in fields:
-            yield node.id
-        elif node.id not in {"true", "false"}:
-            raise ExpressionError("unknown_field", N_("The type has no field %(name)s."), name=node.id)
+    """The fields that a check names, from left to right. Raises ExpressionError for an unknown function or field."""
+    called, names = [], []
+    for node in ast.walk(tree):  # It comes to a call before the name that is called.
+        if isinstance(node, ast.Call):
+            if _function_called(node) not in FUNCTIONS:
+                template = N_("There is no such function. A check can use %(functions)s.")
+                raise ExpressionError("unknown_function", template, functions=", ".join(FUNCTIONS))
+            called.append(node.func)
+        elif isinstance(node, ast.Name) and node not in called:
+            names.append(node)
+    for name in sorted(names, key=lambda name: name.col_offset):
+        if name.id in fields:
+            yield name.id
+        elif name.id not in {"true", "false"}:
+            raise ExpressionError("unknown_field", N_("The type has no field %(name)s."), name=name.id)
 
 
 def _built_in(call: ast.Call, kinds: Kinds) -> Expression:
     name = ast.unparse(call.func)
-    has = {field: kind for field, kind, _ in kinds}
-    has |= {f"{field}.{column}": kind for field, _, columns in kinds for column, kind in columns}
+    available = {}
+    for field, kind, columns in kinds:
+        available[field] = kind
+        for column, column_kind in columns:
+            available[f"{field}.{column}"] = column_kind
+    operands = []
     for needed, kind in BUILT_IN_CHECKS[name].items():
-        if has.get(needed) is not kind:
+        if available.get(needed) is not kind:
             template = N_("%(check)s needs the field %(name)s, of kind %(kind)s.")
             raise ExpressionError("missing_field", template, check=name, name=needed, kind=kind.value)
-    return Expression(call, tuple(dict.fromkeys(needed.split(".")[0] for needed in BUILT_IN_CHECKS[name])), name)
+        operands.append(needed.partition(".")[0])
+    return Expression(call, tuple(dict.fromkeys(operands)), name)
 
 
 def _sample(kind: Kind, columns: tuple[tuple[str, Kind], ...] = ()) -> object:
@@ -233,7 +256,10 @@ def _sample(kind: Kind, columns: tuple[tuple[str, Kind], ...] = ()) -> object:
 
 
 def _try_out(tree: ast.expr, samples: Mapping[str, object]) -> None:
-    """Each part by itself, the innermost first, since `and`, `or` and a chain of comparisons would skip some."""
+    """Evaluates a check on sample values, to refuse one that mixes kinds.
+
+    Each part is tried by itself, the innermost first, since `and`, `or` and a chain of comparisons would skip some.
+    """
     for node in reversed(list(ast.walk(tree))):
         if isinstance(node, ast.Compare):
             for left, how, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
@@ -266,7 +292,7 @@ def _kind_of(node: ast.expr, samples: Mapping[str, object]) -> type:
     except KeyError as error:
         raise ExpressionError("unknown_column", N_("The table has no column %(name)s."), name=error.args[0]) from None
     except (TypeError, ValueError, AttributeError, ArithmeticError):
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "date":
+        if _function_called(node) == "date":
             raise ExpressionError("no_date", N_('Write a date like date("2026-03-04").')) from None
         raise _mixed(node) from None
 

@@ -47,10 +47,13 @@ def described(error: ValidationError, data: object) -> Message:
     steps = _steps(data, fault["loc"])
     if isinstance(refusal, Refusal):
         what = refusal.message
-        steps += [refusal.place] if refusal.place else []
+        if refusal.place:
+            steps.append(refusal.place)
     else:
         what = _in_plain_words(fault)
-    return Message(N_("%(place)s: %(fault)s"), {"place": ".".join(steps), "fault": what}) if steps else what
+    if not steps:
+        return what
+    return Message(N_("%(place)s: %(fault)s"), {"place": ".".join(steps), "fault": what})
 
 
 def _in_plain_words(fault: Mapping[str, Any]) -> Message:
@@ -67,9 +70,19 @@ def _in_plain_words(fault: Mapping[str, Any]) -> Message:
 
 
 def _steps(data: Any, path: tuple[Any, ...]) -> list[str]:
-    """An item of a list goes by its name, if it has one."""
+    """Pydantic's path to a fault, with an item's name in place of its index: `fields.total.kind`."""
     steps = []
     for step in path:
-        data = data[step] if isinstance(data, list) else data.get(step) if isinstance(data, dict) else None
-        steps.append(str(data.get("name", step) if isinstance(step, int) and isinstance(data, dict) else step))
-    return [step[:MAX_SHOWN] for step in steps]
+        data = _child(data, step)
+        is_an_item = isinstance(step, int) and isinstance(data, dict)
+        shown = data.get("name", step) if is_an_item else step
+        steps.append(str(shown)[:MAX_SHOWN])
+    return steps
+
+
+def _child(data: Any, step: Any) -> Any:
+    if isinstance(data, list):
+        return data[step]
+    if isinstance(data, dict):
+        return data.get(step)
+    return None

@@ -24,7 +24,7 @@ def dumps(doc_type: DocType, *, ascii_only: bool = False) -> str:
 
 
 def loads(data: bytes) -> DocType:
-    """JSON5, so with or without comments and trailing commas, also in a Markdown fence. Raises InvalidDocType."""
+    """Reads JSON5, which allows comments and trailing commas, also inside a Markdown fence. Raises InvalidDocType."""
     parsed = _parsed(_text(data))
     if isinstance(parsed, list) and len(parsed) == 1:
         parsed = parsed[0]
@@ -63,7 +63,7 @@ def _parsed(text: str) -> Any:
             raise _syntax_error(text, position)
         # JSON escapes an emoji as two halves, which json5 leaves apart and json joins.
         parsed = json.loads(json.dumps(parsed))
-        json.dumps(parsed, ensure_ascii=False).encode()
+        json.dumps(parsed, ensure_ascii=False).encode()  # It fails on a half that is left over.
     except UnicodeEncodeError as error:
         escape = ascii(error.object[error.start]).strip("'")
         raise InvalidDocType("no_json", N_("%(escape)s is only half a character."), escape=escape) from None
@@ -87,7 +87,8 @@ def _syntax_error(text: str, position: int) -> InvalidDocType:
         template = N_("Line %(line)s, column %(column)s: more follows the document type. A file holds one type.")
     else:
         template = N_("Line %(line)s, column %(column)s is not JSON: “%(found)s” cannot stand there.")
-    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    line = text.count("\n", 0, position) + 1
+    column = position - text.rfind("\n", 0, position)
     return InvalidDocType("no_json", template, line=line, column=column, found=found)
 
 

@@ -1,3 +1,5 @@
+"""The kinds of value that a field can hold."""
+
 from enum import StrEnum
 
 

@@ -25,28 +25,32 @@ class Part:
     table: str = ""
 
     def of(self, doc_type: DocType) -> Json | None:
-        """With every attribute, but without a table's columns, which are parts of their own."""
+        """This part of the type, with every attribute. A table comes without its columns, which are parts too."""
         data = doc_type.model_dump(mode="json")
         found = data if self.section == "settings" else self._among(self._siblings(data) or [])
-        return found and {key: value for key, value in found.items() if key not in {*LISTS, "columns"}}
+        if found is None:
+            return None
+        return {key: value for key, value in found.items() if key not in {*LISTS, "columns"}}
 
     def stamp(self, doc_type: DocType) -> str:
         return digest(self.of(doc_type))
 
     def replaced(self, doc_type: DocType, value: Json | None) -> DocType:
-        """None removes it. Raises InvalidDocType."""
+        """The type with `value` in place of this part. None removes the part. Raises InvalidDocType."""
         data = doc_type.model_dump(mode="json")
         if self.section == "settings":
             return DocType.from_json(data | (value or {}) | {"name": doc_type.name}, may_be_empty=True)
-        if (siblings := self._siblings(data)) is None:
+        siblings = self._siblings(data)
+        if siblings is None:
             raise InvalidDocType("no_table", N_("The type no longer has the table %(name)s."), name=self.table)
+
         old = self._among(siblings)
-        if old and value and value.get("kind") == old.get("kind") == "table":
-            value = value | {"columns": old["columns"]}
-        if old and value and old.get("worked_out") and all(value.get(key) == old[key] for key in ("name", "kind")):
-            value = {"worked_out": True} | value
-        at = siblings.index(old) if old else len(siblings)
-        siblings[at : at + 1] = [value] if value else []
+        if old and value:
+            siblings[siblings.index(old)] = _inheriting(value, old)
+        elif old:
+            siblings.remove(old)
+        elif value:
+            siblings.append(value)
         if not siblings and self.section != "rules":
             raise InvalidDocType("last_part", N_("A type needs a field, and a table needs a column."))
         return DocType.from_json(data)
@@ -60,13 +64,25 @@ class Part:
         return DocType.from_json(data, may_be_empty=True)
 
     def _siblings(self, data: Json) -> list[Json] | None:
+        """The list that this part belongs in. None for a column whose table is gone."""
         if self.section != "columns":
             return list_in(data, self.section)
-        tables = (field for field in data["fields"] if field["name"] == self.table and field["columns"])
-        return next((list_in(table, "columns") for table in tables), None)
+        for field in data["fields"]:
+            if field["name"] == self.table and field["columns"]:
+                return list_in(field, "columns")
+        return None
 
     def _among(self, siblings: list[Json]) -> Json | None:
         return next((item for item in siblings if item["name"] == self.name), None)
+
+
+def _inheriting(new: Json, old: Json) -> Json:
+    """A changed part, with what its form does not hold: a table's columns, and whether code works a field out."""
+    if new.get("kind") == old.get("kind") == "table":
+        new = new | {"columns": old["columns"]}
+    if old.get("worked_out") and (new.get("name"), new.get("kind")) == (old["name"], old["kind"]):
+        new = {"worked_out": True} | new
+    return new
 
 
 def list_in(data: Json, key: str) -> list[Json]:
@@ -75,7 +91,11 @@ def list_in(data: Json, key: str) -> list[Json]:
 
 
 def merged(base: DocType, mine: DocType, theirs: DocType) -> tuple[DocType, list[str]]:
-    """Both sides' changes to the base, and the places that both changed, where mine stand. Raises InvalidDocType."""
+    """A three-way merge: the type with both sides' changes, and the paths at which they clash. Raises InvalidDocType.
+
+    Objects are merged key by key, and lists item by item. If I add a label to `total` and they make it required, it
+    gets both. If we both rewrite its description, mine stands, and `fields.total.description` is a clash.
+    """
     clashes: list[str] = []
     old, own, other = (doc_type.model_dump(mode="json") for doc_type in (base, mine, theirs))
     data = _merged(old, own, other, (), clashes)
@@ -83,20 +103,38 @@ def merged(base: DocType, mine: DocType, theirs: DocType) -> tuple[DocType, list
 
 
 def _merged(base: Any, mine: Any, theirs: Any, path: tuple[str, ...], clashes: list[str]) -> Any:
-    if mine == base or theirs in (base, mine):
-        return theirs if mine == base else mine
-    if all(isinstance(side, dict) for side in (base, mine, theirs)):
-        return {key: _merged(base[key], mine[key], theirs[key], (*path, key), clashes) for key in mine}
-    if all(isinstance(side, list) for side in (base, mine, theirs)):
-        old, own, other = ({_key(item): item for item in side} for side in (base, mine, theirs))
-        reordered = [key for key in own if key in old] != [key for key in old if key in own]
-        order = own | other if reordered else other | own
-        items = (_merged(old.get(key), own.get(key), other.get(key), (*path, key), clashes) for key in order)
-        return [item for item in items if item is not None]
+    if mine == base:
+        return theirs
+    if theirs in (base, mine):
+        return mine
+    match base, mine, theirs:
+        case dict(), dict(), dict():
+            return {key: _merged(base[key], mine[key], theirs[key], (*path, key), clashes) for key in mine}
+        case list(), list(), list():
+            return _merged_list(_by_key(base), _by_key(mine), _by_key(theirs), path, clashes)
     clashes.append(".".join(path))
     return mine
 
 
+def _merged_list(base: Json, mine: Json, theirs: Json, path: tuple[str, ...], clashes: list[str]) -> list[Any]:
+    """Takes each list's items by their keys. The order is theirs, unless I have changed it."""
+    my_order = [key for key in mine if key in base]
+    base_order = [key for key in base if key in mine]
+    keys = theirs | mine if my_order == base_order else mine | theirs
+    items = []
+    for key in keys:
+        item = _merged(base.get(key), mine.get(key), theirs.get(key), (*path, key), clashes)
+        if item is not None:
+            items.append(item)
+    return items
+
+
+def _by_key(items: list[Any]) -> Json:
+    return {_key(item): item for item in items}
+
+
 def _key(item: Json | str) -> str:
-    """A cue has no name."""
-    return item if isinstance(item, str) else str(item.get("name") or digest(item))
+    """What identifies a list's item: a text is its own key, and a cue, which has no name, goes by its digest."""
+    if isinstance(item, str):
+        return item
+    return str(item.get("name") or digest(item))

@@ -4,7 +4,6 @@ import hashlib
 import keyword
 import re
 from collections.abc import Collection
-from itertools import count
 
 from review.extraction.text.folding import squeeze
 
@@ -13,7 +12,7 @@ TYPE_NAME = re.compile(r"[a-z][a-z0-9_-]{0,59}")
 
 
 def type_name_for(title: str) -> str:
-    """ "Albarán de entrega" gives "albaran_de_entrega". The same title always gives the same name."""
+    """The same title always gives the same name, such as "albaran_de_entrega" for "Albarán de entrega"."""
     title = title.strip()
     if TYPE_NAME.fullmatch(title):
         return title
@@ -25,10 +24,17 @@ def type_name_for(title: str) -> str:
 
 
 def field_name_for(title: str, taken: Collection[str]) -> str:
-    """With a number, if the plain name is taken or is a word of the rule language."""
+    """The title as a name. It gets a number if it is taken or is a word of the rule language."""
     plain = _plain(title, "field")[: MAX_LENGTH - 4].rstrip("_")
-    names = (plain if number == 1 else f"{plain}_{number}" for number in count(1))
-    return next(name for name in names if not (name in taken or keyword.iskeyword(name) or name in {"true", "false"}))
+    name, number = plain, 1
+    while name in taken or _is_reserved(name):
+        number += 1
+        name = f"{plain}_{number}"
+    return name
+
+
+def _is_reserved(name: str) -> bool:
+    return keyword.iskeyword(name) or name in {"true", "false"}
 
 
 def _plain(title: str, prefix: str) -> str:

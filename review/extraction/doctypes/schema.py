@@ -5,6 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
@@ -16,9 +17,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, V
 from reservo_site.core.messages import N_, Problem
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.builtin import definition_of
-from review.extraction.doctypes.expressions import Expression, ExpressionError, is_built_in, with_fields_renamed
+from review.extraction.doctypes.expressions import Expression, ExpressionError, Kinds, is_built_in, with_fields_renamed
 from review.extraction.doctypes.faults import Refusal, described
-from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.kinds import TEXTUAL, Kind
 from review.extraction.text.folding import tokens
 from review.extraction.text.printed.dates import DateOrder
 
@@ -29,10 +30,13 @@ CAN_BE_WORKED_OUT = {roles.PAYABLE_TOTAL: Kind.MONEY, roles.DOCUMENT_KIND: Kind.
 MAX_DESCRIPTION_WORDS_AS_LABEL = 5
 MAX_CUES = 10
 MAX_FIELDS = 200
+NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
+# Words in quotes in a description, as in: printed after "Net total".
+QUOTED_LABEL = re.compile(r'["“«]([^\W\d][^"”»\d]{1,60})["”»]')
 
 
 def _identifier(name: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name) or keyword.iskeyword(name):
+    if not NAME.fullmatch(name) or keyword.iskeyword(name):
         template = N_("“%(name)s” is no name. Use up to 60 lower-case letters, digits and _, starting with a letter.")
         raise Refusal(template, name=name[:80])
     return name
@@ -57,6 +61,10 @@ class Shape(StrEnum):
     ADDRESS = "address"
     PLACE = "place"
     DURATION = "duration"
+
+
+# Texts that are one word with a digit in it.
+CODE_SHAPES = frozenset({Shape.IDENTIFIER, Shape.TAX_ID})
 
 
 class _Data(BaseModel):
@@ -107,38 +115,51 @@ class Field(_Data):
     cues: tuple[Cue, ...] = pydantic.Field(default=(), max_length=MAX_CUES)
 
     @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
+    def _is_consistent(self) -> Self:
+        self._check_kind()
+        self._check_columns()
+        self._check_role()
+        self._check_cues()
+        return self
+
+    def _check_kind(self) -> None:
         if (self.kind is Kind.TABLE) != bool(self.columns):
             raise Refusal(N_("A table needs columns, and only a table has them."))
         if (self.kind is Kind.CHOICE) != bool(self.choices):
             raise Refusal(N_("A choice needs choices, and only a choice has them."))
         if (self.additive or self.deducted) and self.kind is not Kind.MONEY:
             raise Refusal(N_("Only a money field can be additive or deducted."))
-        if self.worked_out and (CAN_BE_WORKED_OUT.get(self.name) is not self.kind or self.required):
+        can_be_worked_out = CAN_BE_WORKED_OUT.get(self.name) is self.kind and not self.required
+        if self.worked_out and not can_be_worked_out:
             raise Refusal(
                 N_("Code works out only the money payable_total and the choice document_kind, both optional.")
             )
-        if self.shape and self.kind not in {Kind.TEXT, Kind.TEXT_LIST}:
+        if self.shape and self.kind not in TEXTUAL:
             raise Refusal(N_("Only a text field has a shape."))
-        if any(column.kind in {Kind.TABLE, Kind.TEXT_LIST} or column.additive for column in self.columns):
-            raise Refusal(N_("A column holds one value: it cannot be a table, a list or additive."))
-        _require_unique([column.name for column in self.columns])
-        return self
 
-    @model_validator(mode="after")
-    def _fits_its_role_and_cues(self) -> Self:
-        if self.role is not None and self.role not in roles.ASSIGNABLE:
+    def _check_columns(self) -> None:
+        for column in self.columns:
+            if column.kind is Kind.TABLE or column.takes_many:
+                raise Refusal(N_("A column holds one value: it cannot be a table, a list or additive."))
+        _require_unique([column.name for column in self.columns])
+
+    def _check_role(self) -> None:
+        if self.role is None:
+            return
+        if self.role not in roles.ASSIGNABLE:
             template = N_("“%(given)s” is no role. Use one of these: %(choices)s.")
             raise Refusal(template, given=self.role[:80], choices=", ".join(roles.ASSIGNABLE))
-        if self.role and (needed := roles.ASSIGNABLE[self.role][0]) is not self.kind:
+        needed, _ = roles.ASSIGNABLE[self.role]
+        if needed is not self.kind:
             raise Refusal(N_("The role %(role)s needs a field of the kind %(kind)s."), role=self.role, kind=needed)
-        if self.role and (self.worked_out or self.is_calculated):
+        if self.worked_out or self.is_calculated:
             raise Refusal(N_("A field that code works out cannot have a role."))
+
+    def _check_cues(self) -> None:
         if any(column.role or column.cues for column in self.columns):
             raise Refusal(N_("A column has no role and no cues."))
         if self.cues and (self.columns or self.takes_many):
             raise Refusal(N_("Only a field with one value has cues."))
-        return self
 
     @property
     def acts_as(self) -> str:
@@ -146,12 +167,18 @@ class Field(_Data):
         return self.role or self.name
 
     def in_role(self) -> Field:
-        """Under its role's name. It keeps its title, and its own name remains a label."""
+        """The field under its role's name. It keeps its title, and its own name remains a label."""
         if not self.role:
             return self
-        shape = roles.ASSIGNABLE[self.role][1]
-        kept = {"title": self.heading, "weak_labels": (*self.weak_labels, self.name)}
-        return self.model_copy(update={"name": self.role, "role": None, "shape": shape and Shape(shape), **kept})
+        _, shape = roles.ASSIGNABLE[self.role]
+        changes = {
+            "name": self.role,
+            "role": None,
+            "shape": Shape(shape) if shape else None,
+            "title": self.heading,
+            "weak_labels": (*self.weak_labels, self.name),
+        }
+        return self.model_copy(update=changes)
 
     @property
     def heading(self) -> str:
@@ -167,15 +194,24 @@ class Field(_Data):
         return self.additive or self.kind is Kind.TEXT_LIST
 
     def column(self, name: str) -> Field | None:
-        return next((column for column in self.columns if column.name == name), None)
+        for column in self.columns:
+            if column.name == name:
+                return column
+        return None
 
     def ranked_labels(self) -> dict[tuple[str, ...], bool]:
-        """Each label's tokens, and whether it is a strong one. The name and the description add to them."""
-        short = [self.description] if len(self.description.split()) <= MAX_DESCRIPTION_WORDS_AS_LABEL else []
-        quoted = re.findall(r'["“«]([^\W\d][^"”»\d]{1,60})["”»]', self.description)
-        weak = {tokens(label): False for label in (self.name, self.title, *short, *self.weak_labels)}
-        ranked = weak | {tokens(label): True for label in (*quoted, *self.labels)}
-        return {label: strong for label, strong in ranked.items() if label}
+        """Each label's tokens, and whether it is a strong one.
+
+        The name, the title and a short description count as weak labels, and what the description quotes as strong.
+        """
+        weak = [self.name, self.title]
+        if len(self.description.split()) <= MAX_DESCRIPTION_WORDS_AS_LABEL:
+            weak.append(self.description)
+        weak += self.weak_labels
+        strong = [*QUOTED_LABEL.findall(self.description), *self.labels]
+        ranked = dict.fromkeys(map(tokens, weak), False) | dict.fromkeys(map(tokens, strong), True)
+        ranked.pop((), None)
+        return ranked
 
 
 class Rule(_Data):
@@ -210,19 +246,27 @@ class DocType(_Data):
             raise Refusal(N_("The name “auto” stands for detecting the type."))
         _require_unique([field.name for field in self.fields])
         _require_unique([rule.name for rule in self.rules])
+        self._check_fields()
+        for rule in self.rules:
+            self._check_rule(rule)
+        return self
+
+    def _check_fields(self) -> None:
         for role, count in Counter(field.acts_as for field in self.fields).items():
             if count > 1:
                 raise Refusal(N_("Two fields have the role %(role)s, by their name or as their role."), role=role)
-        if any(field.is_calculated and (field.kind is not Kind.MONEY or field.required) for field in self.fields):
-            raise Refusal(N_("calculated_total is worked out by code: it must be optional money."))
-        for rule in self.rules:
-            if rule.field not in self.by_name:
-                raise Refusal(N_("The type has no field %(name)s."), place=f"rule {rule.name}", name=rule.field)
-            try:
-                self.expression(rule.check)
-            except ExpressionError as error:
-                raise Refusal(error.message.template, place=f"rule {rule.name}", **error.message.params) from None
-        return self
+        for field in self.fields:
+            is_optional_money = field.kind is Kind.MONEY and not field.required
+            if field.is_calculated and not is_optional_money:
+                raise Refusal(N_("calculated_total is worked out by code: it must be optional money."))
+
+    def _check_rule(self, rule: Rule) -> None:
+        if rule.field not in self.by_name:
+            raise Refusal(N_("The type has no field %(name)s."), place=f"rule {rule.name}", name=rule.field)
+        try:
+            self.expression(rule.check)
+        except ExpressionError as error:
+            raise Refusal(error.message.template, place=f"rule {rule.name}", **error.message.params) from None
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
@@ -234,7 +278,7 @@ class DocType(_Data):
 
     @cached_property
     def roles_by_name(self) -> dict[str, str]:
-        """Of the fields that have been given one."""
+        """The role of each field that has been given one."""
         return {field.name: field.role for field in self.fields if field.role}
 
     @property
@@ -247,8 +291,10 @@ class DocType(_Data):
         rules = []
         for rule in self.rules:
             check = with_fields_renamed(rule.check, self.roles_by_name)
-            # Without a message, a reviewer is shown the check, and knows only the fields' own names.
-            message = rule.message or ("" if is_built_in(rule.check) else rule.check)
+            message = rule.message
+            if not message and not is_built_in(rule.check):
+                # Without a message, a reviewer is shown the check, and knows only the fields' own names.
+                message = rule.check
             field = self.by_name[rule.field].acts_as
             rules.append(rule.model_copy(update={"field": field, "check": check, "message": message}))
         return self.revised(fields=[field.in_role() for field in self.fields], rules=rules)
@@ -260,23 +306,22 @@ class DocType(_Data):
 
     @property
     def answered_fields(self) -> list[Field]:
-        """Those that hold what the document says, and that a person can correct."""
+        """The fields that hold what the document says, and that a person can correct."""
         return [field for field in self.fields if not field.is_calculated]
 
     @property
     def asked_fields(self) -> list[Field]:
-        """Those that an engine reads."""
+        """The fields that an engine reads."""
         return [field for field in self.answered_fields if not field.worked_out]
 
     def expression(self, check: str) -> Expression:
-        """Raises ExpressionError, saying what is wrong with the check."""
-        goes_by_roles = bool(self.roles_by_name) and is_built_in(check)
-        names = {field.acts_as if goes_by_roles else field.name: field for field in self.fields}
-        kinds = tuple((name, f.kind, tuple((c.name, c.kind) for c in f.columns)) for name, f in names.items())
-        expression = Expression.of(check, kinds)
-        if goes_by_roles:
-            return replace(expression, operands=tuple(names[operand].name for operand in expression.operands))
-        return expression
+        """A rule's check, parsed against this type's fields. Raises ExpressionError, saying what is wrong with it."""
+        if not (self.roles_by_name and is_built_in(check)):
+            return Expression.of(check, _kinds_of(self.by_name))
+        # A built-in check knows the fields by their roles, but its operands must have the fields' own names.
+        by_role = {field.acts_as: field for field in self.fields}
+        expression = Expression.of(check, _kinds_of(by_role))
+        return replace(expression, operands=tuple(by_role[operand].name for operand in expression.operands))
 
     def to_json(self) -> dict[str, Any]:
         stored = self.model_dump(mode="json", exclude_defaults=True)
@@ -294,6 +339,14 @@ class DocType(_Data):
         if not (doc_type.fields or may_be_empty):
             raise InvalidDocType("invalid_type", N_("A type needs a field."))
         return doc_type
+
+
+def _kinds_of(fields: Mapping[str, Field]) -> Kinds:
+    kinds = []
+    for name, field in fields.items():
+        columns = tuple((column.name, column.kind) for column in field.columns)
+        kinds.append((name, field.kind, columns))
+    return tuple(kinds)
 
 
 def _require_unique(names: list[str]) -> None:

@@ -24,6 +24,10 @@ TOLERANCE = 2 * CENT
 # Swiss invoices round their tax to it, and many tills their total.
 SMALLEST_COIN = Decimal("0.05")
 ADJUSTMENTS = (roles.DISCOUNT, roles.CHARGE, roles.TAX, roles.UNTAXED, roles.ROUNDING, roles.WITHHOLDING)
+# Whether the lines, and whether the subtotal, include an amount such as the tax.
+IN_NEITHER = (False, False)
+IN_LINES = (True, False)
+IN_BOTH = (True, True)
 
 
 class Remarks(Protocol):
@@ -111,8 +115,11 @@ class Sums:
         given = self.values.get(roles.LINES)
         if isinstance(given, Lines):
             return given
-        cells = _numbers_in(given, Line._fields)
-        return Lines(Line(amount, quantity, price) for amount, quantity, price in cells if amount is not None)
+        lines = []
+        for amount, quantity, unit_price in _numbers_in(given, Line._fields):
+            if amount is not None:
+                lines.append(Line(amount, quantity, unit_price))
+        return Lines(lines)
 
     @property
     def lines(self) -> Decimal | None:
@@ -123,14 +130,14 @@ class Sums:
         return [TaxLine(*cells) for cells in _numbers_in(self.values.get(roles.TAX_LINES), TaxLine._fields)]
 
     def close(self, one: Decimal, other: Decimal) -> bool:
-        """For two figures of which one comes from adding up the rows."""
+        """Whether two figures are equal, within the rounding that adding up the rows can bring."""
         return abs(one - other) <= self.rows.tolerance
 
     # The layout
 
     @cached_property
     def layout(self) -> Layout:
-        """The plainest of those that leave the fewest sums wrong."""
+        """The plainest of the layouts that leave the fewest sums wrong."""
         if not self._failures(Layout()):
             return Layout()
         return min(self._layouts(), key=self._failures)
@@ -145,12 +152,16 @@ class Sums:
 
     def _outcomes(self, layout: Layout) -> tuple[bool | None, ...]:
         subtotal, total = self.amount(roles.SUBTOTAL), self.amount(roles.TOTAL)
-        pairs = (
-            (self.subtotal_from_lines(layout), subtotal),
-            (self.total_from_lines(layout), total),
-            (self.total_from_subtotal(layout), total),
+        return (
+            self._agree(self.subtotal_from_lines(layout), subtotal),
+            self._agree(self.total_from_lines(layout), total),
+            self._agree(self.total_from_subtotal(layout), total),
         )
-        return tuple(None if one is None or other is None else self.close(one, other) for one, other in pairs)
+
+    def _agree(self, calculated: Decimal | None, stated: Decimal | None) -> bool | None:
+        if calculated is None or stated is None:
+            return None
+        return self.close(calculated, stated)
 
     def _layouts(self) -> Iterator[Layout]:
         """Only the choices that matter: without a discount, it is the same where the discount stands."""
@@ -158,7 +169,7 @@ class Sums:
         def either_way(*names: str) -> tuple[bool, ...]:
             return (False, True) if any(self[name] for name in names) else (False,)
 
-        untaxed_places = [(False, False), (True, False), (True, True)] if self[roles.UNTAXED] else [(False, False)]
+        untaxed_places = [IN_NEITHER, IN_LINES, IN_BOTH] if self[roles.UNTAXED] else [IN_NEITHER]
         for paid, withheld, tax, untaxed, discount, charge in product(
             either_way(roles.RETENTION, roles.PREPAID),
             either_way(roles.WITHHOLDING),
@@ -175,13 +186,14 @@ class Sums:
         Either needs a sign on the page. Otherwise a total that forgot the tax would pass as one that includes it.
         """
         if self._total_includes_tax():
-            return [(False, False), (True, False), (True, True)]
+            return [IN_NEITHER, IN_LINES, IN_BOTH]
         if self.subtotal_is_net:
-            return [(False, False), (True, False)]
-        return [(False, False)]
+            return [IN_NEITHER, IN_LINES]
+        return [IN_NEITHER]
 
     @property
     def subtotal_is_net(self) -> bool:
+        """Whether subtotal and tax give the total, by themselves or with the untaxed amount or the charge."""
         if self.amount(roles.SUBTOTAL) is None or self.amount(roles.TOTAL) is None:
             return False
         gap = self.gross - self[roles.SUBTOTAL] - self[roles.TAX]
@@ -189,6 +201,7 @@ class Sums:
 
     @property
     def gross(self) -> Decimal:
+        """The total before it was rounded."""
         return self[roles.TOTAL] - self[roles.ROUNDING]
 
     @property
@@ -201,11 +214,13 @@ class Sums:
     def _total_includes_tax(self) -> bool:
         if self.included_tax_fits:
             return True
+        if not self.remarks.says_tax_included:
+            return False
         tax, gross, rates = self[roles.TAX], self.gross, self.rates
         # Part of the total may be exempt, but none of it is taxed at more than the highest rate.
         is_possible = not rates or any(abs(tax) <= abs(gross) * rate / (1 + rate) for rate in rates)
         is_on_top = any(self.is_tax_on(gross, rate, tax) for rate in rates)
-        return self.remarks.says_tax_included and is_possible and not is_on_top
+        return is_possible and not is_on_top
 
     @cached_property
     def included_tax_fits(self) -> bool:
@@ -272,19 +287,28 @@ class Sums:
     # The tax
 
     def is_tax_on(self, base: Decimal, rate: Decimal, tax: Decimal) -> bool:
-        """The tax may have been rounded row by row, to five cents in Switzerland, or to a whole unit."""
+        """Whether the tax is that rate of the base. It may have been rounded to a coarser unit, or row by row."""
         gap = abs(to_cents(base * rate) - tax)
         if gap <= TOLERANCE:
             return True
-        if self.remarks.may_round_to_units and gap < 1 and not tax % 1:
-            return True
-        if self.values.get(roles.CURRENCY) == "CHF" and gap < SMALLEST_COIN and not tax % SMALLEST_COIN:
-            return True
+        for unit in self._coarse_units:
+            if gap < unit and tax % unit == 0:
+                return True
         amounts = self.rows.amounts
         # Where prices include the tax, each row's base has been rounded as well as its tax.
         if gap <= 2 * allowance_for(len(amounts)):
             return True
         return gap <= CENT * len(amounts) and tax == sum(to_cents(amount * rate) for amount in amounts)
+
+    @property
+    def _coarse_units(self) -> list[Decimal]:
+        """What the tax may be rounded to, other than cents: a whole unit, or five cents in Switzerland."""
+        units = []
+        if self.remarks.may_round_to_units:
+            units.append(Decimal(1))
+        if self.values.get(roles.CURRENCY) == "CHF":
+            units.append(SMALLEST_COIN)
+        return units
 
     def tax_bases(self) -> list[Decimal]:
         """What one rate may apply to, likeliest first. A charge such as postage may be taxed or not."""
@@ -306,11 +330,13 @@ class Sums:
 
     def partial_bases(self) -> list[Decimal]:
         """The parts of the base that the page shows to be the only taxed ones."""
+        bases = self.tax_bases()
+        if not bases:
+            return []
+        whole = bases[0]
         parts = [Decimal(amount) for amount in self.remarks.taxed_amounts]
-        for whole in self.tax_bases()[:1]:
-            parts += [whole - Decimal(amount) for amount in self.remarks.exempt_amounts]
-            return [part for part in parts if 0 < abs(part) < abs(whole)]
-        return []
+        parts += [whole - Decimal(amount) for amount in self.remarks.exempt_amounts]
+        return [part for part in parts if 0 < abs(part) < abs(whole)]
 
 
 def to_cents(amount: Decimal) -> Decimal:
@@ -326,6 +352,11 @@ def _number(value: object) -> Decimal | None:
 
 
 def _numbers_in(table: object, columns: Sequence[str]) -> list[list[Decimal | None]]:
-    """An admin's type may give a role's name to a field of another kind, which then has no rows."""
-    rows = [row for row in table if isinstance(row, dict)] if isinstance(table, list) else []
-    return [[_number(row.get(column)) for column in columns] for row in rows]
+    """Each row's numbers in these columns."""
+    if not isinstance(table, list):  # An admin's type may give a role's name to a field of another kind.
+        return []
+    rows = []
+    for row in table:
+        if isinstance(row, dict):
+            rows.append([_number(row.get(column)) for column in columns])
+    return rows

@@ -15,17 +15,34 @@ PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,12})?")
 
 
 def stored(kind: Kind, value: Decimal | date) -> str:
-    """Money keeps at least two decimals."""
+    """The stored form of a number or a date. Trailing zeros go, but money keeps at least two decimals."""
     if isinstance(value, date):
         return value.isoformat()
-    whole, _, fraction = f"{value if value else abs(value):f}".partition(".")
-    fraction = fraction.rstrip("0").ljust(2 if kind is Kind.MONEY else 0, "0")
+    if value.is_zero():
+        value = abs(value)  # Decimal has a negative zero.
+    whole, _, fraction = f"{value:f}".partition(".")
+    fraction = fraction.rstrip("0")
+    if kind is Kind.MONEY:
+        fraction = fraction.ljust(2, "0")
     return f"{whole}.{fraction}" if fraction else whole
 
 
 def from_engine(field: Field, text: str) -> Scalar | Error:
-    """Nothing is coerced: a format error is what tells an admin which description to fix."""
+    """An engine's text in the stored form, or its format error.
+
+    Nothing is coerced: a format error is what tells an admin which description to fix.
+    """
     text = " ".join(text.split())
+    if error := _format_error(field, text):
+        return error
+    if field.kind is Kind.BOOLEAN:
+        return text == "true"
+    if field.kind in NUMERIC:
+        return stored(field.kind, Decimal(text))
+    return text
+
+
+def _format_error(field: Field, text: str) -> Error | None:
     if not text:
         return Error.of("empty", field.name, "")
     match field.kind:
@@ -39,9 +56,9 @@ def from_engine(field: Field, text: str) -> Scalar | Error:
             return Error.of("currency_format", field.name, text)
         case Kind.CHOICE if text not in field.choices:
             return Error.of("choice_format", field.name, text, choices=", ".join(field.choices))
-        case Kind.BOOLEAN:
-            return text == "true" if text in {"true", "false"} else Error.of("boolean_format", field.name, text)
-    return stored(field.kind, Decimal(text)) if field.kind in NUMERIC else text
+        case Kind.BOOLEAN if text not in {"true", "false"}:
+            return Error.of("boolean_format", field.name, text)
+    return None
 
 
 def _is_iso_date(text: str) -> bool:
@@ -65,4 +82,6 @@ def for_rules(field: Field, value: Any) -> Any:
 def as_text(value: object) -> str:
     if isinstance(value, list):
         return "; ".join(map(as_text, value))
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
