@@ -8,9 +8,10 @@ For example, a reviewer chose "Storm" for `cause`. If an admin adds the choice "
 "Storm" stays. If the admin removes "Storm", the field shows the engine's value and the error `edit_not_kept`.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from review.extraction.corrections.edits import Edit, RowEdit
@@ -23,6 +24,8 @@ from review.extraction.results import Entry, Place, Result
 from review.extraction.text.conventions import Conventions
 
 NOT_KEPT = frozenset({"edit_not_kept", "absence_not_kept"})
+# Pairs of a column's name in the old type and its name in the new one.
+ColumnPairs = Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,27 @@ def carry_over(
     for field in old.doc_type.answered_fields:
         if field.name not in edits:
             continue
-        edit, entry, successor = edits[field.name], old.result.entries[field.name], successors.get(field.name)
+        edit = edits[field.name]
+        successor = successors.get(field.name)
         if successor is None:
             carrier.report_field(field, edit, None)
-        elif carried := carrier.carry(edit, field, entry, successor, new.result.entries[successor.name]):
+            continue
+        old_entry, new_entry = old.result.entries[field.name], new.result.entries[successor.name]
+        if carried := carrier.carry(edit, field, old_entry, successor, new_entry):
             kept[successor.name] = carried
 
     undecided = [_moved(error, successors, new.doc_type, kept) for error in open_errors if error.code in NOT_KEPT]
-    errors = tuple({error.key: error for error in (*undecided, *carrier.errors)}.values())
+    distinct = {error.key: error for error in (*undecided, *carrier.errors)}
+    errors = tuple(distinct.values())
     result = new.result
     return kept, result.model_copy(update={"standing": result.standing + errors, "errors": errors + result.errors})
 
 
 def _moved(error: Error, successors: Mapping[str, Field], doc_type: DocType, kept: Mapping[str, Edit]) -> Error:
-    """An earlier error, at its field if the new type has it. An edit of that field would settle it unseen."""
+    """An earlier run's error, moved to its field in the new type, or else to the whole document.
+
+    It never goes to a field whose edit is kept, since that edit would settle it before anyone saw it.
+    """
     field = successors.get(error.field or "") or doc_type.by_name.get(error.params["name"])
     if field is None or field.name in kept or field not in doc_type.answered_fields:
         return error.model_copy(update={"field": None})
@@ -75,19 +85,20 @@ def _field_successors(old: Extracted, new: Extracted) -> dict[str, Field]:
 def _successors(
     old: Sequence[Field], new: Sequence[Field], old_values: Mapping[str, Any], new_values: Mapping[str, Any]
 ) -> dict[str, Field]:
-    """For each old field or column, the new one. A rename counts only where neither side has another candidate."""
+    """For each old field or column, the new one. A rename counts only where neither side has another match."""
     successors = {field.name: field for field in new}
     old_names = {field.name for field in old}
     removed = [field for field in old if field.name not in successors]
     added = [field for field in new if field.name not in old_names]
-    pairs = [
-        (before, after)
-        for before in removed
-        for after in added
-        if _looks_renamed(before, after, old_values[before.name], new_values[after.name])
-    ]
-    for before, after in pairs:
-        if sum(before is one or after is other for one, other in pairs) == 1:
+
+    renames = []
+    matches: Counter[str] = Counter()
+    for before, after in product(removed, added):
+        if _looks_renamed(before, after, old_values[before.name], new_values[after.name]):
+            renames.append((before, after))
+            matches.update([before.name, after.name])
+    for before, after in renames:
+        if matches[before.name] == matches[after.name] == 1:
             successors[before.name] = after
     return successors
 
@@ -126,11 +137,9 @@ class _Carrier:
         return Edit(value=value, place=_placed(edit.place, value))
 
     def report_field(self, field: Field, edit: Edit, at: str | None) -> None:
-        if edit.rows:
-            rows = (" · ".join(as_text(cell) for cell in row.cells.values() if cell is not None) for row in edit.rows)
-            self._report(field.name, field.heading, "; ".join(filter(None, rows)) or "–", at)
-        else:
-            self._report(field.name, field.heading, to_person(field, edit.value, self.conventions), at)
+        """Notes that the edit is lost. `at` is the new type's field that gets the error, if any."""
+        text = _rows_as_text(edit.rows) if edit.rows else to_person(field, edit.value, self.conventions)
+        self._report(field.name, field.heading, text, at)
 
     def _report(self, name: str, title: str, text: str, at: str | None) -> None:
         code = "edit_not_kept" if text else "absence_not_kept"
@@ -155,22 +164,25 @@ class _Carrier:
         lost: dict[str, list[str]] = defaultdict(list)
         rows = []
         for row in edit.rows:
-            origin = None if row.origin is None else origins.get(row.origin)
-            cells = row.cells
-            if row.origin is not None and origin is None:  # The engine no longer reads this row.
-                cells = old_entry.value[row.origin] | row.cells
+            if row.origin is None:
+                origin, key, cells = None, row.key, row.cells
+            elif row.origin in origins:
+                origin, key, cells = origins[row.origin], "", row.cells
+            else:  # The engine no longer reads this row, so it becomes an added one.
+                origin, key, cells = None, "", old_entry.value[row.origin] | row.cells
             carried, unfit = self._cells(cells, old, columns)
             for column in unfit:
-                if column.name in row.cells and (row.origin is not None or row.cells[column.name] is not None):
+                if _was_entered(column.name, row):
                     lost[column.name].append(to_person(column, row.cells[column.name], self.conventions) or "–")
-            if origin is not None or any(cell is not None for cell in carried.values()):
-                key = row.key if row.origin is None else ""
+            if origin is not None or _has_values(carried):
                 rows.append(RowEdit(origin=origin, key=key, cells=carried, places=_places(row, pairs, carried)))
-
-        for column in old.columns:
-            if column.name in lost:
-                self._report(f"{old.name}.{column.name}", column.heading, "; ".join(lost[column.name]), None)
+        self._report_cells(old, lost)
         return Edit(rows=tuple(rows)) if rows else None
+
+    def _report_cells(self, table: Field, lost: Mapping[str, list[str]]) -> None:
+        for column in table.columns:
+            if column.name in lost:
+                self._report(f"{table.name}.{column.name}", column.heading, "; ".join(lost[column.name]), None)
 
     def _cells(
         self, cells: Mapping[str, Any], table: Field, columns: Mapping[str, Field]
@@ -182,13 +194,35 @@ class _Carrier:
             if column.name not in cells:
                 continue
             cell, successor = cells[column.name], columns.get(column.name)
-            if successor and cell is None:
+            if successor is None:
+                unfit.append(column)
+            elif cell is None:
                 carried[successor.name] = None
-            elif successor and (value := self._converted(cell, column, successor)) is not None:
+            elif (value := self._converted(cell, column, successor)) is not None:
                 carried[successor.name] = value
             else:
                 unfit.append(column)
         return carried, unfit
+
+
+def _was_entered(column: str, row: RowEdit) -> bool:
+    """Emptying a cell of the engine's is an entry. Leaving a cell of an added row empty is none."""
+    if row.origin is None:
+        return row.cells.get(column) is not None
+    return column in row.cells
+
+
+def _has_values(cells: Mapping[str, Any]) -> bool:
+    return any(cell is not None for cell in cells.values())
+
+
+def _rows_as_text(rows: Iterable[RowEdit]) -> str:
+    texts = []
+    for row in rows:
+        text = " · ".join(as_text(cell) for cell in row.cells.values() if cell is not None)
+        if text:
+            texts.append(text)
+    return "; ".join(texts) or "–"
 
 
 def _placed(place: Place | None, value: object) -> Place | None:
@@ -197,31 +231,47 @@ def _placed(place: Place | None, value: object) -> Place | None:
     return place.model_copy(update={"value": value})
 
 
-def _places(row: RowEdit, columns: Sequence[tuple[str, str]], cells: Mapping[str, Any]) -> dict[str, Place]:
-    places = {new: _placed(row.places.get(old), cells.get(new)) for old, new in columns}
-    return {name: place for name, place in places.items() if place}
+def _places(row: RowEdit, columns: ColumnPairs, cells: Mapping[str, Any]) -> dict[str, Place]:
+    places = {}
+    for old_name, new_name in columns:
+        if place := _placed(row.places.get(old_name), cells.get(new_name)):
+            places[new_name] = place
+    return places
 
 
 def _by_column(table: Field, entry: Entry) -> dict[str, list[Any]]:
+    """The filled cells of each column."""
     rows = entry.value or ()
-    return {column.name: [row[column.name] for row in rows if row[column.name] is not None] for column in table.columns}
+    cells = {}
+    for column in table.columns:
+        cells[column.name] = [row[column.name] for row in rows if row[column.name] is not None]
+    return cells
 
 
-def _matching_rows(old: Entry, new: Entry, columns: Sequence[tuple[str, str]]) -> dict[int, int]:
+def _matching_rows(old: Entry, new: Entry, columns: ColumnPairs) -> dict[int, int]:
     """For each row of the old reading, the new row with the same cells or, failing that, from the same place."""
+    matches = _equal_rows(old, new, columns)
+    taken = set(matches.values())
+    new_row_at = {place.span: place.row for place in new.places}
+    for place in old.places:
+        if place.row is None or place.row in matches:
+            continue
+        new_row = new_row_at.get(place.span)
+        if new_row is not None and new_row not in taken:
+            matches[place.row] = new_row
+            taken.add(new_row)
+    return matches
+
+
+def _equal_rows(old: Entry, new: Entry, columns: ColumnPairs) -> dict[int, int]:
+    """Pairs the indexes of rows with the same cells. Rows that repeat are paired in their order."""
     by_cells: dict[tuple[Any, ...], deque[int]] = defaultdict(deque)
     for index, row in enumerate(new.value or ()):
-        by_cells[tuple(row[name] for _, name in columns)].append(index)
+        cells = tuple(row[new_name] for _, new_name in columns)
+        by_cells[cells].append(index)
     matches = {}
     for index, row in enumerate(old.value or ()):
-        if equal := by_cells[tuple(row[name] for name, _ in columns)]:
-            matches[index] = equal.popleft()
-
-    taken = set(matches.values())
-    by_span = {place.span: place.row for place in new.places}
-    for place in old.places:
-        row_there = by_span.get(place.span)
-        if place.row is not None and place.row not in matches and row_there is not None and row_there not in taken:
-            matches[place.row] = row_there
-            taken.add(row_there)
+        cells = tuple(row[old_name] for old_name, _ in columns)
+        if by_cells[cells]:
+            matches[index] = by_cells[cells].popleft()
     return matches

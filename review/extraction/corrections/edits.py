@@ -1,7 +1,7 @@
 """A person's edits, laid over an engine's result and judged by the same code."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -11,7 +11,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
-from review.extraction.results import Entry, Place, Result
+from review.extraction.results import Entry, Place, Result, RuleOutcome
 
 
 class RowEdit(BaseModel):
@@ -38,7 +38,7 @@ class Edit(BaseModel):
     place: Place | None = None
 
     def keyed_rows(self) -> dict[str, RowEdit]:
-        """By what forms call them: `o3` continues the engine's row 3, and `n0` was added by a person."""
+        """The rows by their keys in forms: `o3` continues the engine's row 3, and `n0` was added by a person."""
         number = max((int(row.key[1:]) for row in self.rows if row.key), default=-1)
         keyed = {}
         for row in self.rows:
@@ -52,22 +52,25 @@ class Edit(BaseModel):
         return keyed
 
     def without_places_from(self, file: int) -> "Edit":
-        """The values stay when a file goes, but cannot point into it, or into those that move up."""
-        rows = tuple(
-            row.model_copy(update={"places": {name: at for name, at in row.places.items() if at.file < file}})
-            for row in self.rows
-        )
+        """A copy for when a file is removed. Values stay, but places in it and in the later files are dropped."""
+        rows = []
+        for row in self.rows:
+            places = {name: place for name, place in row.places.items() if place.file < file}
+            rows.append(row.model_copy(update={"places": places}))
         place = self.place if self.place and self.place.file < file else None
-        return self.model_copy(update={"rows": rows, "place": place})
+        return self.model_copy(update={"rows": tuple(rows), "place": place})
 
 
 def apply(result: Result, edits: Mapping[str, Edit], doc_type: DocType) -> Result:
-    fields = [field for field in doc_type.answered_fields if field.name in edits]
-    if not fields:
+    """The engine's result with the edits laid over it, judged again."""
+    edited_fields = [field for field in doc_type.answered_fields if field.name in edits]
+    if not edited_fields:
         return result
-    entries = result.entries | {f.name: _edited(f, result.entries[f.name], edits[f.name]) for f in fields}
-    standing = list(_standing(result, entries, edits))
-    standing += _cleared(result, entries, edits, doc_type)
+    entries = dict(result.entries)
+    for field in edited_fields:
+        entries[field.name] = _edited(field, result.entries[field.name], edits[field.name])
+    standing = list(_still_standing(result, entries, edits))
+    standing += _errors_for_clearing(result, entries, edits, doc_type)
     return judge(doc_type, entries, result.facts, standing)
 
 
@@ -81,10 +84,18 @@ def _edited(field: Field, entry: Entry, edit: Edit) -> Entry:
     if edit.value == entry.value:  # Confirmed, so what the pages say for it still holds.
         places = (edit.place,) if edit.place else entry.places
         return Entry(status="found", value=edit.value, places=places, typed=True, grounds=entry.grounds)
-    items = edit.value if isinstance(edit.value, list) else [edit.value]
-    printed = {place.span: place for place in (*entry.runners_up, *entry.places, *entry.rivals) if place.value in items}
-    places = (edit.place,) if edit.place else tuple(printed.values())
+    places = (edit.place,) if edit.place else _known_places(edit.value, entry)
     return Entry(status="found", value=edit.value, places=places, typed=True)
+
+
+def _known_places(value: Any, entry: Entry) -> tuple[Place, ...]:
+    """The places at which the engine or the checks saw a value that a person then typed."""
+    items = value if isinstance(value, list) else [value]
+    by_span = {}
+    for place in (*entry.runners_up, *entry.places, *entry.rivals):
+        if place.value in items:
+            by_span[place.span] = place
+    return tuple(by_span.values())
 
 
 def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
@@ -103,14 +114,13 @@ def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
         cells = {column.name: row.cells.get(column.name, before.get(column.name)) for column in table.columns}
         rows.append(cells)
         if is_all_entered:
-            is_all_entered = all(cell is None or name in row.cells for name, cell in cells.items())
+            is_all_entered = _filled(cells).keys() <= row.cells.keys()
         if row.origin is None:
             places += _row_places(index, row, cells, [])
             continue
         places += _row_places(index, row, cells, places_of[row.origin])
         for error in errors_of[row.origin]:
-            is_settled = error.column in row.cells if error.column else bool(row.cells)
-            if not is_settled:
+            if not _settles(row, error):
                 errors.append(error.at(index, error.column))
     # Correcting one cell says nothing about the others, so a doubt about the whole table stays until all are entered.
     if not is_all_entered:
@@ -118,32 +128,55 @@ def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
     return Entry(status="found", value=rows, places=tuple(places), errors=tuple(errors), typed=True)
 
 
+def _settles(row: RowEdit, error: Error) -> bool:
+    """Entering a cell settles that cell's errors, and those about its row as a whole."""
+    if error.column:
+        return error.column in row.cells
+    return bool(row.cells)
+
+
 def _row_places(index: int, row: RowEdit, cells: Mapping[str, Any], engine_places: list[Place]) -> list[Place]:
-    """Those that the person pointed at, and the engine's for the cells that still have its values."""
+    """The places that the person pointed at, and the engine's for the cells that still have its values."""
     if not row.cells and row.origin == index:
         return engine_places
-    kept = {place.column: place for place in engine_places if place.column and cells.get(place.column) == place.value}
+    by_column = {}
+    for place in engine_places:
+        if place.column and cells.get(place.column) == place.value:
+            by_column[place.column] = place
+    by_column.update(row.places)
     places = []
-    for column, place in {**kept, **row.places}.items():
+    for column, place in by_column.items():
         doubtful = place.doubtful and column not in row.cells
         places.append(place.model_copy(update={"row": index, "column": column, "doubtful": doubtful}))
     return places
 
 
-def _standing(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit]) -> Iterator[Error]:
-    """What was kept from earlier attempts goes once a person has entered the field concerned."""
+def _still_standing(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit]) -> Iterator[Error]:
+    """The standing errors that the edits leave open.
+
+    An error about a value that a retry dropped, or that is in an annex, ends when a person enters that value. A rule's
+    error ends when none of its dropped values is missing. Any other error ends with any edit of its field.
+    """
     entered = {name for name in edits if name in entries and entries[name].value is not None}
-    still_dropped = {error.rule for error in result.standing if error.code == "dropped" and error.field not in entered}
+    rules_lacking_values = set()
+    for error in result.standing:
+        if error.code == "dropped" and error.field not in entered:
+            rules_lacking_values.add(error.rule)
+
     for error in result.standing:
         if error.code == "dropped" or error.type is ErrorType.MISSING_INPUT:
             stays = error.field not in entered
+        elif error.rule:
+            stays = error.rule in rules_lacking_values
         else:
-            stays = error.rule in still_dropped if error.rule else error.field not in edits
+            stays = error.field not in edits
         if stays:
             yield error
 
 
-def _cleared(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit], doc_type: DocType) -> list[Error]:
+def _errors_for_clearing(
+    result: Result, entries: Mapping[str, Entry], edits: Mapping[str, Edit], doc_type: DocType
+) -> list[Error]:
     """Clearing an operand would turn a failed rule into a skipped or passed one, so it needs a reason.
 
     The cleared values are put back and the rules run again. For example, lines of 700 and 500 fail against a total of
@@ -153,16 +186,25 @@ def _cleared(result: Result, entries: Mapping[str, Entry], edits: Mapping[str, E
     if not restored:
         return []
     outcomes = judge(doc_type, {**entries, **restored}, result.facts).rules
-    failing = [outcome for outcome in outcomes if outcome.outcome == "failed" and not outcome.warning]
     errors = []
     for name, entry in restored.items():
-        operands = {name, roles.CALCULATED_TOTAL} if name == roles.LINES else {name}
-        rule = next((outcome.name for outcome in failing if operands.intersection(outcome.operands)), None)
-        if rule:
-            received = None if doc_type.by_name[name].columns else as_text(entry.value)
-            kept = [row.origin for row in edits[name].rows if row.origin is not None]
-            errors.append(Error.of("cleared", name, received, rows_kept=kept).model_copy(update={"rule": rule}))
+        rule = _failed_rule_using(name, outcomes)
+        if not rule:
+            continue
+        received = None if doc_type.by_name[name].columns else as_text(entry.value)
+        rows_kept = [row.origin for row in edits[name].rows if row.origin is not None]
+        error = Error.of("cleared", name, received, rows_kept=rows_kept)
+        errors.append(error.model_copy(update={"rule": rule}))
     return errors
+
+
+def _failed_rule_using(name: str, outcomes: Iterable[RuleOutcome]) -> str | None:
+    """The name of the first failed rule that depends on this field. The calculated total depends on the lines."""
+    operands = {name, roles.CALCULATED_TOTAL} if name == roles.LINES else {name}
+    for outcome in outcomes:
+        if outcome.is_blocking and operands.intersection(outcome.operands):
+            return outcome.name
+    return None
 
 
 def _with_cleared_values(
@@ -170,7 +212,12 @@ def _with_cleared_values(
 ) -> dict[str, Entry]:
     """The entries from which a person has cleared something, with that put back."""
     edited = [field for field in doc_type.answered_fields if field.name in edits]
-    typed = [entries[field.name].value for field in edited if entries[field.name].value != result.values[field.name]]
+    typed_values = []
+    for field in edited:
+        value = entries[field.name].value
+        if value != result.entries[field.name].value:
+            typed_values.append(value)
+
     restored = {}
     for field in edited:
         before = result.entries[field.name]
@@ -178,7 +225,7 @@ def _with_cleared_values(
             continue
         if field.columns and (whole := _with_cleared_rows(before, edits[field.name])):
             restored[field.name] = _edited_table(field, before, whole)
-        elif entries[field.name].value is None and before.value not in typed:  # Otherwise it was moved.
+        elif entries[field.name].value is None and before.value not in typed_values:  # Otherwise it was moved.
             restored[field.name] = before
     return restored
 
@@ -186,36 +233,43 @@ def _with_cleared_values(
 def _with_cleared_rows(before: Entry, edit: Edit) -> Edit | None:
     """The edit with its deleted rows and emptied cells put back, if it has any."""
     deleted = [RowEdit(origin=index) for index in _deleted_rows(before, edit)]
-    has_emptied_cell = any(
-        cell is None and before.value[row.origin].get(name) is not None
-        for row in edit.rows
-        if row.origin is not None
-        for name, cell in row.cells.items()
-    )
-    if not (deleted or has_emptied_cell):
+    if not deleted and not any(_has_emptied_cell(row, before) for row in edit.rows):
         return None
     rows = [RowEdit(origin=row.origin, cells=_filled(row.cells)) for row in edit.rows]
     return Edit(rows=(*rows, *deleted))
 
 
+def _has_emptied_cell(row: RowEdit, before: Entry) -> bool:
+    if row.origin is None:
+        return False
+    engine_cells = before.value[row.origin]
+    return any(cell is None and engine_cells.get(name) is not None for name, cell in row.cells.items())
+
+
 def _deleted_rows(before: Entry, edit: Edit) -> list[int]:
-    """The engine's rows that are gone. One that was typed in again is not, nor one whose place a new row has taken."""
+    """The indexes of the engine's rows that are gone, and that no added row makes up for.
+
+    An added row makes up for one deleted row: for one whose cells it repeats or, failing that, for one whose columns
+    it fills. That is a correction, like typing one value over another.
+    """
     kept = {row.origin for row in edit.rows}
     added = [_filled(row.cells) for row in edit.rows if row.origin is None]
     deleted = {}
     for index, row in enumerate(before.value):
-        if index in kept or not (cells := _filled(row)):
-            continue
-        same = next((other for other in added if cells.items() <= other.items()), None)
-        if same is None:
+        if index not in kept and (cells := _filled(row)):
             deleted[index] = cells
-        else:
-            added.remove(same)
-    # A new row with the same columns filled takes a deleted one's place, as a typed value takes another's.
-    for other in added:
-        replaced = next((index for index, cells in deleted.items() if cells.keys() <= other.keys()), None)
-        if replaced is not None:
-            del deleted[replaced]
+
+    for index, cells in list(deleted.items()):
+        for added_cells in added:
+            if cells.items() <= added_cells.items():
+                added.remove(added_cells)
+                del deleted[index]
+                break
+    for added_cells in added:
+        for index, cells in deleted.items():
+            if cells.keys() <= added_cells.keys():
+                del deleted[index]
+                break
     return list(deleted)
 
 

@@ -69,6 +69,10 @@ class Outcome:
     def type_is_right(self) -> bool:
         return self.detection is not None and self.detection.doc_type.name == self.example.doc_type.name
 
+    @property
+    def type_is_wrong_but_sure(self) -> bool:
+        return self.detection is not None and self.detection.sure and not self.type_is_right
+
 
 def _lacks_only_grounds(outcome: Outcome) -> bool:
     return not outcome.failure and all(error.code == "no_ground" for error in outcome.errors)
@@ -108,15 +112,12 @@ class Evaluation:
 
     def of_source(self, example: Example, source: Source) -> Outcome:
         done = run(source, example.doc_type, self.engine)
-        scores = (
-            score
-            for score in scores_of(example, done)
-            if score.field.name not in self.skip_unprinted or _is_printed(score.field, score.expected, source)
-        )
+        scores = tuple(score for score in scores_of(example, done) if self._counts(score, source))
         detection = detect(source, self.doc_types)
-        return Outcome(
-            example, done.outcome, tuple(scores), done.result.errors, detection, done.failure or done.unanswered
-        )
+        return Outcome(example, done.outcome, scores, done.result.errors, detection, done.failure or done.unanswered)
+
+    def _counts(self, score: Score, source: Source) -> bool:
+        return score.field.name not in self.skip_unprinted or _is_printed(score.field, score.expected, source)
 
 
 def scores_of(example: Example, done: Run) -> tuple[Score, ...]:
@@ -124,9 +125,8 @@ def scores_of(example: Example, done: Run) -> tuple[Score, ...]:
     for name, expected in example.fields.items():
         value = done.result.values[name]
         is_right = not done.failure and example.accepts(name, value)
-        scores.append(
-            Score(example.doc_type.by_name[name], expected, value, is_right, done.result.grounds.get(name, ()))
-        )
+        grounds = done.result.grounds.get(name, ())
+        scores.append(Score(example.doc_type.by_name[name], expected, value, is_right, grounds))
     return tuple(scores)
 
 
@@ -135,9 +135,13 @@ def _is_printed(scored: Field, expected: Any, source: Source) -> bool:
         return True
     if scored.kind in TEXTUAL:
         text = bare(source.text)
-        return all(bare(str(item)) in text for item in (expected if isinstance(expected, list) else [expected]))
-    printed = printed_values(scored, Span(0, len(source.text)), source)
-    return comparable(scored, expected) in [comparable(scored, value) for found in printed for value in found.readings]
+        items = expected if isinstance(expected, list) else [expected]
+        return all(bare(str(item)) in text for item in items)
+    wanted = comparable(scored, expected)
+    for printed in printed_values(scored, Span(0, len(source.text)), source):
+        if any(comparable(scored, reading) == wanted for reading in printed.readings):
+            return True
+    return False
 
 
 @dataclass
@@ -147,12 +151,12 @@ class Summary:
 
     @property
     def accuracy(self) -> Rate:
-        return _rate([score.right for outcome in self.outcomes for score in outcome.scores])
+        return _rate([score.right for score in self._scores])
 
     @property
     def by_field(self) -> dict[str, Rate]:
         marks: dict[str, list[bool]] = {}
-        for score in (score for outcome in self.outcomes for score in outcome.scores):
+        for score in self._scores:
             marks.setdefault(score.field.name, []).append(score.right)
         return {name: _rate(right) for name, right in marks.items()}
 
@@ -160,10 +164,16 @@ class Summary:
     def wrong_by_ground(self) -> dict[str, dict[str, Rate]]:
         """For each field and ground, how many of the values with that ground are wrong, approved or not."""
         marks: dict[str, dict[str, list[bool]]] = {}
-        for score in (score for outcome in self.outcomes for score in outcome.scores if score.value is not None):
+        for score in self._scores:
+            if score.value is None:
+                continue
+            by_ground = marks.setdefault(score.field.name, {})
             for ground in score.grounds or (NO_GROUND,):
-                marks.setdefault(score.field.name, {}).setdefault(ground, []).append(not score.right)
-        return {name: {ground: _rate(wrong[ground]) for ground in sorted(wrong)} for name, wrong in marks.items()}
+                by_ground.setdefault(ground, []).append(not score.right)
+        rates = {}
+        for name, by_ground in marks.items():
+            rates[name] = {ground: _rate(by_ground[ground]) for ground in sorted(by_ground)}
+        return rates
 
     @property
     def by_level(self) -> dict[str, tuple[Rate, Rate]]:
@@ -198,35 +208,44 @@ class Summary:
 
     @property
     def type_wrong_but_sure(self) -> Rate:
-        return _rate([o.detection is not None and o.detection.sure and not o.type_is_right for o in self.outcomes])
+        return _rate([outcome.type_is_wrong_but_sure for outcome in self.outcomes])
+
+    @property
+    def _scores(self) -> list[Score]:
+        return [score for outcome in self.outcomes for score in outcome.scores]
 
     @property
     def _approved(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.is_approved]
 
     def to_json(self) -> dict[str, Any]:
-        rates = ("accuracy", "approved", "wrong_values_approved", "wrong_key_approved")
-        of_types = ("type_right", "type_unsure", "type_wrong_but_sure")
         return {
             "set": self.name,
             "documents": len(self.outcomes),
             "statuses": dict(Counter(outcome.status for outcome in self.outcomes)),
-            **{name: _counted(getattr(self, name)) for name in (*rates, *of_types)},
-            "by_field": {name: _counted(rate) for name, rate in self.by_field.items()},
+            "accuracy": _counted(self.accuracy),
+            "approved": _counted(self.approved),
+            "wrong_values_approved": _counted(self.wrong_values_approved),
+            "wrong_key_approved": _counted(self.wrong_key_approved),
+            "type_right": _counted(self.type_right),
+            "type_unsure": _counted(self.type_unsure),
+            "type_wrong_but_sure": _counted(self.type_wrong_but_sure),
+            "by_field": _each_counted(self.by_field),
             "layouts": len({outcome.example.layout for outcome in self.outcomes}),
             "by_level": {
                 level: {"approved": _counted(approved), "wrong_key_approved": _counted(wrong)}
                 for level, (approved, wrong) in self.by_level.items()
             },
-            "wrong_by_ground": {
-                name: {ground: _counted(rate) for ground, rate in rates.items()}
-                for name, rates in self.wrong_by_ground.items()
-            },
+            "wrong_by_ground": {name: _each_counted(rates) for name, rates in self.wrong_by_ground.items()},
         }
 
 
 def _rate(marks: list[bool]) -> Rate:
     return Rate(sum(marks), len(marks))
+
+
+def _each_counted(rates: dict[str, Rate]) -> dict[str, Any]:
+    return {name: _counted(rate) for name, rate in rates.items()}
 
 
 def _counted(rate: Rate) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """How a draft fares against the live version on one document, and on many. Passing alone is not being right."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
 from functools import cached_property
@@ -16,10 +16,12 @@ from review.extraction import loop
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.errors import Error
 from review.extraction.evaluation.matching import comparable
-from review.extraction.results import Place
+from review.extraction.results import Result
 
 Verdict = Literal["fixed", "broken", "changed", "same"]
+# The significance level of the sign test.
 CHANCE = 0.05
+MAX_ERRORS_KEPT = 10
 REASONS = {
     "passes": N_("It now passes."),
     "fails": N_("It no longer passes."),
@@ -49,6 +51,8 @@ class Truth:
 
 
 class Side(BaseModel):
+    """How one version fared on a document. `wrong` has the fields that differ from the reviewer's values."""
+
     passed_first: bool
     passed: bool
     recognised: bool
@@ -91,33 +95,60 @@ class Comparison(BaseModel):
 
     @cached_property
     def reasons(self) -> list[str]:
+        """The keys of REASONS that apply, in that order."""
+        found = {self._about_passing(), self._about_approval(), self._about_type(), self._about_unconfirmed_values()}
+        if self.live.wrong - self.draft.wrong:
+            found.add("agrees")
+        if self.draft.wrong - self.live.wrong:
+            found.add("disagrees")
+        return [reason for reason in REASONS if reason in found]
+
+    @property
+    def _drops_a_value(self) -> bool:
+        return any(value.live is not None and value.draft is None for value in self.unconfirmed)
+
+    @property
+    def _starts_to_pass(self) -> bool:
+        return self.draft.passed and not self.live.passed and not self.approves_wrongly(self.draft)
+
+    def _about_passing(self) -> str | None:
+        """Passing is no gain if a value was dropped for it, and failing is no loss if the approval was wrong."""
         live, draft = self.live, self.draft
-        was_wrong, is_wrong = self.approves_wrongly(live), self.approves_wrongly(draft)
-        dropped = any(v.live is not None and v.draft is None for v in self.unconfirmed)
-        newly_passes = draft.passed and not live.passed and not is_wrong
-        both_pass = live.passed and draft.passed
-        holds = {
-            "passes": newly_passes and not dropped,
-            "fails": live.passed and not draft.passed and not was_wrong,
-            "no_retry": both_pass and draft.passed_first and not live.passed_first and not dropped,
-            "needs_retry": both_pass and live.passed_first and not draft.passed_first,
-            "agrees": live.wrong - draft.wrong,
-            "disagrees": draft.wrong - live.wrong,
-            "caught": was_wrong and not draft.passed,
-            "slips": is_wrong and not was_wrong,
-            "recognised": draft.recognised and not live.recognised,
-            "unrecognised": live.recognised and not draft.recognised,
-            "dropped": dropped and draft.passed,
-            "differs": self.unconfirmed and not (dropped and draft.passed) and not newly_passes,
-        }
-        return [reason for reason, true in holds.items() if true]
+        if not live.passed:
+            return "passes" if self._starts_to_pass and not self._drops_a_value else None
+        if not draft.passed:
+            return None if self.approves_wrongly(live) else "fails"
+        if live.passed_first == draft.passed_first:
+            return None
+        if live.passed_first:
+            return "needs_retry"
+        return None if self._drops_a_value else "no_retry"
+
+    def _about_approval(self) -> str | None:
+        if self.approves_wrongly(self.live):
+            return None if self.draft.passed else "caught"
+        return "slips" if self.approves_wrongly(self.draft) else None
+
+    def _about_type(self) -> str | None:
+        if self.draft.recognised == self.live.recognised:
+            return None
+        return "recognised" if self.draft.recognised else "unrecognised"
+
+    def _about_unconfirmed_values(self) -> str | None:
+        if self._drops_a_value and self.draft.passed:
+            return "dropped"
+        if self.unconfirmed and not self._starts_to_pass:
+            return "differs"
+        return None
 
     @property
     def verdict(self) -> Verdict:
         """Any loss makes it broken, whatever it gains."""
         if LOSSES.intersection(self.reasons):
             return "broken"
-        return "fixed" if GAINS.intersection(self.reasons) else "changed" if self.reasons else "same"
+        if GAINS.intersection(self.reasons):
+            return "fixed"
+        return "changed" if self.reasons else "same"
 
 
 class Tried(NamedTuple):
@@ -127,6 +158,8 @@ class Tried(NamedTuple):
 
 
 def holds_the_same(one: Field, other: Field | None) -> bool:
+    """Whether both have the same kind and columns, so that a value of one fits the other."""
+
     def form(field: Field) -> object:
         return field.kind, {column.name: column.kind for column in field.columns}
 
@@ -145,59 +178,95 @@ def in_common(one: Field, other: Field | None) -> Field | None:
 
 def compare(live: Tried, draft: Tried, truth: Truth) -> Comparison:
     """Reviewers' values count only for what both sides have, so that the two rates can be compared."""
-    old, new = live.doc_type.by_name, draft.doc_type.by_name
-    shared = {f.name: both for f in live.doc_type.answered_fields if (both := in_common(f, new.get(f.name)))}
-    known = (in_common(f, truth.fields.get(name, f)) for name, f in shared.items() if name in truth.values)
-    reviewed = {field.name: field for field in known if field}
-    sides = [_side(tried, reviewed, truth) for tried in (live, draft)]
-    values = []
-    for name in (field.name for field in live.doc_type.answered_fields):
-        before, after = live.run.result.values.get(name), draft.run.result.values.get(name)
+    shared = _shared_fields(live.doc_type, draft.doc_type)
+    reviewed = _reviewed_fields(shared, truth)
+    live_side, draft_side = _side(live, reviewed, truth), _side(draft, reviewed, truth)
+    starts_to_pass = draft_side.passed and not live_side.passed
+    live_values, draft_values = live.run.result.values, draft.run.result.values
+
+    changes = []
+    for field in live.doc_type.answered_fields:
+        name = field.name
+        before, after = live_values.get(name), draft_values.get(name)
         if name in shared:
             differs = comparable(shared[name], before) != comparable(shared[name], after)
-        else:
-            # A field that is gone matters only to a document that passes for the lack of it.
-            differs = before != after and (name in new or (sides[1].passed and not sides[0].passed))
-        if differs or name in sides[1].wrong:
-            entry = draft.run.result.entries.get(name)
-            quote = _quote(entry.places[0]) if entry and entry.places and not old[name].columns else ""
+        elif name in draft.doc_type.by_name:
+            differs = before != after
+        else:  # A field that is gone matters only to a document that passes for the lack of it.
+            differs = before != after and starts_to_pass
+        if differs or name in draft_side.wrong:
             reviewer = truth.values[name] if name in reviewed else None
-            values.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewer, quote=quote))
+            quote = _quote(field, draft.run.result)
+            changes.append(ValueChange(field=name, live=before, draft=after, reviewer=reviewer, quote=quote))
     return Comparison(
-        live=sides[0],
-        draft=sides[1],
+        live=live_side,
+        draft=draft_side,
         rejected=truth.rejected,
         reviewed=frozenset(reviewed),
-        values=tuple(values),
-        added=dict(_added(old, draft)),
+        values=tuple(changes),
+        added=dict(_added(live.doc_type.by_name, draft)),
     )
 
 
+def _shared_fields(live: DocType, draft: DocType) -> dict[str, Field]:
+    shared = {}
+    for field in live.answered_fields:
+        if common := in_common(field, draft.by_name.get(field.name)):
+            shared[field.name] = common
+    return shared
+
+
+def _reviewed_fields(shared: Mapping[str, Field], truth: Truth) -> dict[str, Field]:
+    """As much of the shared fields as a reviewer has given values for."""
+    reviewed = {}
+    for name, field in shared.items():
+        if name in truth.values and (common := in_common(field, truth.fields.get(name, field))):
+            reviewed[name] = common
+    return reviewed
+
+
 def _added(old: Mapping[str, Field], draft: Tried) -> Iterator[tuple[str, Any]]:
-    """For a column, its first cell that is filled."""
+    """What the draft reads for each field and column that only it has. A table is shown by its first row."""
+    values = draft.run.result.values
     for field in draft.doc_type.answered_fields:
-        value = draft.run.result.values[field.name]
+        value = values[field.name]
         if field.name not in old:
-            yield field.name, value[:1] if field.columns and value else value
+            is_filled_table = field.columns and value
+            yield field.name, [value[0]] if is_filled_table else value
         elif old[field.name].columns:
-            new = [column for column in field.columns if not in_common(column, old[field.name].column(column.name))]
-            for column in new:
-                cells = (row[column.name] for row in value or () if row[column.name] is not None)
-                yield f"{field.name}.{column.name}", next(cells, None)
+            for column in field.columns:
+                if not in_common(column, old[field.name].column(column.name)):
+                    yield f"{field.name}.{column.name}", _first_cell(column, value)
 
 
-def _quote(place: Place) -> str:
+def _first_cell(column: Field, rows: Sequence[Mapping[str, Any]] | None) -> Any:
+    """The first that is filled."""
+    for row in rows or ():
+        if row[column.name] is not None:
+            return row[column.name]
+    return None
+
+
+def _quote(field: Field, result: Result) -> str:
+    """The words that the field's value was read from, with its label. A table has none."""
+    entry = result.entries.get(field.name)
+    if field.columns or not entry or not entry.places:
+        return ""
+    place = entry.places[0]
     return place.quote if place.label in place.quote else f"{place.label} … {place.quote}"
 
 
 def _side(tried: Tried, reviewed: Mapping[str, Field], truth: Truth) -> Side:
     result, values = tried.run.result, tried.run.result.values
-    wrong = (name for name, f in reviewed.items() if comparable(f, truth.values[name]) != comparable(f, values[name]))
+    wrong = set()
+    for name, field in reviewed.items():
+        if comparable(field, truth.values[name]) != comparable(field, values[name]):
+            wrong.add(name)
     return Side(
         passed_first=not tried.run.attempts[0].errors,
         passed=not result.errors,
         recognised=tried.recognised,
-        errors=result.errors[:10],
+        errors=result.errors[:MAX_ERRORS_KEPT],
         absent=frozenset(result.absent),
         wrong=frozenset(wrong),
     )
@@ -234,8 +303,11 @@ class Summary:
     @property
     def fixed_unconfirmed(self) -> int:
         """The fixes that rest on values which no reviewer has seen. A wrong label makes documents pass too."""
-        fixed = (found for found in self.comparisons if found.verdict == "fixed")
-        return sum(bool(found.unconfirmed) and "agrees" not in found.reasons for found in fixed)
+        count = 0
+        for comparison in self.comparisons:
+            if comparison.verdict == "fixed" and comparison.unconfirmed and "agrees" not in comparison.reasons:
+                count += 1
+        return count
 
     @property
     def may_be_chance(self) -> bool:
@@ -267,6 +339,15 @@ class Summary:
         return self._pair(lambda found, side: (name in found.reviewed - side.wrong, name in found.reviewed))
 
     def _pair(self, counts: Callable[[Comparison, Side], tuple[int, int]]) -> Pair:
-        live = [counts(found, found.live) for found in self.comparisons]
-        draft = [counts(found, found.draft) for found in self.comparisons]
-        return Pair(*(Rate(sum(count for count, _ in side), sum(of for _, of in side)) for side in (live, draft)))
+        """The rates of both versions. `counts` gives what one document adds to a rate's count and to its total."""
+        live = _summed(counts(comparison, comparison.live) for comparison in self.comparisons)
+        draft = _summed(counts(comparison, comparison.draft) for comparison in self.comparisons)
+        return Pair(live, draft)
+
+
+def _summed(parts: Iterable[tuple[int, int]]) -> Rate:
+    count = total = 0
+    for part_count, part_total in parts:
+        count += part_count
+        total += part_total
+    return Rate(count, total)

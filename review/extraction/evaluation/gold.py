@@ -56,9 +56,10 @@ def load(path: Path, doc_types: Mapping[str, DocType]) -> list[Example]:
     """Raises InvalidGold, naming the line and the cause."""
     examples = []
     for number, line in enumerate(_text_of(path).split("\n"), start=1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                examples.append(_example(line, path.parent, doc_types))
+            examples.append(_example(line, path.parent, doc_types))
         except ValueError as error:
             where = {"path": path, "line": number, "cause": error}
             raise InvalidGold("gold_line", N_("%(path)s, line %(line)s: %(cause)s"), **where) from None
@@ -116,7 +117,7 @@ def _aliases(data: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _is_scored(field: Field, expected: Any) -> bool:
-    """A table whose rows give nothing to judge by is not. Raises ValueError for a value that does not fit the field."""
+    """False for a table whose rows give nothing to judge by. Raises ValueError if the value does not fit the field."""
     comparable(field, expected)
     if field.columns and expected:
         return any(scored_columns(field, row) for row in expected)

@@ -29,17 +29,29 @@ def is_right(field: Field, expected: Any, value: Any, aliases: Sequence[str] = (
     if not expected or not value:
         return False
     if field.columns:
-        pairs = zip(expected, value, strict=False)
-        return len(expected) == len(value) and all(_is_same_row(field, right, row) for right, row in pairs)
+        return _has_same_rows(field, expected, value)
     if field.kind is Kind.TEXT_LIST and field.shape is Shape.NAME:
-        return len(expected) == len(value) and _has_all(expected, value) and _has_all(value, expected)
+        return _are_same_names(expected, value)
     if field.kind is Kind.TEXT:
         return any(_is_another_spelling(field, str(right), value) for right in (expected, *aliases))
     return False
 
 
-def _has_all(names: Sequence[str], others: Sequence[str]) -> bool:
-    return all(any(is_same_business(name, other) for other in others) for name in names)
+def _has_same_rows(table: Field, expected: Sequence[Row], rows: Sequence[Row]) -> bool:
+    if len(expected) != len(rows):
+        return False
+    return all(_is_same_row(table, right, row) for right, row in zip(expected, rows, strict=True))
+
+
+def _are_same_names(expected: Sequence[str], names: Sequence[str]) -> bool:
+    """In any order."""
+    if len(expected) != len(names):
+        return False
+    return all(_is_among(name, names) for name in expected) and all(_is_among(name, expected) for name in names)
+
+
+def _is_among(name: str, others: Sequence[str]) -> bool:
+    return any(is_same_business(name, other) for other in others)
 
 
 def _is_another_spelling(field: Field, expected: str, value: str) -> bool:
@@ -56,9 +68,13 @@ def _has_same_taxes(table: Field, expected: Sequence[Row], rows: Sequence[Row]) 
     """In any order, and with or without the rows that charge no tax."""
     expected = [row for row in expected if _charges_tax(row)]
     rows = [row for row in rows if _charges_tax(row)]
-    return len(expected) == len(rows) and all(
-        any(_is_same_row(table, right, row) for row in rows) for right in expected
-    )
+    if len(expected) != len(rows):
+        return False
+    return all(_has_row(table, right, rows) for right in expected)
+
+
+def _has_row(table: Field, expected: Row, rows: Sequence[Row]) -> bool:
+    return any(_is_same_row(table, expected, row) for row in rows)
 
 
 def _charges_tax(row: Row) -> bool:
@@ -77,7 +93,8 @@ def scored_columns(table: Field, row: Row) -> list[Field]:
     if table.name == roles.TAX_LINES:
         return [column for column in table.columns if row.get(column.name) is not None]
     amount = table.column(AMOUNT)
-    return [column for column in ([amount] if amount else table.columns) if column.name in row]
+    columns = (amount,) if amount else table.columns
+    return [column for column in columns if column.name in row]
 
 
 def comparable(field: Field, value: Any) -> object:
@@ -98,7 +115,7 @@ def comparable(field: Field, value: Any) -> object:
 def _comparable(field: Field, value: Any) -> object:
     match field.kind, value:
         case Kind.TABLE, list() if all(isinstance(row, dict) for row in value):
-            return [[comparable(column, row.get(column.name)) for column in field.columns] for row in value]
+            return [_comparable_row(field, row) for row in value]
         case Kind.TEXT_LIST, list() if all(isinstance(item, str) for item in value):
             return {bare(item) for item in value}
         case Kind.BOOLEAN, bool():
@@ -110,6 +127,10 @@ def _comparable(field: Field, value: Any) -> object:
         case Kind.TEXT | Kind.CHOICE | Kind.CURRENCY, str() | int():
             return _text(field, str(value))
     raise TypeError
+
+
+def _comparable_row(table: Field, row: Row) -> list[object]:
+    return [comparable(column, row.get(column.name)) for column in table.columns]
 
 
 def _text(field: Field, text: str) -> str:

@@ -16,7 +16,7 @@ from review.extraction.evaluation.matching import comparable
 from review.extraction.page import nearby_text
 from review.extraction.page.nearby_text import Caption
 from review.extraction.page.source import Source, Span
-from review.extraction.results import Result
+from review.extraction.results import Entry, Place, Result
 from review.extraction.text.folding import fold, tokens
 
 MAX_CANDIDATES = 8
@@ -35,6 +35,14 @@ class Example:
     source: Source
     result: Result
     value: Any = None
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.value is not None
+
+
+# The documents that print one label, each with the caption that it has there.
+Sightings = Sequence[tuple[Example, Caption]]
 
 
 @dataclass(frozen=True)
@@ -58,22 +66,24 @@ class Target:
         return self.part.replaced(self.doc_type, labelled)
 
     def values_in(self, value: Any) -> list[Any]:
+        """The single values that the owner's value has for this target: its cells, its items, or itself."""
         items = value if isinstance(value, list) else [value]
-        cells = [row.get(self.column.name) for row in items if isinstance(row, dict)] if self.column else items
-        return [cell for cell in cells if isinstance(cell, str | bool)]
+        if self.column:
+            items = [row.get(self.column.name) for row in items if isinstance(row, dict)]
+        return [item for item in items if isinstance(item, str | bool)]
 
 
 @dataclass(frozen=True)
 class Suggestion:
     label: str
-    sightings: Sequence[tuple[Example, Caption]]
-    # On how many documents the offline engine tried it, and on how many it then read the value.
+    sightings: Sightings
+    # On how many documents the local engine tried it, and on how many it then read the value.
     tried: int
     helped: int
 
     @property
     def corrected(self) -> int:
-        return sum(example.value is not None for example, _ in self.sightings)
+        return _count_corrected(self.sightings)
 
     @property
     def lacking(self) -> int:
@@ -81,50 +91,74 @@ class Suggestion:
 
 
 def suggest(target: Target, troubled: Sequence[Example], sound: Sequence[Example]) -> list[Suggestion]:
-    """From documents where the field was corrected or not found. `sound` ones show which words mean something else."""
+    """Labels for the target, the likeliest first.
+
+    `troubled` are documents where the field was corrected or not found, and `sound` ones show which words mean
+    something else. If a reviewer typed the date that stands after "Billed on", that caption is added as a label, and
+    the local engine reads the document again to see whether it helps.
+    """
     tried = [_tried(target, sightings) for sightings in candidates(target, troubled, sound)]
-    useful = [found for found in tried if found.corrected or (found.helped and _is_plausible(target.field, found))]
-    # Where something works, what was tried in vain is only noise.
-    working = [found for found in useful if found.helped]
-    return (working if any(found.corrected for found in working) else useful)[:MAX_SUGGESTIONS]
+    useful = [suggestion for suggestion in tried if _is_useful(target.field, suggestion)]
+    working = [suggestion for suggestion in useful if suggestion.helped]
+    # Where something works for a corrected document, what was tried in vain is only noise.
+    if any(suggestion.corrected for suggestion in working):
+        return working[:MAX_SUGGESTIONS]
+    return useful[:MAX_SUGGESTIONS]
 
 
-def _is_plausible(field: Field, found: Suggestion) -> bool:
-    """Nearly any words can be a text field's value, so one sighting says nothing."""
-    return field.kind not in TEXTUAL or len(found.sightings) > 1 or _likeness(field, found.label) >= ALIKE
+def _is_useful(field: Field, suggestion: Suggestion) -> bool:
+    if suggestion.corrected:
+        return True
+    if not suggestion.helped:
+        return False
+    # Nearly any words can be a text field's value, so one sighting says nothing.
+    if field.kind in TEXTUAL and len(suggestion.sightings) == 1:
+        return _likeness(field, suggestion.label) >= ALIKE
+    return True
 
 
-def candidates(
-    target: Target, troubled: Sequence[Example], sound: Sequence[Example]
-) -> list[list[tuple[Example, Caption]]]:
-    """The sightings of each unknown label, the likeliest first."""
-    known = _known(target)
-    for_other_values = {tokens(found.text) for example in sound for found in _unused(target, example)}
-    sightings: dict[tuple[str, ...], dict[Example, Caption]] = defaultdict(dict)
+def candidates(target: Target, troubled: Sequence[Example], sound: Sequence[Example]) -> list[Sightings]:
+    """The sightings of each unknown label, the likeliest label first. Corrected documents come first in each."""
+    known = _known_labels(target)
+    of_other_values: set[tuple[str, ...]] = set()
+    for example in sound:
+        of_other_values.update(tokens(caption.text) for caption in _captions_of_unused_values(target, example))
+
+    by_label: dict[tuple[str, ...], dict[Example, Caption]] = defaultdict(dict)
     for example in troubled:
-        for found in _unused(target, example) if example.value is None else _at_value(target, example):
-            label = tokens(found.text)
-            is_new = label not in known and (example.value is not None or label not in for_other_values)
-            if is_new and not _is_a_fragment(found.text):
-                sightings[label].setdefault(example, found)
-    listed = [sorted(seen.items(), key=lambda item: item[0].value is None) for seen in sightings.values()]
-    return sorted(listed, key=lambda seen: _promise(target.field, seen), reverse=True)[:MAX_CANDIDATES]
+        if example.is_corrected:
+            captions, excluded = _captions_of_corrected_value(target, example), known
+        else:
+            captions, excluded = _captions_of_unused_values(target, example), known | of_other_values
+        for caption in captions:
+            label = tokens(caption.text)
+            if label not in excluded and not _is_a_fragment(caption.text):
+                by_label[label].setdefault(example, caption)
+
+    found: list[Sightings] = []
+    for by_example in by_label.values():
+        found.append(sorted(by_example.items(), key=lambda sighting: not sighting[0].is_corrected))
+    found.sort(key=lambda sightings: _promise(target.field, sightings), reverse=True)
+    return found[:MAX_CANDIDATES]
 
 
 def _is_a_fragment(caption: str) -> bool:
-    """ "al" and "de fecha" only join the parts of a sentence, and would stand by all sorts of values."""
+    """Words such as "al" and "de fecha" only join the parts of a sentence, and would stand by all sorts of values."""
     return nearby_text.is_a_link(caption.split()[0])
 
 
-def _known(target: Target) -> set[tuple[str, ...]]:
+def _known_labels(target: Target) -> set[tuple[str, ...]]:
     """The field's own weak labels are left out, since making one strong can help."""
+    known = {label for label, strong in target.field.ranked_labels().items() if strong}
+    known.update(map(tokens, target.doc_type.other_labels))
     siblings = target.owner.columns if target.column else target.doc_type.fields
-    taken = {label for other in siblings if other is not target.field for label in other.ranked_labels()}
-    own = {label for label, strong in target.field.ranked_labels().items() if strong}
-    return taken | own | set(map(tokens, target.doc_type.other_labels))
+    for sibling in siblings:
+        if sibling is not target.field:
+            known.update(sibling.ranked_labels())
+    return known
 
 
-def _at_value(target: Target, example: Example) -> Iterator[Caption]:
+def _captions_of_corrected_value(target: Target, example: Example) -> Iterator[Caption]:
     for value in target.values_in(example.value)[:ROWS_LOOKED_AT]:
         for span in nearby_text.of_value(target.field, value, example.source):
             if target.column:
@@ -133,44 +167,68 @@ def _at_value(target: Target, example: Example) -> Iterator[Caption]:
                 yield from nearby_text.beside(span, example.source)
 
 
-def _unused(target: Target, example: Example) -> Iterator[Caption]:
-    """Beside the values of the field's kind that no field has taken, outside the tables' rows."""
+def _captions_of_unused_values(target: Target, example: Example) -> Iterator[Caption]:
+    """The captions of the values of the field's kind that no field has taken, outside the tables' rows."""
     if target.owner.columns:
         return
-    entries = example.result.entries
-    # A value that the engine only guessed is still looking for its label.
-    settled = (entry for name, entry in entries.items() if name != target.owner.name or not entry.errors)
-    places = [place for entry in settled for place in entry.places]
-    source, last = example.source, len(example.source.text)
-    rows = {source.line_at(place.span[0]).index for place in places if place.row is not None and place.span[0] < last}
-    taken = [Span(*place.span) for place in places]
+    source = example.source
+    taken, table_lines = [], set()
+    for place in _settled_places(target, example.result):
+        span = Span(*place.span)
+        taken.append(span)
+        if place.row is not None and span.start < len(source.text):
+            table_lines.add(source.line_at(span.start).index)
     for span in nearby_text.of_kind(target.field, source):
-        if source.line_at(span.start).index not in rows and not any(
-            span.start < other.end and other.start <= span.start for other in taken
-        ):
+        if source.line_at(span.start).index in table_lines:
+            continue
+        if not any(other.start <= span.start < other.end for other in taken):
             yield from nearby_text.beside(span, source)
 
 
-def _promise(field: Field, sightings: Sequence[tuple[Example, Caption]]) -> tuple[int, float]:
-    corrected = sum(example.value is not None for example, _ in sightings)
-    return corrected, len(sightings) * (0.25 + _likeness(field, sightings[0][1].text))
+def _settled_places(target: Target, result: Result) -> Iterator[Place]:
+    for name, entry in result.entries.items():
+        # A value that the engine only guessed is still looking for its label.
+        is_guessed = name == target.owner.name and entry.errors
+        if not is_guessed:
+            yield from entry.places
+
+
+def _count_corrected(sightings: Sightings) -> int:
+    return sum(example.is_corrected for example, _ in sightings)
+
+
+def _label_of(sightings: Sightings) -> str:
+    _, caption = sightings[0]
+    return caption.text
+
+
+def _promise(field: Field, sightings: Sightings) -> tuple[int, float]:
+    """A sort key. Corrections count most, then how often a label was seen and how like the field's own it is."""
+    return _count_corrected(sightings), len(sightings) * (0.25 + _likeness(field, _label_of(sightings)))
 
 
 def _likeness(field: Field, label: str) -> float:
-    """To the labels that the field has, from 0 to 1."""
+    """How like one of the field's labels it is, from 0 to 1."""
     return max(fuzz.token_set_ratio(fold(label), " ".join(own)) for own in field.ranked_labels()) / 100
 
 
-def _tried(target: Target, sightings: Sequence[tuple[Example, Caption]]) -> Suggestion:
-    label = sightings[0][1].text
-    doc_type, helped = target.with_label(label), 0
-    for example, caption in sightings[:TRIALS]:
-        entry = loop.run(example.source, doc_type, LocalEngine()).result.entries[target.owner.name]
-        if example.value is None:
-            better = example.result.values.get(target.owner.name) is None or not entry.errors
-            helped += better and any(caption.value.overlaps(Span(*place.span)) for place in entry.places)
-        elif target.column:
-            helped += target.values_in(entry.value) == target.values_in(example.value)
-        else:
-            helped += comparable(target.field, entry.value) == comparable(target.field, example.value)
-    return Suggestion(label, sightings, min(len(sightings), TRIALS), helped)
+def _tried(target: Target, sightings: Sightings) -> Suggestion:
+    label = _label_of(sightings)
+    doc_type = target.with_label(label)
+    trials = sightings[:TRIALS]
+    helped = 0
+    for example, caption in trials:
+        result = loop.run(example.source, doc_type, LocalEngine()).result
+        if _has_helped(target, example, caption, result.entries[target.owner.name]):
+            helped += 1
+    return Suggestion(label, sightings, len(trials), helped)
+
+
+def _has_helped(target: Target, example: Example, caption: Caption, entry: Entry) -> bool:
+    """Whether the entry that was read with the label has the reviewer's value or, without one, the caption's."""
+    if not example.is_corrected:
+        is_better = example.result.values.get(target.owner.name) is None or not entry.errors
+        return is_better and any(caption.value.overlaps(Span(*place.span)) for place in entry.places)
+    if target.column:
+        return target.values_in(entry.value) == target.values_in(example.value)
+    return comparable(target.field, entry.value) == comparable(target.field, example.value)
