@@ -48,9 +48,19 @@ class Example(NamedTuple):
         mark = self.marks.get(field.name)
         return mark if mark and mark.fits(field) else None
 
+    def placed_mark_of(self, field: Field) -> Mark | None:
+        """The field's mark, if it says where the value is printed."""
+        mark = self.mark_of(field)
+        return mark if mark and mark.spans else None
+
+    def lacks(self, field: Field) -> bool:
+        """Whether the field is marked as absent."""
+        mark = self.mark_of(field)
+        return mark is not None and mark.value is None
+
 
 def first_reading(source: Source, doc_type: DocType) -> Result:
-    """The offline engine's first attempt, checked. It takes no second look, since a person is waiting for it."""
+    """The local engine's first attempt, checked. It takes no second look, since a person is waiting for it."""
     source = source.assuming(doc_type.date_order)
     answers = LocalEngine().read(source, doc_type, None).answers
     assert answers

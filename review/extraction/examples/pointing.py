@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reservo_site.core.messages import N_
 from review.extraction.corrections.parse_input import MAX_TEXT, CannotRead
+from review.extraction.corrections.pick import only_value
 from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import Scalar
@@ -17,7 +18,14 @@ from review.extraction.text.languages import words
 
 MAX_LINES = 12
 CODE = re.compile(r"(?=\S*\d)\S{4,}")
+# Not the one in a time of day.
 COLON = re.compile(r"(?<!\d):|:(?!\d)")
+# A sentence has at least so many words, and so many of them in lower case.
+WORDS_IN_A_SENTENCE = 7
+SMALL_WORDS_IN_A_SENTENCE = 3
+# In characters: how far a name reaches from the word that was clicked, and a number from its currency sign.
+NAME_REACH = 80
+SIGN_REACH = 2
 
 
 class Pointed(NamedTuple):
@@ -31,49 +39,60 @@ def value_around(word: Span, source: Source) -> Span:
     if figure := _figure_at(word, source):
         return figure
     cell = source.cell_at(word.start)
-    colons = [colon.end() for colon in COLON.finditer(source.text, *cell)]
-    start = max((end for end in colons if end <= word.start), default=cell.start)
-    if source[Span(start, cell.end)].count(" ") >= 6 and _reads_as_a_sentence(Span(start, cell.end), source):
+    after_colons = [colon.end() for colon in COLON.finditer(source.text, *cell)]
+    start = max((offset for offset in after_colons if offset <= word.start), default=cell.start)
+    rest_of_cell = Span(start, cell.end)
+    if _is_a_sentence(source[rest_of_cell]):
         return _name_at(word, source)
-    if colons and word.start < colons[0] and (following := WORD.search(source.text, colons[0])):
+    is_in_a_label = after_colons and word.start < after_colons[0]
+    if is_in_a_label and (following := WORD.search(source.text, after_colons[0])):
         return value_around(Span(*following.span()), source)
-    is_alone = start == cell.start == source.line_at(cell.start).start
-    if is_alone and word.end == cell.end and CODE.fullmatch(source[word]):
+    # As in "Policy 4711", where no colon parts the label from its code.
+    starts_the_line = start == source.line_at(cell.start).start
+    if starts_the_line and word.end == cell.end and CODE.fullmatch(source[word]):
         return trimmed(word, source, stop=True)
-    return trimmed(Span(start, cell.end), source)
+    return trimmed(rest_of_cell, source)
 
 
 def _figure_at(word: Span, source: Source) -> Span | None:
-    for date in within(source.dates, word):
-        return Span(date.start, date.end)
-    # The sign of "$ 1,570" is a word of its own.
-    is_sign = bool(within(source.currencies, word))
-    for number in within(source.numbers, Span(word.start - 2 * is_sign, word.end + 2 * is_sign)):
+    """The date, amount or percentage that the word is part of."""
+    if dates := within(source.dates, word):
+        return Span(dates[0].start, dates[0].end)
+    searched = word
+    if within(source.currencies, word):  # The sign of "$ 1,570" is a word of its own.
+        searched = Span(word.start - SIGN_REACH, word.end + SIGN_REACH)
+    for number in within(source.numbers, searched):
         if number.has_cents or number.currency or number.percent:
             return Span(number.start, number.end)
     return None
 
 
-def _reads_as_a_sentence(span: Span, source: Source) -> bool:
-    return sum(word.islower() for word in source[span].split()) >= 3
+def _is_a_sentence(text: str) -> bool:
+    parts = text.split(" ")
+    small_words = [word for word in parts if word.islower()]
+    return len(parts) >= WORDS_IN_A_SENTENCE and len(small_words) >= SMALL_WORDS_IN_A_SENTENCE
 
 
 def _name_at(word: Span, source: Source) -> Span:
     """In running text, the capitalised words that stand together with this one."""
-    near = [Span(*found.span()) for found in WORD.finditer(source.text, max(0, word.start - 80), word.end + 80)]
-    first = last = next((index for index, span in enumerate(near) if span.overlaps(word)), None)
-    if first is None or last is None:
+    matches = WORD.finditer(source.text, max(0, word.start - NAME_REACH), word.end + NAME_REACH)
+    near = [Span(*match.span()) for match in matches]
+    clicked = [index for index, span in enumerate(near) if span.overlaps(word)]
+    if not clicked:
         return word
-
-    def joins(left: Span, right: Span) -> bool:
-        is_parted = source[left][-1] in ",.;:)" or right.start - left.end > 1 or not is_prose(source, left.start)
-        return not is_parted and source[left][0].isupper() and source[right][0].isupper()
-
-    while first and joins(near[first - 1], near[first]):
+    first = last = clicked[0]
+    while first > 0 and _are_one_name(near[first - 1], near[first], source):
         first -= 1
-    while last + 1 < len(near) and joins(near[last], near[last + 1]):
+    while last + 1 < len(near) and _are_one_name(near[last], near[last + 1], source):
         last += 1
     return trimmed(Span(near[first].start, near[last].end), source, stop=True)
+
+
+def _are_one_name(left: Span, right: Span, source: Source) -> bool:
+    is_parted = source[left][-1] in ",.;:)" or right.start - left.end > 1
+    if is_parted or not is_prose(source, left.start):
+        return False
+    return source[left][0].isupper() and source[right][0].isupper()
 
 
 def pieces_of(span: Span, source: Source) -> tuple[Span, ...]:
@@ -103,16 +122,13 @@ def pointed_at(field: Field, span: Span, source: Source) -> Pointed:
     text = text_of(pieces, source)
     if field.kind in TEXTUAL:
         return Pointed(pieces, (text,))
-    found = printed_values(field, span, source)
-    if len({value.readings for value in found}) != 1:
-        several, none = N_("“%(text)s” holds more than one value."), N_("“%(text)s” holds no value for this field.")
-        raise CannotRead("pointed", several if found else none, text=text[:80])
-    readings = found[0].readings
+    found = only_value(printed_values(field, span, source), text)
+    readings = found.readings
     if field.deducted:
         readings = tuple(str(reading).lstrip("-") for reading in readings)
-    return Pointed((found[0].span,), readings)
+    return Pointed((found.span,), readings)
 
 
 def is_filler(word: str) -> bool:
-    """For a folded word that says nothing about a value, such as "the"."""
+    """Whether a folded word, such as "the", says nothing about a value."""
     return len(word) <= 3 or word in words("connectors") or word in words("conjunctions")

@@ -13,7 +13,11 @@ from review.extraction.page.source import Source, SourceLine, Span, shared_width
 from review.extraction.page.table_headers import MAX_WORDS_IN_HEADING, is_aligned
 from review.extraction.text.folding import tokens
 
-LINES_UP, ROWS_READ, MAX_COLUMNS, LONGEST_HEADING = 40, 12, 20, 80
+# How many lines above the place are searched for a header.
+LINES_UP = 40
+ROWS_READ = 12
+MAX_COLUMNS = 20
+LONGEST_HEADING = 80
 
 
 class Table(NamedTuple):
@@ -23,19 +27,13 @@ class Table(NamedTuple):
 
 
 def table_at(span: Span, source: Source) -> Table | None:
-    """Rows of words look like a header too, so the header is the topmost such line that has as many cells."""
+    """The table that the span is part of, if any."""
     here = source.line_at(span.start)
-    header = None
-    for index in range(here.index, max(-1, here.index - LINES_UP), -1):
-        line = source.lines[index]
-        if line is not here and gap_between(line, source.lines[index + 1]) > ROW_GAP:
-            break
-        if _could_head(line, source) and len(line.cells) >= len((header or here).cells):
-            header = line
-        elif header and len(line.cells) != len(header.cells):
-            break
-    rows = _rows_under(header, source) if header else []
-    if not header or not rows:
+    header = _header_of(here, source)
+    if header is None:
+        return None
+    rows = _rows_under(header, source)
+    if not rows:
         return None
     columns: list[Field] = []
     for heading in header.cells:
@@ -46,17 +44,41 @@ def table_at(span: Span, source: Source) -> Table | None:
     return Table(tuple(columns), header is here)
 
 
+def _header_of(here: SourceLine, source: Source) -> SourceLine | None:
+    """Rows of words look like a header too, so the header is the topmost such line that has as many cells."""
+    header = None
+    fewest_cells = len(here.cells)
+    for index in range(here.index, max(-1, here.index - LINES_UP), -1):
+        line = source.lines[index]
+        if line is not here and gap_between(line, source.lines[index + 1]) > ROW_GAP:
+            break
+        if _could_head(line, source) and len(line.cells) >= fewest_cells:
+            header, fewest_cells = line, len(line.cells)
+        elif header and len(line.cells) != len(header.cells):
+            break
+    return header
+
+
 def _could_head(line: SourceLine, source: Source) -> bool:
+    """Whether it is a row of short, different texts."""
     headings = [source[cell] for cell in line.cells]
-    if not 2 <= len(headings) <= MAX_COLUMNS or within(source.dates, line) or headings[0].endswith(":"):
+    if not 2 <= len(headings) <= MAX_COLUMNS:
         return False
-    if len(set(map(tokens, headings))) < len(headings) or any(kind_of(c, source) is not Kind.TEXT for c in line.cells):
+    if within(source.dates, line) or headings[0].endswith(":"):
         return False
-    return all(0 < len(tokens(text)) <= MAX_WORDS_IN_HEADING and len(text) <= LONGEST_HEADING for text in headings)
+    if len(set(map(tokens, headings))) < len(headings):
+        return False
+    return all(_could_be_a_heading(cell, source) for cell in line.cells)
+
+
+def _could_be_a_heading(cell: Span, source: Source) -> bool:
+    text = source[cell]
+    is_short = 0 < len(tokens(text)) <= MAX_WORDS_IN_HEADING and len(text) <= LONGEST_HEADING
+    return is_short and kind_of(cell, source) is Kind.TEXT
 
 
 def _rows_under(header: SourceLine, source: Source) -> list[SourceLine]:
-    """Those that fill most of its columns."""
+    """The lines below a header that fill most of its columns."""
     rows = []
     for line in source.lines[header.index + 1 : header.index + 1 + ROWS_READ]:
         if gap_between(source.lines[line.index - 1], line) > ROW_GAP:
@@ -67,15 +89,24 @@ def _rows_under(header: SourceLine, source: Source) -> list[SourceLine]:
 
 
 def _kind_under(heading: Span, header: SourceLine, rows: Sequence[SourceLine], source: Source) -> Kind:
+    """The kind that most of a column's cells have, or else text."""
     kinds: Counter[Kind] = Counter()
     for row in rows:
-        if len(row.cells) == len(header.cells):
-            cells = [row.cells[header.cells.index(heading)]]
-        else:
-            box = source.boxes(heading)[0]
-            cells = [c for c in row.cells if is_aligned(row, source) and shared_width(box, source.boxes(c)[0]) > 0]
-        kinds.update(kind_of(cell, source) for cell in cells if tokens(source[cell]))
+        for cell in _cells_under(heading, header, row, source):
+            if tokens(source[cell]):
+                kinds[kind_of(cell, source)] += 1
     if kinds.keys() == {Kind.MONEY, Kind.NUMBER}:  # Weights and hours have decimals in some rows only.
         return Kind.MONEY if kinds[Kind.MONEY] > kinds[Kind.NUMBER] else Kind.NUMBER
-    commonest = [kind for kind, count in kinds.items() if 2 * count > kinds.total()]
-    return commonest[0] if commonest else Kind.TEXT
+    for kind, count in kinds.items():
+        if 2 * count > kinds.total():
+            return kind
+    return Kind.TEXT
+
+
+def _cells_under(heading: Span, header: SourceLine, row: SourceLine, source: Source) -> list[Span]:
+    if len(row.cells) == len(header.cells):
+        return [row.cells[header.cells.index(heading)]]
+    if not is_aligned(row, source):
+        return []
+    box = source.boxes(heading)[0]
+    return [cell for cell in row.cells if shared_width(box, source.boxes(cell)[0]) > 0]

@@ -19,17 +19,30 @@ def shared_title(sources: Sequence[Source], doc_type: DocType) -> str:
     if not sources:
         return ""
     first, *others = map(_headings, sources)
-    known = {*map(tokens, doc_type.titles), *(label for field in doc_type.fields for label in field.ranked_labels())}
-    shared = [cell for words, cell in first.items() if words not in known and all(words in other for other in others)]
+    known = set(map(tokens, doc_type.titles))
+    for field in doc_type.fields:
+        known.update(field.ranked_labels())
+    shared = []
+    for phrase, cell in first.items():
+        if phrase not in known and all(phrase in headings for headings in others):
+            shared.append(cell)
     best = max(shared, key=lambda cell: (round(cell.height), cell.text.isupper()), default=None)
     return as_title(best.text) if best else ""
 
 
 def _headings(source: Source) -> dict[Phrase, Cell]:
-    cells = [cell_at(source, span.start) for line in source.lines[:HEADING_LINES] for span in line.cells]
-    return {tokens(cell.text): cell for cell in cells if _could_be_a_title(cell)}
+    headings = {}
+    for line in source.lines[:HEADING_LINES]:
+        for span in line.cells:
+            cell = cell_at(source, span.start)
+            if _could_be_a_title(cell):
+                headings[tokens(cell.text)] = cell
+    return headings
 
 
 def _could_be_a_title(cell: Cell) -> bool:
-    is_short = 0 < len(tokens(cell.text)) <= MAX_WORDS
-    return is_short and not (cell.has_digits or ":" in cell.text or any(legal_forms_in(cell.text)))
+    if not 0 < len(tokens(cell.text)) <= MAX_WORDS:
+        return False
+    if cell.has_digits or ":" in cell.text:
+        return False
+    return not any(legal_forms_in(cell.text))

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from review.extraction.doctypes.kinds import TEXTUAL
-from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.schema import CODE_SHAPES, Field, Shape
 from review.extraction.doctypes.values import Scalar, as_text
 from review.extraction.lessons.model import Anchor, Spot
 from review.extraction.page.analysis import remembered
@@ -18,9 +17,15 @@ MAX_PLACES = 30
 MAX_LABEL_WORDS = 5
 MAX_LABEL_LENGTH = 80
 LINES_ABOVE = 5
-SAME_TEXT_PLAY, SPOT_PLAY = 2.5, 0.8
+# How many lines from its usual spot a recurring text may stand, and a value that has nothing but its spot.
+SAME_TEXT_PLAY = 2.5
+SPOT_PLAY = 0.8
+# Texts that are the same on all of an issuer's documents.
 RECURRING = {Shape.NAME, Shape.ADDRESS, Shape.TAX_ID}
-CODES = {Shape.IDENTIFIER, Shape.TAX_ID}
+DIGIT = re.compile(r"\d")
+LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
+# Between two words, it shows that they are no part of one label.
+LABEL_BREAK = re.compile(r"  |[\w:]")
 LABEL_WORD = re.compile(r"[^\W\d_]+|#")
 VALUE_START = re.compile(r"(?<![^\s:#.°º])[^\W_]")
 
@@ -40,43 +45,83 @@ class Caption(NamedTuple):
 
 
 def places_of(field: Field, value: Scalar, source: Source) -> list[Span]:
-    """On the printed pages of the document itself."""
-    spans = (found.span for found in supports(field, value, [_own(source)], source) if found.span != _own(source))
-    return list(islice(spans, MAX_PLACES)) if source.lines else []
+    """Where the document's own printed pages say this value. Annexes and e-invoice data are left out."""
+    if not source.lines:
+        return []
+    pages = _own_pages(source)
+    spans = [found.span for found in supports(field, value, [pages], source) if found.span != pages]
+    return spans[:MAX_PLACES]
 
 
 def anchors_at(field: Field, span: Span, value: Scalar, source: Source) -> list[Anchor]:
-    """Those that lead back to the value in this very document."""
-    spot, printed = Spot.of(span, source), source[span]
-    base = Anchor(how="spot", spot=spot)
-    if field.kind in TEXTUAL:
-        words = 0 if _fills_cell(span, source) and field.shape not in CODES else len(printed.split())
-        base = base.model_copy(update={"words": words, "form": _form(field, printed)})
-    anchors = [base.model_copy(update={"how": "same", "text": str(value)})] if field.shape in RECURRING else []
+    """The anchors that lead back to the value at this span. Its bare spot is one only if there is no other."""
+    at_spot = _spot_anchor(field, span, source)
+    anchors = []
+    if field.shape in RECURRING:
+        anchors.append(at_spot.model_copy(update={"how": "same", "text": str(value)}))
     for caption in _captions(span.start, source):
-        anchor = base.model_copy(update=caption._asdict())
-        found = _by_label(field, anchor, source)
-        turn = next((turn for turn, other in enumerate(found) if same(field, other.value, value)), None)
-        if turn is not None:
-            anchors.append(anchor.model_copy(update={"turn": turn, "turns": len(found)}))
-    sighted = None if anchors else follow(field, base, source)
-    return [base] if sighted and same(field, sighted.value, value) else anchors
+        anchor = at_spot.model_copy(update=caption._asdict())
+        sightings = _by_label(field, anchor, source)
+        for turn, sighting in enumerate(sightings):
+            if same(field, sighting.value, value):
+                anchors.append(anchor.model_copy(update={"turn": turn, "turns": len(sightings)}))
+                break
+    if anchors:
+        return anchors
+    found = follow(field, at_spot, source)
+    return [at_spot] if found and same(field, found.value, value) else []
+
+
+def _spot_anchor(field: Field, span: Span, source: Source) -> Anchor:
+    spot = Spot.of(span, source)
+    if field.kind not in TEXTUAL:
+        return Anchor(how="spot", spot=spot)
+    text = source[span]
+    ends_with_cell = field.shape not in CODE_SHAPES and _fills_cell(span, source)
+    words = 0 if ends_with_cell else len(text.split())
+    return Anchor(how="spot", spot=spot, words=words, form=_form(field, text))
 
 
 def follow(field: Field, anchor: Anchor, source: Source) -> Sighting | None:
+    """The value that the anchor leads to in this document, if any."""
     if anchor.how == "same":
-        spans = places_of(field, anchor.text, source)
-        span = next((s for s in spans if anchor.spot.lines_from(Spot.of(s, source)) <= SAME_TEXT_PLAY), None)
-        return span and Sighting(
-            span, anchor.text, field.shape in CODES or _fills_cell(span, source) != bool(anchor.words)
-        )
+        return _follow_text(field, anchor, source)
     if anchor.how == "spot":
-        near = [found for found in _at_spot(field, anchor, source) if found.clear or field.kind not in TEXTUAL]
-        return near[0]._replace(clear=near[0].clear and len(near) == 1) if near else None
-    if not (found := _by_label(field, anchor, source)):
+        return _follow_spot(field, anchor, source)
+    return _follow_label(field, anchor, source)
+
+
+def _follow_text(field: Field, anchor: Anchor, source: Source) -> Sighting | None:
+    for span in places_of(field, anchor.text, source):
+        if _lines_between(anchor, span, source) <= SAME_TEXT_PLAY:
+            filled_its_cell = anchor.words == 0
+            is_clear = field.shape in CODE_SHAPES or _fills_cell(span, source) == filled_its_cell
+            return Sighting(span, anchor.text, is_clear)
+    return None
+
+
+def _follow_spot(field: Field, anchor: Anchor, source: Source) -> Sighting | None:
+    near = _at_spot(field, anchor, source)
+    if field.kind in TEXTUAL:
+        near = [sighting for sighting in near if sighting.clear]
+    if not near:
         return None
-    chosen = found[-1] if anchor.turn + 1 == anchor.turns > 1 else found[min(anchor.turn, len(found) - 1)]
-    return chosen._replace(clear=chosen.clear and len(found) == anchor.turns)
+    return near[0] if len(near) == 1 else near[0]._replace(clear=False)
+
+
+def _follow_label(field: Field, anchor: Anchor, source: Source) -> Sighting | None:
+    """Takes the label's value with the same turn. If that was the last of several, it takes the last again."""
+    sightings = _by_label(field, anchor, source)
+    if not sightings:
+        return None
+    was_last_of_several = anchor.turns > 1 and anchor.turn == anchor.turns - 1
+    last = len(sightings) - 1
+    chosen = sightings[last if was_last_of_several else min(anchor.turn, last)]
+    return chosen if len(sightings) == anchor.turns else chosen._replace(clear=False)
+
+
+def _lines_between(anchor: Anchor, span: Span, source: Source) -> float:
+    return anchor.spot.lines_from(Spot.of(span, source))
 
 
 def same(field: Field, one: object, other: object) -> bool:
@@ -87,7 +132,7 @@ def same(field: Field, one: object, other: object) -> bool:
     return as_text(one) == as_text(other)
 
 
-def _own(source: Source) -> Span:
+def _own_pages(source: Source) -> Span:
     lines = _own_lines(source)
     return Span(0, lines[-1].end if lines else 0)
 
@@ -99,50 +144,87 @@ def _own_lines(source: Source) -> list[SourceLine]:
 
 def _by_label(field: Field, anchor: Anchor, source: Source) -> list[Sighting]:
     """The different values that have the anchor's caption, in reading order."""
-    label, lines = tokens(anchor.label), _own_lines(source)
-    reach = range(1, LINES_ABOVE + 1) if anchor.how == "below" else (0,)
-    labelled = (line.index for line in lines if bare(anchor.label) in bare(line.line.text))
     found: dict[str, Sighting] = {}
-    for index in sorted({at + step for at in labelled for step in reach if at + step < len(lines)}):
-        for sighting in _values(field, anchor, lines[index], source):
-            captions = _captions(sighting.span.start, source)
-            if any(c.how == anchor.how and tokens(c.label) == label and c.skipped == anchor.skipped for c in captions):
+    for line in _lines_by_label(anchor, source):
+        for sighting in _values(field, anchor, line, source):
+            if _has_caption(sighting.span, anchor, source):
                 found.setdefault(sighting.value, sighting)
     return list(found.values())
 
 
-def _at_spot(field: Field, anchor: Anchor, source: Source) -> list[Sighting]:
-    def distance(sighting: Sighting) -> float:
-        return anchor.spot.lines_from(Spot.of(sighting.span, source))
+def _lines_by_label(anchor: Anchor, source: Source) -> list[SourceLine]:
+    """The lines that print the anchor's label or, if the value stands below that, the next few."""
+    label, lines = bare(anchor.label), _own_lines(source)
+    steps = range(1, LINES_ABOVE + 1) if anchor.how == "below" else (0,)
+    indexes: set[int] = set()
+    for line in lines:
+        if label in bare(line.line.text):
+            indexes.update(line.index + step for step in steps)
+    return [lines[index] for index in sorted(indexes) if index < len(lines)]
 
+
+def _has_caption(value: Span, anchor: Anchor, source: Source) -> bool:
+    for caption in _captions(value.start, source):
+        is_placed_alike = (caption.how, caption.skipped) == (anchor.how, anchor.skipped)
+        if is_placed_alike and tokens(caption.label) == tokens(anchor.label):
+            return True
+    return False
+
+
+def _at_spot(field: Field, anchor: Anchor, source: Source) -> list[Sighting]:
+    """The values at the anchor's spot, the nearest first. Free text must start its cell."""
+    is_free_text = field.kind in TEXTUAL and field.shape not in CODE_SHAPES
+    found = []
+    for line in _lines_at_spot(anchor, source):
+        for sighting in _values(field, anchor, line, source):
+            if is_free_text and not _starts_cell(sighting.span, source):
+                continue
+            if _lines_between(anchor, sighting.span, source) <= SPOT_PLAY:
+                found.append(sighting)
+    return sorted(found, key=lambda sighting: _lines_between(anchor, sighting.span, source))
+
+
+def _lines_at_spot(anchor: Anchor, source: Source) -> Iterator[SourceLine]:
+    """On the spot's own page, or on the last one."""
     lines = _own_lines(source)
-    lines = [line for line in lines if line.page.number == anchor.spot.page or line.page is lines[-1].page]
-    near = (line for line in lines if anchor.spot.lines_from(Spot.of(Span(line.start, line.end), source)) <= SPOT_PLAY)
-    found = (sighting for line in near for sighting in _values(field, anchor, line, source))
-    starting = (s for s in found if field.shape in CODES or field.kind not in TEXTUAL or _starts_cell(s.span, source))
-    return sorted((sighting for sighting in starting if distance(sighting) <= SPOT_PLAY), key=distance)
+    for line in lines:
+        is_on_the_page = line.page.number == anchor.spot.page or line.page is lines[-1].page
+        if is_on_the_page and _lines_between(anchor, Span(line.start, line.end), source) <= SPOT_PLAY:
+            yield line
 
 
 def _values(field: Field, anchor: Anchor, line: SourceLine, source: Source) -> Iterator[Sighting]:
-    if field.kind not in TEXTUAL:
-        for printed in printed_values(field, Span(line.start, line.end), source):
-            value = as_text(printed.readings[0])
-            yield Sighting(printed.span, value.lstrip("-") if field.deducted else value, True)
+    """Everything in the line that could be the field's value."""
+    if field.kind in TEXTUAL:
+        yield from _texts(field, anchor, line, source)
         return
-    for start in (match.start() for match in VALUE_START.finditer(source.text, line.start, line.end)):
+    for printed in printed_values(field, Span(line.start, line.end), source):
+        value = as_text(printed.readings[0])
+        yield Sighting(printed.span, value.lstrip("-") if field.deducted else value, True)
+
+
+def _texts(field: Field, anchor: Anchor, line: SourceLine, source: Source) -> Iterator[Sighting]:
+    """A text may start at any word. It has as many words as the anchor's had, or else ends with its cell."""
+    is_code = field.shape in CODE_SHAPES
+    trailing = ",;:-." if is_code else ",;:-"
+    for match in VALUE_START.finditer(source.text, line.start, line.end):
+        start = match.start()
         words = source.text[start : source.cell_at(start).end].split(" ")
-        text = " ".join(words[: anchor.words or None]).rstrip(",;:-" + "." * (field.shape in CODES))
-        # Free text that shared its cell with other words may have another length now.
-        is_bounded = field.shape in CODES or (not anchor.words and ":" not in text)
-        if field.shape not in CODES or re.search(r"\d", text):
-            yield Sighting(Span(start, start + len(text)), text, is_bounded and _form(field, text) == anchor.form)
+        if anchor.words:
+            words = words[: anchor.words]
+        text = " ".join(words).rstrip(trailing)
+        if is_code and not DIGIT.search(text):
+            continue
+        # Free text that shared its cell with other words may have another length in this document.
+        is_bounded = is_code or (not anchor.words and ":" not in text)
+        yield Sighting(Span(start, start + len(text)), text, is_bounded and _form(field, text) == anchor.form)
 
 
 def _form(field: Field, text: str) -> str:
-    """`F-2026/031` and `G-2027/9` have one form."""
-    if field.shape not in CODES:
+    """A code's pattern of letters and numbers: `F-2026/031` and `G-2027/9` are both `A-9/9`. Other texts have none."""
+    if field.shape not in CODE_SHAPES:
         return ""
-    return re.sub(r"[^\W_]+", lambda run: "A" if run[0].isalpha() else "9", text)
+    return LETTERS_AND_DIGITS.sub(lambda run: "A" if run[0].isalpha() else "9", text)
 
 
 def _fills_cell(span: Span, source: Source) -> bool:
@@ -165,28 +247,38 @@ def _captions(offset: int, source: Source) -> Iterator[Caption]:
 
 
 def _words_before(lead: Span, source: Source) -> Span | None:
-    """The last run of words. A currency sign or a month's name is none."""
+    """The last run of words in the span. A currency sign or a month's name is no word."""
     values: list[Spanned] = [*within(source.currencies, lead), *within(source.dates, lead)]
-    words = [Span(*word.span()) for word in LABEL_WORD.finditer(source.folded, *lead)]
-    words = [word for word in words if not any(word.overlaps(value) for value in values)]
-    run = words[-1:]
+    words = []
+    for match in LABEL_WORD.finditer(source.folded, *lead):
+        word = Span(*match.span())
+        if not any(map(word.overlaps, values)):
+            words.append(word)
+    if not words:
+        return None
+    start, end = words[-1]
     for word in reversed(words[-MAX_LABEL_WORDS:-1]):
-        if re.search(r"  |[\w:]", source.text[word.end : run[0].start]):
+        if LABEL_BREAK.search(source.text[word.end : start]):
             break
-        run.insert(0, word)
-    return Span(run[0].start, run[-1].end) if run and run[-1].end - run[0].start <= MAX_LABEL_LENGTH else None
+        start = word.start
+    return Span(start, end) if end - start <= MAX_LABEL_LENGTH else None
 
 
 def _count(span: Span, source: Source) -> int:
-    return sum(found.end <= span.end for kind in (source.numbers, source.dates) for found in within(kind, span))
+    """How many numbers and dates end in the span."""
+    values: list[Spanned] = [*within(source.numbers, span), *within(source.dates, span)]
+    return len([value for value in values if value.end <= span.end])
 
 
 def is_caption(text: str) -> bool:
     words = LABEL_WORD.findall(text)
-    return 0 < len(words) <= MAX_LABEL_WORDS and len(text) <= MAX_LABEL_LENGTH and not re.search(r"\d", text)
+    return 0 < len(words) <= MAX_LABEL_WORDS and len(text) <= MAX_LABEL_LENGTH and not DIGIT.search(text)
 
 
 def cell_above(cell: Span, source: Source) -> Span | None:
     index = source.line_at(cell.start).index
-    above = (other for line in reversed(source.lines[max(0, index - LINES_ABOVE) : index]) for other in line.cells)
-    return next((other for other in above if source.cell_below(other) == cell), None)
+    for line in reversed(source.lines[max(0, index - LINES_ABOVE) : index]):
+        for other in line.cells:
+            if source.cell_below(other) == cell:
+                return other
+    return None

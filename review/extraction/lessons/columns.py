@@ -1,8 +1,8 @@
 """The headings under which a corrected table's cells stand."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from review.extraction.doctypes.kinds import NUMERIC
 from review.extraction.doctypes.schema import Field
@@ -13,41 +13,78 @@ from review.extraction.page.source import Source, SourceLine, Span, shared_width
 ROWS_READ = 8
 HEADER_REACH = 6
 
-Cells = dict[str, list[Span]]
+
+class _PrintedRow(NamedTuple):
+    line: SourceLine
+    # For each column, the places in the line that print its value.
+    cells: dict[str, list[Span]]
 
 
 def headings_of(table: Field, rows: Sequence[Mapping[str, Any]], source: Source) -> dict[str, str]:
-    """For each column that stands under one heading of its own in all the rows that are found."""
-    found = [printed for row in rows[:ROWS_READ] if (printed := _printed_row(table, row, source))]
-    header = _header_above(min(line.index for line, _ in found), source) if found else None
+    """The printed heading of each column, as far as the rows show it.
+
+    The rows are looked up on the page, and a column may have any heading under which all its cells are printed. A row
+    "1  50.00  50.00" leaves both "Price" and "Amount" for either column. If another row settles the price, "Amount" is
+    the only heading left for the amount. A column that is left with several, or that shares one, gets none.
+    """
+    printed_rows = []
+    for row in rows[:ROWS_READ]:
+        if printed := _printed_row(table, row, source):
+            printed_rows.append(printed)
+    if not printed_rows:
+        return {}
+    header = _header_above(min(row.line.index for row in printed_rows), source)
     if not header:
         return {}
-    under: dict[str, list[set[Span]]] = defaultdict(list)
-    for line, cells in found:
+
+    possible = _possible_headings(printed_rows, header, source)
+    settled: Counter[Span] = Counter()
+    for headings in possible.values():
+        if len(headings) == 1:
+            settled.update(headings)
+    found = {}
+    for column, headings in possible.items():
+        left = headings if len(headings) == 1 else headings - settled.keys()
+        if len(left) != 1:
+            continue
+        (heading,) = left
+        if settled[heading] <= 1 and is_caption(source[heading]):
+            found[column] = source[heading]
+    return found
+
+
+def _possible_headings(rows: Sequence[_PrintedRow], header: SourceLine, source: Source) -> dict[str, set[Span]]:
+    """For each column, the headings under which its value is printed in every row."""
+    possible: dict[str, set[Span]] = {}
+    for line, cells in rows:
         for column, spans in cells.items():
-            under[column].append({_heading(span, line, header, source) for span in spans})
-    common = {column: set.intersection(*headings) for column, headings in under.items()}
-    taken = Counter(heading for headings in common.values() if len(headings) == 1 for heading in headings)
-    left = {c: headings if len(headings) == 1 else headings - taken.keys() for c, headings in common.items()}
-    only = {column: min(headings) for column, headings in left.items() if len(headings) == 1}
-    return {c: source[heading] for c, heading in only.items() if taken[heading] < 2 and is_caption(source[heading])}
+            headings = {_heading(span, line, header, source) for span in spans}
+            possible[column] = possible.get(column, headings) & headings
+    return possible
 
 
-def _printed_row(table: Field, row: Mapping[str, Any], source: Source) -> tuple[SourceLine, Cells] | None:
-    """The first line that prints all its numbers, and at least two of its cells."""
+def _printed_row(table: Field, row: Mapping[str, Any], source: Source) -> _PrintedRow | None:
+    """The first line that prints all the row's numbers, and at least two of its cells."""
     columns = [column for column in table.columns if row.get(column.name) is not None]
-    for line in (line for line in source.lines if len(line.cells) > 1 and not line.file):
-        span = Span(line.start, line.end)
-        printed = {c.name: [p.span for p in supports(c, row[c.name], [span], source)] for c in columns}
-        cells = {name: spans for name, spans in printed.items() if spans}
-        if len(cells) > 1 and all(column.name in cells for column in columns if column.kind in NUMERIC):
-            return line, cells
+    numbers = {column.name for column in columns if column.kind in NUMERIC}
+    for line in source.lines:
+        if line.file > 0 or len(line.cells) < 2:
+            continue
+        cells = {}
+        for column in columns:
+            if found := supports(column, row[column.name], [Span(line.start, line.end)], source):
+                cells[column.name] = [printed.span for printed in found]
+        if len(cells) > 1 and numbers <= cells.keys():
+            return _PrintedRow(line, cells)
     return None
 
 
 def _header_above(index: int, source: Source) -> SourceLine | None:
-    above = reversed(source.lines[max(0, index - HEADER_REACH) : index])
-    return next((line for line in above if sum(is_caption(source[cell]) for cell in line.cells) > 1), None)
+    for line in reversed(source.lines[max(0, index - HEADER_REACH) : index]):
+        captions = [cell for cell in line.cells if is_caption(source[cell])]
+        if len(captions) > 1:
+            return line
+    return None
 
 
 def _heading(span: Span, line: SourceLine, header: SourceLine, source: Source) -> Span:

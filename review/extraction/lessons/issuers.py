@@ -12,7 +12,8 @@ from review.extraction.lessons.model import Issuer, Spot
 from review.extraction.page.source import Source
 from review.extraction.text.folding import bare
 
-SHORTEST_MARK, LONGEST_MARK = 3, 200
+SHORTEST_MARK = 3
+LONGEST_MARK = 200
 # A name that stands farther than this from its usual spot may be the customer's.
 LINES_OF_PLAY = 2.5
 OF_ISSUER = (roles.VENDOR_NAME, roles.VENDOR_TAX_ID)
@@ -20,17 +21,21 @@ AS_MARK = Field(name="mark", kind=Kind.TEXT, shape=Shape.ADDRESS)
 
 
 def issuer_of(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> Issuer | None:
-    """From a document's approved values."""
+    """The issuer that a document's approved values name, if the document prints its name or its tax ID."""
     names = list(_names(source, doc_type, values))
     for name in names:
-        if SHORTEST_MARK <= len(mark := bare(name)) <= LONGEST_MARK and (spans := places_of(AS_MARK, name, source)):
+        mark = bare(name)
+        if not SHORTEST_MARK <= len(mark) <= LONGEST_MARK:
+            continue
+        if spans := places_of(AS_MARK, name, source):
             return Issuer(name=names[0][:LONGEST_MARK], mark=mark, spot=Spot.of(spans[0], source))
     return None
 
 
 def recognised(known: Iterable[Issuer], source: Source) -> Issuer | None:
     """The one whose mark stands at its usual spot. Of "Acme" and "Acme Iberia", the longer is the right one."""
-    return max((issuer for issuer in known if _is_from(issuer, source)), key=lambda i: len(i.mark), default=None)
+    matching = [issuer for issuer in known if _is_from(issuer, source)]
+    return max(matching, key=lambda issuer: len(issuer.mark), default=None)
 
 
 def _is_from(issuer: Issuer, source: Source) -> bool:
@@ -39,11 +44,23 @@ def _is_from(issuer: Issuer, source: Source) -> bool:
 
 
 def _names(source: Source, doc_type: DocType, values: Mapping[str, Any]) -> Iterator[str]:
-    """The first line stands in where a type has no name and no tax id, and where an own type's are not printed."""
-    doc_type, values = doc_type.in_roles, into_roles(doc_type).keys(values)
-    likeliest = sorted(doc_type.answered_fields, key=lambda field: (field.name not in OF_ISSUER, not field.required))
-    fields = [next((f for f in likeliest if f.shape is shape), None) for shape in (Shape.NAME, Shape.TAX_ID)]
-    found = [value for field in filter(None, fields) if (value := values[field.name])]
-    yield from (value[0] if isinstance(value, list) else value for value in found)
-    if source.lines and (doc_type.name not in BUILT_IN or not any(fields)):
+    """What may identify the issuer, the best first: its name, its tax ID, and the document's first cell."""
+    values = into_roles(doc_type).keys(values)
+    doc_type = doc_type.in_roles
+    fields = _identifying_fields(doc_type)
+    for field in fields:
+        if value := values[field.name]:
+            yield value[0] if isinstance(value, list) else value
+    # A built-in type that has such fields relies on them alone.
+    if source.lines and (doc_type.name not in BUILT_IN or not fields):
         yield source[source.lines[0].cells[0]]
+
+
+def _identifying_fields(doc_type: DocType) -> list[Field]:
+    """One field for a name and one for a tax ID, as far as the type has them: the vendor's, or else a required one."""
+    fields = []
+    for shape in (Shape.NAME, Shape.TAX_ID):
+        of_shape = [field for field in doc_type.answered_fields if field.shape is shape]
+        if of_shape:
+            fields.append(max(of_shape, key=lambda field: (field.name in OF_ISSUER, field.required)))
+    return fields

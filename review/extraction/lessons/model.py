@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -12,8 +13,11 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.page.source import Source, Span
 from review.extraction.text.printed.dates import DateOrder
 
-DATE_ORDERS = {"dmy": N_("Dates give the day first."), "mdy": N_("Dates give the month first.")}
-DATE_ORDERS |= {"ymd": N_("Dates give the year first.")}
+DATE_ORDERS = {
+    "dmy": N_("Dates give the day first."),
+    "mdy": N_("Dates give the month first."),
+    "ymd": N_("Dates give the year first."),
+}
 
 
 class _Stored(BaseModel):
@@ -48,12 +52,15 @@ class Spot(_Stored):
         )
 
     def lines_from(self, other: Spot) -> float:
-        """How far apart they are in lines of text. What stands below a table moves with the foot of the page."""
-        if min(self.right, other.right) - max(self.left, other.left) < -self.height:
-            return float("inf")
-        from_top = abs(self.from_top - other.from_top) if self.page == other.page else float("inf")
-        at_foot = self.on_last_page and other.on_last_page and self.from_bottom < self.from_top
-        return min(from_top, abs(self.from_bottom - other.from_bottom) if at_foot else from_top) / self.height
+        """How far apart they are in lines of text. Spots that are not one above the other are infinitely far apart."""
+        overlap = min(self.right, other.right) - max(self.left, other.left)
+        if overlap < -self.height:
+            return inf
+        distance = abs(self.from_top - other.from_top) if self.page == other.page else inf
+        # What stands below a table moves with the foot of the last page.
+        if self.on_last_page and other.on_last_page and self.from_bottom < self.from_top:
+            distance = min(distance, abs(self.from_bottom - other.from_bottom))
+        return distance / self.height
 
 
 class Issuer(_Stored):
@@ -76,7 +83,7 @@ class Anchor(_Stored):
     # Which of the label's different values it was, and how many there were.
     turn: int = 0
     turns: int = 1
-    # For text: how many words it has, unless it fills the rest of its cell, and the build of an identifier.
+    # For text: how many words it has, unless it fills the rest of its cell, and a code's pattern, such as A-9/9.
     words: int = 0
     form: str = ""
 
@@ -100,7 +107,7 @@ class Lesson(_Stored):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.anchors or self.refused or self.headings or self.date_order or self.uses_both_orders)
+        return not any((self.anchors, self.refused, self.headings, self.date_order, self.uses_both_orders))
 
     def trusts(self, anchor: Anchor) -> bool:
         """A bare spot, or a lesson on trial, only suggests until a reviewer has agreed with it."""
@@ -112,7 +119,7 @@ class Lesson(_Stored):
         return not anchors or any(map(self.trusts, anchors))
 
     def sentences(self) -> Iterator[Message]:
-        """For admins, and as hints for Claude."""
+        """The lesson in words, for admins and as hints for Claude."""
         labelled = [anchor for anchor in self.anchors if anchor.how != "spot"]
         yield from map(_sentence, labelled or self.anchors)
         for label in dict.fromkeys([*self.misleading, *(anchor.label for anchor in self.refused)]):

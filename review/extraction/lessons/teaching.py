@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
@@ -16,7 +16,7 @@ from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.results import Place, Result
 from review.extraction.text.folding import tokens
-from review.extraction.text.printed.dates import DateOrder
+from review.extraction.text.printed.dates import PrintedDate
 
 MAX_ANCHORS = 6
 MAX_PLACES_TAUGHT = 4
@@ -33,11 +33,15 @@ class Review:
     entered: Mapping[str, Place | None]
 
     def concerning(self, known: Iterable[Issuer]) -> Iterator[tuple[Issuer, "Review"]]:
-        """The issuer that learns from it. If it had been taken for another's, those lessons are tested by it too."""
+        """The issuers whose lessons this review revises, each with the review as it applies to them.
+
+        The document's own issuer learns from it. If it had been taken for another's, those lessons are only tested.
+        """
         issuer = issuer_of(self.source, self.doc_type, self.approved)
         if issuer:
             yield issuer, self
-        if (assumed := recognised(known, self.source)) and not (issuer and issuer.mark == assumed.mark):
+        assumed = recognised(known, self.source)
+        if assumed and (issuer is None or issuer.mark != assumed.mark):
             yield assumed, replace(self, entered={})
 
     def revise(self, field: Field, known: Lesson | None, *, is_new_document: bool = True) -> Lesson | None:
@@ -54,7 +58,7 @@ class Review:
         return None if lesson.is_empty else lesson
 
     def _teaches(self, field: Field) -> bool:
-        """A value was corrected, or one that the checks doubted was confirmed."""
+        """Whether the person corrected the value, or confirmed one that the checks doubted."""
         changed = self.engine_result.values[field.name] != self.approved[field.name]
         return field.name in self.entered and (changed or self._was_doubted(field))
 
@@ -64,83 +68,149 @@ class Review:
     def _with_headings(self, table: Field, lesson: Lesson) -> Lesson:
         if not self._teaches(table):
             return lesson
-        found = headings_of(table, self.approved[table.name] or (), self.source)
-        columns = [column for column in table.columns if column.name in found]
-        new = {c.name: found[c.name] for c in columns if tokens(found[c.name]) not in c.ranked_labels()}
-        return lesson.model_copy(update={"headings": new}) if found else lesson
+        printed = headings_of(table, self.approved[table.name] or (), self.source)
+        if not printed:
+            return lesson
+        unknown = {}
+        for column in table.columns:
+            heading = printed.get(column.name)
+            if heading and tokens(heading) not in column.ranked_labels():
+                unknown[column.name] = heading
+        return lesson.model_copy(update={"headings": unknown})
 
     def _with_date_order(self, field: Field, lesson: Lesson) -> Lesson:
-        """Where the document leaves the order open, the approved date shows it."""
+        """Where the document leaves the order of day and month open, the approved date shows it."""
         value = self.approved[field.name]
         if field.kind is not Kind.DATE or not value or self.source.conventions.date_order:
             return lesson
-        day = date.fromisoformat(value)
-        open_dates = (printed.by_order for printed in self.source.dates if len(printed.readings(None)) > 1)
-        orders = {order for by_order in open_dates for order, read in by_order.items() if read == day}
-        if len(orders) != 1 or not (self._teaches(field) or lesson.date_order):
+        if not (self._teaches(field) or lesson.date_order):
             return lesson
-        order = cast(DateOrder, orders.pop())
+        orders = orders_giving(value, self.source.dates)
+        if len(orders) != 1:
+            return lesson
+        order = orders.pop()
         if lesson.date_order not in {None, order} or lesson.uses_both_orders:
             return lesson.model_copy(update={"date_order": None, "uses_both_orders": True})
         return lesson.model_copy(update={"date_order": order})
 
     def _extended(self, field: Field, lesson: Lesson, source: Source) -> Lesson:
-        value = self.approved[field.name]
-        had_passed = self.engine_result.values[field.name] is not None and not self._was_doubted(field)
-        fresh = {"confirmed": 0, "on_trial": lesson.on_trial or had_passed}
-        if value is None:
-            places = self.engine_result.entries[field.name].places
-            anchors = (a for place in places for a in anchors_at(field, Span(*place.span), place.value, source))
-            refused = [anchor for anchor in anchors if anchor.label]
-            update = fresh | {"refused": (*refused, *lesson.refused)[:MAX_ANCHORS]}
-            return lesson.model_copy(update=update) if refused else lesson
-        found = (a for span in self._places(field, source) for a in anchors_at(field, span, value, source))
-        own = {(a.how, a.label, a.skipped): a for a in found if not self._is_borrowed(field, a)}.values()
-        anchors_taught = [anchor for anchor in own if anchor.how != "spot"] or list(own)
-        if not anchors_taught:
+        """The lesson with anchors for the approved value or, if the person cleared it, against the engine's."""
+        learned: dict[str, object] = {}
+        if self.approved[field.name] is None:
+            if refused := self._refused_anchors(field, source):
+                learned["refused"] = (*refused, *lesson.refused)[:MAX_ANCHORS]
+        elif anchors := self._anchors(field, source):
+            learned["anchors"] = (*anchors, *lesson.anchors)[:MAX_ANCHORS]
+            learned["misleading"] = self._misleading(field, anchors, source)
+        if not learned:
             return lesson
-        misleading = tuple(dict.fromkeys(self._misleading(field, anchors_taught, source)))
-        merged = (*anchors_taught, *lesson.anchors)[:MAX_ANCHORS]
-        return lesson.model_copy(update=fresh | {"anchors": merged, "misleading": misleading})
+        had_passed = self.engine_result.values[field.name] is not None and not self._was_doubted(field)
+        return lesson.model_copy(update={**learned, "confirmed": 0, "on_trial": lesson.on_trial or had_passed})
+
+    def _refused_anchors(self, field: Field, source: Source) -> list[Anchor]:
+        """The labelled anchors of the places where the engine found its value."""
+        refused = []
+        for place in self.engine_result.entries[field.name].places:
+            anchors = anchors_at(field, Span(*place.span), place.value, source)
+            refused += [anchor for anchor in anchors if anchor.label]
+        return refused
+
+    def _anchors(self, field: Field, source: Source) -> list[Anchor]:
+        """The different anchors of the approved value. A bare spot counts only if there is nothing better."""
+        distinct = {}
+        for span in self._places(field, source):
+            for anchor in anchors_at(field, span, self.approved[field.name], source):
+                if not self._is_borrowed(field, anchor):
+                    distinct[anchor.how, anchor.label, anchor.skipped] = anchor
+        anchors = list(distinct.values())
+        return [anchor for anchor in anchors if anchor.how != "spot"] or anchors
 
     def _places(self, field: Field, source: Source) -> list[Span]:
-        """Without a pointer every place counts, and the next document shows whether they agree."""
+        """The place that the person pointed at. Without one all count, and the next document shows if they agree."""
         spans = places_of(field, self.approved[field.name], source)
-        pointed = self.entered[field.name]
-        return [span for span in spans if pointed and span.overlaps(Span(*pointed.span))] or spans[:MAX_PLACES_TAUGHT]
+        if pointed := self.entered[field.name]:
+            there = [span for span in spans if span.overlaps(Span(*pointed.span))]
+            if there:
+                return there
+        return spans[:MAX_PLACES_TAUGHT]
 
     def _is_borrowed(self, field: Field, anchor: Anchor) -> bool:
-        """A due date that happens to equal the issue date does not make "Issue date" its label."""
-        label, value = tokens(anchor.label), self.approved[field.name]
-        twins = (f for f in self.doc_type.answered_fields if f.name != field.name and self.approved[f.name] == value)
-        # Some issuers print no number but the order's, and a person may say that it is the document's own.
-        twins = (twin for twin in twins if twin.name != roles.PURCHASE_ORDER)
-        return label not in field.ranked_labels() and any(label in twin.ranked_labels() for twin in twins)
+        """Whether the anchor's label belongs to another field with the same value.
 
-    def _misleading(self, field: Field, anchors: list[Anchor], source: Source) -> Iterator[str]:
-        """Only a label whose value the engine gave and the person replaced."""
-        taught = {tokens(anchor.label) for anchor in anchors}
+        A due date that happens to equal the issue date does not make "Issue date" its label.
+        """
+        label = tokens(anchor.label)
+        if label in field.ranked_labels():
+            return False
+        for other in self.doc_type.answered_fields:
+            # Some issuers print no number but the order's, and a person may say that it is the document's own.
+            if other.name in {field.name, roles.PURCHASE_ORDER}:
+                continue
+            if self.approved[other.name] == self.approved[field.name] and label in other.ranked_labels():
+                return True
+        return False
+
+    def _misleading(self, field: Field, anchors: list[Anchor], source: Source) -> tuple[str, ...]:
+        """The field's labels that stand by the value which the engine gave and the person replaced."""
         replaced = self.engine_result.values[field.name]
+        if same(field, replaced, self.approved[field.name]):
+            return ()
+        taught = {tokens(anchor.label) for anchor in anchors}
+        labels = []
         for found in Labels.of(source, self.doc_type).by_field[field.name]:
+            label = source[found.label]
             was_given = any(same(field, reading, replaced) for reading in found.value.readings)
-            if was_given and not same(field, replaced, self.approved[field.name]):
-                yield from {source[found.label]} if tokens(source[found.label]) not in taught else ()
+            if was_given and tokens(label) not in taught:
+                labels.append(label)
+        return tuple(dict.fromkeys(labels))
 
 
-def _tested(field: Field, lesson: Lesson, value: Any, source: Source, counts: bool) -> tuple[Lesson, bool]:
-    """Drops what this document proves wrong, and says whether what is left gives its value."""
-    sighted = [(anchor, follow(field, anchor, source)) for anchor in lesson.anchors]
-    right = [anchor for anchor, found in sighted if found and same(field, found.value, value)]
-    wrong = [anchor for anchor, found in sighted if found and anchor not in right]
-    refusals = [(anchor, follow(field, anchor, source)) for anchor in lesson.refused]
+def orders_giving(value: str, dates: Iterable[PrintedDate]) -> set[str]:
+    """The orders in which an ambiguous one of the dates reads as this value: "dmy" for 2026-04-03 and 03/04/26."""
+    day = date.fromisoformat(value)
+    orders: set[str] = set()
+    for printed in dates:
+        if len(printed.readings(None)) > 1:
+            orders.update(order for order, reading in printed.by_order.items() if reading == day)
+    return orders
+
+
+def _tested(field: Field, lesson: Lesson, value: Any, source: Source, is_new_document: bool) -> tuple[Lesson, bool]:
+    """The lesson without what this document proves wrong, and whether what is left gives the approved value."""
+    anchors = _follow_all(field, lesson.anchors, value, source)
+    refusals = _follow_all(field, lesson.refused, value, source)
     update: dict[str, Any] = {
-        "anchors": tuple(anchor for anchor in lesson.anchors if anchor not in wrong),
-        "refused": tuple(anchor for anchor, found in refusals if not (found and same(field, found.value, value))),
+        "anchors": tuple(anchor for anchor in lesson.anchors if anchor not in anchors.to_another),
+        # A refusal is wrong if it refuses the approved value.
+        "refused": tuple(anchor for anchor in lesson.refused if anchor not in refusals.to_the_value),
     }
-    stays_out = value is None and any(found for _, found in refusals)
-    if right or stays_out:
-        update["confirmed"] = lesson.confirmed + counts
-    elif wrong:
+    refuses_rightly = value is None and bool(refusals.to_another)
+    if anchors.to_the_value or refuses_rightly:
+        if is_new_document:
+            update["confirmed"] = lesson.confirmed + 1
+    elif anchors.to_another:
         update |= {"confirmed": 0, "on_trial": True, "misleading": ()}
-    is_clear = any(found and found.clear and anchor in right for anchor, found in sighted)
-    return lesson.model_copy(update=update), is_clear or stays_out
+    return lesson.model_copy(update=update), anchors.is_clear or refuses_rightly
+
+
+class _Followed(NamedTuple):
+    """Some anchors, by where they lead in one document. Those that lead nowhere are left out."""
+
+    to_the_value: list[Anchor]
+    to_another: list[Anchor]
+    # One of them gives a clear sighting of the value.
+    is_clear: bool
+
+
+def _follow_all(field: Field, anchors: Iterable[Anchor], value: Any, source: Source) -> _Followed:
+    to_the_value, to_another, is_clear = [], [], False
+    for anchor in anchors:
+        sighting = follow(field, anchor, source)
+        if sighting is None:
+            continue
+        if same(field, sighting.value, value):
+            to_the_value.append(anchor)
+            is_clear = is_clear or sighting.clear
+        else:
+            to_another.append(anchor)
+    return _Followed(to_the_value, to_another, is_clear)

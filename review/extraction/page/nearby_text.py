@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from review.extraction.doctypes.kinds import TEXTUAL, Kind
-from review.extraction.doctypes.schema import Field, Shape
+from review.extraction.doctypes.schema import CODE_SHAPES, Field
 from review.extraction.doctypes.values import Scalar
 from review.extraction.page.printed_values import printed_values, supports
-from review.extraction.page.source import COLUMN_REACH, Source, Span, shared_width, within
+from review.extraction.page.source import COLUMN_REACH, Source, SourceLine, Span, shared_width, within
 from review.extraction.text.folding import fold
 from review.extraction.text.languages import words as listed_words
 from review.extraction.text.printed.currencies import SIGN_PATTERN
@@ -19,7 +19,18 @@ WORDS_FROM_PROSE = 3
 LINES_UP_TO_A_HEADER = 60
 MAX_VALUES = 400
 LONGEST_LINK = 3
+LONGEST_PASSAGE = 200
 AFTER_A_COLON = re.compile(r"(?<=[^\W\d]|[.#)])\s?:\s*(\S.*)")
+CODE_AFTER_A_WORD = re.compile(r"(?<=[^\W\d]{3} )\S*\d\S*$")
+DIGIT = re.compile(r"\d")
+# A cell with a digit, or with something after a colon, holds a value and is no heading.
+SIGN_OF_A_VALUE = re.compile(r"\d|:.")
+# What ends a run of words: a figure, the full stop after a long word, and other punctuation.
+END_OF_A_RUN = re.compile(r"\S*\d\S*|(?<=\w{5})\.(?= )|[;:,()]| [-·] ")
+RUN_BETWEEN_MASKS = re.compile(r"[^\W\d][^|]*[\w#]")
+WORD = re.compile(r"\S+")
+# In a passage, it stands between a heading and the value below it.
+LINE_BREAK = " / "
 
 
 class Caption(NamedTuple):
@@ -31,64 +42,101 @@ class Caption(NamedTuple):
 
 def of_value(field: Field, value: Scalar, source: Source) -> list[Span]:
     """Where the document prints this value."""
-    found = supports(field, value, [Span(0, len(source.text))], source) if source.text else []
+    if not source.text:
+        return []
+    found = supports(field, value, [Span(0, len(source.text))], source)
     return [printed.span for printed in found if not printed.implied][:MAX_VALUES]
 
 
 def of_kind(field: Field, source: Source) -> list[Span]:
     """Everything printed that could be a value of this field."""
-    if field.kind not in TEXTUAL:
-        values = [found.span for found in printed_values(field, Span(0, len(source.text)), source)]
-        return [span for span in values if field.kind is not Kind.MONEY or _looks_like_money(span, source)][:MAX_VALUES]
-    is_code = field.shape in {Shape.IDENTIFIER, Shape.TAX_ID}
-    texts = (span for span in _texts(source) if not within(source.dates, span) and not _looks_like_money(span, source))
-    return [span for span in texts if not is_code or re.search(r"\d", source[span])][:MAX_VALUES]
+    if field.kind in TEXTUAL:
+        spans = [span for span in _texts(source) if _could_be_text_of(field, span, source)]
+    else:
+        spans = [found.span for found in printed_values(field, Span(0, len(source.text)), source)]
+    if field.kind is Kind.MONEY:
+        spans = [span for span in spans if looks_like_money(span, source)]
+    return spans[:MAX_VALUES]
 
 
-def _looks_like_money(span: Span, source: Source) -> bool:
+def _could_be_text_of(field: Field, span: Span, source: Source) -> bool:
+    if within(source.dates, span) or looks_like_money(span, source):
+        return False
+    return field.shape not in CODE_SHAPES or bool(DIGIT.search(source[span]))
+
+
+def looks_like_money(span: Span, source: Source) -> bool:
+    """Whether a number in the span has cents or a currency."""
     return any(number.has_cents or number.currency for number in within(source.numbers, span))
 
 
 def _texts(source: Source) -> Iterator[Span]:
+    """What stands where a value would: after a colon, in a line's later cell, or as a code at the end of a cell."""
     for line in source.lines:
         for index, cell in enumerate(line.cells):
             if labelled := AFTER_A_COLON.search(source.text, *cell):
                 yield Span(*labelled.span(1))
             elif index and not source[cell].endswith(":"):
                 yield cell
-            elif coded := re.compile(r"(?<=[^\W\d]{3} )\S*\d\S*$").search(source.text, *cell):
+            elif coded := CODE_AFTER_A_WORD.search(source.text, *cell):
                 yield Span(*coded.span())
 
 
 def beside(value: Span, source: Source) -> list[Caption]:
-    """To its left and, unless that ends in a colon or shares its cell, above it."""
+    """The value's caption to its left and, unless that ends in a colon or shares its cell, the one above it."""
     line, cell = source.line_at(value.start), source.cell_at(value.start)
     if line.page.origin == "xml":
         return []
-    own = _words(source, Span(cell.start, value.start))
-    before = [other for other in line.cells if other.end <= cell.start]
-    left = own or next(filter(None, (_words(source, other) for other in reversed(before[-2:]))), None)
-    found = [Caption(source[left], value, _plain(source.text[left.start : value.end]))] if left else []
-    if own or (left and ":" in source.text[left.end : value.start]):
-        return found
-    return found + above(value, source, lines=2)
+    if in_own_cell := _words(source, Span(cell.start, value.start)):
+        return [_left_caption(in_own_cell, value, source)]
+    captions = []
+    if left := _words_left_of(cell, line, source):
+        captions.append(_left_caption(left, value, source))
+        if ":" in source.text[left.end : value.start]:
+            return captions
+    return captions + above(value, source, lines=2)
+
+
+def _words_left_of(cell: Span, line: SourceLine, source: Source) -> Span | None:
+    """The words of the cell before it, or of the one before that if only a figure or a sign stands between."""
+    earlier = [other for other in line.cells if other.end <= cell.start]
+    for other in reversed(earlier[-2:]):
+        if words := _words(source, other):
+            return words
+    return None
+
+
+def _left_caption(words: Span, value: Span, source: Source) -> Caption:
+    passage = " ".join(source.text[words.start : value.end].split())
+    return Caption(source[words], value, passage[:LONGEST_PASSAGE])
 
 
 def above(value: Span, source: Source, lines: int = LINES_UP_TO_A_HEADER, *, in_table: bool = False) -> list[Caption]:
-    """The heading of its column. A table's heading stands in a line of several cells without digits."""
+    """The heading of the value's column, if it has one. A table's stands in a line of several cells without digits."""
     here, box = source.line_at(value.start), source.boxes(value)[0]
+    reach = COLUMN_REACH * (box.bottom - box.top)
     for line in reversed(source.lines[max(0, here.index - lines) : here.index]):
-        too_far = box.top - line.line.box.bottom > COLUMN_REACH * (box.bottom - box.top)
-        if line.page is not here.page or (too_far and not in_table):
+        if line.page is not here.page:
             break
-        if in_table and (len(line.cells) < 2 or re.search(r"\d", line.line.text)):
-            continue
+        if in_table:
+            if len(line.cells) < 2 or DIGIT.search(line.line.text):
+                continue
+        elif box.top - line.line.box.bottom > reach:
+            break
         for cell in line.cells:
             if shared_width(box, source.boxes(cell)[0]) > 0:
-                words = None if re.search(r"\d|:.", source[cell]) else _words(source, cell)
-                whole = words and words.start - cell.start < 2
-                return [Caption(source[words], value, f"{source[cell]} / {source[value]}")] if words and whole else []
+                return _as_heading(cell, value, source)
     return []
+
+
+def _as_heading(cell: Span, value: Span, source: Source) -> list[Caption]:
+    """The cell as the value's caption, if it is one run of words."""
+    if SIGN_OF_A_VALUE.search(source[cell]):
+        return []
+    words = _words(source, cell)
+    if not words or words.start - cell.start > 1:
+        return []
+    return [Caption(source[words], value, f"{source[cell]}{LINE_BREAK}{source[value]}")]
 
 
 def says_something(caption: str) -> bool:
@@ -103,17 +151,18 @@ def is_a_link(word: str) -> bool:
 
 def _words(source: Source, span: Span) -> Span | None:
     """The last run of words in the span, without the figures and currency signs around it."""
-    masked = SIGN_PATTERN.sub(lambda sign: "|" * len(sign[0]), fold(source[span]))
-    masked = re.sub(r"\S*\d\S*|(?<=\w{5})\.(?= )|[;:,()]| [-·] ", lambda found: "|" * len(found[0]), masked)
-    runs = list(re.finditer(r"[^\W\d][^|]*[\w#]", masked))
+    masked = SIGN_PATTERN.sub(_mask, fold(source[span]))
+    masked = END_OF_A_RUN.sub(_mask, masked)
+    runs = list(RUN_BETWEEN_MASKS.finditer(masked))
     if not runs:
         return None
     start, end = runs[-1].span()
-    words = list(re.finditer(r"\S+", runs[-1][0]))
+    words = list(WORD.finditer(runs[-1][0]))
     if len(words) > MAX_WORDS:
         start += words[-WORDS_FROM_PROSE].start()
     return Span(span.start + start, span.start + end) if end - start <= MAX_LENGTH else None
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.split())[:200]
+def _mask(found: re.Match[str]) -> str:
+    """As many bars as it has characters, so that offsets stay the same."""
+    return "|" * len(found[0])

@@ -72,7 +72,8 @@ def group_of(label: Span, stop: int, field: Field, source: Source) -> Group | No
         return None
     following = groups[index]
     is_beside = following.start <= min(stop, label.end + LONGEST_HINT)
-    is_below = stop == line.end and following.start == line.end + 1 and HINT.fullmatch(source.text, label.end, stop)
+    label_ends_its_line = stop == line.end and HINT.fullmatch(source.text, label.end, stop)
+    is_below = label_ends_its_line and following.start == line.end + 1
     return following if is_beside or is_below else None
 
 
@@ -81,7 +82,7 @@ def _has_own_label(group: Group, source: Source) -> bool:
 
 
 def is_denied(option: Span, source: Source) -> bool:
-    """As "fire" is in "Not fire; storm"."""
+    """Whether a negation stands before the option, as before "fire" in "Not fire; storm"."""
     start = max(source.cell_at(option.start).start, option.start - 30)
     return bool(_denial().search(source.folded, start, option.start))
 
@@ -93,20 +94,32 @@ def _denial() -> re.Pattern[str]:
 
 @remembered
 def groups_of(source: Source, field: Field) -> list[Group]:
-    """In the order of the text."""
+    """All groups of boxes or listed options, in the order of the text."""
     groups: list[Group] = []
+    # The boxes of the last question, which the next line may carry on.
     open_boxes: list[Box] = []
     for line in source.lines:
-        parts = [boxes for part in _questions(line, source) if (boxes := _boxes(part, field, source))]
-        if open_boxes and len(parts) == 1 and _carries_on(open_boxes, parts[0], line, field, source):
-            open_boxes += parts[0]
+        questions = _boxes_by_question(line, field, source)
+        if open_boxes and len(questions) == 1 and _carries_on(open_boxes, questions[0], line, field, source):
+            open_boxes += questions[0]
             continue
-        for boxes in (open_boxes, *parts[:-1]):
-            groups += _groups(boxes, field, source)
-        open_boxes = parts[-1] if parts else []
-        if not parts:
+        groups += _groups(open_boxes, field, source)
+        if not questions:
+            open_boxes = []
             groups += _listed_options(line, field, source)
+            continue
+        *closed, open_boxes = questions
+        for boxes in closed:
+            groups += _groups(boxes, field, source)
     return groups + _groups(open_boxes, field, source)
+
+
+def _boxes_by_question(line: SourceLine, field: Field, source: Source) -> list[list[Box]]:
+    questions = []
+    for part in _questions(line, source):
+        if boxes := _boxes(part, field, source):
+            questions.append(boxes)
+    return questions
 
 
 def _questions(line: SourceLine, source: Source) -> Iterator[Span]:
@@ -126,8 +139,11 @@ def _boxes(part: Span, field: Field, source: Source) -> list[Box]:
     marks = list(BOX.finditer(source.text, *part))
     if not marks:
         return []
-    edges = [part.start, *(edge for mark in marks for edge in mark.span()), part.end]
-    gaps = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    gaps, start = [], part.start
+    for mark in marks:
+        gaps.append(Span(start, mark.start()))
+        start = mark.end()
+    gaps.append(Span(start, part.end))
     side = _side_of_captions(gaps, field, source)
     boxes = []
     for index, mark in enumerate(marks):
@@ -142,34 +158,50 @@ def _boxes(part: Span, field: Field, source: Source) -> list[Box]:
 
 
 def _side_of_captions(gaps: list[Span], field: Field, source: Source) -> str | None:
-    """None where the line leaves it open, as "Fire ✓ Theft" does."""
-    lead, rest = gaps[0], gaps[-1]
-    signs_of_after_and_before = (
-        (not source[lead].strip(), not source[rest].strip(" .")),
-        (bool(_option_starting(rest, field, source)), bool(_option_ending(lead, field, source))),
-        (source[lead].endswith("  ") and not source[rest].startswith("  "), False),
-    )
-    for after, before in signs_of_after_and_before:
-        if after != before:
-            return "after" if after else "before"
-        if after:
-            return None
+    """Whether captions stand "after" or "before" their boxes. None where the line leaves it open, as "Fire ✓ Theft".
+
+    `gaps` are the texts around the boxes. The two outer ones decide: by which is empty, or else by which names an
+    option, or else by a wide space before the first box.
+    """
+    lead, rest = source[gaps[0]], source[gaps[-1]]
+    starts_with_box, ends_with_box = not lead.strip(), not rest.strip(" .")
+    if starts_with_box or ends_with_box:
+        return _side(after=starts_with_box, before=ends_with_box)
+    option_after = _option_starting(gaps[-1], field, source)
+    option_before = _option_ending(gaps[0], field, source)
+    if option_after or option_before:
+        return _side(after=bool(option_after), before=bool(option_before))
+    if lead.endswith("  ") and not rest.startswith("  "):
+        return "after"
     return None
+
+
+def _side(*, after: bool, before: bool) -> str | None:
+    if after == before:
+        return None
+    return "after" if after else "before"
 
 
 def _option_starting(caption: Span, field: Field, source: Source) -> Option | None:
-    for option in _options_in(caption, field, source)[:1]:
-        is_first = not source.text[caption.start : option.span.start].strip()
-        if is_first and AFTER_AN_OPTION.match(source.text, option.span.end, caption.end):
-            return option
-    return None
+    """The option that the caption starts with, if nothing but a remark follows it."""
+    options = _options_in(caption, field, source)
+    if not options:
+        return None
+    first = options[0]
+    if source.text[caption.start : first.span.start].strip():
+        return None
+    return first if AFTER_AN_OPTION.match(source.text, first.span.end, caption.end) else None
 
 
 def _option_ending(caption: Span, field: Field, source: Source) -> Option | None:
-    for option in _options_in(caption, field, source)[-1:]:
-        if not source.text[option.span.end : caption.end].strip(" _") and not is_denied(option.span, source):
-            return option
-    return None
+    """The option that the caption ends with, unless it is denied."""
+    options = _options_in(caption, field, source)
+    if not options:
+        return None
+    last = options[-1]
+    if source.text[last.span.end : caption.end].strip(" _") or is_denied(last.span, source):
+        return None
+    return last
 
 
 def _options_in(span: Span, field: Field, source: Source) -> list[Option]:
@@ -180,9 +212,13 @@ def _options_in(span: Span, field: Field, source: Source) -> list[Option]:
 
 @lru_cache(maxsize=256)
 def _spellings(field: Field) -> tuple[dict[str, Scalar], re.Pattern[str]]:
-    values: dict[str, Scalar] = {" ".join(fold(choice).split()): choice for choice in field.choices}
+    """The value that each folded spelling stands for, and a pattern that finds the spellings."""
+    values: dict[str, Scalar] = {}
     if field.kind is Kind.BOOLEAN:
-        values = {word: topic == "yes" for topic in ("yes", "no") for word in words(topic) if word.isalpha()}
+        values |= dict.fromkeys(filter(str.isalpha, words("yes")), True)
+        values |= dict.fromkeys(filter(str.isalpha, words("no")), False)
+    for choice in field.choices:
+        values[" ".join(fold(choice).split())] = choice
     return values, re.compile(rf"(?<![^\W_])(?:{any_of(values)})(?![^\W_])")
 
 
@@ -194,7 +230,10 @@ def _carries_on(above: list[Box], boxes: list[Box], line: SourceLine, field: Fie
         if not is_other_half:
             return False
     lead = source.text[line.start : _extent(first).start]
-    return not lead or (len(boxes) == 1 and first.caption.start == line.start and field.kind is Kind.CHOICE)
+    if not lead:
+        return True
+    # A choice's line may also be one box after words that name none of its options, as in "Other ☐".
+    return field.kind is Kind.CHOICE and len(boxes) == 1 and first.caption.start == line.start
 
 
 def _extent(box: Box) -> Span:
@@ -203,18 +242,30 @@ def _extent(box: Box) -> Span:
 
 
 def _groups(boxes: list[Box], field: Field, source: Source) -> list[Group]:
+    """One group for the boxes of a question, or one for each box that is a yes or a no by itself."""
     if not boxes:
         return []
-    values = [box.option.value for box in boxes if box.option]
-    each_has_a_meaning = len(boxes) == 1 or all(source[box.caption].strip() for box in boxes)
-    if field.kind is Kind.BOOLEAN and not values and each_has_a_meaning:
+    if field.kind is Kind.BOOLEAN and _stand_alone(boxes, source):
         return [Group(*box.span, Option(box.span, box.is_ticked), box.is_ticked, box.caption) for box in boxes]
+    has_ticks = any(box.is_ticked for box in boxes)
+    return [Group(_extent(boxes[0]).start, _extent(boxes[-1]).end, _answer(boxes), has_ticks)]
+
+
+def _stand_alone(boxes: list[Box], source: Source) -> bool:
+    """Whether no box is captioned "Yes" or "No", and each has a meaning, as in "☒ Urgent  ☐ Fragile"."""
+    if any(box.option for box in boxes):
+        return False
+    return len(boxes) == 1 or all(source[box.caption].strip() for box in boxes)
+
+
+def _answer(boxes: list[Box]) -> Option | None:
+    """The option of the only ticked box. If an option has two boxes, these are two questions, and there is none."""
+    values = [box.option.value for box in boxes if box.option]
     ticked = [box for box in boxes if box.is_ticked]
-    is_one_question = len(set(values)) == len(values)
-    answer = None
-    if len(ticked) == 1 and ticked[0].option and is_one_question:
-        answer = Option(_extent(ticked[0]), ticked[0].option.value)
-    return [Group(_extent(boxes[0]).start, _extent(boxes[-1]).end, answer, bool(ticked))]
+    if len(ticked) != 1 or len(set(values)) < len(values):
+        return None
+    (box,) = ticked
+    return Option(_extent(box), box.option.value) if box.option else None
 
 
 def _listed_options(line: Spanned, field: Field, source: Source) -> list[Group]:
@@ -222,7 +273,10 @@ def _listed_options(line: Spanned, field: Field, source: Source) -> list[Group]:
     groups: list[Group] = []
     for one, other in pairwise(_options_in(Span(line.start, line.end), field, source)):
         is_joined = BETWEEN_LISTED_OPTIONS.fullmatch(source.text, one.span.end, other.span.start)
-        if one.value != other.value and is_joined and not is_denied(other.span, source):
-            start = groups.pop().start if groups and groups[-1].end == one.span.end else one.span.start
-            groups.append(Group(start, other.span.end))
+        if one.value == other.value or not is_joined or is_denied(other.span, source):
+            continue
+        if groups and groups[-1].end == one.span.end:
+            groups[-1] = Group(groups[-1].start, other.span.end)
+        else:
+            groups.append(Group(one.span.start, other.span.end))
     return groups

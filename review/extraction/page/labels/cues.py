@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import Cue, Field, Shape
+from review.extraction.doctypes.schema import CODE_SHAPES, Cue, Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at
 from review.extraction.page.labels.search import is_prose, tokens_of
+from review.extraction.page.nearby_text import looks_like_money
 from review.extraction.page.printed_values import Printed, printed_values
 from review.extraction.page.source import Source, Span, Spanned, within
 from review.extraction.text.folding import bare, tokens
@@ -21,8 +21,11 @@ REACH = 300
 WORD = re.compile(r"\S+")
 LETTERS = re.compile(r"[^\W\d_]+")
 # What stands around a text without being part of it.
-LEADING, TRAILING = " \n.:,;#=-–)\"”»'", ' \n:,;(-–"“«'
-CODES = frozenset({Shape.IDENTIFIER, Shape.TAX_ID})
+LEADING = " \n.:,;#=-–)\"”»'"
+TRAILING = ' \n:,;(-–"“«'
+DIGIT = re.compile(r"\d")
+# After a long word or a digit, so not the dot of an abbreviation.
+FULL_STOP = re.compile(r"(?:\w{4}|\d)\.$")
 
 
 class Cued(NamedTuple):
@@ -32,9 +35,15 @@ class Cued(NamedTuple):
     is_clear: bool
 
 
+class _Text(NamedTuple):
+    span: Span
+    # The page shows where it ends.
+    is_whole: bool
+
+
 @remembered
 def cued_values(source: Source, field: Field) -> list[Cued]:
-    """In the order of the field's cues."""
+    """The values that the field's cues lead to, in the order of the cues."""
     return [found for cue in field.cues for found in follow(cue, field, source)]
 
 
@@ -48,18 +57,24 @@ def follow(cue: Cue, field: Field, source: Source) -> Iterator[Cued]:
             if value:
                 yield Cued(phrase, value, cue.confirmed)
         elif text := _text_in(region, cue, field, source):
-            span, is_whole = text
-            yield Cued(phrase, Printed(span, (" ".join(source[span].split()),)), cue.confirmed and is_whole)
+            words = " ".join(source[text.span].split())
+            yield Cued(phrase, Printed(text.span, (words,)), cue.confirmed and text.is_whole)
 
 
 @remembered
 def places_of(source: Source, phrase: str) -> list[Span]:
-    """Whatever its case, accents, punctuation and line breaks."""
+    """Where the document prints the phrase, whatever its case, accents, punctuation and line breaks."""
     wanted, printed = tokens(phrase), tokens_of(source)
-    starts = _starts_by_word(source).get(wanted[0], ()) if wanted else ()
-    runs = (printed[start : start + len(wanted)] for start in starts)
-    spans = (Span(run[0].start, run[-1].end) for run in runs if tuple(token.word for token in run) == wanted)
-    return list(islice(spans, MAX_PLACES))
+    if not wanted:
+        return []
+    spans = []
+    for start in _starts_by_word(source).get(wanted[0], ()):
+        run = printed[start : start + len(wanted)]
+        if tuple(token.word for token in run) == wanted:
+            spans.append(Span(run[0].start, run[-1].end))
+            if len(spans) == MAX_PLACES:
+                break
+    return spans
 
 
 @remembered
@@ -98,38 +113,53 @@ def figures_in(region: Span, field: Field, source: Source) -> list[Printed]:
     values = [value for value in printed_values(field, region, source) if region.start <= value.span.start]
     if field.kind is not Kind.MONEY:
         return values
-    amounts = [v for v in values if any(n.has_cents or n.currency for n in within(source.numbers, v.span))]
+    amounts = [value for value in values if looks_like_money(value.span, source)]
     return amounts or values
 
 
 def words_between(region: Span, value: Span, side: str, source: Source) -> int:
-    """From the phrase to the value. The month of a date and the code of a currency are no words."""
+    """How many words stand between the phrase and the value. A date's month and a currency's code are none."""
     between = Span(value.end, region.end) if side == "before" else Span(region.start, value.start)
     figures: list[Spanned] = [*within(source.dates, between), *within(source.currencies, between)]
-    words = (Span(*word.span()) for word in LETTERS.finditer(source.text, *between))
-    return sum(not any(word.overlaps(figure) for figure in figures) for word in words)
+    count = 0
+    for match in LETTERS.finditer(source.text, *between):
+        word = Span(*match.span())
+        if not any(map(word.overlaps, figures)):
+            count += 1
+    return count
 
 
-def _text_in(region: Span, cue: Cue, field: Field, source: Source) -> tuple[Span, bool] | None:
-    """With whether it is known to be whole."""
+def _text_in(region: Span, cue: Cue, field: Field, source: Source) -> _Text | None:
+    """The text next to the phrase. It ends at the cue's closing words, after its count of words, or with its cell."""
     region = trimmed(region, source)
     if region.start >= region.end:
         return None
     if cue.until:
-        ends = (place for place in places_of(source, cue.until) if region.start < place.start < region.end)
-        if not (end := next(ends, None)):
-            return None
-        span = trimmed(Span(region.start, end.start), source)
-        return (span, True) if not cue.words or len(source[span].split()) <= cue.words else None
+        return _up_to_closing_words(region, cue, source)
     run = _run_before(region, source) if cue.side == "before" else _run_after(region, source)
-    if not cue.words:
-        span = trimmed(Span(run.start, source.cell_at(run.start).end), source)
-        # A cell with a colon is the next label, and running text does not end with its line.
-        return None if ":" in source[source.cell_at(run.start)][-2:] else (span, not _runs_on(span, source))
-    return _counted(run, cue, field, source)
+    if cue.words:
+        return _counted(run, cue, field, source)
+    return _rest_of_cell(run.start, source)
 
 
-def _counted(run: Span, cue: Cue, field: Field, source: Source) -> tuple[Span, bool] | None:
+def _up_to_closing_words(region: Span, cue: Cue, source: Source) -> _Text | None:
+    for closing in places_of(source, cue.until):
+        if region.start < closing.start < region.end:
+            span = trimmed(Span(region.start, closing.start), source)
+            is_too_long = cue.words and len(source[span].split()) > cue.words
+            return None if is_too_long else _Text(span, is_whole=True)
+    return None
+
+
+def _rest_of_cell(start: int, source: Source) -> _Text | None:
+    cell = source.cell_at(start)
+    if ":" in source[cell][-2:]:  # It is the next label.
+        return None
+    span = trimmed(Span(start, cell.end), source)
+    return _Text(span, is_whole=not _runs_on(span, source))
+
+
+def _counted(run: Span, cue: Cue, field: Field, source: Source) -> _Text | None:
     """So many words, or as many as a known text has. A code is one word, but a name may have more than before."""
     words = [Span(*word.span()) for word in WORD.finditer(source.text, *run)]
 
@@ -138,13 +168,18 @@ def _counted(run: Span, cue: Cue, field: Field, source: Source) -> tuple[Span, b
         return trimmed(Span(chosen[0].start, chosen[-1].end), source, stop=True)
 
     for known in sorted(cue.known, key=len, reverse=True):
-        if bare(source[span := nearest(len(known.split()))]) == bare(known):
-            return span, True
+        span = nearest(len(known.split()))
+        if bare(source[span]) == bare(known):
+            return _Text(span, is_whole=True)
+
     span = nearest(cue.words)
-    if field.shape in CODES:
-        return (span, cue.words == 1) if re.search(r"\d", source[span]) else None
-    is_no_name = source[span].islower() and any(map(str.isupper, "".join(cue.known)))
-    return (span, False) if bare(source[span]) and not is_no_name else None
+    text = source[span]
+    if field.shape in CODE_SHAPES:
+        return _Text(span, is_whole=cue.words == 1) if DIGIT.search(text) else None
+    lacks_capitals = text.islower() and any(map(str.isupper, "".join(cue.known)))
+    if lacks_capitals or not bare(text):
+        return None
+    return _Text(span, is_whole=False)
 
 
 def _run_after(region: Span, source: Source) -> Span:
@@ -156,14 +191,20 @@ def _run_after(region: Span, source: Source) -> Span:
 
 
 def _run_before(region: Span, source: Source) -> Span:
+    """The last cell. Running text may have begun in the line above."""
     cell = source.cell_at(region.end - 1)
-    if cell.start - 2 > region.start and _runs_on(above := source.cell_at(cell.start - 2), source):
-        return Span(max(above.start, region.start), region.end)
-    return Span(max(cell.start, region.start), region.end)
+    start = cell.start
+    if cell.start - 2 > region.start:
+        above = source.cell_at(cell.start - 2)
+        if _runs_on(above, source):
+            start = above.start
+    return Span(max(start, region.start), region.end)
 
 
 def _runs_on(span: Span, source: Source) -> bool:
-    return is_prose(source, span.start) and source.text[span.end : span.end + 1] == "\n" and source[span][-1:] != "."
+    """Whether it ends a line of running text, but not a sentence."""
+    ends_its_line = source.text.startswith("\n", span.end)
+    return ends_its_line and not source[span].endswith(".") and is_prose(source, span.start)
 
 
 def trimmed(span: Span, source: Source, *, stop: bool = False) -> Span:
@@ -171,6 +212,6 @@ def trimmed(span: Span, source: Source, *, stop: bool = False) -> Span:
     text = source[span]
     start = span.start + len(text) - len(text.lstrip(LEADING))
     text = text.lstrip(LEADING).rstrip(TRAILING)
-    if stop and re.search(r"(?:\w{4}|\d)\.$", text):
+    if stop and FULL_STOP.search(text):
         text = text[:-1]
     return Span(start, start + len(text))
