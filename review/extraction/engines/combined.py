@@ -55,10 +55,11 @@ class ByType:
         return self.engine_for(doc_type.name).read(source, doc_type, feedback)
 
     def engine_for(self, type_name: str, is_sure: bool = True) -> Engine:
-        """A guess may hide a document of a type that must stay on this machine, so it then stays too."""
-        staying = [engine for engine in (self.usual, *self.own.values()) if not kind_of(engine.name).is_remote]
-        if staying and not is_sure:
-            return staying[0]
+        """A guessed type gets a local engine if any type has one, since its real type may have to stay local."""
+        if not is_sure:
+            for engine in (self.usual, *self.own.values()):
+                if not kind_of(engine.name).is_remote:
+                    return engine
         return self.own.get(type_name, self.usual)
 
 

@@ -7,7 +7,8 @@ unless OCR doubted its own reading there. A row's detail that OCR lacks, such as
 warning.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -47,7 +48,7 @@ class _Misreading(NamedTuple):
 
 
 def page_has_pictures(page: Page) -> bool:
-    """Whether or not OCR has read them yet."""
+    """Whether it has any, read by OCR or not."""
     return bool(page.pictures) or any(line.is_pictured for line in page.lines)
 
 
@@ -59,7 +60,10 @@ def check_with_images(
     earlier: Sequence[Result] = (),
     earlier_errors: Iterable[Error] = (),
 ) -> Result:
-    """`earlier_errors` are those of all the run's attempts, also from before a second look."""
+    """Checks the answers, allowing for OCR's mistakes on the pages in `images`, each a file and a page number.
+
+    `earlier_errors` are those of all the run's attempts, also from before a second look.
+    """
     if not images:
         return check(answers, source, doc_type, earlier)
     aligner = _Aligner(source, doc_type, images)
@@ -71,30 +75,43 @@ def check_with_images(
         may_be_unread = field.name in doubted or (has_pictures and field.shape in LETTERHEAD_SHAPES)
         entries[field.name] = _with_doubts(field, entries[field.name], aligner, may_be_unread)
     for error in earlier_errors:
-        if error.code == "image_differs" and error.field in entries:
-            entries[error.field] = _unless_copied(entries[error.field], error)
-        elif error.code == "only_in_image" and error.field in entries and entries[error.field].status == "absent":
-            entries[error.field] = Entry(status="unknown", errors=(error,))
+        if error.field in entries:
+            entries[error.field] = _with_earlier_doubt(entries[error.field], error)
     return judge(doc_type, entries, result.facts, result.standing)
 
 
 def _with_doubts(field: Field, entry: Entry, aligner: "_Aligner", may_be_unread: bool) -> Entry:
+    """The entry with doubts or warnings in place of the errors that OCR may have caused.
+
+    `may_be_unread` says that the value may be in a picture of which OCR has no text at all.
+    """
     errors, remarks = [], []
     for error in entry.errors:
+        if error.code not in NOT_IN_TEXT:
+            errors.append(error)
+            continue
         misreading = aligner.misreadings.get((field.name, error.row, error.column))
         is_on_a_scan = (field.name, error.row) in aligner.scanned_rows
-        if error.code in NOT_IN_TEXT and misreading and not misreading.is_wording:
+        is_a_detail = error.column in DESCRIPTIVE.get(field.name, ())
+        if misreading and not misreading.is_wording:
             errors.append(_differs(field.name, misreading).at(error.row, error.column))
-        elif error.code in NOT_IN_TEXT and is_on_a_scan and error.column in DESCRIPTIVE.get(field.name, ()):
+        elif is_on_a_scan and is_a_detail:
             remarks.append(Error.of("only_in_image", field.name, error.received).at(error.row, error.column))
         elif error.code == "quote_not_found" and may_be_unread and not field.columns:
             errors.append(Error.of("only_in_image", field.name, error.received))
         else:
             errors.append(error)
-    for (name, row, column), misreading in aligner.misreadings.items():
-        if name == field.name and misreading.is_wording:
-            remarks.append(_differs(field.name, misreading).at(row, column))
+    remarks += aligner.differences_in_wording(field.name)
     return entry.model_copy(update={"errors": tuple(errors), "remarks": tuple(remarks)})
+
+
+def _with_earlier_doubt(entry: Entry, error: Error) -> Entry:
+    """A retry cannot end a doubt about the image by copying OCR's text, or by calling the field absent."""
+    if error.code == "image_differs":
+        return _unless_copied(entry, error)
+    if error.code == "only_in_image" and entry.status == "absent":
+        return Entry(status="unknown", errors=(error,))
+    return entry
 
 
 def _differs(name: str, misreading: _Misreading) -> Error:
@@ -103,13 +120,16 @@ def _differs(name: str, misreading: _Misreading) -> Error:
 
 def _unless_copied(entry: Entry, doubt: Error) -> Entry:
     """The doubt ends when OCR reads what the engine saw. It stays if a retry has given way to OCR instead."""
-    here = [place for place in entry.places if (place.row, place.column) == (doubt.row, doubt.column)]
-    if any(bare(as_text(place.value)) == bare(doubt.received or "") for place in here):
-        return entry
-    if any((error.code, error.row, error.column) == (doubt.code, doubt.row, doubt.column) for error in entry.errors):
-        return entry
-    has_row = doubt.row is None or doubt.row < len(entry.value or ())
-    return entry.model_copy(update={"errors": (*entry.errors, doubt if has_row else doubt.at(None))})
+    cell, seen = (doubt.row, doubt.column), bare(doubt.received or "")
+    for place in entry.places:
+        if (place.row, place.column) == cell and bare(as_text(place.value)) == seen:
+            return entry
+    for error in entry.errors:
+        if (error.row, error.column) == cell and error.code == doubt.code:
+            return entry
+    if doubt.row is not None and doubt.row >= len(entry.value or ()):
+        doubt = doubt.at(None)  # Its row is gone, so it is about the whole table.
+    return entry.model_copy(update={"errors": (*entry.errors, doubt)})
 
 
 class _Aligner:
@@ -123,22 +143,34 @@ class _Aligner:
         self.misquotes = 0
 
     def aligned(self, answers: Answers) -> Answers:
-        rows, counts = [], dict.fromkeys((row.field for row in answers.rows), 0)
+        rows = []
+        rows_so_far: Counter[str] = Counter()
         for row in answers.rows:
-            rows.append(self._row(row, counts[row.field]))
-            counts[row.field] += 1
+            rows.append(self._row(row, rows_so_far[row.field]))
+            rows_so_far[row.field] += 1
         return answers.model_copy(update={"answers": tuple(map(self._answer, answers.answers)), "rows": tuple(rows)})
+
+    def differences_in_wording(self, field_name: str) -> Iterator[Error]:
+        for (name, row, column), misreading in self.misreadings.items():
+            if name == field_name and misreading.is_wording:
+                yield _differs(name, misreading).at(row, column)
 
     def _answer(self, answer: Answer) -> Answer:
         field = self.doc_type.by_name.get(answer.field)
-        if not field or answer.status not in {"found", "uncertain"} or not (pieces := self._on_scan(answer.quote)):
+        if not field or answer.status not in {"found", "uncertain"}:
+            return answer
+        pieces = self._on_scan(answer.quote)
+        if not pieces:
             return answer
         value = self._value(field, field, None, answer.value, pieces)
         return answer.model_copy(update={"quote": self._text(pieces), "value": value})
 
     def _row(self, row: Row, index: int) -> Row:
         table = self.doc_type.by_name.get(row.field)
-        if not table or not (pieces := self._on_scan(row.quote)):
+        if not table:
+            return row
+        pieces = self._on_scan(row.quote)
+        if not pieces:
             return row
         self.scanned_rows.add((table.name, index))
         cells = []
@@ -161,7 +193,9 @@ class _Aligner:
         return pieces if is_by_ocr and (line.file, line.page.number) in self.images else ()
 
     def _passage_like(self, quote: str) -> Located:
-        wanted, (text, offsets) = squeeze(quote), self.source.squeezed
+        """The whole words of the passage that is most like the quote, if it is like enough."""
+        wanted = squeeze(quote)
+        text, offsets = self.source.squeezed
         if not 0 < len(wanted) <= min(LONGEST_QUOTE, len(text)) or self.misquotes == MOST_MISQUOTES:
             return ()
         self.misquotes += 1
@@ -193,19 +227,31 @@ class _Aligner:
 
     def _near_reading(self, target: Field, value: str, pieces: Located) -> str | None:
         """What OCR has in the value's place: another value of its kind, or else the words that are most like it."""
-        if target.kind in NUMERIC or target.kind is Kind.DATE:
-            found = [printed for piece in pieces for printed in printed_values(target, piece, self.source)]
-            if near := _nearest(value, {as_text(each.readings[0]): as_text(each.readings[0]) for each in found}):
-                return near
-            if len(found) == 1 and self.source.is_doubtful(found[0].span):
-                return as_text(found[0].readings[0])
-            if target.kind is Kind.DATE:
-                return None if found else self._text(pieces)
-        elif target.kind not in TEXTUAL:
+        if target.kind in TEXTUAL:
+            return self._nearest_words(value, pieces)
+        if target.kind not in NUMERIC and target.kind is not Kind.DATE:
             return None
-        words, most = self._text(pieces).split()[:LONGEST_QUOTE], len(value.split()) + 2
-        runs = [" ".join(words[at : at + count]) for at in range(len(words)) for count in range(1, most + 1)]
-        return _nearest(bare(value), {run: bare(run) for run in runs})
+        found = []
+        for piece in pieces:
+            found += printed_values(target, piece, self.source)
+        readings = [as_text(printed.readings[0]) for printed in found]
+        if near := _nearest(value, {reading: reading for reading in readings}):
+            return near
+        if len(found) == 1 and self.source.is_doubtful(found[0].span):
+            return readings[0]
+        if target.kind is Kind.DATE:  # A date's stored form is nothing like its words.
+            return None if found else self._text(pieces)
+        return self._nearest_words(value, pieces)
+
+    def _nearest_words(self, value: str, pieces: Located) -> str | None:
+        words = self._text(pieces).split()[:LONGEST_QUOTE]
+        most_words = len(value.split()) + 2
+        runs = {}
+        for start in range(len(words)):
+            for count in range(1, most_words + 1):
+                run = " ".join(words[start : start + count])
+                runs[run] = bare(run)
+        return _nearest(bare(value), runs)
 
 
 def _nearest(wanted: str, options: Mapping[str, str]) -> str | None:

@@ -20,7 +20,7 @@ from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.grounds import Ground
 from review.extraction.page.printed_values import significant
-from review.extraction.results import Entry, Result
+from review.extraction.results import Entry, Place, Result
 
 # Faults of the document itself, which a person must settle whoever reads it.
 BEYOND_READING = frozenset({"damaged_xml", "unread_pages", "two_readings", "correction_sign"})
@@ -59,56 +59,80 @@ class Readings:
     images: Collection[tuple[int, int]] = ()
 
     def compared(self) -> Result:
+        """The second engine's latest result, with the grounds and doubts that come from comparing it."""
         entries = dict(self.latest.entries)
         for field in self.doc_type.asked_fields:
             first, second = self.first.entries[field.name], entries[field.name]
-            if first.value is not None and not (first.worked_out or second.worked_out):
-                entries[field.name] = self._entry(field, first, second)
+            if first.value is None or first.worked_out or second.worked_out:
+                continue
+            if second.value is None:
+                entries[field.name] = _read_once(field, first, second)
+            else:
+                entries[field.name] = self._read_twice(field, first, second)
         return judge(self.doc_type, entries, self.latest.facts, self.latest.standing)
 
-    def _entry(self, field: Field, first: Entry, second: Entry) -> Entry:
-        if second.value is None:
-            return _read_once(field, first, second)
+    def _read_twice(self, field: Field, first: Entry, second: Entry) -> Entry:
+        """The second engine's entry. A difference is a doubt, unless it is only in wording or the checks decide it."""
         differences = list(_differences(field, first.value, second.value))
-        doubts = [error for error in differences if not is_only_wording(field, error.column)]
-        if self._is_overruled(field.name):
-            doubts = []
-        if not differences or (field.columns and all(is_only_wording(field, error.column) for error in differences)):
+        in_substance = [error for error in differences if not is_only_wording(field, error.column)]
+        doubts = [] if self._is_overruled(field.name) else in_substance
+        remarks = [error for error in differences if error not in doubts]
+
+        agree = not in_substance if field.columns else not differences
+        if agree:
             second = self._agreed(field, second)
-        others = first.places if differences and not field.columns else ()
+        runners_up = second.runners_up
+        if not agree and not field.columns:
+            runners_up = (*first.places, *runners_up)
         changes = {
             "errors": (*second.errors, *doubts),
-            "remarks": (*second.remarks, *(error for error in differences if error not in doubts)),
-            "runners_up": (*others, *second.runners_up),
+            "remarks": (*second.remarks, *remarks),
+            "runners_up": runners_up,
         }
         return second.model_copy(update=changes)
 
     def _agreed(self, field: Field, entry: Entry) -> Entry:
-        """An engine that saw the image has also confirmed the words that OCR was unsure of."""
+        """The entry with the ground `second_reader`, if the second engine gave its value unaided and without doubt."""
         blind = self.blind.entries[field.name]
         is_doubted = any(error.code == "close_call" for error in blind.errors)
         if field.name in self.taught or is_doubted or blind.value != entry.value:
             return entry
-        places = tuple(
-            place.model_copy(update={"doubtful": False}) if (place.file, place.page) in self.images else place
-            for place in entry.places
-        )
+        places = tuple(map(self._as_seen, entry.places))
         errors = tuple(error for error in entry.errors if error.code not in SETTLED_BY_AGREEMENT)
         grounds = (*(entry.grounds or ()), Ground.SECOND_READER)
         return entry.model_copy(update={"grounds": grounds, "errors": errors, "places": places})
 
+    def _as_seen(self, place: Place) -> Place:
+        """An engine that saw the image has also confirmed the words that OCR was unsure of."""
+        if (place.file, place.page) in self.images:
+            return place.model_copy(update={"doubtful": False})
+        return place
+
     def _is_overruled(self, name: str) -> bool:
-        """Whether the checks have decided between the two. Leaving out an amount of a failed sum decides nothing."""
+        """Whether the checks have decided for the second value.
+
+        If they refuted the first, any ground but a checksum will do. Otherwise it needs a proof that the first lacks.
+        """
         grounds = set(self.latest.grounds.get(name, ())) - {Ground.CHECKSUM}
-        errors = [error for error in self.first.errors if error.field == name]
-        if any(error.code in REFUTING or error.type is ErrorType.UNGROUNDED for error in errors):
+        if _is_refuted(name, self.first):
             return bool(grounds)
-        failed = [rule for rule in self.first.rules if rule.outcome == "failed" and not rule.warning]
-        was_confirmed = PROOFS & set(self.first.grounds.get(name, ())) and not any(name in r.operands for r in failed)
-        if was_confirmed or not PROOFS & grounds:
+        if _is_proved(name, self.first) or PROOFS.isdisjoint(grounds):
             return False
+        # Leaving out an amount of a failed sum decides nothing.
         hidden = still_standing([self.first], self.latest.entries, self.doc_type)
         return not any(error.code == "dropped" and error.field == name for error in hidden)
+
+
+def _is_refuted(name: str, result: Result) -> bool:
+    errors = [error for error in result.errors if error.field == name]
+    return any(error.code in REFUTING or error.type is ErrorType.UNGROUNDED for error in errors)
+
+
+def _is_proved(name: str, result: Result) -> bool:
+    """Whether the field has a proof, and is in no rule that fails."""
+    if PROOFS.isdisjoint(result.grounds.get(name, ())):
+        return False
+    return not any(rule.is_blocking and name in rule.operands for rule in result.rules)
 
 
 def _read_once(field: Field, first: Entry, second: Entry) -> Entry:
@@ -122,18 +146,28 @@ def _read_once(field: Field, first: Entry, second: Entry) -> Entry:
 
 
 def _differences(field: Field, first: Any, second: Any) -> Iterator[Error]:
-    """Of a table, the cells that both engines have filled are compared."""
-    if not field.columns:
-        if _comparable(field, first) != _comparable(field, second):
-            yield Error.of("readers_disagree", field.name, as_text(second), other=as_text(first))
-    elif len(first) != len(second):
-        yield Error.of("rows_disagree", field.name, rows=_summary(field, second), other=_summary(field, first))
-    else:
-        for index, (one, other) in enumerate(zip(first, second, strict=True)):
-            for column in field.columns:
-                if one[column.name] is not None and other[column.name] is not None:
-                    for error in _differences(column, one[column.name], other[column.name]):
-                        yield error.model_copy(update={"field": field.name}).at(index, column.name)
+    if field.columns:
+        yield from _differences_in_table(field, first, second)
+    elif _comparable(field, first) != _comparable(field, second):
+        yield _disagreement(field, first, second)
+
+
+def _differences_in_table(table: Field, first: list[dict[str, Any]], second: list[dict[str, Any]]) -> Iterator[Error]:
+    """Only the cells that both engines have filled are compared."""
+    if len(first) != len(second):
+        yield Error.of("rows_disagree", table.name, rows=_summary(table, second), other=_summary(table, first))
+        return
+    for index, (first_row, second_row) in enumerate(zip(first, second, strict=True)):
+        for column in table.columns:
+            one, other = first_row[column.name], second_row[column.name]
+            if one is None or other is None:
+                continue
+            if _comparable(column, one) != _comparable(column, other):
+                yield _disagreement(table, one, other).at(index, column.name)
+
+
+def _disagreement(field: Field, first: Any, second: Any) -> Error:
+    return Error.of("readers_disagree", field.name, as_text(second), other=as_text(first))
 
 
 def _comparable(field: Field, value: Any) -> object:
@@ -146,5 +180,6 @@ def _summary(field: Field, value: Any) -> str:
     """A table's rows are named by their amounts or, without any, by their first column."""
     if not field.columns:
         return as_text(value)
-    column = next((column for column in reversed(field.columns) if column.kind is Kind.MONEY), field.columns[0])
+    amounts = [column for column in field.columns if column.kind is Kind.MONEY]
+    column = amounts[-1] if amounts else field.columns[0]
     return as_text([row[column.name] or "?" for row in value])

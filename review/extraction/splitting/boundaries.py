@@ -101,7 +101,8 @@ def plan_for(pages: Sequence[Page]) -> Plan:
     documents: list[list[int]] = []
     proposed: list[list[int]] = []
     so_far = None
-    for page in _with_later_totals([traits_of(page) for page in pages if not is_blank(page)]):
+    traits = [traits_of(page) for page in pages if not is_blank(page)]
+    for page in _with_later_totals(traits):
         verdict = _verdict(so_far, page) if so_far else Verdict.STARTS
         if verdict is Verdict.STARTS:
             documents.append([])
@@ -129,32 +130,58 @@ def _with_later_totals(pages: list[Traits]) -> list[Traits]:
 def _plainly_continues(page: Traits, following: Traits) -> bool:
     if page.counter and following.counter:
         return following.counter.page == page.counter.page + 1
-    if _is_first_page(following) or _has_other_paper(page, following):
-        return False
-    if following.is_till_roll:
+    if _breaks_off(page, following) or following.is_till_roll:
         return False
     if following.numbers:
         return bool(following.numbers & page.numbers)
-    return not _starts_like_one(following) or not (page.is_scan or following.has_issue_date)
+    if not _starts_like_one(following):
+        return True
+    return not (page.is_scan or following.has_issue_date)
 
 
 def _verdict(so_far: _SoFar, page: Traits) -> Verdict:
     if page.is_prose and not page.totals:
         return Verdict.CONTINUES
-    if _is_first_page(page) and so_far.has_ended and _has_other_total(so_far, page) and _starts_like_one(page):
+    if _counts_afresh(so_far, page):
         return Verdict.STARTS
     if so_far.numbers and page.numbers:
-        return _with_same_number(so_far, page) if _share_a_number(so_far, page) else _with_other_number(so_far, page)
-    is_later_page = page.counter is not None and page.counter.page > 1
-    if (is_later_page and not so_far.has_ended) or _is_a_copy(so_far, page):
+        if _share_a_number(so_far, page):
+            return _with_same_number(so_far, page)
+        return _with_other_number(so_far, page)
+    if _counts_on(so_far, page) or _is_a_copy(so_far, page):
         return Verdict.CONTINUES
-    if any(len(number) >= SHORTEST_QUOTED_NUMBER and number in page.text for number in so_far.numbers):
+    if _quotes_the_number(so_far, page):
         return _with_same_number(so_far, page)
-    if so_far.expects_more or page.says_continued:
-        is_unrelated = _has_other_paper(so_far.last, page) or _is_first_page(page)
-        if not is_unrelated:
-            return Verdict.CONTINUES
-    return _by_looks(so_far, page) if page.has_amounts else Verdict.CONTINUES
+    if _is_announced(so_far, page) or not page.has_amounts:
+        return Verdict.CONTINUES
+    return _by_looks(so_far, page)
+
+
+def _counts_afresh(so_far: _SoFar, page: Traits) -> bool:
+    """Whether a "page 1" with a total and a heading of its own follows a last page."""
+    if not (so_far.has_ended and _is_first_page(page)):
+        return False
+    return _has_other_total(so_far, page) and _starts_like_one(page)
+
+
+def _counts_on(so_far: _SoFar, page: Traits) -> bool:
+    """Whether its counter makes it a later page of a document that has not ended."""
+    is_later_page = page.counter is not None and page.counter.page > 1
+    return is_later_page and not so_far.has_ended
+
+
+def _quotes_the_number(so_far: _SoFar, page: Traits) -> bool:
+    return any(len(number) >= SHORTEST_QUOTED_NUMBER and number in page.text for number in so_far.numbers)
+
+
+def _is_announced(so_far: _SoFar, page: Traits) -> bool:
+    """Whether a counter or a word such as "continued" calls for a further page, and this could be it."""
+    return (so_far.expects_more or page.says_continued) and not _breaks_off(so_far.last, page)
+
+
+def _breaks_off(previous: Traits, page: Traits) -> bool:
+    """Whether it calls itself page 1, or is on other paper."""
+    return _is_first_page(page) or _has_other_paper(previous, page)
 
 
 def _with_same_number(so_far: _SoFar, page: Traits) -> Verdict:
@@ -168,14 +195,14 @@ def _with_same_number(so_far: _SoFar, page: Traits) -> Verdict:
 
 def _with_other_number(so_far: _SoFar, page: Traits) -> Verdict:
     both_have_totals = bool(page.totals and so_far.totals)
-    if _is_first_page(page) or _has_other_paper(so_far.last, page):
+    if _breaks_off(so_far.last, page):
         return Verdict.STARTS
     if so_far.expects_more and page.counter:
         # A counter that runs on may count the whole stack, or one bill with a sheet for each account.
         return Verdict.MAY_START if both_have_totals and _starts_like_one(page) else Verdict.CONTINUES
     if not _starts_like_one(page):
         return Verdict.MAY_START if both_have_totals else Verdict.CONTINUES
-    if both_have_totals or (page.has_title and page.has_issue_date):
+    if both_have_totals or _has_title_and_date(page):
         return Verdict.STARTS
     if page.has_amounts:
         return Verdict.STARTS if _has_other_issuer(so_far, page) else Verdict.MAY_START
@@ -183,30 +210,46 @@ def _with_other_number(so_far: _SoFar, page: Traits) -> Verdict:
 
 
 def _by_looks(so_far: _SoFar, page: Traits) -> Verdict:
-    """For pages without two numbers to compare, as most receipts are. It counts the signs of a new document."""
+    """For pages without two numbers to compare, as most receipts are. It counts the signs of another document."""
     if not so_far.has_amounts or page.totals & so_far.totals:
-        is_same_fee = bool(page.totals) and _has_other_day(so_far, page) and _is_headed(page)
-        return Verdict.STARTS if is_same_fee and _has_other_tax_id(so_far, page) else Verdict.CONTINUES
+        return Verdict.STARTS if _is_same_fee_from_another(so_far, page) else Verdict.CONTINUES
     has_other_issuer = _has_other_issuer(so_far, page)
     has_other_day = _has_other_day(so_far, page)
-    has_other_paper = _has_other_paper(so_far.last, page)
-    has_letterhead_again = not has_other_issuer and bool(page.totals) and page.has_issue_date
-    # A later page of details may have other words, dates and sums too, but only a first page has these signs.
-    of_a_first_page = [
-        has_other_paper,
+    has_other_total = _has_other_total(so_far, page)
+    # A later page of details may have other words, dates and sums too, so these alone never make a cut.
+    weak_signs = [has_other_issuer, has_other_day, has_other_total].count(True)
+    strong_signs = _signs_of_a_first_page(so_far, page, has_other_issuer).count(True)
+    signs = weak_signs + strong_signs
+    if strong_signs and signs >= SIGNS_TO_CUT:
+        return Verdict.STARTS
+    are_scans = page.is_scan and so_far.last.is_scan
+    if are_scans and has_other_issuer and _has_other_paper(so_far.last, page):
+        return Verdict.STARTS
+    is_on_its_own = has_other_total or (has_other_day and page.is_scan)
+    if is_on_its_own and signs >= SIGNS_TO_ASK:
+        return Verdict.MAY_START
+    return Verdict.CONTINUES
+
+
+def _is_same_fee_from_another(so_far: _SoFar, page: Traits) -> bool:
+    """Two bills may have the same total. The second then needs its own heading, date and tax ID."""
+    if not (page.totals and _is_headed(page)):
+        return False
+    return _has_other_day(so_far, page) and _has_other_tax_id(so_far, page)
+
+
+def _signs_of_a_first_page(so_far: _SoFar, page: Traits, has_other_issuer: bool) -> list[bool]:
+    if has_other_issuer:
+        has_own_letterhead = page.has_address
+    else:  # The same issuer's letterhead is over a bill of another day.
+        has_own_letterhead = bool(page.totals) and page.has_issue_date and _has_other_day(so_far, page)
+    return [
+        has_own_letterhead,
+        _has_other_paper(so_far.last, page),
         _has_other_tax_id(so_far, page),
         _is_headed(page) or _is_first_page(page),
-        has_other_issuer and page.has_address,
-        has_other_day and has_letterhead_again,
         page.is_till_roll or so_far.last.is_till_roll,
     ]
-    signs = [*of_a_first_page, has_other_issuer, has_other_day, _has_other_total(so_far, page)]
-    if any(of_a_first_page) and sum(signs) >= SIGNS_TO_CUT:
-        return Verdict.STARTS
-    if has_other_paper and has_other_issuer and page.is_scan and so_far.last.is_scan:
-        return Verdict.STARTS
-    is_on_its_own = _has_other_total(so_far, page) or (has_other_day and page.is_scan)
-    return Verdict.MAY_START if sum(signs) >= SIGNS_TO_ASK and is_on_its_own else Verdict.CONTINUES
 
 
 def _is_first_page(page: Traits) -> bool:
@@ -226,17 +269,22 @@ def _has_other_paper(one: Traits, other: Traits) -> bool:
 
 
 def _starts_like_one(page: Traits) -> bool:
+    """Whether it has the least that a first page has: a date, or a title and a number."""
     return bool(page.days) or (page.has_title and bool(page.numbers))
 
 
 def _is_headed(page: Traits) -> bool:
-    return bool(page.numbers) or (page.has_title and page.has_issue_date)
+    return bool(page.numbers) or _has_title_and_date(page)
+
+
+def _has_title_and_date(page: Traits) -> bool:
+    return page.has_title and page.has_issue_date
 
 
 def _share_a_number(so_far: _SoFar, page: Traits) -> bool:
     if page.is_scan or so_far.first.is_scan:
-        ours, theirs = ({each.translate(LOOK_ALIKES) for each in numbers} for numbers in (so_far.numbers, page.numbers))
-        return bool(ours & theirs)
+        known = {number.translate(LOOK_ALIKES) for number in so_far.numbers}
+        return any(number.translate(LOOK_ALIKES) in known for number in page.numbers)
     return bool(so_far.numbers & page.numbers)
 
 

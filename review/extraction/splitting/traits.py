@@ -32,6 +32,10 @@ NUMBER = r"([a-z]{0,5}[-/]?\d[\w./-]{2,})"
 NUMBER_IN_TITLE = re.compile(rf"[\s:.-]*(?:#|(?:no|nr|n|num|numero)\b)[\s:.]*{NUMBER}|[\s:.-]*{NUMBER}$")
 # A title as long as this may end a compound, as "Rechnung" does in "Handelsrechnung".
 SHORTEST_COMPOUND_TAIL = 7
+DIGITS = re.compile(r"\d+")
+SHORTEST_TAX_ID = 7
+# The share of a page's words that must stand in sentences for it to be prose.
+PROSE_SHARE = 0.75
 
 
 class Counter(NamedTuple):
@@ -43,7 +47,7 @@ class Counter(NamedTuple):
 
 @dataclass(frozen=True)
 class Traits:
-    """Numbers and tax IDs are bare: letters and digits only."""
+    """What a page is compared by. Its text and its numbers are bare: letters and digits only."""
 
     page: int
     is_scan: bool
@@ -77,7 +81,8 @@ def is_blank(page: Page) -> bool:
 
 def traits_of(page: Page) -> Traits:
     source = Source([Reading("", "", (replace(page, number=1),))])
-    invoice, receipt = (Labels.of(source, built_in(name)) for name in ("invoice", "receipt"))
+    invoice = Labels.of(source, built_in("invoice"))
+    receipt = Labels.of(source, built_in("receipt"))
     titles = _after_titles(source)
     numbers = _labelled_numbers(invoice, "invoice_number") or _labelled_numbers(receipt, "receipt_number")
     totals = (_totals(invoice) | _totals(receipt)) - {Decimal(0)}
@@ -136,14 +141,29 @@ def _top_words(page: Page, lines: int) -> frozenset[str]:
 
 
 def _counter(source: Source) -> Counter | None:
+    return _counter_in_words(source) or _counter_in_margin(source)
+
+
+def _counter_in_words(source: Source) -> Counter | None:
     """A page number inside a sentence, as in "see page 2", is none."""
     for found in _worded_counter().finditer(source.folded):
-        if int(found[1]) and (found[2] or source.cell_at(found.start()).start == found.start()):
-            return Counter(int(found[1]), int(found[2] or 0))
+        page, last = found.groups()
+        if int(page) == 0:
+            continue
+        if last:
+            return Counter(int(page), int(last))
+        if source.cell_at(found.start()).start == found.start():
+            return Counter(int(page), 0)
+    return None
+
+
+def _counter_in_margin(source: Source) -> Counter | None:
+    """A cell such as "2/3" at the top or the foot."""
     for line in (*source.lines[:MARGIN_LINES], *source.lines[-MARGIN_LINES:]):
         for cell in line.cells:
-            if (short := BARE_COUNTER.fullmatch(source[cell])) and 0 < int(short[1]) <= int(short[2]):
-                return Counter(int(short[1]), int(short[2]))
+            found = BARE_COUNTER.fullmatch(source[cell])
+            if found and 0 < int(found[1]) <= int(found[2]):
+                return Counter(int(found[1]), int(found[2]))
     return None
 
 
@@ -159,16 +179,23 @@ def _after_titles(source: Source) -> list[str]:
     return rests
 
 
-def _numbers_in(titles: list[str]) -> frozenset[str]:
-    return frozenset(bare(found[1] or found[2]) for rest in titles if (found := NUMBER_IN_TITLE.match(rest)))
+def _numbers_in(after_titles: list[str]) -> frozenset[str]:
+    numbers = set()
+    for text in after_titles:
+        if found := NUMBER_IN_TITLE.match(text):
+            numbers.add(bare(found[1] or found[2]))
+    return frozenset(numbers)
 
 
 def _labelled_numbers(labels: Labels, field: str) -> frozenset[str]:
-    """Those under the clearest label. A credit note may have two: its own and its invoice's."""
-    found = [each for each in labels.by_field[field] if each.rank.tight or each.rank is Rank.STRONG]
-    found = [each for each in found if re.search(r"\d", str(each.value.readings[0]))]
-    best = max((each.rank for each in found), default=Rank.NONE)
-    return frozenset(bare(str(each.value.readings[0])) for each in found if each.rank == best)
+    """The numbers under the field's clearest label. A credit note may have two: its own and its invoice's."""
+    by_rank: dict[Rank, set[str]] = {}
+    for found in labels.by_field[field]:
+        text = str(found.value.readings[0])
+        is_clear = found.rank.tight or found.rank is Rank.STRONG
+        if is_clear and DIGITS.search(text):
+            by_rank.setdefault(found.rank, set()).add(bare(text))
+    return frozenset(by_rank[max(by_rank)]) if by_rank else frozenset()
 
 
 def _totals(labels: Labels) -> frozenset[Decimal]:
@@ -176,12 +203,20 @@ def _totals(labels: Labels) -> frozenset[Decimal]:
 
 
 def _tax_ids(labels: Labels) -> frozenset[str]:
-    printed = (bare(str(each.value.readings[0])) for each in labels.by_field["vendor_tax_id"])
-    return frozenset(digits for text in printed if len(digits := re.sub(r"\D", "", text)) >= 7)
+    """Only their digits, since a country's prefix may be printed or not."""
+    tax_ids = set()
+    for found in labels.by_field["vendor_tax_id"]:
+        digits = "".join(DIGITS.findall(bare(str(found.value.readings[0]))))
+        if len(digits) >= SHORTEST_TAX_ID:
+            tax_ids.add(digits)
+    return frozenset(tax_ids)
 
 
 def _has_address(source: Source) -> bool:
-    top = source.folded[: source.lines[:ADDRESS_LINES][-1].end] if source.lines else ""
+    top_lines = source.lines[:ADDRESS_LINES]
+    if not top_lines:
+        return False
+    top = source.folded[: top_lines[-1].end]
     return any(pattern(topic).search(top) for topic in ("contacts", "streets"))
 
 
@@ -197,4 +232,4 @@ def _is_till_roll(page: Page) -> bool:
 
 def _is_prose(source: Source) -> bool:
     sizes = [source[cell].count(" ") + 1 for line in source.lines for cell in line.cells]
-    return sum(size for size in sizes if size >= WORDS_IN_A_SENTENCE) > 0.75 * sum(sizes)
+    return sum(size for size in sizes if size >= WORDS_IN_A_SENTENCE) > PROSE_SHARE * sum(sizes)

@@ -15,8 +15,10 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.source import Source, Span
 from review.extraction.scoring.scorer import Candidate, Features
 
-# Characters that are searched before a date: for its cue, and for what its sentence is about.
-CUE_REACH, SUBJECT_REACH, ASIDE_REACH = 90, 300, 200
+# Characters that are searched before a date: for its cue, for what its sentence is about, and for side matters.
+CUE_REACH = 90
+SUBJECT_REACH = 300
+ASIDE_REACH = 200
 LETTERHEAD_LINES = 20
 LONGEST_DATELINE = 50
 # What may stand between a cue and its date: small words, punctuation, a time of day, "(a)".
@@ -54,7 +56,9 @@ def _candidate(day: Day) -> Candidate:
 @remembered
 def _days(source: Source) -> list[Day]:
     text = Text.of(source)
-    printed = [each for each in source.dates if text.language != "en" or not SECTION_NUMBER.fullmatch(source[each])]
+    printed = list(source.dates)
+    if text.language == "en":  # There "2.1.10" is a section.
+        printed = [each for each in printed if not SECTION_NUMBER.fullmatch(source[each])]
     spans = [Span(each.start, each.end) for each in printed]
     days = []
     for index, span in enumerate(spans):
@@ -66,7 +70,7 @@ def _days(source: Source) -> list[Day]:
 
 
 def _cue(span: Span, text: Text, opens_range: bool, closes_range: bool) -> str:
-    """The first that fits. "Effective until" is an end, so the words for ending come before those for starting."""
+    """The first cue that fits. "Effective until" is an end, so the words for ending come before those for starting."""
     follows_start = _follows("starts", span, text)
     if text.at(NAMED % "end_names", span.end) and not follows_start:
         return "named_end"
@@ -82,6 +86,11 @@ def _cue(span: Span, text: Text, opens_range: bool, closes_range: bool) -> str:
         return "starts"
     if opens_range:
         return "opens_range"
+    return _weak_cue(span, text)
+
+
+def _weak_cue(span: Span, text: Text) -> str:
+    """For a date that the words next to it call neither a start nor an end."""
     if _is_signed(span, text):
         return "signed"
     if _follows("made", span, text):
@@ -116,7 +125,7 @@ def _is_range(first: Span, second: Span, text: Text) -> bool:
 
 
 def _is_of_another(span: Span, text: Text) -> bool:
-    """As in "the Supply Agreement dated 1 April 2017", but not "this amendment to it is made on"."""
+    """Whether it dates another contract: "the Supply Agreement dated", but not "this amendment to it is made on"."""
     lead = text.before(span, SUBJECT_REACH + 50)
     if not text.search("<other_contract>", lead):
         return False
@@ -125,11 +134,12 @@ def _is_of_another(span: Span, text: Text) -> bool:
 
 
 def _stands_alone(span: Span, text: Text) -> bool:
-    """On a line of its own, after a label or a town at most."""
+    """Whether the date is on a line of its own, after a label or a town at most."""
     line = text.source.line_at(span.start)
-    if span.start - line.start >= LONGEST_DATELINE or text.folded[span.end : min(line.end, span.end + 9)].strip(" ."):
-        return False
     lead = Span(line.start, span.start)
+    following = text.folded[span.end : min(line.end, span.end + 9)]
+    if lead.end - lead.start >= LONGEST_DATELINE or following.strip(" ."):
+        return False
     return bool(TOWN.fullmatch(text.folded, *lead) or text.search(f"<dated>{LEAD}", lead))
 
 

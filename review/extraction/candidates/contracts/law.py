@@ -17,6 +17,10 @@ REACH = 110
 # What joins "laws" to a place, as in "laws (other than those on conflicts) of the State of".
 LINK = r"(?:[\s,:]|\([^()]{0,150}\)|<law_of>)*"
 UNLISTED_PLACE = re.compile(r"[A-ZÀ-Ý][a-zà-ÿ]+(?: [A-ZÀ-Ý][a-zà-ÿ]+){0,2}")
+# As in "incorporated under the", before "laws".
+ORGANISED_UNDER = r"<organised>(?:\W+\w+){0,5}\W*$"
+# What may stand between a place and the word for law, as in "Swiss substantive law".
+BEFORE_LAW = r"\s+(?:<law_kinds>\s+)?"
 
 
 def laws(text: Text) -> Iterator[Candidate]:
@@ -32,7 +36,7 @@ def laws(text: Text) -> Iterator[Candidate]:
             rules=is_ruled,
             this_contract=text.search("<this_contract>", text.around(word)),
             as_subject=text.is_about_the_contract(word),
-            organised=not is_ruled and text.search(r"<organised>(?:\W+\w+){0,5}\W*$", text.before(word, 70)),
+            organised=not is_ruled and text.search(ORGANISED_UNDER, text.before(word, 70)),
         )
         for place in _named_places(word, text) or _guessed_places(word, text):
             yield replace(place, features={**of_clause, **place.features})
@@ -56,19 +60,24 @@ def _link_end(law: Span, text: Text) -> int:
 
 
 def _named_places(law: Span, text: Text) -> list[Candidate]:
-    """Those that are linked to the word, as in "laws of Ohio" and "Swiss law", or merely follow it."""
+    """The places that are linked to the word, as in "laws of Ohio" and "Swiss law", or merely follow it."""
     link_end = _link_end(law, text)
     window = text.before(law, 40).start, max(link_end + 40, text.after(law, REACH).end)
     places = list(places_in(text.folded, *window, text.language))
     has_state = not all(place.is_federation for place in places)
     candidates = []
     for place in places:
-        gap = text.at(r"\s+(?:<law_kinds>\s+)?", place.end)
-        is_linked = law.end <= place.start <= link_end or (gap is not None and gap.end() == law.start)
-        if is_linked or (place.start > law.end and text.source.text[place.start].isupper()):
+        is_linked = law.end <= place.start <= link_end or _stands_before(place.end, law, text)
+        follows = place.start > law.end and text.source.text[place.start].isupper()
+        if is_linked or follows:
             features = flags(linked=is_linked, federation_beside_state=place.is_federation and has_state)
             candidates.append(Candidate(place.name, (Span(place.start, place.end),), features))
     return candidates
+
+
+def _stands_before(place_end: int, law: Span, text: Text) -> bool:
+    gap = text.at(BEFORE_LAW, place_end)
+    return gap is not None and gap.end() == law.start
 
 
 def _guessed_places(law: Span, text: Text) -> list[Candidate]:
@@ -78,4 +87,7 @@ def _guessed_places(law: Span, text: Text) -> list[Candidate]:
     if name and link_end - law.end > len(" of"):
         return [Candidate(name[0], (Span(*name.span()),), flags(unlisted=True))]
     earlier = list(places_in(text.folded, *text.before(law, 2 * REACH), text.language))
-    return [Candidate(place.name, (Span(place.start, place.end),), flags(earlier=True)) for place in earlier[-1:]]
+    if not earlier:
+        return []
+    nearest = earlier[-1]
+    return [Candidate(nearest.name, (Span(nearest.start, nearest.end),), flags(earlier=True))]

@@ -25,6 +25,16 @@ ADDRESS = re.compile(r"\s(?:[A-Z][A-Za-z.]*\s){0,2}\d")
 POSTCODE = re.compile(r",?\s+\d{5}")
 MORE_OF_A_NAME = re.compile(r" (?:(?:of|OF) [A-Z]|[A-Z][a-z]+,? (?:L|Inc))")
 SUFFIX = re.compile(r",? (?:Jr|Sr|II|III|IV)\b\.?")
+# As "i3" and "acme.com".
+LOWER_CASE_BRAND = re.compile(r"[a-z]+\d|\w{3,}\.[a-z]{2}")
+LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{2,}\b")
+ANY_WORD = re.compile(r"\w+")
+# The start of the name after ", Co.", unless that may be "Ltd".
+COUNTY = re.compile(r" (?!L)[A-Z][a-z]")
+# The only forms of two letters that are not written in capitals.
+SHORT_FORMS = {"Co", "Oy", "e.V", "e.K"}
+LONGEST_SHORT_FORM = 4
+SHORTEST_RUNNING_LINE = 60
 
 
 class Name(NamedTuple):
@@ -41,35 +51,61 @@ class Name(NamedTuple):
     def key(self) -> str:
         return bare(self.printed)
 
+    @property
+    def has_several_words(self) -> bool:
+        return " " in self.printed
+
 
 def name_at(offset: int, text: Text) -> Name | None:
     """The name that starts exactly here."""
-    end, at, is_company = offset, offset, False
-    for count in range(MAX_WORDS):
-        word = WORD.match(text.source.text, at)
-        if not word or not (_belongs(word, count, text) or (count and _joins(word, text))):
-            break
-        if _is_capitalised(word[0]) or word[0][0] == "(":
-            end = word.end() - _stops(word[0])
-        if (formed := _after_forms(end, text)) > end and end >= word.end() - 1:
-            end, is_company = formed, True
-            if not _goes_on(end, text):
-                break
-        gap = GAP.match(text.source.text, max(end, word.end()))
-        if not gap or _stops(word[0]) or _breaks(gap, offset, text):
-            break
-        at = gap.end()
+    end, is_company = _end_of_name(offset, text)
     if suffix := SUFFIX.match(text.source.text, end):
         end = suffix.end()
-    name = Name(offset, end, " ".join(text.source.text[offset:end].split()).replace(" .", "."), is_company)
-    return name if end > offset and _is_proper(name, text) else None
+    if end <= offset:
+        return None
+    printed = " ".join(text.source.text[offset:end].split()).replace(" .", ".")
+    name = Name(offset, end, printed, is_company)
+    return name if _is_proper(name, text) else None
+
+
+def _end_of_name(start: int, text: Text) -> tuple[int, bool]:
+    """Walks over the words of a name. Gives the end of the last that can end one, and whether it has a legal form."""
+    end, is_company = start, False
+    word = WORD.match(text.source.text, start)
+    if not word or not _belongs(word, text):
+        return end, is_company
+    for _ in range(MAX_WORDS):
+        if _is_capitalised(word[0]) or word[0].startswith("("):
+            end = word.end() - 1 if _ends_sentence(word[0]) else word.end()
+        has_taken_word = end >= word.end() - 1
+        if has_taken_word and (end_of_forms := _after_forms(end, text)) > end:
+            end, is_company = end_of_forms, True
+            if not _goes_on(end, text):
+                break
+        word = _next_word(word, start, end, text)
+        if not word:
+            break
+    return end, is_company
+
+
+def _next_word(word: re.Match[str], start: int, end: int, text: Text) -> re.Match[str] | None:
+    """The word that carries on the name which runs from `start` to `end` so far, if any does."""
+    gap = GAP.match(text.source.text, max(end, word.end()))
+    if not gap or _ends_sentence(word[0]) or _breaks(gap, start, text):
+        return None
+    following = WORD.match(text.source.text, gap.end())
+    if following and (_belongs(following, text) or _joins(following, text)):
+        return following
+    return None
 
 
 def companies_in(span: Span, text: Text) -> Iterator[Name]:
     """The names with a legal form."""
     end = span.start
     for word in WORD.finditer(text.source.text, span.start, span.end):
-        name = name_at(word.start(), text) if word.start() >= end and _is_capitalised(word[0]) else None
+        if word.start() < end or not _is_capitalised(word[0]):
+            continue
+        name = name_at(word.start(), text)
         if name and name.is_company:
             end = name.end
             yield name
@@ -79,34 +115,39 @@ def _is_capitalised(word: str) -> bool:
     """`eBay`, `i3`, `3M` and `acme.com` count."""
     if word[0] == "(" or not any(map(str.isalpha, word)):
         return False
-    return not word.islower() or bool(re.match(r"[a-z]+\d|\w{3,}\.[a-z]{2}", word))
+    return not word.islower() or bool(LOWER_CASE_BRAND.match(word))
 
 
-def _stops(word: str) -> bool:
+def _ends_sentence(word: str) -> bool:
     """Whether it ends in a full stop, and not in the dot of an initial or a short form."""
     return word.endswith(".") and len(word.rstrip(" .").rpartition(".")[2]) > 2
 
 
-def _belongs(word: re.Match[str], count: int, text: Text) -> bool:
+def _belongs(word: re.Match[str], text: Text) -> bool:
+    """Whether the word can be part of a name by itself. A short number can, as in "Fund 21 LLC"."""
     folded = fold(word[0])
     is_initial = len(folded) == 2 and folded.endswith(".")
     if not is_initial and text.is_a("not_names", folded.rstrip(".")):
         return False
-    return _is_capitalised(word[0]) or (word[0].isdigit() and len(word[0]) < 5 and _leads_to_form(word, text))
+    if word[0].isdigit():
+        return len(word[0]) < 5 and _leads_to_form(word, text)
+    return _is_capitalised(word[0])
 
 
 def _joins(word: re.Match[str], text: Text) -> bool:
+    """Whether the word can stand between two parts of a name, as "of" and "&" do."""
     folded = fold(word[0])
     if folded == "the":
         return text.folded.endswith("of", 0, word.start() - 1)
     if folded == "&" or text.is_a("joiners", folded):
-        if folded not in {"of", "for"}:
-            return True
-        return not _follows_a_person(word, text) and not ADDRESS.match(text.source.text, word.end())
-    if folded[0] == "(":  # As in "Yew (Europe) Limited".
+        if folded in {"of", "for"}:
+            return not _follows_a_person(word, text) and not ADDRESS.match(text.source.text, word.end())
+        return True
+    if folded.startswith("("):  # As in "Yew (Europe) Limited".
         return _leads_to_form(word, text)
-    is_and = text.is_a("also", folded) and len(folded) <= 3
-    return is_and and not _is_only_and(word, text) and _leads_to_form(word, text)
+    if text.is_a("also", folded) and len(folded) <= len("and"):
+        return not _is_only_and(word, text) and _leads_to_form(word, text)
+    return False
 
 
 def _follows_a_person(word: re.Match[str], text: Text) -> bool:
@@ -131,32 +172,45 @@ def _leads_to_form(word: re.Match[str], text: Text) -> bool:
 
 
 def _after_forms(end: int, text: Text) -> int:
-    """Past "Co., Ltd." and the like."""
+    """Moves the end of a name past the legal forms that follow it, such as "Co., Ltd."."""
     first = end
     while (form := legal_form().match(text.folded, end)) and _is_a_form(form, text):
         printed = text.source.text[form.start() : form.end()]
-        if end > first and printed.islower() and bare(printed) != "plc":
+        is_a_further_form = end > first
+        if is_a_further_form and printed.islower() and bare(printed) != "plc":
             break
-        is_whole_word = len(re.findall(r"\w+", form[0])[-1]) > 4 or form[0].strip(" ,.") in UNDOTTED_FORMS
-        end = form.start() + len(form[0].rstrip(" .")) if is_whole_word else form.end()
+        end = form.end() if _takes_a_dot(form[0]) else form.start() + len(form[0].rstrip(" ."))
     return end
 
 
+def _takes_a_dot(form: str) -> bool:
+    """The dot after "Inc" is part of the name, but the one after "Corporation" or "GmbH" ends the sentence."""
+    last_word = ANY_WORD.findall(form)[-1]
+    return len(last_word) <= LONGEST_SHORT_FORM and form.strip(" ,.") not in UNDOTTED_FORMS
+
+
 def _is_a_form(form: re.Match[str], text: Text) -> bool:
-    """Not in "a Texas company", "Acme, incorporated in Ohio", "Bray, Co. Wicklow" or "Denver, CO 80202"."""
+    """Whether what looks like a legal form is one here."""
     printed = text.source.text[form.start() : form.end()].strip(" ,.\n")
-    is_a_state = printed.isupper() and len(printed) == 2 and "," in form[0] and POSTCODE.match(text.folded, form.end())
-    if printed in ORDINARY_WORDS or is_a_state:
+    follows_a_comma = "," in form[0]
+    if printed in ORDINARY_WORDS:  # "a Texas company"
         return False
-    if len(bare(printed)) <= 2 and not printed.isupper() and printed not in {"Co", "Oy", "e.V", "e.K"}:
+    if printed.isupper():
+        may_be_a_state = follows_a_comma and len(printed) == 2
+        if may_be_a_state and POSTCODE.match(text.folded, form.end()):  # "Denver, CO 80202"
+            return False
+    elif len(bare(printed)) <= 2 and printed not in SHORT_FORMS:  # "as", "sa"
         return False
-    if len(printed) > 4 and printed.isalpha() and (printed.islower() or "," in form[0]):
+    is_a_whole_word = len(printed) > LONGEST_SHORT_FORM and printed.isalpha()
+    if is_a_whole_word and (printed.islower() or follows_a_comma):  # "Acme, incorporated in Ohio"
         return not text.at(r"\s+(?!<also>)[a-z]{2}", form.end())
-    return not (form[0].startswith(", co.") and re.match(r" (?!L)[A-Z][a-z]", text.source.text[form.end() :][:3]))
+    if form[0].startswith(", co."):  # "Bray, Co. Wicklow"
+        return not COUNTY.match(text.source.text, form.end())
+    return True
 
 
 def _goes_on(end: int, text: Text) -> bool:
-    """As "Acme Company Holdings LLC" and "Acme Corporation of America" do."""
+    """Whether a name goes on after its legal form, as "Acme Company Holdings LLC" and "Acme Company of Ohio" do."""
     if text.source.text[end - 1] == "." or not text.search(r"<institutions>$", Span(max(0, end - 15), end)):
         return False
     return bool(MORE_OF_A_NAME.match(text.source.text, end))
@@ -168,23 +222,30 @@ def _breaks(gap: re.Match[str], start: int, text: Text) -> bool:
         return False
     line = text.source.line_at(gap.start())
     lead = text.source.text[max(line.start, start - 80) : gap.start()]
-    return len(line.line.text) < 60 or not re.search(r"\b[a-zà-ÿ]{2,}\b", lead)
+    return len(line.line.text) < SHORTEST_RUNNING_LINE or not LOWER_CASE_WORD.search(lead)
 
 
 def _is_proper(name: Name, text: Text) -> bool:
-    """Not a role such as "the Company", an office or a place."""
-    words = re.findall(r"\w+", fold(name.printed))
-    if all(text.is_a("roles", word) or is_a_form_word(word) for word in words) or len(name.key) < 2:
+    """False for a role such as "the Company", for a place, and for an office such as "Vice President"."""
+    if len(name.key) < 2:
         return False
-    place = next(places_in(text.folded, name.start, name.end, text.language), None)
-    if place and place.start == name.start:
-        ends_an_address = text.at(r"\s+<also>\s", place.end)
-        if ends_an_address or not _has_own_words(Span(place.end, name.end), text):
-            return False
+    words = ANY_WORD.findall(fold(name.printed))
+    if all(text.is_a("roles", word) or is_a_form_word(word) for word in words):
+        return False
+    if _is_a_place(name, text):
+        return False
     return name.is_company or not any(text.is_a("offices", word) for word in words)
 
 
+def _is_a_place(name: Name, text: Text) -> bool:
+    place = next(places_in(text.folded, name.start, name.end, text.language), None)
+    if not place or place.start != name.start:
+        return False
+    ends_an_address = text.at(r"\s+<also>\s", place.end)
+    return bool(ends_an_address) or not _has_own_words(Span(place.end, name.end), text)
+
+
 def _has_own_words(span: Span, text: Text) -> bool:
-    """Unlike the rest of "Delaware Limited Liability Company"."""
-    words = re.findall(r"\w+", text.folded[span.start : span.end])
+    """False for words that any company may have, such as "Limited Liability Company" after "Delaware"."""
+    words = ANY_WORD.findall(text.folded[span.start : span.end])
     return any(not (text.is_a("institutions", word) or word in {"limited", "liability"}) for word in words)

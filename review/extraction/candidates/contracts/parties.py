@@ -14,7 +14,7 @@ from review.extraction.candidates.contracts.names import Name, companies_in, nam
 from review.extraction.candidates.contracts.sentences import OPENING_LENGTH, Text
 from review.extraction.candidates.contracts.signatures import block_headings, signing_companies, signing_for_themselves
 from review.extraction.candidates.surroundings import flags
-from review.extraction.page.source import Span
+from review.extraction.page.source import Span, Spanned
 from review.extraction.scoring.scorer import Candidate, Features
 from review.extraction.text.folding import bare
 
@@ -23,6 +23,7 @@ LONGEST_DESCRIPTION = 700
 PREAMBLES_TRIED = 6
 PREAMBLE_CUE = r"<between>|(?P<side><sides>)|<party_fields>(?=[\s:]*\(?1[).]\s)"
 ENUMERATOR = r"(?:\((?:\d|[a-z]|[ivx]{1,4})\)|\d[.)](?!\d))"
+BEFORE_A_PARTY = rf"(?P<strong><also>|<sides>|;|\),|(?<!\S){ENUMERATOR})|[,\n:]"
 # What may stand between the word that announces a party and its name.
 APPROACH = rf"(?:[\s,:;_•*\"-]|{ENUMERATOR}|<sides>|<honorifics>(?:\.|(?=\s)))*"
 BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\)){4,400}\)")
@@ -30,6 +31,8 @@ ALIAS = r"[\s,]{0,4}\((?:[^()\"]{0,90}\"|<describes>|<roles>)"
 # Unlike a town in an address, which an alias may follow too.
 DESCRIBED_AS_A_PARTY = r",\s<describes>[\s,]"
 START_OF_A_NAME = re.compile(r"(?<![\w.])(?<![A-Z][a-z]) ?\b[A-ZÀ-Ý]")
+# As in: Ann Lee (the "Executive")
+CALLED_A_PERSON = r"[\s,]{0,3}\((?:the\s+)?\"?<persons>"
 # The feature of a preamble with two or more parties and no flaw.
 FLAWLESS = "flawless"
 
@@ -39,40 +42,63 @@ class Listed(NamedTuple):
     flaws: Features
 
 
+class _Slot(NamedTuple):
+    """A place in a preamble where a party may be named."""
+
+    offset: int
+    # More than a comma or a line break leads to it, such as "and" or "(2)".
+    is_announced: bool
+
+
 def lists(text: Text) -> Iterator[Candidate]:
+    """Each preamble that names several parties. Without one, the opening and the signers make a list."""
     signing = _distinct(signing_companies(text))
     all_signing = [*signing, *block_headings(text)]
-    preambles = [_listed(cue, text) for cue in islice(_cues(text), PREAMBLES_TRIED)]
-    preambles = [found for found in preambles if any(_is_plainly_a_party(name, text) for name in found.names)]
-    for names, flaws in preambles:
-        if len(names) > 1:
-            yield _candidate(names, all_signing, {**flaws, "preamble": 1.0, **({} if flaws else {FLAWLESS: 1.0})})
-    if any(len(found.names) > 1 for found in preambles):
+    preambles = _preambles(text)
+    complete = [preamble for preamble in preambles if len(preamble.names) > 1]
+    for names, flaws in complete:
+        yield _candidate(names, all_signing, flaws | flags(preamble=True, **{FLAWLESS: not flaws}))
+    if complete:
         return
     if not preambles and len(signing) > 1:
         yield _candidate(signing, all_signing, flags(signers=True))
-    elif names := _completed(preambles[0].names if preambles else _introduced(text), signing, text):
+        return
+    named = preambles[0].names if preambles else _introduced(text)
+    if names := _completed(named, signing, text):
         yield _candidate(names, all_signing, flags(completed=True, alone=len(names) == 1))
 
 
+def _preambles(text: Text) -> list[Listed]:
+    """The first few lists in the opening, as far as they name anyone who is plainly a party."""
+    preambles = []
+    for cue in islice(_cues(text), PREAMBLES_TRIED):
+        listed = _listed(cue, text)
+        if any(_is_plainly_a_party(name, text) for name in listed.names):
+            preambles.append(listed)
+    return preambles
+
+
 def _cues(text: Text) -> Iterator[Span]:
-    """Of "on the one hand" and "on the other hand", only the first can start a list."""
+    """The words that start a preamble. Of "on the one hand" and "on the other hand", only the first does."""
     has_had_a_side = False
     for cue in text.all(PREAMBLE_CUE, Span(0, max(text.opening.end, OPENING_LENGTH))):
         if text.source.line_at(cue.start()).file > 0:  # An annex does not say who the contract's parties are.
             return
         is_first_half = text.at(r"\s+<also>\s+<between>", cue.end())  # As "made by" is in "made by and between".
-        if not is_first_half and not (cue["side"] and has_had_a_side):
+        is_a_later_side = cue["side"] and has_had_a_side
+        if not (is_first_half or is_a_later_side):
             yield Span(*cue.span())
-        has_had_a_side |= bool(cue["side"])
+        if cue["side"]:
+            has_had_a_side = True
 
 
 def _candidate(names: Sequence[Name], signing: Sequence[Name], features: Features) -> Candidate:
     """The value has a line for each name."""
+    companies = [name for name in names if name.is_company]
     of_signers = flags(
         any=True,
-        all_sign=all(_is_among(name, signing) for name in names if name.is_company) and signing,
-        another_signs=not all(_is_among(signer, names) for signer in signing),
+        all_sign=signing and _are_among(companies, signing),
+        another_signs=not _are_among(signing, names),
         more_than_two=len(names) > 2,
     )
     value = "\n".join(name.printed for name in names)
@@ -97,6 +123,7 @@ def _completed(names: list[Name], signing: list[Name], text: Text) -> list[Name]
 
 
 def _listed(cue: Span, text: Text) -> Listed:
+    """The parties of the preamble that follows the cue, and what speaks against that list."""
     recitals = text.search("<recitals>", Span(cue.end, cue.end + LONGEST_PREAMBLE))
     preamble = Span(cue.end, recitals.start() if recitals else min(cue.end + LONGEST_PREAMBLE, len(text.folded)))
     printed, has_skipped = _names_in(preamble, text)
@@ -108,46 +135,62 @@ def _listed(cue: Span, text: Text) -> Listed:
         starts_with_no_name=not printed or printed[0].start != _approached(preamble.start, text),
         bare_name=not all(_is_plainly_a_party(name, text) for name in printed),
         skips_a_name=has_skipped,
-        passes_over_a_company=not all(_is_among(company, names) for company in companies),
-        cuts_a_name=any(company.start < name.start < company.end for company in companies for name in names),
+        passes_over_a_company=not _are_among(companies, names),
+        cuts_a_name=any(_is_inside(name.start, companies) for name in names),
         has_a_blank=text.search("_{4}|<unnamed>", extent),
     )
     return Listed(names, flaws)
 
 
 def _names_in(preamble: Span, text: Text) -> tuple[list[Name], bool]:
-    """The parties, and whether another name stands where a party could.
-
-    A name with no legal form counts only where more than a comma announces it. What brackets hold describes a party.
-    """
+    """The parties, and whether another name stands where a party could. What brackets hold only describes a party."""
     brackets = [Span(*match.span()) for match in BRACKETS.finditer(text.folded, *preamble)]
     names: list[Name] = []
     principals: list[Name] = []
     skipped: list[Name] = []
-    for offset, is_announced in _slots(preamble, text):
-        if names and (offset < principals[-1].end or any(span.start < offset < span.end for span in brackets)):
+    for slot in _slots(preamble, text):
+        offset = slot.offset
+        if names and (offset < principals[-1].end or _is_inside(offset, brackets)):
             continue
         if offset > _list_end(principals, preamble, text):
             break
         name = _name_after(offset, text)
         if not name:
             continue
-        if name.is_company or (is_announced and (len(names) < 2 or _is_described(name, text))):
+        if _is_a_party(name, slot, len(names), text):
             names.append(name)
             principals.append(_principal(name, preamble, text))
-        elif names and " " in name.printed:
-            follows_a_party = offset <= principals[-1].end + len(",")
-            has_a_title = text.at(r"\s*<honorifics>", offset)
-            if is_announced or follows_a_party or has_a_title or text.at(DESCRIBED_AS_A_PARTY, name.end):
-                skipped.append(name)
-    return names, not all(_is_among(name, names + principals) for name in skipped)
+        elif names and _could_be_a_party(name, slot, principals[-1], text):
+            skipped.append(name)
+    return names, not _are_among(skipped, names + principals)
 
 
-def _slots(preamble: Span, text: Text) -> Iterator[tuple[int, bool]]:
-    """Where a party may be named, and whether more than a comma announces it."""
-    yield preamble.start, True
-    for match in text.all(rf"(?P<strong><also>|<sides>|;|\),|(?<!\S){ENUMERATOR})|[,\n:]", preamble):
-        yield match.end(), bool(match["strong"])
+def _is_a_party(name: Name, slot: _Slot, parties_before: int, text: Text) -> bool:
+    """A company always is. Anyone else must be announced and, after the first two parties, also be described."""
+    if name.is_company:
+        return True
+    return slot.is_announced and (parties_before < 2 or _is_described(name, text))
+
+
+def _could_be_a_party(name: Name, slot: _Slot, last_party: Name, text: Text) -> bool:
+    """For a name that was not taken as one."""
+    if not name.has_several_words:
+        return False
+    follows_a_party = slot.offset <= last_party.end + len(",")
+    if slot.is_announced or follows_a_party:
+        return True
+    has_a_title = text.at(r"\s*<honorifics>", slot.offset)
+    return bool(has_a_title or text.at(DESCRIBED_AS_A_PARTY, name.end))
+
+
+def _is_inside(offset: int, spans: Iterable[Spanned]) -> bool:
+    return any(span.start < offset < span.end for span in spans)
+
+
+def _slots(preamble: Span, text: Text) -> Iterator[_Slot]:
+    yield _Slot(preamble.start, is_announced=True)
+    for match in text.all(BEFORE_A_PARTY, preamble):
+        yield _Slot(match.end(), is_announced=bool(match["strong"]))
 
 
 def _list_end(names: list[Name], preamble: Span, text: Text) -> int:
@@ -194,16 +237,23 @@ def _principal(name: Name, preamble: Span, text: Text) -> Name:
 
 
 def _introduced(text: Text) -> list[Name]:
-    """The first two in the opening that get an alias or a description, or else its first company."""
+    """The first two names in the opening that get an alias or a description, or else its first company."""
     opening = Span(0, min(max(text.opening.end, LONGEST_DESCRIPTION), OPENING_LENGTH))
-    found = [name for name in companies_in(opening, text) if _is_described(name, text)]
+    companies = list(companies_in(opening, text))
+    found = [name for name in companies if _is_described(name, text)]
     for start in START_OF_A_NAME.finditer(text.source.text, *opening):
         name = name_at(start.end() - 1, text)
-        if not name or " " not in name.printed or any(name.span.overlaps(other) for other in found):
+        if not name or not name.has_several_words:
             continue
-        if text.at(r"[\s,]{0,3}\((?:the\s+)?\"?<persons>", name.end):
+        if not any(map(name.span.overlaps, found)) and text.at(CALLED_A_PERSON, name.end):
             found.append(name)
-    return _distinct(sorted(found))[:2] or list(islice(companies_in(opening, text), 1))
+    if found:
+        return _distinct(sorted(found))[:2]
+    return [companies[0]] if companies else []
+
+
+def _are_among(names: Iterable[Name], others: Sequence[Name]) -> bool:
+    return all(_is_among(name, others) for name in names)
 
 
 def _is_among(name: Name, others: Iterable[Name]) -> bool:
@@ -211,9 +261,13 @@ def _is_among(name: Name, others: Iterable[Name]) -> bool:
 
 
 def _distinct(names: Iterable[Name]) -> list[Name]:
-    """A name that is part of an earlier one, or holds an earlier company's, is the same party."""
     kept: list[Name] = []
     for name in names:
-        if not any(name.key in other.key or (other.is_company and other.key in name.key) for other in kept):
+        if not any(_repeats(name, earlier) for earlier in kept):
             kept.append(name)
     return kept
+
+
+def _repeats(name: Name, earlier: Name) -> bool:
+    """A name that is part of an earlier one, or holds an earlier company's, is the same party."""
+    return name.key in earlier.key or (earlier.is_company and earlier.key in name.key)

@@ -23,7 +23,8 @@ from review.extraction.text.phrases import mentions_annex, phrases
 from review.extraction.text.printed.durations import durations_in
 
 # Probabilities that the text states some value: enough to suggest it, and enough to make "absent" no safe answer.
-MAY_BE_STATED, MAY_BE_OVERLOOKED = 0.25, 0.08
+MAY_BE_STATED = 0.25
+MAY_BE_OVERLOOKED = 0.08
 SENTENCE_REACH = 200
 WORDS_IN_A_PLACE = 4
 
@@ -35,6 +36,14 @@ class Reader(NamedTuple):
     topic: str
     candidates: Callable[[Text], Iterable[Candidate]]
     key: Key = str
+
+    def fits(self, field: Field) -> bool:
+        """Whether the field has this reader's kind, a shape that it can read, and one of its usual labels."""
+        if field.kind is not self.kind:
+            return False
+        if self is not PARTIES and field.shape not in {None, Shape.DURATION, Shape.PLACE}:
+            return False
+        return not field.ranked_labels().keys().isdisjoint(map(tokens, phrases(self.topic)))
 
 
 def _duration_key(value: str) -> str:
@@ -53,8 +62,7 @@ def reader_for(field: Field) -> Reader | None:
     if has_reader(field):
         return None
     for reader in (PARTIES, START, END, TERM, LAW):
-        fits = reader.kind is field.kind and (reader is PARTIES or field.shape in {None, Shape.DURATION, Shape.PLACE})
-        if fits and not field.ranked_labels().keys().isdisjoint(map(tokens, phrases(reader.topic))):
+        if reader.fits(field):
             return reader
     return None
 
@@ -81,18 +89,27 @@ def is_set_apart(found: Labelled, source: Source) -> bool:
 
 
 def _as_in_a_form(field: Field, labels: Labels, in_sentences: list[Candidate]) -> list[Candidate]:
+    """The values that stand by the field's label as in a form, such as "Governing law: Ohio"."""
     source, candidates = labels.source, []
+    is_a_place = field.kind is Kind.TEXT and field.shape is not Shape.DURATION
     for found in labels.by_field[field.name]:
         span, value = found.value.span, as_text(found.value.readings[0])
         if not is_set_apart(found, source) or mentions_annex(source.folded[span.start : span.end]):
             continue
-        if field.kind is Kind.TEXT and field.shape is not Shape.DURATION:
+        if is_a_place:
             if len(source[span].split()) > WORDS_IN_A_PLACE:
                 continue
-            inside = next((other for other in in_sentences if other.spans[0].overlaps(span)), None)
-            span, value = (inside.spans[0], inside.value) if inside else (span, source[span].rstrip("."))
+            span, value = _place_in(span, source, in_sentences)
         candidates.append(Candidate(value, (span,), flags(as_in_a_form=True), found.label))
     return candidates
+
+
+def _place_in(span: Span, source: Source, in_sentences: list[Candidate]) -> tuple[Span, str]:
+    """The place that the reader has found in these words, or else all of them."""
+    for candidate in in_sentences:
+        if candidate.spans[0].overlaps(span):
+            return candidate.spans[0], candidate.value
+    return span, source[span].rstrip(".")
 
 
 def near_labels(field: Field, labels: Labels) -> Ranking:

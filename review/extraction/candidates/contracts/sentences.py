@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from review.extraction.candidates.contracts.forms import is_a_form_word
 from review.extraction.page.analysis import remembered
@@ -24,6 +25,11 @@ SUBJECT = (
     r"(?:[\W\d]|\([a-z]\)){0,20}(?:[^,.:\n]{0,120}[,:\n]\s*)??"
     r"(?:(?:\w+\s+){0,2}<term_headings>\s+\w+\s+)?<this_contract>"
 )
+# As in "This Agreement is made on 1 May between".
+PREAMBLE = r"<this_contract>[^.]{0,200}?<made>[^.]{0,150}?<between>"
+# A capitalised word after this is part of a sentence or a defined term, and no heading.
+NOT_BEFORE_A_HEADING = re.compile(r"[a-z][ \n]$|[\"“]$")
+INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 NEXT_CLAUSE = re.compile(r"\.\n\d\d?\. ")
 FULL_STOP = re.compile(r"(?<![^\s(])(\S{0,40}?)\.[\"”’)]?\s+(?=[A-ZÀ-Ý\d(§\"“])")
 
@@ -65,7 +71,8 @@ class Text:
 
     def sentence_at(self, offset: int) -> Span:
         index = bisect_right(self._starts, offset)
-        return Span(self._starts[index - 1], self._starts[index] if index < len(self._starts) else len(self.folded))
+        end = self._starts[index] if index < len(self._starts) else len(self.folded)
+        return Span(self._starts[index - 1], end)
 
     def is_about_the_contract(self, span: Spanned) -> bool:
         """Whether its sentence starts with the contract, unlike "The warranty under this Agreement"."""
@@ -77,18 +84,21 @@ class Text:
         window = Span(max(0, start - HEADING_LENGTH), min(span.start, start + HEADING_LENGTH))
         for match in self.all(f"<{topic}>", window):
             lead = self.source.text[max(0, match.start() - 3) : match.start()]
-            is_heading = self.source.text[match.start()].isupper() and not re.search(r"[a-z][ \n]$|[\"“]$", lead)
+            is_heading = self.source.text[match.start()].isupper() and not NOT_BEFORE_A_HEADING.search(lead)
             if is_heading and not NEXT_CLAUSE.search(self.source.text, match.end(), span.start):
                 return True
         return False
 
     @cached_property
     def _starts(self) -> list[int]:
-        starts = {0} | {stop.end() for stop in FULL_STOP.finditer(self.source.text) if self._ends_sentence(stop)}
-        for above, line in zip(self.source.lines, self.source.lines[1:], strict=False):
-            last, first = above.line.text, line.line.text[0]
-            is_heading = len(last) < SHORT_LINE and last[-1] not in ",:" and not last.split()[-1].islower()
-            if above.file != line.file or (is_heading and first.isupper()):
+        """Where sentences start: after a full stop, after a heading, and with each file."""
+        starts = {0}
+        for stop in FULL_STOP.finditer(self.source.text):
+            if self._ends_sentence(stop):
+                starts.add(stop.end())
+        for above, line in pairwise(self.source.lines):
+            follows_a_heading = line.line.text[0].isupper() and _may_be_a_heading(above.line.text)
+            if follows_a_heading or above.file != line.file:
                 starts.add(line.start)
         return sorted(starts)
 
@@ -96,8 +106,7 @@ class Text:
         word = self.folded[stop.start(1) : stop.end(1)]
         if word.isdigit():
             return not any(stop.end() < printed.end for printed in within(self.source.dates, Span(*stop.span())))
-        is_initials = re.fullmatch(r"(?:[^\W\d]\.)*[^\W\d]", word)
-        if is_initials or is_a_form_word(word):
+        if INITIALS.fullmatch(word) or is_a_form_word(word):
             return bool(self.at(r"<this_contract>|<recitals>|\d+\.", stop.end()))
         return not (self.is_a("abbreviations", word) or self.is_a("honorifics", word))
 
@@ -109,13 +118,15 @@ class Text:
 
     @cached_property
     def opening(self) -> Span:
-        """The title and the preamble. A cover or a table of contents may stand before them."""
-        first = self.search(r"<this_contract>[^.]{0,200}?<made>[^.]{0,150}?<between>", Span(0, 8 * OPENING_LENGTH))
-        start = first.start() if first else 0
-        recitals = self.search("<recitals>", Span(start, start + OPENING_LENGTH))
-        if start > OPENING_LENGTH and self.search("<recitals>[^.]{40}", Span(0, start)) and not recitals:
+        """The title and the preamble, up to the recitals. A cover or a table of contents may stand before them."""
+        preamble = self.search(PREAMBLE, Span(0, 8 * OPENING_LENGTH))
+        start = preamble.start() if preamble else 0
+        if recitals := self.search("<recitals>", Span(start, start + OPENING_LENGTH)):
+            return Span(0, recitals.start())
+        # A late preamble that has recitals only before it is not the document's own.
+        if start > OPENING_LENGTH and self.search("<recitals>[^.]{40}", Span(0, start)):
             return Span(0, OPENING_LENGTH)
-        return Span(0, recitals.start() if recitals else start + OPENING_LENGTH // 2)
+        return Span(0, start + OPENING_LENGTH // 2)
 
     @cached_property
     def _signing(self) -> re.Match[str] | None:
@@ -135,3 +146,9 @@ class Text:
         if self._signing[0] == "/s/":  # The signer's company stands above.
             start = max(0, start - 150)
         return Span(start, min(length, start + CLOSING_LENGTH))
+
+
+def _may_be_a_heading(line: str) -> bool:
+    if len(line) >= SHORT_LINE or line.endswith((",", ":")):
+        return False
+    return not line.split()[-1].islower()

@@ -8,6 +8,9 @@ from review.extraction.page.source import Span, within
 from review.extraction.scoring.scorer import Candidate, Features
 from review.extraction.text.printed.durations import durations_in
 
+# As in "a two-year term".
+CALLED_A_TERM = r"[\s-]+<term_headings>"
+
 
 def terms(text: Text) -> Iterator[Candidate]:
     for printed in durations_in(text.folded):
@@ -19,8 +22,9 @@ def terms(text: Text) -> Iterator[Candidate]:
 
 
 def _may_be_a_term(span: Span, text: Text) -> bool:
-    is_called_one = text.at(r"[\s-]+<term_headings>", span.end)
-    return bool(is_called_one or text.search("<lasts>", text.before(span, 220)) or text.is_under("term_headings", span))
+    if text.at(CALLED_A_TERM, span.end) or text.search("<lasts>", text.before(span, 220)):
+        return True
+    return text.is_under("term_headings", span)
 
 
 def _features(span: Span, text: Text) -> Features:
@@ -34,7 +38,7 @@ def _features(span: Span, text: Text) -> Features:
         duties=of_duties,
         duties_of_this_contract=of_duties and is_own,
         lasts=text.search("<lasts>", text.before(span, 80)),
-        called_a_term=text.at(r"[\s-]+<term_headings>", span.end),
+        called_a_term=text.at(CALLED_A_TERM, span.end),
         term_heading=text.is_under("term_headings", span),
         from_start=text.search("<from_start>", text.after(span, 70)),
         renewal=text.search("<renewal>", text.before(span, 70)),

@@ -14,7 +14,7 @@ from reservo_site.core.storable import storable
 from review.extraction.answers import Answers, Reply
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.companies import about_us
-from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, system_prompt
+from review.extraction.engines.claude.prompt import REPLY_SCHEMA, document_text, page_name, system_prompt
 from review.extraction.engines.images import page_has_pictures
 from review.extraction.feedback import Feedback
 from review.extraction.page.analysis import remembered
@@ -59,8 +59,9 @@ class ClaudeEngine:
             hints = "\n".join(f"- {hint}" for hint in self.hints)
             content.append({"type": "text", "text": f"Reviewers corrected this issuer's earlier documents:\n{hints}"})
         content.append({"type": "text", "text": feedback.text if feedback else "Answer every field."})
+        cut_offs = feedback.cut_offs if feedback else 0
         message = self.client.send(
-            max_tokens=min(FIRST_MAX_TOKENS * 2 ** (feedback.cut_offs if feedback else 0), LARGEST_MAX_TOKENS),
+            max_tokens=min(FIRST_MAX_TOKENS * 2**cut_offs, LARGEST_MAX_TOKENS),
             system=[{"type": "text", "text": system_prompt(doc_type), **CACHED}],
             messages=[{"role": "user", "content": content}],
             output_config={"format": {"type": "json_schema", "schema": REPLY_SCHEMA}},
@@ -69,8 +70,9 @@ class ClaudeEngine:
         return replace(reply, images=frozenset(images))
 
     def _images(self, source: Source) -> dict[PageKey, str]:
-        """In Base64, and as many as one request holds."""
-        drawn, images, size = _images_sent(source), {}, 0
+        """The images of the pages to show, in Base64, and as many as one request holds."""
+        drawn = _images_sent(source)
+        images, size = {}, 0
         for file, page in pages_to_show(source):
             if not (data := source.readings[file].data):
                 continue
@@ -85,19 +87,20 @@ class ClaudeEngine:
 
 
 def pages_to_show(source: Source) -> list[tuple[int, Page]]:
-    """Those without reliable text. Also the first and the last, if a picture there may hold the issuer's name."""
+    """The pages without reliable text. Also the first and the last, if a picture there may hold the issuer's name."""
     own = [page.number for file, page in source.pages() if file == 0 and page.has_image]
-    ends = {(0, number) for number in own[:1] + own[-1:]}
+    ends = {(0, own[0]), (0, own[-1])} if own else set()
     shown = []
     for file, page in source.pages():
-        if page.origin in {"ocr", "unread"} or ((file, page.number) in ends and page_has_pictures(page)):
+        may_hold_a_logo = (file, page.number) in ends and page_has_pictures(page)
+        if page.origin in {"ocr", "unread"} or may_hold_a_logo:
             shown.append((file, page))
     return shown[:MAX_IMAGES]
 
 
 def _image_blocks(images: Mapping[PageKey, str]) -> Iterator[dict[str, Any]]:
     for (file, number), data in images.items():
-        yield {"type": "text", "text": f"Image of {f'annex {file}, ' if file else ''}page {number}:"}
+        yield {"type": "text", "text": f"Image of {page_name(file, number)}:"}
         yield {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": data}}
 
 
@@ -118,5 +121,6 @@ def _reply(text: str, stop_reason: str | None, usage: Usage) -> Reply:
         return Reply(Answers.model_validate_json(fenced[1] if fenced else text), usage=usage)
     except ValidationError as error:
         first = error.errors()[0]
-        detail = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        path = ".".join(map(str, first["loc"]))
+        detail = f"{path}: {first['msg']}" if path else first["msg"]
         return Reply(None, "malformed", storable(detail), text, usage)

@@ -15,6 +15,7 @@ from review.extraction.text.phrases import annex_words, folded_phrases, pattern
 REACH = 160
 DESIGNATION = re.compile(r"\s(?:[Nn][oº°r]\.? ?)?(?:[IVX]{1,5}|\d{1,2}(?:\.\d{1,2})?|[A-Z](?:-\d)?)(?![\w/]|[.,]\d)")
 POINTING = r"(?:[\s,:(-]|<points>|<point_fillers>)*"
+LAST_WORD = re.compile(r"([^\W\d]+) $")
 
 
 class Reference(NamedTuple):
@@ -29,7 +30,7 @@ def _annexes_named(source: Source) -> list[Span]:
 
 
 def reference_for(field: Field, cues: str, text: Text) -> Reference | None:
-    """One with nothing but pointing words between the annex and the field's label, or one of the `cues`."""
+    """The first mention of an annex that only pointing words part from the field's label, or from one of the `cues`."""
     for annex in _annexes_named(text.source):
         quote = _pointing_to(annex, field, text)
         if not quote and cues:
@@ -41,7 +42,7 @@ def reference_for(field: Field, cues: str, text: Text) -> Reference | None:
 
 
 def _mentions(text: Text) -> Iterator[Span]:
-    """ "Schedule" and its like are also ordinary words, so they need a number, a capital or a pointer before them."""
+    """Words such as "Schedule" are also ordinary ones, so they need a number or a letter, or a pointer before them."""
     for match in annex_words().finditer(text.folded):
         designation = DESIGNATION.match(text.source.text, match.end())
         span = Span(match.start(), (designation or match).end())
@@ -50,13 +51,17 @@ def _mentions(text: Text) -> Iterator[Span]:
 
 
 def _pointing_to(annex: Span, field: Field, text: Text) -> Span | None:
+    """The passage that joins the annex to a label: "the fee is set out in Annex 2", or "Annex 2 sets out the fee"."""
     labels = _labels(field)
-    for label in labels.finditer(text.folded, max(0, annex.start - REACH), annex.start):
-        if _points(Span(label.end(), annex.start), text) and not _is_qualified(label.start(), text):
-            return Span(label.start(), annex.end)
-    lead = text.at(r"\s+(?!in\b|en\b)<points>(?:\s|<point_fillers>)*", annex.end)
-    if lead and (named := labels.search(text.folded, annex.end, lead.end() + 40)) and named.start() <= lead.end():
-        return Span(annex.start, named.end())
+    for before in labels.finditer(text.folded, max(0, annex.start - REACH), annex.start):
+        if _points(Span(before.end(), annex.start), text) and not _is_qualified(before.start(), text):
+            return Span(before.start(), annex.end)
+    pointer = text.at(r"\s+(?!in\b|en\b)<points>(?:\s|<point_fillers>)*", annex.end)
+    if not pointer:
+        return None
+    after = labels.search(text.folded, annex.end, pointer.end() + 40)
+    if after and after.start() <= pointer.end():
+        return Span(annex.start, after.end())
     return None
 
 
@@ -66,20 +71,26 @@ def _after_cue(annex: Span, cues: str, text: Text) -> Span | None:
     if not text.search("<this_contract>", lead):
         return None
     for cue in text.all(cues, lead):
-        if _points(Span(cue.end(), annex.start), text) and text.search("<dated>", Span(cue.end(), annex.start)):
+        between = Span(cue.end(), annex.start)
+        if _points(between, text) and text.search("<dated>", between):
             return Span(cue.start(), annex.end)
     return None
 
 
 def _points(between: Span, text: Text) -> bool:
-    """A form may be in another language than its few words suggest, so all languages count."""
+    """Whether the span has a pointing word or a colon, and otherwise only fillers.
+
+    A form may be in another language than its few words suggest, so all languages count.
+    """
     gap = text.folded[between.start : between.end]
-    return bool(pattern(POINTING, None).fullmatch(gap) and (pattern("<points>", None).search(gap) or ":" in gap))
+    if not pattern(POINTING, None).fullmatch(gap):
+        return False
+    return ":" in gap or bool(pattern("<points>", None).search(gap))
 
 
 def _is_qualified(start: int, text: Text) -> bool:
-    """The "delivery date" is not the "date"."""
-    word = re.search(r"([^\W\d]+) $", text.folded[max(0, start - 30) : start])
+    """Whether a word before the label changes its meaning: the "delivery date" is not the "date"."""
+    word = LAST_WORD.search(text.folded[max(0, start - 30) : start])
     return word is not None and word[1] not in folded_phrases("point_fillers") | folded_phrases("also")
 
 
@@ -90,7 +101,9 @@ def _labels(field: Field) -> re.Pattern[str]:
 
 
 def _is_run_in(annex: Span, text: Text) -> bool:
-    """Text that has lost its line ends shows a heading only by its capitals."""
+    """Whether the annex follows in the same text. Where line ends are lost, only capitals show its heading."""
     name = text.source[annex]
-    at = text.source.text.find(name.upper(), max(annex.end, text.closing.start)) if not name.isupper() else -1
-    return at >= 0 and text.source.line_at(at).end - at > 2 * REACH
+    if name.isupper():
+        return False
+    heading = text.source.text.find(name.upper(), max(annex.end, text.closing.start))
+    return heading >= 0 and text.source.line_at(heading).end - heading > 2 * REACH

@@ -7,10 +7,9 @@ from review.extraction.candidates.contracts import law, parties, readers
 from review.extraction.candidates.contracts.readers import Reader, may_be_stated, reader_for, stated_values
 from review.extraction.candidates.contracts.sentences import Text
 from review.extraction.candidates.ranking import Ranking
-from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local.contract.annexes import Reference, reference_for
-from review.extraction.errors import ErrorType
 from review.extraction.feedback import Feedback
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
@@ -50,10 +49,13 @@ def _by_reader(field: Field, reader: Reader, labels: Labels, feedback: Feedback 
         return [_answer(field, best.value, best.spans[0], labels.source)]
     if reference or (reader is readers.LAW and law.has_clause(text)):
         return [Answer(field=field.name, status="uncertain")]
-    is_form = any(readers.is_set_apart(found, labels.source) for found in labels.by_field[field.name])
-    if is_form or not text.is_running:
+    if _stands_as_in_a_form(field, labels) or not text.is_running:
         return None
     return [Answer(field=field.name, status="absent")]
+
+
+def _stands_as_in_a_form(field: Field, labels: Labels) -> bool:
+    return any(readers.is_set_apart(found, labels.source) for found in labels.by_field[field.name])
 
 
 def _is_stated(ranking: Ranking) -> bool:
@@ -83,17 +85,18 @@ def _is_printed(field: Field, labels: Labels) -> bool:
     if field.columns:
         return bool(labels.headers[field.name])
     values = [labels.source.folded[slice(*found.value.span)] for found in labels.by_field[field.name]]
-    if field.kind in {Kind.TEXT, Kind.TEXT_LIST}:
+    if field.kind in TEXTUAL:
         return not all(map(mentions_annex, values))
     return bool(values)
 
 
 def _best(field: Field, ranking: Ranking, feedback: Feedback | None) -> Candidate:
     """The likeliest that the checks have not refused. With no other, the refused one stays, and a person sees why."""
-    errors = feedback.errors if feedback else ()
-    refused = {error.received for error in errors if error.field == field.name and error.type is ErrorType.UNGROUNDED}
-    candidates = [each.candidate for each in ranking.ranked]
-    return next((candidate for candidate in candidates if candidate.value not in refused), candidates[0])
+    refused = feedback.refused_values(field.name) if feedback else set()
+    for ranked in ranking.ranked:
+        if ranked.candidate.value not in refused:
+            return ranked.candidate
+    return ranking.ranked[0].candidate
 
 
 def _elsewhere(field: Field, reference: Reference) -> Answer:
