@@ -2,7 +2,10 @@
 
 Real labelled invoices are few, and hardly any are in Spanish. These become files, and are read like any upload.
 Each has a layout of its own, made of many independent choices. Their wording is in `words/`, and is written without
-regard to the labels that the built-in types know, so that some of it is new to the readers.
+regard to the labels that the built-in types know, so that some of it is unknown to the readers.
+
+Every choice is a draw from one seeded generator, so changing the order of two draws changes every later one, and with
+it the documents that the scorer's weights were fitted on.
 """
 
 import json

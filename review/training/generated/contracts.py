@@ -37,7 +37,7 @@ LIFETIMES = {
 
 
 class Contract:
-    """`fields` has the labels once `text` has run. `fee` and `deposit` stand in for fields that admins add."""
+    """`fields` has the right values once `text` has run. `fee` and `deposit` stand in for fields that admins add."""
 
     def __init__(self, words: Wording) -> None:
         self.words, self.chance = words, words.chance
@@ -99,7 +99,8 @@ class Contract:
     def _state_term(self) -> None:
         in_years = self.months % 12 == 0 and self.chance.happens(0.75)
         count, unit = (self.months // 12, "year") if in_years else (self.months, "month")
-        unit += "s" if count > 1 else ""
+        if count > 1:
+            unit += "s"
         self.term = f"{count} {unit}"
         spelled = dict(option.split(" = ") for option in self.words.options("spelled"))[str(count)]
         self.words.known["term"] = self.words.say(

@@ -1,4 +1,4 @@
-"""A document while it is written: its parties, its habits of printing, and the labels of what it has printed."""
+"""A document while it is written: its parties, its habits of printing, and the values that it has printed."""
 
 from dataclasses import dataclass, field
 from datetime import date, timedelta

@@ -48,6 +48,7 @@ class Sale:
     prepaid: Decimal = ZERO
 
     def rounded(self, amount: Decimal | float) -> Decimal:
+        """To the smallest coin. Adding 0 turns a negative zero into a plain one."""
         return Decimal(amount).quantize(self.smallest_coin, ROUND_HALF_UP) + 0
 
     @property
@@ -94,13 +95,13 @@ class Sale:
     def payable(self) -> Decimal:
         return self.total - self.withholding - self.prepaid
 
-    def tax_labels(self) -> dict[str, Any]:
-        """The labels of a document that prints its taxes."""
+    def tax_fields(self) -> dict[str, Any]:
+        """The right values of the tax fields, for a document that prints its taxes."""
         lines = self.tax_lines
         rows = [{"rate": _fraction(line.rate), "base": str(line.base), "amount": str(line.amount)} for line in lines]
         return {"subtotal": str(self.base), "tax_amount": str(self.tax), "tax_lines": rows}
 
-    def rate_label(self) -> str | None:
+    def rate_field(self) -> str | None:
         return _fraction(self.rates[0]) if len(self.rates) == 1 else None
 
 

@@ -22,7 +22,10 @@ def receipt(words: Wording) -> Generated:
         parts.append(till.text(words.say("card_slip", amount=till.draft.money(till.sale.total))))
     parts.append(till.foot())
     divider = till.text(chance.choice("-=*_ ") * 28, CENTRE)
-    page = stack((block for part in parts for block in (part, divider)), gap=3).moved(MARGIN, 2 * MARGIN)
+    blocks = []
+    for part in parts:
+        blocks += [part, divider]
+    page = stack(blocks, gap=3).moved(MARGIN, 2 * MARGIN)
     pdf = pdf_of([page], till.width + 2 * MARGIN, page.height + 3 * MARGIN)
     return Generated(pdf, "receipt", till.draft.fields, tuple(till.draft.vendor_aliases))
 
@@ -34,7 +37,7 @@ class Till:
         self.width = self.chance.uniform(195, 225)
         self.draft = draft = Draft(words, parties.shop(words, "shop_sign"), self.font)
         words.known["date_format"] = words.say("till_date_format")
-        includes_tax = self.chance.happens(float(words.keep("share_of_tills_with_tax_included")))
+        includes_tax = words.happens("share_of_tills_with_tax_included")
         row_count = self.chance.choice([1, 1, 2, 2, 3, 4, 5, 8, 13])
         self.sale = draw_sale(words, "till_goods", row_count, includes_tax=includes_tax)
         self.owner_place = self.chance.weighted({"nowhere": 4, "under_sign": 4, "alone": 1.5, "foot": 1.5})
@@ -51,19 +54,15 @@ class Till:
         return paragraph(text, self.font, self.width, align)
 
     def _apart(self, rows: list[Pair], font: Font | None = None) -> Block:
-        fonts = (font or self.font, font or self.font)
-        return stack(pairs.tabbed([row], fonts, self.width, (LEFT, RIGHT)) for row in rows)
+        """Each pair in a line, at its two ends."""
+        font = font or self.font
+        return stack(pairs.tabbed([row], (font, font), self.width, (LEFT, RIGHT)) for row in rows)
 
     def head(self) -> Block:
         draft, chance, vendor = self.draft, self.chance, self.draft.vendor
         align = chance.weighted({CENTRE: 4, LEFT: 1})
         blocks = [self.text(self.words.say("till_greeting"), align)] if chance.happens(0.15) else []
-        sign = vendor.name if self.owner_place == "alone" else draft.brand()
-        if self.owner_place == "under_sign" and chance.happens(0.25):
-            blocks.append(picture([sign], self.width, align))
-        else:
-            font = self.font.bold.scaled(chance.choice([1, 1, 1.3, 1.8]))
-            blocks.append(paragraph(sign.upper() if chance.happens(0.5) else sign, font, self.width, align))
+        blocks.append(self._sign(align))
         lines = [vendor.trade, vendor.name if self.owner_place == "under_sign" else ""]
         if chance.happens(0.15):
             lines.append(vendor.town.upper())
@@ -71,6 +70,14 @@ class Till:
         if chance.happens(0.55):
             lines.insert(chance.choice([2, len(lines)]), draft.vendor_tax_line())
         return stack([*blocks, self.text("\n".join(filter(None, lines)), align)])
+
+    def _sign(self, align: float) -> Block:
+        """The shop's name. It may be a picture where the owner's name stands under it."""
+        sign = self.draft.vendor.name if self.owner_place == "alone" else self.draft.brand()
+        if self.owner_place == "under_sign" and self.chance.happens(0.25):
+            return picture([sign], self.width, align)
+        font = self.font.bold.scaled(self.chance.choice([1, 1, 1.3, 1.8]))
+        return paragraph(sign.upper() if self.chance.happens(0.5) else sign, font, self.width, align)
 
     def facts(self) -> Block:
         draft, words, chance = self.draft, self.words, self.chance
@@ -96,7 +103,9 @@ class Till:
             blocks.append(self._apart([(self.words.say("description_column"), self.words.say("amount_column"))]))
         for row in self.sale.rows:
             name = row.description.upper() if is_upper else row.description
-            amount = self.draft.figure(row.amount) + (f" {self._letter(row.rate)}" if has_letters else "")
+            amount = self.draft.figure(row.amount)
+            if has_letters:
+                amount += f" {self._letter(row.rate)}"
             blocks += self._row(row, name[:22].strip(), amount, form)
         return stack(blocks)
 
@@ -129,7 +138,7 @@ class Till:
 
     def _tax_rows(self, labels: str) -> Block:
         draft = self.draft
-        draft.fields |= self.sale.tax_labels()
+        draft.fields |= self.sale.tax_fields()
         rows = [(self.words.say("base_label"), draft.figure(self.sale.base))]
         for line in self.sale.tax_lines:
             rows.append((self.words.say(labels, rate=draft.percent(line.rate)), draft.figure(line.amount)))
@@ -137,12 +146,14 @@ class Till:
 
     def _tax_table(self) -> Block:
         draft = self.draft
-        draft.fields |= self.sale.tax_labels()
+        draft.fields |= self.sale.tax_fields()
         order = self.chance.choice([(0, 1, 2), (0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2), (1, 0, 2)])
         has_letters = self.chance.happens(0.4)
         rows = [[self.words.say(title) for title in ("rate_column", "base_column", "tax_column", "gross_column")]]
         for line in self.sale.tax_lines:
-            rate = (f"{self._letter(line.rate)} " if has_letters else "") + draft.percent(line.rate)
+            rate = draft.percent(line.rate)
+            if has_letters:
+                rate = f"{self._letter(line.rate)} {rate}"
             rows.append([rate, *map(draft.figure, (line.base, line.amount, line.base + line.amount))])
         table = [[row[column] for column in order] for row in rows]
         return pairs.grid(table, self.font, self.width, RIGHT, is_ruled=False)

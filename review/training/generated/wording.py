@@ -68,6 +68,10 @@ class Wording:
             self.known[name] = self.say(name)
         return self._value_of(name, {})
 
+    def happens(self, share: str) -> bool:
+        """With the probability that the list of this name gives, which differs by country."""
+        return self.chance.happens(float(self.keep(share)))
+
     def some(self, name: str, least: int, most: int, /, **values: str) -> list[str]:
         return [self.expand(option, **values) for option in self.chance.some(self.options(name), least, most)]
 

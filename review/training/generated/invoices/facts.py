@@ -1,10 +1,11 @@
 """An invoice's title, number and dates, among the other numbers and dates that invoices print."""
 
 from datetime import timedelta
+from itertools import chain
 
 from review.training.generated.invoices.plan import Plan
 from review.training.generated.printing import pairs
-from review.training.generated.printing.blocks import CENTRE, LEFT, RIGHT, Block, framed, paragraph, stack
+from review.training.generated.printing.blocks import CENTRE, LEFT, RIGHT, Block, Font, framed, paragraph, stack
 from review.training.generated.wording import Pair
 
 NUMBER_PLACES = {"facts": 68, "title": 21, "title_with_date": 5, "under_title": 6}
@@ -19,7 +20,7 @@ class Facts:
         self.plan = plan
         self.draft = draft = plan.draft
         self.number_place = draft.chance.weighted(NUMBER_PLACES)
-        if draft.chance.happens(float(draft.words.keep("share_of_fiscal_boxes"))):
+        if draft.words.happens("share_of_fiscal_boxes"):
             self.number_place = "box"
         self.has_dateline = self.number_place != "title_with_date" and draft.chance.happens(0.07)
         joiner = draft.words.say("series_joiner")
@@ -32,13 +33,23 @@ class Facts:
             title = title.upper()
         font = draft.font.bold.scaled(chance.uniform(1.2, 2.4))
         if self.number_place == "box":
-            lines = [draft.vendor_tax_line(), title.upper(), words.say("number_alone", number=self.number)]
-            box_width = min(width, 200)
-            box = framed(paragraph("\n".join(lines), draft.font.bold.scaled(1.25), box_width, CENTRE), box_width)
-            return box.moved((width - box_width) * align)
+            return self._fiscal_box(title, width, align)
         if self.number_place in {"title", "title_with_date"}:
             text = words.say(f"numbered_{self.number_place}", title=title, number=self.number)
             return paragraph(text, draft.font.bold.scaled(chance.uniform(1.1, 1.5)), width, align)
+        return self._plain_title(title, font, width, align)
+
+    def _fiscal_box(self, title: str, width: float, align: float) -> Block:
+        """A frame around the vendor's tax ID, the title and the number, as in Chile and Peru."""
+        draft = self.draft
+        lines = [draft.vendor_tax_line(), title.upper(), draft.words.say("number_alone", number=self.number)]
+        box_width = min(width, 200)
+        box = framed(paragraph("\n".join(lines), draft.font.bold.scaled(1.25), box_width, CENTRE), box_width)
+        return box.moved((width - box_width) * align)
+
+    def _plain_title(self, title: str, font: Font, width: float, align: float) -> Block:
+        """A title in a line of its own. It may be letter-spaced, and some invoices have none."""
+        draft, words, chance = self.draft, self.draft.words, self.draft.chance
         if " " not in title and chance.happens(0.06):
             title = " ".join(title.upper())
         blocks = [paragraph(title, font, width, align)]
@@ -74,25 +85,37 @@ class Facts:
             return pairs.stacked(rows, fonts, width, align)
         if width > 300 and len(rows) > 3:
             half = (len(rows) + 1) // 2
-            left, right = (
-                pairs.tabbed(part, fonts, width / 2 - 12, (LEFT, LEFT)) for part in (rows[:half], rows[half:])
-            )
+            left = pairs.tabbed(rows[:half], fonts, width / 2 - 12, (LEFT, LEFT))
+            right = pairs.tabbed(rows[half:], fonts, width / 2 - 12, (LEFT, LEFT))
             return Block(max(left.height, right.height), left.marks + right.moved(width / 2).marks)
         aligns = {"tabbed": (LEFT, LEFT), "apart": (LEFT, RIGHT), "flush_right": (RIGHT, RIGHT)}[form]
         return pairs.tabbed(rows, fonts, min(width, 260), aligns)
 
     def _pairs(self) -> list[Pair]:
         """The number and the date mostly come first. The series always stays beside its number."""
-        draft, words, chance = self.draft, self.draft.words, self.draft.chance
-        if self.number_place == "facts" and not self.has_dateline and chance.happens(SHARE_WITH_DATED_NUMBERS):
+        chance = self.draft.chance
+        has_number = self.number_place == "facts"
+        if has_number and not self.has_dateline and chance.happens(SHARE_WITH_DATED_NUMBERS):
             return self._dated_numbers()
-        own = [self._number_pairs()] if self.number_place == "facts" else []
-        if not self.has_dateline and (self.number_place != "title_with_date" or chance.happens(0.2)):
-            day = draft.day(draft.issued) + (" " + words.say("time") if chance.happens(0.1) else "")
-            own.insert(chance.choice([0, 1, 1, 1]), [(words.say("date_label"), day)])
-        others = [[pair] for pair in chance.shuffled(self._other_pairs())]
-        groups = chance.shuffled(own + others) if chance.happens(0.35) else own + others
-        return [pair for group in groups for pair in group]
+        groups = [self._number_pairs()] if has_number else []
+        if self._prints_date():
+            day = self._day_of_issue()
+            groups.insert(chance.choice([0, 1, 1, 1]), [(self.draft.words.say("date_label"), day)])
+        groups += [[pair] for pair in chance.shuffled(self._other_pairs())]
+        if chance.happens(0.35):
+            groups = chance.shuffled(groups)
+        return list(chain.from_iterable(groups))
+
+    def _prints_date(self) -> bool:
+        """A date in the title is sometimes printed again, and one in a dateline never."""
+        if self.number_place == "title_with_date":
+            return self.draft.chance.happens(0.2)
+        return not self.has_dateline
+
+    def _day_of_issue(self) -> str:
+        draft = self.draft
+        day = draft.day(draft.issued)
+        return f"{day} {draft.words.say('time')}" if draft.chance.happens(0.1) else day
 
     def _dated_numbers(self) -> list[Pair]:
         """As in "Number/Date  4711 / 04.03.2026", for the invoice and for the documents that led to it."""

@@ -9,6 +9,7 @@ from review.training.generated.printing.blocks import (
     LEFT,
     PADDING,
     Block,
+    Font,
     framed,
     overlay,
     paragraph,
@@ -36,6 +37,12 @@ def letterhead(plan: Plan, width: float, align: float) -> Block:
         return stack([logo(plan, width, align), details])
     if chance.happens(0.07):
         return _as_form(draft, vendor, "vendor_heading", width)
+    return _named_letterhead(plan, width, align)
+
+
+def _named_letterhead(plan: Plan, width: float, align: float) -> Block:
+    """The name, perhaps under a heading or a logo, and mostly over the vendor's details."""
+    draft, chance, vendor = plan.draft, plan.draft.chance, plan.draft.vendor
     blocks = []
     if chance.happens(0.14):
         blocks.append(paragraph(draft.label(draft.words.say("vendor_heading")), draft.font.bold, width, align))
@@ -83,23 +90,15 @@ def buyer_block(plan: Plan, width: float, align: float) -> Block:
     """Under a heading, as a form, or as the bare address that shows in an envelope's window."""
     draft, chance, words = plan.draft, plan.draft.chance, plan.draft.words
     has_sender_line = plan.name_place == "sender_line"
-    if not has_sender_line and chance.happens(float(words.keep("share_of_forms"))):
+    if not has_sender_line and words.happens("share_of_forms"):
         draft.fields["customer_tax_id"] = plan.buyer.tax_id
         return _as_form(draft, plan.buyer, "buyer_heading", width)
     if chance.happens(0.75):
         align = LEFT
     inner = width - 2 * PADDING
-    blocks = []
-    if plan.name_place != "picture" and chance.happens(float(words.keep("share_of_sender_lines"))):
+    if plan.name_place != "picture" and words.happens("share_of_sender_lines"):
         has_sender_line = True
-    if has_sender_line:
-        sender = chance.choice(SEPARATORS).join([draft.vendor.name, *draft.vendor.address.split("\n")[:2]])
-        blocks += [paragraph(sender, draft.font._replace(size=6), inner), rule(inner)]
-    elif chance.happens(0.6):
-        heading_font = chance.choice([draft.font, draft.font.bold, draft.font.scaled(0.85)])
-        blocks.append(paragraph(draft.label(words.say("buyer_heading")), heading_font, inner, align))
-    elif chance.happens(0.15):
-        blocks.append(paragraph(words.say("salutation"), draft.font, inner, align))
+    blocks = _sender_line(draft, inner) if has_sender_line else [_buyer_heading(draft, inner, align)]
     name_font = chance.choice([draft.font, draft.font.bold]).scaled(chance.choice([1, 1, 1.15, 1.35]))
     if not plan.buyer.is_person and chance.happens(0.08):
         blocks.append(paragraph(words.say("person"), draft.font, inner, align))
@@ -109,12 +108,28 @@ def buyer_block(plan: Plan, width: float, align: float) -> Block:
     return framed(block, width) if chance.happens(0.3) else block
 
 
+def _sender_line(draft: Draft, width: float) -> list[Block]:
+    """The vendor's name and address in small print, ruled off above the buyer's."""
+    sender = draft.chance.choice(SEPARATORS).join([draft.vendor.name, *draft.vendor.address.split("\n")[:2]])
+    return [paragraph(sender, draft.font._replace(size=6), width), rule(width)]
+
+
+def _buyer_heading(draft: Draft, width: float, align: float) -> Block:
+    """A label such as "Bill to", a salutation, or nothing."""
+    if draft.chance.happens(0.6):
+        font = draft.chance.choice([draft.font, draft.font.bold, draft.font.scaled(0.85)])
+        return paragraph(draft.label(draft.words.say("buyer_heading")), font, width, align)
+    if draft.chance.happens(0.15):
+        return paragraph(draft.words.say("salutation"), draft.font, width, align)
+    return Block()
+
+
 def _buyer_lines(plan: Plan) -> list[str]:
     draft, chance, words = plan.draft, plan.draft.chance, plan.draft.words
     lines = [plan.buyer.address]
     if not plan.buyer.is_person and chance.happens(0.2):
         lines.insert(0, words.say("attention"))
-    if chance.happens(float(words.keep("share_of_buyer_tax_ids"))):
+    if words.happens("share_of_buyer_tax_ids"):
         draft.fields["customer_tax_id"] = plan.buyer.tax_id
         label = chance.weighted({words.keep("tax_id_label"): 6, words.say("buyer_tax_id_label"): 2, "": 1.5})
         lines.insert(chance.choice([0, len(lines), len(lines)]), f"{draft.label(label)} {plan.buyer.tax_id}".strip())
@@ -161,7 +176,8 @@ def payment_slip(plan: Plan, width: float) -> Block:
 def legal_line(plan: Plan) -> str:
     """The vendor's name, register entry and tax ID in one run of small print."""
     draft, chance = plan.draft, plan.draft.chance
-    parts = draft.words.some("register", 0 if draft.vendor.is_person else 1, 0 if draft.vendor.is_person else 1)
+    entries = 0 if draft.vendor.is_person else 1
+    parts = draft.words.some("register", entries, entries)
     if chance.happens(0.6):
         parts.append(draft.vendor.address.replace("\n", ", "))
     if not draft.fields["vendor_tax_id"] or chance.happens(0.4):
@@ -174,28 +190,38 @@ def legal_line(plan: Plan) -> str:
 
 def footer(plan: Plan, width: float, bank_lines: list[str]) -> Block:
     """Small print at the foot of every page, in columns or as running text."""
-    draft, chance, words = plan.draft, plan.draft.chance, plan.draft.words
+    draft, chance = plan.draft, plan.draft.chance
     font = draft.font._replace(size=chance.choice([5.5, 6, 6.5, 7]), leading=1.2)
-    may_name = plan.name_place in {"head", "footer"}
-    if may_name and chance.happens(float(words.keep("share_of_footer_columns"))):
-        columns = [
-            [draft.vendor.name, draft.vendor.address],
-            words.some("contact", 2, 3),
-            [draft.vendor_tax_line(), *words.some("register", 1, 1)],
-            bank_lines,
-        ]
-        texts = ["\n".join(column) for column in columns if column]
-        step = width / len(texts)
-        placed = (paragraph(text, font, step - 8).moved(index * step) for index, text in enumerate(texts))
-        return stack([rule(width), overlay(placed)])
-    lines = [" ".join(bank_lines)]
+    if plan.may_name_vendor_in_footer and draft.words.happens("share_of_footer_columns"):
+        return _footer_columns(draft, font, width, bank_lines)
+    lines = [" ".join(bank_lines), *_small_print(plan)]
+    return paragraph("\n".join(filter(None, lines)), font, width, chance.choice([LEFT, CENTRE, CENTRE]))
+
+
+def _footer_columns(draft: Draft, font: Font, width: float, bank_lines: list[str]) -> Block:
+    columns = [
+        [draft.vendor.name, draft.vendor.address],
+        draft.words.some("contact", 2, 3),
+        [draft.vendor_tax_line(), *draft.words.some("register", 1, 1)],
+        bank_lines,
+    ]
+    texts = ["\n".join(column) for column in columns if column]
+    step = width / len(texts)
+    placed = (paragraph(text, font, step - 8).moved(index * step) for index, text in enumerate(texts))
+    return stack([rule(width), overlay(placed)])
+
+
+def _small_print(plan: Plan) -> list[str]:
+    draft, chance, words = plan.draft, plan.draft.chance, plan.draft.words
+    lines = []
     if plan.name_place == "small_print":
         lines.append(f"{words.say('provider_lead')} {draft.vendor.name}, {draft.vendor_tax_line()}")
     if chance.happens(0.35):
-        lines.append(words.say("small_print" if may_name else "nameless_small_print"))
-    needs_line = plan.name_place == "footer" or (not draft.fields["vendor_tax_id"] and chance.happens(0.8))
-    if plan.name_place != "margin" and (needs_line or chance.happens(0.35)):
+        lines.append(words.say("small_print" if plan.may_name_vendor_in_footer else "nameless_small_print"))
+    lacks_tax_id = not draft.fields["vendor_tax_id"]
+    needs_legal_line = plan.name_place == "footer" or (lacks_tax_id and chance.happens(0.8))
+    if plan.name_place != "margin" and (needs_legal_line or chance.happens(0.35)):
         lines.append(legal_line(plan))
     if chance.happens(0.12):
         lines.append(words.say("software_credit"))
-    return paragraph("\n".join(filter(None, lines)), font, width, chance.choice([LEFT, CENTRE, CENTRE]))
+    return lines

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
+from typing import NamedTuple
 
 from review.extraction.page.knowledge import Company
 from review.training.generated.drafts import Generated
@@ -33,12 +34,22 @@ SHARE_PRINTED_BY_BROWSER = 0.05
 SHARE_WITH_A_SLIP = 0.05
 
 
+class Paper(NamedTuple):
+    width: float
+    height: float
+    margin: float
+
+    @property
+    def text_width(self) -> float:
+        return self.width - 2 * self.margin
+
+
 def invoice(words: Wording, buyers_words: Wording) -> Generated:
     plan = draw_plan(words, buyers_words)
     draft, chance = plan.draft, words.chance
-    page_width, page_height = (float(side) for side in words.say("paper").split("x"))
-    margin = chance.uniform(28, 52)
-    width = page_width - 2 * margin
+    paper_width, paper_height = map(float, words.say("paper").split("x"))
+    paper = Paper(paper_width, paper_height, margin=chance.uniform(28, 52))
+    width = paper.text_width
 
     facts, payment = Facts(plan), Payment(plan)
     head = _head(plan, facts, width)
@@ -51,24 +62,38 @@ def invoice(words: Wording, buyers_words: Wording) -> Generated:
     if plan.is_plain_text:
         page = stack([head, table.header, stack(row for row, _ in table.rows()), closing, footer], gap=14)
         return Generated(text_of([page]), "invoice", draft.fields, buyer=buyer, suffix=".txt")
-    fixtures = [footer.moved(margin, page_height - 26 - footer.height)]
-    if plan.name_place == "margin":
-        line = Text(names.legal_line(plan), draft.font._replace(size=5), is_turned=True)
-        fixtures.append(Block(0, (Mark(margin - 12, page_height - 40, line),)))
-    if chance.happens(SHARE_PRINTED_BY_BROWSER):
-        fixtures.append(_browser_header(plan, width).moved(margin, 12))
 
-    later_head = head if head.height < 260 and chance.happens(0.5) else _short_head(plan, facts, width)
-    bodies = _paginate(plan, (head, later_head), table, closing, page_height - margin - footer.height - 44)
-    has_page_numbers = len(bodies) > 1 or chance.happens(0.3)
+    fixtures = _fixtures(plan, footer, paper)
+    repeats_head = head.height < 260 and chance.happens(0.5)
+    later_head = head if repeats_head else _short_head(plan, facts, width)
+    bodies = _paginate(plan, (head, later_head), table, closing, paper.height - paper.margin - footer.height - 44)
+    pdf = pdf_of(_pages(plan, bodies, fixtures, paper), paper.width, paper.height)
+    return Generated(pdf, "invoice", draft.fields, tuple(draft.vendor_aliases), buyer)
+
+
+def _fixtures(plan: Plan, footer: Block, paper: Paper) -> list[Block]:
+    """What stands at the same place on every page."""
+    fixtures = [footer.moved(paper.margin, paper.height - 26 - footer.height)]
+    if plan.name_place == "margin":
+        line = Text(names.legal_line(plan), plan.draft.font._replace(size=5), is_turned=True)
+        fixtures.append(Block(0, (Mark(paper.margin - 12, paper.height - 40, line),)))
+    if plan.draft.chance.happens(SHARE_PRINTED_BY_BROWSER):
+        fixtures.append(_browser_header(plan, paper.text_width).moved(paper.margin, 12))
+    return fixtures
+
+
+def _pages(plan: Plan, bodies: list[Block], fixtures: list[Block], paper: Paper) -> list[Block]:
+    draft = plan.draft
+    has_page_numbers = len(bodies) > 1 or draft.chance.happens(0.3)
     pages = []
     for number, body in enumerate(bodies, start=1):
-        count = words.say("page_count", page=str(number), pages=str(len(bodies))) if has_page_numbers else ""
-        foot = paragraph(count, draft.font.scaled(0.8), width, RIGHT).moved(margin, page_height - 24)
-        pages.append(overlay([body.moved(margin, margin), *fixtures, foot]))
-    return Generated(
-        pdf_of(pages, page_width, page_height), "invoice", draft.fields, tuple(draft.vendor_aliases), buyer
-    )
+        blocks = [body.moved(paper.margin, paper.margin), *fixtures]
+        if has_page_numbers:
+            count = draft.words.say("page_count", page=str(number), pages=str(len(bodies)))
+            foot = paragraph(count, draft.font.scaled(0.8), paper.text_width, RIGHT)
+            blocks.append(foot.moved(paper.margin, paper.height - 24))
+        pages.append(overlay(blocks))
+    return pages
 
 
 def _head(plan: Plan, facts: Facts, width: float) -> Block:
@@ -83,29 +108,47 @@ def _head(plan: Plan, facts: Facts, width: float) -> Block:
         "facts": facts.block,
         "-": lambda width, align: Block(),
     }
-    arrangements = "boxed_arrangement" if facts.number_place == "box" else "arrangement"
     bands = []
-    for band in plan.draft.words.say("plain_arrangement" if plan.is_plain_text else arrangements).split(" / "):
+    for band in _arrangement(plan, facts).split(" / "):
         columns = band.split()
         step = (width + GUTTER) / len(columns)
         placed = []
         for index, column in enumerate(columns):
-            align = LEFT
-            if len(columns) == 1 and not plan.is_plain_text:
-                align = chance.weighted({LEFT: 5, CENTRE: 0 if column == "facts" else 3, RIGHT: 1})
-            elif 0 < index == len(columns) - 1 and chance.happens(0.55):
-                align = RIGHT
+            align = _alignment(plan, columns, index)
             block = stack((parts[name](step - GUTTER, align) for name in column.split("+")), gap=8)
             placed.append(block.moved(index * step, chance.choice([0, 0, 0, 3, 14])))
         bands.append(overlay(placed))
-    if plan.is_credit_note and chance.happens(0.4):
-        bands.append(paragraph(_correction(plan), plan.draft.font, width))
-    elif chance.happens(0.12):
-        label, value = plan.draft.words.pairs("other_fact", 1, 1)[0]
-        bands.append(paragraph(f"{label}: {value}", plan.draft.font, width))
-    elif chance.happens(0.2):
-        bands.append(paragraph(plan.draft.words.say("introduction"), plan.draft.font, width))
+    bands.append(paragraph(_line_under_head(plan), plan.draft.font, width))
     return stack(bands, gap=chance.uniform(8, 28))
+
+
+def _arrangement(plan: Plan, facts: Facts) -> str:
+    words = plan.draft.words
+    if plan.is_plain_text:
+        return words.say("plain_arrangement")
+    return words.say("boxed_arrangement" if facts.number_place == "box" else "arrangement")
+
+
+def _alignment(plan: Plan, columns: list[str], index: int) -> float:
+    """A band's only column may be set in any way, and the last of several to the right."""
+    chance = plan.draft.chance
+    if len(columns) > 1:
+        is_last = index == len(columns) - 1
+        return RIGHT if is_last and chance.happens(0.55) else LEFT
+    if plan.is_plain_text:
+        return LEFT
+    return chance.weighted({LEFT: 5, CENTRE: 0 if columns[0] == "facts" else 3, RIGHT: 1})
+
+
+def _line_under_head(plan: Plan) -> str:
+    """Mostly empty."""
+    words, chance = plan.draft.words, plan.draft.chance
+    if plan.is_credit_note and chance.happens(0.4):
+        return _correction(plan)
+    if chance.happens(0.12):
+        label, value = words.pairs("other_fact", 1, 1)[0]
+        return f"{label}: {value}"
+    return words.say("introduction") if chance.happens(0.2) else ""
 
 
 def _browser_header(plan: Plan, width: float) -> Block:

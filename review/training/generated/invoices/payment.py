@@ -19,31 +19,39 @@ class Payment:
         self.has_ibans = self.words.has("iban_country")
         if self.way == "debit" and not self.has_ibans:
             self.way = "transfer"
-        self.has_bank_in_footer = self.chance.happens(float(self.words.keep("share_of_footer_columns")))
+        self.has_bank_in_footer = self.words.happens("share_of_footer_columns")
 
     def footer_lines(self) -> list[str]:
         return self._bank_lines() if self.has_bank_in_footer else []
 
     def block(self, width: float) -> Block:
         draft, words, plan = self.draft, self.words, self.plan
-        lines = []
-        if self.way != "unsaid":
-            lines.append(f"{draft.label(words.say('payment_label'))} {words.say(self.way)}")
-        if self.way == "transfer" and not self.has_bank_in_footer:
-            lines += self._bank_lines()
-        if self.way == "debit":
-            lines.append(words.say("debited_account", iban=self._buyers_account()))
+        lines = self._way_lines()
         if plan.due_place in {"payment", "sentence", "schedule"}:
             draft.fields["due_date"] = plan.due.isoformat()
         due, amount = draft.day(plan.due), draft.money(plan.sale.payable)
-        if plan.due_place == "payment":
-            lines.insert(1, f"{draft.label(words.say('due_label'))} {due}")
-        if plan.due_place == "sentence":
-            lines.insert(0, words.say("due_sentence", date=due, amount=amount))
-        if plan.due_place == "nowhere" and self.way == "transfer" and self.chance.happens(0.4):
-            lines.append(words.say("terms"))
-        schedule = self._schedule(due, amount, width) if plan.due_place == "schedule" else Block()
+        schedule = Block()
+        match plan.due_place:
+            case "payment":
+                lines.insert(1, f"{draft.label(words.say('due_label'))} {due}")
+            case "sentence":
+                lines.insert(0, words.say("due_sentence", date=due, amount=amount))
+            case "schedule":
+                schedule = self._schedule(due, amount, width)
+            case "nowhere" if self.way == "transfer" and self.chance.happens(0.4):
+                lines.append(words.say("terms"))
         return stack([paragraph("\n".join(lines), draft.font, width), schedule], gap=5)
+
+    def _way_lines(self) -> list[str]:
+        """The way of paying, with the account that it needs."""
+        if self.way == "unsaid":
+            return []
+        lines = [f"{self.draft.label(self.words.say('payment_label'))} {self.words.say(self.way)}"]
+        if self.way == "transfer" and not self.has_bank_in_footer:
+            lines += self._bank_lines()
+        elif self.way == "debit":
+            lines.append(self.words.say("debited_account", iban=self._buyers_account()))
+        return lines
 
     def _schedule(self, due: str, amount: str, width: float) -> Block:
         draft, words = self.draft, self.words
@@ -70,9 +78,9 @@ class Payment:
         account = parties.account(self.words)
         if self.chance.happens(0.55):
             mask = self.chance.choice("*X")
-            account = self.chance.choice(
-                [account[:-4] + mask * 4, account[:8] + mask * (len(account) - 12) + account[-4:]]
-            )
+            end_masked = account[:-4] + mask * 4
+            middle_masked = account[:8] + mask * (len(account) - 12) + account[-4:]
+            account = self.chance.choice([end_masked, middle_masked])
             return " ".join(account[start : start + 4] for start in range(0, len(account), 4))
         return self._spaced(account)
 

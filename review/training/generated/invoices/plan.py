@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from review.training.generated import parties
+from review.training.generated.chance import Chance
 from review.training.generated.drafts import Draft
 from review.training.generated.parties import Party
 from review.training.generated.printing.blocks import Font
@@ -50,15 +51,18 @@ class Plan:
     name_place: str
     is_plain_text: bool
 
+    @property
+    def may_name_vendor_in_footer(self) -> bool:
+        return self.name_place in {"head", "footer"}
+
 
 def draw_plan(words: Wording, buyers_words: Wording) -> Plan:
     chance = words.chance
     kind = chance.weighted(KINDS)
     if words.has("only_kind"):
         kind = words.say("only_kind")
-    family = chance.weighted({"Helvetica": 8, "Times-Roman": 1.5, "Courier": 0.6})
-    font = Font(family, chance.choice([7.5, 8, 8.5, 9, 9, 10]), chance.uniform(1.15, 1.55))
-    draft = Draft(words, _vendor(words, kind), font.scaled(0.88) if family == "Courier" else font)
+    font = _font(chance)
+    draft = Draft(words, _vendor(words, kind), font)
     is_credit_note = kind != "hotel_goods" and chance.happens(0.09)
     buyer = parties.freelancer(buyers_words) if chance.happens(0.15) else parties.business(buyers_words)
     series, _, serial = words.say("number_shape").rpartition(" = ")
@@ -79,6 +83,12 @@ def draw_plan(words: Wording, buyers_words: Wording) -> Plan:
     return Plan(draft, kind, buyer, sale, is_credit_note, series, serial, due, due_place, name_place, is_plain_text)
 
 
+def _font(chance: Chance) -> Font:
+    family = chance.weighted({"Helvetica": 8, "Times-Roman": 1.5, "Courier": 0.6})
+    font = Font(family, chance.choice([7.5, 8, 8.5, 9, 9, 10]), chance.uniform(1.15, 1.55))
+    return font.scaled(0.88) if family == "Courier" else font
+
+
 def _vendor(words: Wording, kind: str) -> Party:
     if kind == "hotel_goods":
         return parties.shop(words, "hotel_sign")
@@ -88,24 +98,41 @@ def _vendor(words: Wording, kind: str) -> Party:
 
 
 def _sale(draft: Draft, kind: str, is_credit_note: bool) -> Sale:
-    chance, words = draft.chance, draft.words
+    chance = draft.chance
     row_count = chance.weighted(ROW_COUNTS)
     if kind != "goods":
         row_count = min(row_count, chance.randint(1, 7))
     includes_tax = chance.happens(0.85 if kind == "hotel_goods" else 0.12)
     sign = -1 if is_credit_note and chance.happens(0.6) else 1
-    sale = draw_sale(words, kind, row_count, includes_tax=includes_tax, sign=sign)
-    if is_credit_note or includes_tax:
-        return sale
+    sale = draw_sale(draft.words, kind, row_count, includes_tax=includes_tax, sign=sign)
+    if not (is_credit_note or includes_tax):
+        _adjust(sale, draft, kind)
+    return sale
+
+
+def _adjust(sale: Sale, draft: Draft, kind: str) -> None:
+    """Adds what may stand between the rows and the amount due."""
+    chance = draft.chance
     if len(sale.rates) == 1 and chance.happens(0.12):
         sale.discount = sale.rounded(sale.rows_sum * chance.choice([2, 3, 5, 10]) / 100)
-    if len(sale.rates) == 1 and kind == "goods" and chance.happens(0.18):
-        sale.charge = sale.rounded(chance.choice([4.95, 6, 8.5, 12, 25]) * float(words.keep("units_per_euro")))
-    sale.has_surcharge = kind == "goods" and words.has("surcharge") and chance.happens(0.08)
-    if kind == "services" and words.has("withholding") and chance.happens(0.7 if draft.vendor.is_person else 0.08):
-        sale.withholding_rate = Decimal(words.say("withholding_rate"))
-    if kind == "services" and words.has("untaxed") and chance.happens(0.1):
-        sale.untaxed = sale.rounded(chance.uniform(9, 240))
+    if kind == "goods":
+        _adjust_goods(sale, draft.words)
+    elif kind == "services":
+        _adjust_services(sale, draft.words, draft.vendor)
     if chance.happens(0.07):
         sale.prepaid = sale.rounded(round(float(sale.base) * chance.uniform(0.2, 0.6)))
-    return sale
+
+
+def _adjust_goods(sale: Sale, words: Wording) -> None:
+    chance = words.chance
+    if len(sale.rates) == 1 and chance.happens(0.18):
+        sale.charge = sale.rounded(chance.choice([4.95, 6, 8.5, 12, 25]) * float(words.keep("units_per_euro")))
+    sale.has_surcharge = words.has("surcharge") and chance.happens(0.08)
+
+
+def _adjust_services(sale: Sale, words: Wording, vendor: Party) -> None:
+    chance = words.chance
+    if words.has("withholding") and chance.happens(0.7 if vendor.is_person else 0.08):
+        sale.withholding_rate = Decimal(words.say("withholding_rate"))
+    if words.has("untaxed") and chance.happens(0.1):
+        sale.untaxed = sale.rounded(chance.uniform(9, 240))

@@ -24,25 +24,36 @@ class Table:
         ]
         self.widths = self._widths()
         self.aligns = [LEFT if column in TEXT_COLUMNS else RIGHT for column in self.columns]
-        self.draft.fields["line_items"] = [self._label(row) for row in plan.sale.rows]
+        self.draft.fields["line_items"] = [self._right_values(row) for row in plan.sale.rows]
         header = cells(self.titles, self.font.bold, self.widths, self.aligns)
         self.header = framed(header, width, is_shaded=True) if chance.happens(0.6) else stack([header, rule(width)])
 
     def _columns(self) -> list[str]:
-        chance, sale = self.draft.chance, self.plan.sale
+        item_columns = self._item_columns()  # The order of the draws decides which documents a seed gives.
+        return self._leading_columns() + item_columns + self._amount_columns()
+
+    def _item_columns(self) -> list[str]:
+        """The description, for goods always with a quantity and a price."""
+        chance = self.draft.chance
         columns = ["description"]
         if self.plan.kind == "goods" or chance.happens(0.65):
             columns.insert(chance.choice([0, 1, 1, 1]), "quantity")
             if chance.happens(0.2):
                 columns.insert(columns.index("quantity") + 1, "unit")
             columns.append("price")
+        return columns
+
+    def _leading_columns(self) -> list[str]:
+        chance = self.draft.chance
         if self.plan.kind == "hotel_goods" or chance.happens(0.05):
-            columns.insert(0, "day")
-        elif chance.happens(0.55 if self.plan.kind == "goods" else 0.15):
-            columns.insert(0, chance.choice(["code", "code", "position"]))
-        if any(row.discount for row in sale.rows):
-            columns.append("discount")
-        columns.append("amount")
+            return ["day"]
+        if chance.happens(0.55 if self.plan.kind == "goods" else 0.15):
+            return [chance.choice(["code", "code", "position"])]
+        return []
+
+    def _amount_columns(self) -> list[str]:
+        chance, sale = self.draft.chance, self.plan.sale
+        columns = ["discount", "amount"] if any(row.discount for row in sale.rows) else ["amount"]
         if chance.happens(0.7 if len(sale.rates) > 1 else 0.2):
             columns.insert(len(columns) - chance.choice([0, 1, 1]), "rate")
         elif chance.happens(0.08) and not sale.includes_tax:
@@ -88,11 +99,11 @@ class Table:
         widths[description] += self.width - sum(widths)
         return widths
 
-    def _label(self, row: Row) -> dict[str, str]:
-        label = {"description": row.description, "amount": str(row.amount)}
+    def _right_values(self, row: Row) -> dict[str, str]:
+        values = {"description": row.description, "amount": str(row.amount)}
         if "quantity" in self.columns:
-            label |= {"quantity": str(row.quantity), "unit_price": str(row.price)}
-        return label
+            values |= {"quantity": str(row.quantity), "unit_price": str(row.price)}
+        return values
 
     def rows(self) -> list[tuple[Block, Decimal]]:
         """Each row with its amount. Some stand under the number and the date of their delivery note."""

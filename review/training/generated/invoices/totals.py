@@ -1,6 +1,8 @@
 """An invoice's totals: as a list, as a band of columns, or as a list with a table of taxes."""
 
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 
 from review.training.generated.invoices.plan import Plan
 from review.training.generated.printing import pairs
@@ -17,13 +19,13 @@ class Totals:
         self.plan, self.sale = plan, plan.sale
         self.amount_text = self.draft.money if self.chance.happens(0.6) else self.draft.figure
         self.deduction_sign = self.chance.choice([1, -1, -1])
-        self.draft.fields |= self.sale.tax_labels() | {"vat_rate": self.sale.rate_label()}
+        self.draft.fields |= self.sale.tax_fields() | {"vat_rate": self.sale.rate_field()}
         if self.sale.has_surcharge:
             del self.draft.fields["vat_rate"]
 
     def block(self, width: float, neighbour: Block) -> Block:
         """`neighbour` is another block, which stands to the left of the totals or under them."""
-        if self.chance.happens(float(self.words.keep("share_of_bands"))):
+        if self.words.happens("share_of_bands"):
             return stack([self._band(width), neighbour], gap=12)
         has_table = self.chance.happens(0.6 if len(self.sale.tax_lines) > 1 else 0.12)
         listed = self._list(self._rows(has_table)).moved(width - LIST_WIDTH)
@@ -45,37 +47,44 @@ class Totals:
         return framed(block, LIST_WIDTH) if self.chance.happens(0.35) else block
 
     def _rows(self, has_table: bool) -> list[Pair]:
+        """The list of totals. With `has_table`, the single taxes stand in a table of their own."""
         sale = self.sale
         if sale.includes_tax and self.chance.happens(0.5):
-            return self._closing_rows() + ([] if has_table else self._included_rows())
-        if not sale.tax and not has_table and not self._is_adjusted and self.chance.happens(0.5):
+            rows = self._closing_rows()
+            return rows if has_table else rows + self._included_rows()
+        needs_only_a_total = not (sale.tax or has_table or self._is_adjusted)
+        if needs_only_a_total and self.chance.happens(0.5):
             for name in ("subtotal", "tax_amount", "tax_lines", "vat_rate"):
                 del self.draft.fields[name]
             return self._closing_rows()
-        rows = self._adjustments()
-        base = self._pair("base_label", sale.base)
+        return self._adjustments() + self._base_rows() + self._tax_rows(has_table) + self._closing_rows()
+
+    def _base_rows(self) -> list[Pair]:
+        """The tax base, beside the categories that some forms print even when they are empty."""
+        base = self._pair("base_label", self.sale.base)
         empty = [(label, self.amount_text(Decimal(0))) for label in self.words.some("empty_category", 2, 4)]
-        rows += [base, *empty] if self.chance.happens(0.5) else [*empty, base]
+        return [base, *empty] if self.chance.happens(0.5) else [*empty, base]
+
+    def _tax_rows(self, has_table: bool) -> list[Pair]:
+        sale = self.sale
         if has_table:
-            rows.append(self._pair("tax_total_label", sale.tax))
-        elif len(sale.tax_lines) == 1 and self.chance.happens(0.15):
+            return [self._pair("tax_total_label", sale.tax)]
+        if len(sale.tax_lines) == 1 and self.chance.happens(0.15):
             del self.draft.fields["vat_rate"]
-            rows.append(self._pair("tax_total_label", sale.tax))
-        else:
-            rows += [self._tax_pair(line) for line in sale.tax_lines]
-        return rows + self._closing_rows()
+            return [self._pair("tax_total_label", sale.tax)]
+        return [self._tax_pair(line) for line in sale.tax_lines]
 
     @property
     def _is_adjusted(self) -> bool:
         sale = self.sale
-        return bool(sale.discount or sale.charge or sale.withholding or sale.untaxed)
+        return any((sale.discount, sale.charge, sale.withholding, sale.untaxed))
 
     def _pair(self, labels: str, amount: Decimal, field: str = "", *, is_deducted: bool = False, **values: str) -> Pair:
+        """A label from the list `labels`, and the amount as it is printed. It becomes the value of `field`, if any."""
         if field:
             self.draft.fields[field] = str(amount)
-        return self.words.say(labels, **values), self.amount_text(
-            amount * self.deduction_sign if is_deducted else amount
-        )
+        printed = amount * self.deduction_sign if is_deducted else amount
+        return self.words.say(labels, **values), self.amount_text(printed)
 
     def _tax_pair(self, line: TaxLine) -> Pair:
         labels = "tax_on_base_label" if len(self.sale.rates) > 1 else "tax_label"
@@ -115,18 +124,33 @@ class Totals:
                 deductions.append(withheld)
         if sale.prepaid:
             deductions.append(self._pair("prepaid_label", sale.prepaid, "prepaid_amount", is_deducted=True))
-        is_last = not deductions and not self.plan.is_credit_note and self.chance.happens(0.2)
-        self.draft.fields["stated_total"] = str(total)
-        self.draft.fields["currency"] = self.words.keep("currency")
-        rows.append((self.words.say("due_total_label" if is_last else "total_label"), self.draft.money(total)))
-        if deductions or (not is_last and not self.plan.is_credit_note and self.chance.happens(0.08)):
-            rows += [*deductions, self._pair("due_total_label", sale.payable, "amount_due")]
-        elif not is_last and not self.plan.is_credit_note and self.chance.happens(0.1):
+        return rows + self._total_rows(total, deductions)
+
+    def _total_rows(self, total: Decimal, deductions: list[Pair]) -> list[Pair]:
+        """The total, and what may follow it: deductions, the amount due, or a payment."""
+        if deductions:
+            return [self._total("total_label", total), *deductions, self._amount_due()]
+        if self.plan.is_credit_note:
+            return [self._total("total_label", total)]
+        if self.chance.happens(0.2):
+            return [self._total("due_total_label", total)]
+        rows = [self._total("total_label", total)]
+        if self.chance.happens(0.08):
+            rows.append(self._amount_due())
+        elif self.chance.happens(0.1):
             rows += self._settlement(total)
         return rows
 
+    def _total(self, labels: str, total: Decimal) -> Pair:
+        self.draft.fields["stated_total"] = str(total)
+        self.draft.fields["currency"] = self.words.keep("currency")
+        return self.words.say(labels), self.draft.money(total)
+
+    def _amount_due(self) -> Pair:
+        return self._pair("due_total_label", self.sale.payable, "amount_due")
+
     def _settlement(self, total: Decimal) -> list[Pair]:
-        """A payment of the whole total. Whether that is a prepayment is open to opinion, so it has no label."""
+        """A payment of the whole total. Whether that is a prepayment is open to opinion, so it is not scored."""
         for name in ("prepaid_amount", "amount_due", "payable_total"):
             del self.draft.fields[name]
         return [self._pair("paid_label", total, is_deducted=True), self._pair("balance_label", Decimal(0))]
@@ -143,22 +167,27 @@ class Totals:
 
     def _band(self, width: float) -> Block:
         """All labels in one row, as Spanish accounting programs print them. Each rate has a row of values."""
-        draft, sale = self.draft, self.sale
-        rates = [line for line in sale.tax_lines if not line.is_surcharge]
-        columns = [[label, value] for label, value in self._adjustments()]
-        columns.append([self.words.say("base_column"), *(draft.figure(line.base) for line in rates)])
-        columns.append([self.words.say("rate_column"), *(self._bare_rate(line) for line in rates)])
-        columns.append([self.words.say("tax_column"), *(draft.figure(line.amount) for line in rates)])
-        if surcharges := [line for line in sale.tax_lines if line.is_surcharge]:
-            columns.append([self.words.say("surcharge_rate_column"), *(self._bare_rate(line) for line in surcharges)])
-            columns.append([self.words.say("surcharge_column"), *(draft.figure(line.amount) for line in surcharges)])
+        taxes = [line for line in self.sale.tax_lines if not line.is_surcharge]
+        surcharges = [line for line in self.sale.tax_lines if line.is_surcharge]
+        columns: list[Sequence[str]] = list(self._adjustments())
+        columns.append(self._column("base_column", (self.draft.figure(line.base) for line in taxes)))
+        columns += self._rate_and_amount_columns("rate_column", "tax_column", taxes)
+        if surcharges:
+            columns += self._rate_and_amount_columns("surcharge_rate_column", "surcharge_column", surcharges)
         elif len(columns) < 5:
             columns += [[title] for title in self.words.some("empty_column", 0, 2)]
-        columns += [[label, value] for label, value in self._closing_rows()]
-        rows = [[draft.heading(column[0]) for column in columns]]
-        for index in range(1, len(rates) + 1):
-            rows.append([column[index] if index < len(column) else "" for column in columns])
-        return pairs.grid(rows, draft.font, width, self.chance.choice([CENTRE, RIGHT]), is_ruled=True)
+        columns += self._closing_rows()
+        titles, *values = zip_longest(*columns, fillvalue="")
+        rows = [list(map(self.draft.heading, titles)), *values]
+        return pairs.grid(rows, self.draft.font, width, self.chance.choice([CENTRE, RIGHT]), is_ruled=True)
+
+    def _rate_and_amount_columns(self, rate_titles: str, amount_titles: str, lines: list[TaxLine]) -> list[list[str]]:
+        rates = self._column(rate_titles, map(self._bare_rate, lines))
+        amounts = self._column(amount_titles, (self.draft.figure(line.amount) for line in lines))
+        return [rates, amounts]
+
+    def _column(self, titles: str, cells: Iterable[str]) -> list[str]:
+        return [self.words.say(titles), *cells]
 
     def _bare_rate(self, line: TaxLine) -> str:
         return self.draft.figure(line.rate, 2) if self.draft.has_long_rates else self.draft.percent(line.rate)
