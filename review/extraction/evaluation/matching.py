@@ -70,11 +70,13 @@ def _has_same_taxes(table: Field, expected: Sequence[Row], rows: Sequence[Row]) 
     rows = [row for row in rows if _charges_tax(row)]
     if len(expected) != len(rows):
         return False
-    return all(_has_row(table, right, rows) for right in expected)
-
-
-def _has_row(table: Field, expected: Row, rows: Sequence[Row]) -> bool:
-    return any(_is_same_row(table, expected, row) for row in rows)
+    matched: set[int] = set()
+    for right in expected:
+        same = {index for index, row in enumerate(rows) if _is_same_row(table, right, row)}
+        if not same:
+            return False
+        matched |= same
+    return len(matched) == len(rows)
 
 
 def _charges_tax(row: Row) -> bool:

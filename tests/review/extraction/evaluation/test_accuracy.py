@@ -71,6 +71,11 @@ def test_scoring(field, expected, value, right):
     assert matching.is_right(field, expected, value) is right
 
 
+def test_one_tax_line_does_not_stand_for_two_equal_ones():
+    assert matching.is_right(INVOICE["tax_lines"], [VAT, VAT], [VAT, VAT])
+    assert not matching.is_right(INVOICE["tax_lines"], [VAT, VAT], [VAT, REDUCED])
+
+
 def test_wrong_values_among_the_approved_are_counted_and_nothing_is_stored(evaluate, gold_file):
     path = gold_file(
         (case("factura-correcta"), {"stated_total": "1.00", "vat_rate": 0.21}),
