@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,6 +12,9 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Entry, Place, Result, RuleOutcome
+
+Cells = dict[str, Any]
+InRow = TypeVar("InRow", Place, Error)
 
 
 class RowEdit(BaseModel):
@@ -100,13 +103,7 @@ def _known_places(value: Any, entry: Entry) -> tuple[Place, ...]:
 
 def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
     """The engine's rows with the entered cells laid over them. Places and errors follow their rows."""
-    places_of: dict[int | None, list[Place]] = defaultdict(list)
-    for place in entry.places:
-        places_of[place.row].append(place)
-    errors_of: dict[int | None, list[Error]] = defaultdict(list)
-    for error in entry.errors:
-        errors_of[error.row].append(error)
-
+    places_of, errors_of = _by_row(entry.places), _by_row(entry.errors)
     rows, places, errors = [], [], []
     is_all_entered = True
     for index, row in enumerate(edit.rows):
@@ -126,6 +123,13 @@ def _edited_table(table: Field, entry: Entry, edit: Edit) -> Entry:
     if not is_all_entered:
         errors += errors_of[None]
     return Entry(status="found", value=rows, places=tuple(places), errors=tuple(errors), typed=True)
+
+
+def _by_row(items: Iterable[InRow]) -> defaultdict[int | None, list[InRow]]:
+    by_row = defaultdict(list)
+    for item in items:
+        by_row[item.row].append(item)
+    return by_row
 
 
 def _settles(row: RowEdit, error: Error) -> bool:
@@ -259,19 +263,29 @@ def _deleted_rows(before: Entry, edit: Edit) -> list[int]:
         if index not in kept and (cells := _filled(row)):
             deleted[index] = cells
 
+    _strike_retyped(deleted, added)
+    _strike_replaced(deleted, added)
+    return list(deleted)
+
+
+def _strike_retyped(deleted: dict[int, Cells], added: list[Cells]) -> None:
+    """Removes each deleted row that was typed in again, and the added row that repeats it."""
     for index, cells in list(deleted.items()):
         for added_cells in added:
             if cells.items() <= added_cells.items():
                 added.remove(added_cells)
                 del deleted[index]
                 break
+
+
+def _strike_replaced(deleted: dict[int, Cells], added: list[Cells]) -> None:
+    """For each added row, removes the first deleted one whose columns it fills."""
     for added_cells in added:
         for index, cells in deleted.items():
             if cells.keys() <= added_cells.keys():
                 del deleted[index]
                 break
-    return list(deleted)
 
 
-def _filled(cells: Mapping[str, Any]) -> dict[str, Any]:
+def _filled(cells: Mapping[str, Any]) -> Cells:
     return {name: cell for name, cell in cells.items() if cell is not None}

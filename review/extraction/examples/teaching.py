@@ -39,11 +39,18 @@ def taught(doc_type: DocType, name: str, examples: Sequence[Example], withdrawn:
     foreign_cues = [cue for cue in field.cues if not _leads_anywhere(cue, field, examples)]
     labels = tuple(label for label in field.labels if label not in withdrawn)
     field, added = _labelled(doc_type, field.model_copy(update={"labels": labels, "cues": ()}), examples)
-    by_labels = _with_field(doc_type, field)
-    unsettled = [index for index, example in enumerate(examples) if _is_unsettled(by_labels, field, example)]
-    own_cues = inducing.cues_for(field.in_role().model_copy(update={"name": name}), examples, unsettled)
+    own_cues = _cues(doc_type, field, examples)
     field = field.model_copy(update={"cues": (*own_cues, *foreign_cues)[:MAX_CUES]})
     return Taught(_with_field(doc_type, field), added)
+
+
+def _cues(doc_type: DocType, field: Field, examples: Sequence[Example]) -> list[Cue]:
+    """The cues for the examples that the field's labels do not settle."""
+    by_labels = _with_field(doc_type, field)
+    unsettled = [index for index, example in enumerate(examples) if _is_unsettled(by_labels, field, example)]
+    # It needs the shape that its role brings, but marks go by its own name.
+    shaped = field.in_role().model_copy(update={"name": field.name})
+    return inducing.cues_for(shaped, examples, unsettled)
 
 
 def _leads_anywhere(cue: Cue, field: Field, examples: Sequence[Example]) -> bool:

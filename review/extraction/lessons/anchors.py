@@ -160,7 +160,7 @@ def _lines_by_label(anchor: Anchor, source: Source) -> list[SourceLine]:
     for line in lines:
         if label in bare(line.line.text):
             indexes.update(line.index + step for step in steps)
-    return [lines[index] for index in sorted(indexes) if index < len(lines)]
+    return [line for line in lines if line.index in indexes]
 
 
 def _has_caption(value: Span, anchor: Anchor, source: Source) -> bool:

@@ -37,7 +37,12 @@ def headings_of(table: Field, rows: Sequence[Mapping[str, Any]], source: Source)
     if not header:
         return {}
 
-    possible = _possible_headings(printed_rows, header, source)
+    headings = _own_headings(_possible_headings(printed_rows, header, source))
+    return {column: source[heading] for column, heading in headings.items() if is_caption(source[heading])}
+
+
+def _own_headings(possible: Mapping[str, set[Span]]) -> dict[str, Span]:
+    """For the columns that have one heading left, once those that other columns need are taken away."""
     settled: Counter[Span] = Counter()
     for headings in possible.values():
         if len(headings) == 1:
@@ -48,8 +53,8 @@ def headings_of(table: Field, rows: Sequence[Mapping[str, Any]], source: Source)
         if len(left) != 1:
             continue
         (heading,) = left
-        if settled[heading] <= 1 and is_caption(source[heading]):
-            found[column] = source[heading]
+        if settled[heading] <= 1:
+            found[column] = heading
     return found
 
 

@@ -57,7 +57,10 @@ def lists(text: Text) -> Iterator[Candidate]:
     preambles = _preambles(text)
     complete = [preamble for preamble in preambles if len(preamble.names) > 1]
     for names, flaws in complete:
-        yield _candidate(names, all_signing, flaws | flags(preamble=True, **{FLAWLESS: not flaws}))
+        features = {**flaws, "preamble": 1.0}
+        if not flaws:
+            features[FLAWLESS] = 1.0
+        yield _candidate(names, all_signing, features)
     if complete:
         return
     if not preambles and len(signing) > 1:
