@@ -52,12 +52,8 @@ class Detection(NamedTuple):
 
 class _Marks(NamedTuple):
     titles: frozenset[Phrase]
-    # For each field, its labels and their weights.
-    labels: tuple[dict[Phrase, float], ...]
-
-    @property
-    def phrases(self) -> set[Phrase]:
-        return {*self.titles, *(label for labels in self.labels for label in labels)}
+    # For each label, the fields that have it, each by its place in the type and with the label's weight there.
+    labels: dict[Phrase, list[tuple[int, float]]]
 
 
 class _Printed(NamedTuple):
@@ -69,6 +65,14 @@ class _Printed(NamedTuple):
     at_head: set[Phrase]
 
 
+class _Phrases(NamedTuple):
+    """Those of all the types to choose from."""
+
+    # How many of the types have each.
+    sharing: Counter[Phrase]
+    beginnings: set[Phrase]
+
+
 def detect(source: Source, doc_types: Sequence[DocType]) -> Detection:
     """There must be at least one type. Of equals the first wins, and is not sure."""
     found = scores(source, doc_types)
@@ -77,19 +81,30 @@ def detect(source: Source, doc_types: Sequence[DocType]) -> Detection:
 
 
 def scores(source: Source, doc_types: Sequence[DocType]) -> list[float]:
-    marks = [_marks(doc_type) for doc_type in doc_types]
-    sharing = Counter(phrase for mark in marks for phrase in mark.phrases)
-    printed = _printed(source, set(sharing))
-    against = _against_amounts(source)
-    found = [
-        _score(mark, printed, sharing) - against * _needs_amounts(doc_type)
-        for doc_type, mark in zip(doc_types, marks, strict=True)
-    ]
+    """Each type scores for its titles and labels that are printed. A phrase that two types have gives each half."""
+    phrases = _phrases_of(tuple(doc_types))
+    printed = _printed(source, phrases)
+    against_amounts = _against_amounts(source)
+    found = []
+    for doc_type in doc_types:
+        score = _score(_marks(doc_type), printed, phrases.sharing)
+        found.append(score - against_amounts if _needs_amounts(doc_type) else score)
+
     receipts = [index for index, doc_type in enumerate(doc_types) if roles.RECEIPT_NUMBER in doc_type.by_name]
     may_be_a_receipt = any(found[index] > max(found) - CLEAR_LEAD for index in receipts)
     if may_be_a_receipt and any(_is_made_out_as(doc_type, source, printed) for doc_type in doc_types):
-        return [0.0 if index in receipts else score for index, score in enumerate(found)]
+        for index in receipts:
+            found[index] = 0.0
     return found
+
+
+@lru_cache(maxsize=16)
+def _phrases_of(doc_types: tuple[DocType, ...]) -> _Phrases:
+    sharing: Counter[Phrase] = Counter()
+    for marks in map(_marks, doc_types):
+        sharing.update(marks.titles | marks.labels.keys())
+    beginnings = {phrase[:length] for phrase in sharing for length in range(1, len(phrase) + 1)}
+    return _Phrases(sharing, beginnings)
 
 
 def _is_made_out_as(doc_type: DocType, source: Source, printed: _Printed) -> bool:
@@ -109,28 +124,32 @@ def _is_made_out_as(doc_type: DocType, source: Source, printed: _Printed) -> boo
 
 def _score(marks: _Marks, printed: _Printed, sharing: Counter[Phrase]) -> float:
     """A field counts once, however many of its labels are printed, and so does the heading."""
-
-    def worth(phrase: Phrase) -> float:
-        return printed.weights.get(phrase, 0) / sharing[phrase]
-
     heading = max((HEADING / sharing[title] for title in marks.titles & printed.headings), default=0)
-    fields = (max(weight * worth(label) for label, weight in labels.items()) for labels in marks.labels if labels)
-    return heading + TITLE * sum(map(worth, marks.titles)) + sum(fields)
+    titles = 0.0
+    by_field: dict[int, float] = {}
+    for phrase, weight in printed.weights.items():
+        worth = weight / max(sharing[phrase], 1)
+        if phrase in marks.titles:
+            titles += TITLE * worth
+        for field, label_weight in marks.labels.get(phrase, ()):
+            by_field[field] = max(by_field.get(field, 0), label_weight * worth)
+    return heading + titles + sum(by_field.values())
 
 
 @lru_cache(maxsize=64)
 def _marks(doc_type: DocType) -> _Marks:
     # Invoices and receipts alike print the details for booking, so those tell no type from another.
     booking = roles.added_fields(doc_type.name) if roles.TOTAL in doc_type.by_name else ()
-    telling = [field for field in doc_type.asked_fields if field.name not in booking]
-    fields = (part for field in telling for part in (field.columns or (field,)))
-    return _Marks(
-        frozenset(filter(None, map(tokens, (doc_type.name, *doc_type.titles)))),
-        tuple(
-            {label: _worth(field) if strong else WEAK_LABEL for label, strong in field.ranked_labels().items()}
-            for field in fields
-        ),
-    )
+    telling: list[Field] = []
+    for field in doc_type.asked_fields:
+        if field.name not in booking:
+            telling += field.columns or [field]
+    labels: dict[Phrase, list[tuple[int, float]]] = {}
+    for place, field in enumerate(telling):
+        for label, is_strong in field.ranked_labels().items():
+            labels.setdefault(label, []).append((place, _worth(field) if is_strong else WEAK_LABEL))
+    titles = frozenset(filter(None, map(tokens, (doc_type.name, *doc_type.titles))))
+    return _Marks(titles, labels)
 
 
 def _worth(field: Field) -> float:
@@ -147,53 +166,74 @@ def _against_amounts(source: Source) -> float:
     if not any(number.has_cents or number.currency for number in within(source.numbers, start)):
         return LACKS_AMOUNTS
     sizes = [source[cell].count(" ") + 1 for line in within(source.lines, start) for cell in line.cells]
-    return ALL_SENTENCES * (sum(n for n in sizes if n >= WORDS_IN_A_SENTENCE) > SHARE_OF_SENTENCES * sum(sizes))
+    in_sentences = sum(size for size in sizes if size >= WORDS_IN_A_SENTENCE)
+    return ALL_SENTENCES if in_sentences > SHARE_OF_SENTENCES * sum(sizes) else 0.0
 
 
-def _printed(source: Source, known: set[Phrase]) -> _Printed:
+def _printed(source: Source, phrases: _Phrases) -> _Printed:
     printed = _Printed({}, set(), set())
-    beginnings = {phrase[:length] for phrase in known for length in range(1, len(phrase) + 1)}
     for line in source.lines:
         if line.start > CHARACTERS_READ:
             break
         for cell in line.cells:
-            words = tokens(source.text[cell.start : min(cell.end, CHARACTERS_READ)])
-            is_title = len(words) == 1 or (len(words) > 1 and words[1] in NUMBER_SIGNS)
-            if is_title and words[:1] not in beginnings:  # A "Mietvertrag" is a "Vertrag".
-                tails = (words[0][start:] for start in range(3, len(words[0]) - SHORTEST_COMPOUND_TAIL + 1))
-                words = next(((tail,) for tail in tails if (tail,) in known), words)
-            for phrase in _phrases_in(words, known, beginnings):
-                weight = IN_A_SENTENCE if len(words) >= WORDS_IN_A_SENTENCE else 1.0
-                printed.weights[phrase] = max(weight, printed.weights.get(phrase, 0))
-                is_short = len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING
-                if line.index < HEADING_LINES and is_short:
-                    printed.at_head.add(phrase)
-                    printed.headings.update([] if ":" in source[cell] else [phrase])
-    if _is_a_strip(source) and TIME_OF_DAY.search(source.text):
-        return _Printed(printed.weights | {RECEIPT: FROM_A_TILL}, printed.headings | {RECEIPT}, printed.at_head)
-    if _is_a_strip(source) and len(source.lines) >= LONG_STRIP_LINES:
+            text = source.text[cell.start : min(cell.end, CHARACTERS_READ)]
+            _note_phrases(text, phrases, printed, is_at_head=line.index < HEADING_LINES)
+    if not _is_a_strip(source):
+        return printed
+    if TIME_OF_DAY.search(source.text):
+        printed.weights[RECEIPT] = FROM_A_TILL
+        printed.headings.add(RECEIPT)
+    elif len(source.lines) >= LONG_STRIP_LINES:
         printed.weights[RECEIPT] = 1.0
     return printed
 
 
+def _note_phrases(cell: str, phrases: _Phrases, printed: _Printed, *, is_at_head: bool) -> None:
+    words = _without_compound(tokens(cell), phrases)
+    weight = IN_A_SENTENCE if len(words) >= WORDS_IN_A_SENTENCE else 1.0
+    for phrase in _phrases_in(words, phrases):
+        printed.weights[phrase] = max(weight, printed.weights.get(phrase, 0))
+        if is_at_head and len(words) <= len(phrase) + WORDS_BESIDE_A_HEADING:
+            printed.at_head.add(phrase)
+            if ":" not in cell:
+                printed.headings.add(phrase)
+
+
+def _without_compound(words: Phrase, phrases: _Phrases) -> Phrase:
+    """As a title, a "Mietvertrag" is a "Vertrag"."""
+    is_title = len(words) == 1 or (len(words) > 1 and words[1] in NUMBER_SIGNS)
+    if not is_title or (words[0],) in phrases.beginnings:
+        return words
+    for start in range(3, len(words[0]) - SHORTEST_COMPOUND_TAIL + 1):
+        tail = (words[0][start:],)
+        if tail in phrases.sharing:
+            return tail
+    return words
+
+
 def _is_a_strip(source: Source) -> bool:
-    if len(source.readings[0].pages) != 1:
+    """Whether it is one page whose lines, but for the longest tenth, are as narrow as a till's roll."""
+    pages = source.readings[0].pages
+    if len(pages) != 1 or not pages[0].lines:
         return False
-    lines = source.readings[0].pages[0].lines
+    lines = pages[0].lines
     words = [word for line in lines for word in line.words]
-    column = sum(word.box.x1 - word.box.x0 for word in words) / max(1, sum(len(word.text) for word in words))
-    left, rights = min((line.box.x0 for line in lines), default=0), sorted(line.box.x1 for line in lines)
-    return bool(lines) and rights[len(rights) * 9 // 10] - left <= ROLL_COLUMNS * column
+    letter_width = sum(word.box.width for word in words) / max(1, sum(len(word.text) for word in words))
+    left = min(line.box.x0 for line in lines)
+    rights = sorted(line.box.x1 for line in lines)
+    return rights[len(rights) * 9 // 10] - left <= ROLL_COLUMNS * letter_width
 
 
-def _phrases_in(words: Phrase, known: set[Phrase], beginnings: set[Phrase]) -> Iterator[Phrase]:
+def _phrases_in(words: Phrase, phrases: _Phrases) -> Iterator[Phrase]:
     """The longest phrase wins, so that a "simplified invoice" is no "invoice"."""
     first = 0
     while first < len(words):
-        longest, end = None, first + 1
-        while end <= len(words) and words[first:end] in beginnings:
-            longest = words[first:end] if words[first:end] in known else longest
+        longest: Phrase = ()
+        end = first + 1
+        while end <= len(words) and words[first:end] in phrases.beginnings:
+            if words[first:end] in phrases.sharing:
+                longest = words[first:end]
             end += 1
         if longest:
             yield longest
-        first += len(longest) if longest else 1
+        first += max(len(longest), 1)

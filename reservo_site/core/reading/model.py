@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -117,12 +118,16 @@ class Line:
     def box_of(self, start: int, end: int) -> Box:
         """The box of `text[start:end]`."""
         boxes = []
-        for word, offset in zip(self.words, self.offsets, strict=True):
+        touched = range(max(bisect_right(self.offsets, start) - 1, 0), bisect_left(self.offsets, end))
+        for index in touched:
+            word, offset = self.words[index], self.offsets[index]
             first, last = max(start - offset, 0), min(end - offset, len(word.text))
             if first < last:
                 x0, top, x1, bottom = word.box
                 step = (x1 - x0) / len(word.text)
                 boxes.append(Box(x0 + first * step, top, x0 + last * step, bottom))
+        if len(boxes) == 1:
+            return boxes[0]
         return Box.around(boxes) if boxes else self.box
 
 

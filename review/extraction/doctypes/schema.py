@@ -314,10 +314,14 @@ class DocType(_Data):
         """The fields that an engine reads."""
         return [field for field in self.answered_fields if not field.worked_out]
 
+    @cached_property
+    def _kinds(self) -> Kinds:
+        return _kinds_of(self.by_name)
+
     def expression(self, check: str) -> Expression:
         """A rule's check, parsed against this type's fields. Raises ExpressionError, saying what is wrong with it."""
         if not (self.roles_by_name and is_built_in(check)):
-            return Expression.of(check, _kinds_of(self.by_name))
+            return Expression.of(check, self._kinds)
         # A built-in check knows the fields by their roles, but its operands must have the fields' own names.
         by_role = {field.acts_as: field for field in self.fields}
         expression = Expression.of(check, _kinds_of(by_role))

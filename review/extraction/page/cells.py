@@ -6,12 +6,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
-from operator import itemgetter
 from statistics import median
 
 from reservo_site.core.reading import Box
 from review.extraction.page.analysis import remembered
-from review.extraction.page.source import Source, SourceLine, Span, shared_width
+from review.extraction.page.source import END, Source, SourceLine, Span, shared_width
 from review.extraction.text.topics import Topics, topics_of
 
 # How many lines up or down a neighbour is looked for.
@@ -37,7 +36,7 @@ class Cell:
     def box(self) -> Box:
         return self.source.boxes(self.span)[0]
 
-    @property
+    @cached_property
     def height(self) -> float:
         return max(self.box.bottom - self.box.top, 1.0)
 
@@ -67,12 +66,12 @@ class Cell:
     def below(self) -> Cell | None:
         return self._nearest(self.source.lines[self.line.index + 1 : self.line.index + 1 + LINES_SEARCHED])
 
-    @property
+    @cached_property
     def previous(self) -> Cell | None:
         """The cell over this one, if it is near enough to be of the same block."""
         return self.above if self.above and self._is_near(self.above) else None
 
-    @property
+    @cached_property
     def next(self) -> Cell | None:
         return self.below if self.below and self._is_near(self.below) else None
 
@@ -143,8 +142,8 @@ def is_narrow(line: SourceLine) -> bool:
 
 def cell_at(source: Source, offset: int) -> Cell:
     line = source.line_at(offset)
-    cells = cells_of(source, line)
-    return cells[min(bisect_right(line.cells, offset, key=itemgetter(1)), len(cells) - 1)]
+    index = bisect_right(line.cells, offset, hi=len(line.cells) - 1, key=END)
+    return cells_of(source, line)[index]
 
 
 def cells_of(source: Source, line: SourceLine) -> list[Cell]:

@@ -22,6 +22,9 @@ from review.extraction.text.printed.places import places_in
 
 LINES_UNDER_A_PERCENT_SIGN = 6
 MAX_WRAPPED_LINES = 8
+EVERY_CHARACTER = re.compile(r".")
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+LETTER_DIGIT_OR_DECIMAL_MARK = re.compile(r"[^\W_]|(?<=\d)[.,](?=\d)")
 
 
 class Printed(NamedTuple):
@@ -194,21 +197,21 @@ def _places(field: Field, value: str, pieces: Sequence[Span], source: Source) ->
 
 def significant(field: Field, text: str) -> str:
     """Two texts that are equal in this form are the same value."""
-    squeezed = squeeze(text)
-    return "".join(squeezed[index] for index in _significant_indexes(field, squeezed))
+    return "".join(_significant_characters(field).findall(squeeze(text)))
 
 
-def _significant_indexes(field: Field, squeezed: str) -> list[int]:
-    counts = r"." if field.shape is Shape.IDENTIFIER else r"[^\W_]|(?<=\d)[.,](?=\d)"
+def _significant_characters(field: Field) -> re.Pattern[str]:
+    if field.shape is Shape.IDENTIFIER:
+        return EVERY_CHARACTER
     if field.shape in {Shape.TAX_ID, Shape.IBAN, Shape.ADDRESS}:
-        counts = r"[^\W_]"
-    return [match.start() for match in re.finditer(counts, squeezed)]
+        return LETTER_OR_DIGIT
+    return LETTER_DIGIT_OR_DECIMAL_MARK
 
 
 def _texts(field: Field, value: str, pieces: Sequence[Span], source: Source) -> Iterator[Printed]:
     offsets = [at for piece in pieces for at in source.squeezed_offsets(piece)]
     squeezed = "".join(squeeze(source[piece]) for piece in pieces)
-    kept = _significant_indexes(field, squeezed)
+    kept = [match.start() for match in _significant_characters(field).finditer(squeezed)]
     printed, wanted = "".join(squeezed[index] for index in kept), significant(field, value)
     at = printed.find(wanted) if wanted else -1
     while at >= 0:

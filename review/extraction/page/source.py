@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, Protocol, TypeVar
 
 from reservo_site.core.reading import Box, Line, Page, Reading
@@ -24,6 +25,7 @@ from review.extraction.text.printed.numbers import PrintedNumber, numbers_in
 CELL = re.compile(r"\S+(?: \S+)*")
 # How far below a cell the next one in its column may stand, in heights of its text.
 COLUMN_REACH = 2.2
+START, END = attrgetter("start"), attrgetter("end")
 
 
 class Span(NamedTuple):
@@ -46,8 +48,8 @@ S = TypeVar("S", bound=Spanned)
 
 def within(items: Sequence[S], span: Spanned) -> Sequence[S]:
     """Those of the ordered items that overlap the span."""
-    first = bisect_right(items, span.start, key=lambda item: item.end)
-    return items[first : bisect_left(items, span.end, key=lambda item: item.start)]
+    first = bisect_right(items, span.start, key=END)
+    return items[first : bisect_left(items, span.end, first, key=START)]
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Source(Analysed):
                 start += len(line.text) + 1
         self.text = "\n".join(line.line.text for line in self.lines)
         self.folded = fold(self.text)
-        self._starts = [line.start for line in self.lines]
+        self._later_starts = [line.start for line in self.lines[1:]]
         self._boxes: dict[tuple[int, int], Box] = {}
 
     def pages(self) -> Iterator[tuple[int, Page]]:
@@ -89,18 +91,20 @@ class Source(Analysed):
         return self.text[span.start : span.end]
 
     def line_at(self, offset: int) -> SourceLine:
-        return self.lines[max(0, bisect_right(self._starts, offset) - 1)]
+        return self.lines[bisect_right(self._later_starts, offset)]
 
     def cell_at(self, offset: int) -> Span:
         cells = self.line_at(offset).cells
-        return next((cell for cell in cells if offset < cell.end), cells[-1])
+        return cells[bisect_right(cells, offset, hi=len(cells) - 1, key=END)]
 
     def boxes(self, span: Spanned) -> list[Box]:
         """One for each line that the span touches on its first page."""
+        key = span.start, span.end
+        if key in self._boxes:
+            return [self._boxes[key]]
         first = self.line_at(span.start)
         if span.end <= first.end:
-            if (key := (span.start, span.end)) not in self._boxes:
-                self._boxes[key] = first.line.box_of(span.start - first.start, span.end - first.start)
+            self._boxes[key] = first.line.box_of(span.start - first.start, span.end - first.start)
             return [self._boxes[key]]
         lines = self.lines[first.index : self.line_at(span.end - 1).index + 1]
         on_page = (line for line in lines if line.page is lines[0].page)
@@ -208,4 +212,7 @@ class Source(Analysed):
 
 
 def shared_width(one: Box, other: Box) -> float:
-    return min(one.x1, other.x1) - max(one.x0, other.x0)
+    """Negative for boxes that stand apart. It is called so often that `min` and `max` would show in a profile."""
+    right = one.x1 if one.x1 < other.x1 else other.x1
+    left = one.x0 if one.x0 > other.x0 else other.x0
+    return right - left

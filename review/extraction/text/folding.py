@@ -6,6 +6,7 @@ import unicodedata
 LOOKALIKES = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | {"°": "o"}
 # Three or more initials are one word, so that "I.V.A." is "IVA". Of two, only the French "H.T." is.
 TOKEN = re.compile(r"(?:[a-z](?:\.[a-z]){2,}|h\.t)(?![^\W\d_])|[^\W\d_]+|\d+|#")
+NO_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 
 
 def _spelled_out(char: str) -> str:
@@ -33,6 +34,8 @@ _FOLDED, _SQUEEZED = _Folded(), _Squeezed()
 
 def fold(text: str) -> str:
     """As long as the text, so that offsets hold in both."""
+    if text.isascii():
+        return text.lower().replace("`", "'")
     return text.translate(_FOLDED)
 
 
@@ -43,7 +46,7 @@ def squeeze(text: str) -> str:
 
 def bare(text: str) -> str:
     """Letters and digits only."""
-    return re.sub(r"[\W_]", "", squeeze(text))
+    return NO_LETTER_OR_DIGIT.sub("", squeeze(text))
 
 
 def tokens(text: str) -> tuple[str, ...]:

@@ -10,6 +10,8 @@ from typing import Any
 from review.extraction.text.folding import fold
 
 MIN_COMMON_WORDS = 2
+# A word that is printed more often than this says no more about the language.
+MOST_COUNTED = 3
 
 
 @cache
@@ -46,8 +48,15 @@ def pattern(topic: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d])(?:{any_of(words(topic))})(?![^\W\d])")
 
 
+@cache
+def _common_words() -> dict[str, frozenset[str]]:
+    return {code: frozenset(map(fold, lists["common"])) for code, lists in languages().items()}
+
+
 def language_of(folded: str) -> str | None:
     seen = Counter(re.findall(r"[^\W\d_]+", folded[:20_000]))
-    scores = Counter({code: sum(min(seen[fold(w)], 3) for w in lists["common"]) for code, lists in languages().items()})
+    scores: Counter[str] = Counter()
+    for code, common in _common_words().items():
+        scores[code] = sum(min(seen[word], MOST_COUNTED) for word in common & seen.keys())
     (best, most), (_, second) = scores.most_common(2)
     return best if most >= MIN_COMMON_WORDS and most > second else None

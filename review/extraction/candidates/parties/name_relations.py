@@ -65,6 +65,7 @@ def own_words_of(source: Source, name: str) -> frozenset[str]:
 def _mark_addressees(features: list[Features]) -> None:
     """A name without a heading is the customer's all the same if it stands over "Attention: …"."""
     for own in features:
+        own |= flags(follows_buyers_heading=own.keys() >= {"first_of_other", "caption:any"})
         is_free = not own.keys() & {"side:vendor", "side:other", "is_heading", "word:attention", "names_a_place"}
         is_in_the_head = not own.keys() & {"after_total", "later_page", "in_last_lines", "mid_cell"}
         has_a_sign = "under_1:attention" in own and "block:address" in own

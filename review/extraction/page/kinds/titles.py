@@ -15,6 +15,7 @@ CORRECTIVE = "corrective"
 LONGEST_CELL = 100
 # With more words after the title, the cell is a sentence.
 MOST_WORDS_AFTER = 4
+BEGINNING = 4
 Words = tuple[str, ...]
 
 
@@ -39,6 +40,12 @@ def listed(topic: str) -> frozenset[str]:
 @cache
 def _kinds_by_phrase() -> dict[str, str]:
     return {phrase: kind for kind in (*KINDS, CORRECTIVE) for phrase in listed(kind)}
+
+
+@cache
+def _beginnings() -> frozenset[str]:
+    """The first letters of every title, by which most words are quickly seen to start none."""
+    return frozenset(phrase[:length] for phrase in _kinds_by_phrase() for length in range(1, BEGINNING + 1))
 
 
 def title_in(cell: str) -> Title | None:
@@ -100,6 +107,8 @@ def _prevails(kind: str, other: str) -> bool:
 
 
 def _longest_phrase(words: Words) -> tuple[str, Words] | None:
+    if not words or words[0][:BEGINNING] not in _beginnings():
+        return None
     for end in range(len(words), 0, -1):
         if (phrase := "".join(words[:end])) in _kinds_by_phrase():
             return phrase, words[end:]
