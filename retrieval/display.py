@@ -23,6 +23,9 @@ from retrieval.search.text.analysis import WORD, Analyzer
 from retrieval.search.text.markup import plain
 
 EXCERPT_WORDS = 45
+WORDS_AFTER_MATCH = 5
+# Splitting at it gives what lies between words at the even places, and the words at the odd ones.
+AROUND_WORDS = re.compile(f"({WORD.pattern})")
 # They stand around the answering sentence while its Markdown is rendered. As punctuation, they leave emphasis intact.
 ANSWER_STARTS, ANSWER_ENDS = "\u2e22", "\u2e23"
 ANSWER_MARKS = re.compile(f"([{ANSWER_STARTS}{ANSWER_ENDS}])")
@@ -43,12 +46,15 @@ RETRIED = {
 
 
 def highlighted(text: str, terms: Collection[str], analyzer: Analyzer) -> SafeString:
-    pieces = re.split(f"({WORD.pattern})", text)
-    marked = (
-        format_html("<mark>{}</mark>", piece) if number % 2 and analyzer.term(piece) in terms else escape(piece)
-        for number, piece in enumerate(pieces)
-    )
-    return mark_safe("".join(marked))
+    """The text as HTML, with the words marked whose term is one of these."""
+    pieces = []
+    for number, piece in enumerate(AROUND_WORDS.split(text)):
+        is_word = number % 2 == 1
+        if is_word and analyzer.term(piece) in terms:
+            pieces.append(format_html("<mark>{}</mark>", piece))
+        else:
+            pieces.append(escape(piece))
+    return mark_safe("".join(pieces))
 
 
 def _text(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: dict[str, Any]) -> str:
@@ -81,13 +87,19 @@ def rendered(
 ) -> SafeString:
     """`answer` is the start and end of a sentence to highlight."""
     markdown = ANSWER_MARKS.sub(" ", markdown)
-    if answer and "```" not in markdown[slice(*answer)]:
-        start, end = answer
-        sentence = LINE_OPENING.sub("", markdown[start:end], count=1)
-        start = end - len(sentence)
-        sentence = sentence.rstrip("| ")
-        markdown = markdown[:start] + ANSWER_STARTS + sentence + ANSWER_ENDS + markdown[start + len(sentence) :]
+    if answer:
+        markdown = _with_answer_marks(markdown, *answer)
     return SafeString(_markdown.render(markdown, {"terms": terms, "analyzer": analyzer}))
+
+
+def _with_answer_marks(markdown: str, start: int, end: int) -> str:
+    """The marks go inside a list's bullet and a table's bars. A sentence with a code fence gets none."""
+    if "```" in markdown[start:end]:
+        return markdown
+    sentence = LINE_OPENING.sub("", markdown[start:end], count=1)
+    start = end - len(sentence)
+    sentence = sentence.rstrip("| ")
+    return markdown[:start] + ANSWER_STARTS + sentence + ANSWER_ENDS + markdown[start + len(sentence) :]
 
 
 def excerpt(markdown: str, terms: Collection[str], analyzer: Analyzer) -> SafeString:
@@ -97,7 +109,7 @@ def excerpt(markdown: str, terms: Collection[str], analyzer: Analyzer) -> SafeSt
     last_start = max(0, len(words) - EXCERPT_WORDS)
     start = max(range(last_start + 1), key=lambda at: len(set().union(*matches[at : at + EXCERPT_WORDS])))
     if start:
-        start = min(start + 5, last_start)  # Otherwise a match would be the very last word.
+        start = min(start + WORDS_AFTER_MATCH, last_start)  # Otherwise a match would be the very last word.
     before = "… " if start > 0 else ""
     after = " …" if start < last_start else ""
     return highlighted(before + " ".join(words[start : start + EXCERPT_WORDS]) + after, terms, analyzer)
@@ -206,30 +218,47 @@ class ShownLoop:
 
 
 def shown_loops(index: Index, search: Search) -> list[ShownLoop]:
-    return [
-        ShownLoop(loop, [_shown_attempt(index, loop, n) for n in range(len(loop.attempts))]) for loop in search.loops
-    ]
+    loops = []
+    for loop in search.loops:
+        attempts = [_shown_attempt(index, loop, number) for number in range(len(loop.attempts))]
+        loops.append(ShownLoop(loop, attempts))
+    return loops
 
 
 def _shown_attempt(index: Index, search: Search, number: int) -> ShownAttempt:
     analyzer, attempt = index.analyzer, search.attempts[number]
-    now = {term: word for word, term in analyzer.words(attempt.query)}
-    before = {term: word for word, term in analyzer.words(search.attempts[max(number - 1, 0)].query)}
-    pieces = filter(None, re.split(f"({WORD.pattern})", attempt.query))
-    is_returned = attempt is search.returned and bool(attempt.results)
-    hits: list[ShownHit] = []
-    for hit in attempt.results:
-        answers = is_returned and search.outcome == Outcome.PASSED and not hits
-        hits.append(_shown_hit(index, hit, attempt, answering_sentence(hit, search.query) if answers else None))
+    previous = search.attempts[max(number - 1, 0)]
+    words = _words_by_term(attempt.query, analyzer)
+    previous_words = _words_by_term(previous.query, analyzer)
     return ShownAttempt(
         attempt,
-        words=[(piece, any(term not in before for term in analyzer.terms(piece))) for piece in pieces],
-        dropped=[word for term, word in before.items() if term not in now],
-        unknown=[word for term, word in now.items() if term not in index.postings.idf],
-        hits=hits,
+        words=_pieces_of(attempt.query, previous_words, analyzer),
+        dropped=[word for term, word in previous_words.items() if term not in words],
+        unknown=[word for term, word in words.items() if term not in index.postings.idf],
+        hits=[_shown_hit(index, hit, attempt, _answer_in(hit, search)) for hit in attempt.results],
         step=search.stop_reason if attempt is search.attempts[-1] else RETRIED[attempt.verdict],
-        is_returned=is_returned,
+        is_returned=attempt is search.returned and bool(attempt.results),
     )
+
+
+def _words_by_term(query: str, analyzer: Analyzer) -> dict[str, str]:
+    return {term: word for word, term in analyzer.words(query)}
+
+
+def _pieces_of(query: str, previous_terms: Collection[str], analyzer: Analyzer) -> list[tuple[str, bool]]:
+    """The query's words and what lies between them, each with whether the previous query lacked it."""
+    pieces = []
+    for piece in filter(None, AROUND_WORDS.split(query)):
+        is_added = any(term not in previous_terms for term in analyzer.terms(piece))
+        pieces.append((piece, is_added))
+    return pieces
+
+
+def _answer_in(hit: Hit, search: Search) -> tuple[int, int] | None:
+    """The sentence to highlight. Only the hit that made the search pass has one."""
+    if search.outcome == Outcome.PASSED and hit is search.returned.results[0]:
+        return answering_sentence(hit, search.query)
+    return None
 
 
 def _shown_hit(index: Index, hit: Hit, attempt: Attempt, answer: tuple[int, int] | None) -> ShownHit:

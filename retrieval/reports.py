@@ -51,7 +51,11 @@ def pass_rates(collection: Collection, by: periods.Period) -> PassRates:
         first[period] += day["first"]
         last[period] += day["last"]
     shown = periods.between(min(asked), today, by) if asked else []
-    return PassRates(shown, [Rate(first[p], asked[p]) for p in shown], [Rate(last[p], asked[p]) for p in shown])
+    return PassRates(
+        periods=shown,
+        first=[Rate(first[period], asked[period]) for period in shown],
+        after_retries=[Rate(last[period], asked[period]) for period in shown],
+    )
 
 
 def right_chunk(index: Index, saved: SavedQuestion) -> Chunk | None:
@@ -77,10 +81,13 @@ class Ranks:
     @property
     def tone(self) -> str:
         """The colour of the label's badge."""
-        return {None: "danger", 1: "ok"}.get(self.final, "warn")
+        if self.final is None:
+            return "danger"
+        return "ok" if self.final == 1 else "warn"
 
     @property
     def credit(self) -> float:
+        """The reciprocal rank."""
         return 1 / self.final if self.final else 0
 
 
@@ -119,21 +126,31 @@ def run_saved(collection: Collection, index: Index, compared: Sequence[Options])
         ranks = [_ranks(index, options, question.text, chunk) for options in compared] if chunk else []
         trials.append(Trial(question, chunk, ranks))
     run = [trial for trial in trials if trial.chunk]
-    return trials, [_score(options, [trial.ranks[n] for trial in run]) for n, options in enumerate(compared)]
+    scores = []
+    for number, options in enumerate(compared):
+        scores.append(_score(options, [trial.ranks[number] for trial in run]))
+    return trials, scores
 
 
 def _ranks(index: Index, options: Options, question: str, chunk: Chunk) -> Ranks:
-    def rank(hits: list[Hit]) -> int | None:
-        return next((number for number, hit in enumerate(hits, start=1) if hit.chunk_id == chunk.chunk_id), None)
-
     search = Loop(index, options).run_in_parts(question)
-    return Ranks(rank(search.attempts[0].results), rank(search.results))
+    return Ranks(_rank_of(chunk, search.attempts[0].results), _rank_of(chunk, search.results))
+
+
+def _rank_of(chunk: Chunk, hits: list[Hit]) -> int | None:
+    for rank, hit in enumerate(hits, start=1):
+        if hit.chunk_id == chunk.chunk_id:
+            return rank
+    return None
 
 
 def _score(options: Options, ranks: list[Ranks]) -> Score:
-    counts = (
-        sum(r.first_attempt == 1 for r in ranks),
-        sum(r.final == 1 for r in ranks),
-        sum(bool(r.final) for r in ranks),
+    first_ranks = [each.first_attempt for each in ranks]
+    final_ranks = [each.final for each in ranks]
+    asked = len(ranks)
+    return Score(
+        options,
+        first_attempt=Rate(first_ranks.count(1), asked),
+        final=Rate(final_ranks.count(1), asked),
+        among_hits=Rate(asked - final_ranks.count(None), asked),
     )
-    return Score(options, *(Rate(count, len(ranks)) for count in counts))

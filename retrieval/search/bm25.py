@@ -14,20 +14,23 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class PositiveBM25(BM25Okapi):  # type: ignore[misc]
-    """The library's IDF is zero or less for a term in half of the chunks, so a small collection finds nothing."""
+    """BM25 with an IDF that stays positive.
+
+    The library's is zero or less for a term in half of the chunks, so a small collection would find nothing.
+    """
 
     def _calc_idf(self, nd: dict[str, int]) -> None:
         self.idf = dict(zip(nd, idf_of(np.fromiter(nd.values(), np.int64), self.corpus_size).tolist(), strict=True))
 
 
 def idf_of(holders: NDArray[Any], chunks: int) -> Scores:
-    """For each term, given how many of the chunks hold it."""
+    """The IDF of each term, given how many of the chunks hold it."""
     idf: Scores = np.log(1 + (chunks - holders + 0.5) / (holders + 0.5))
     return idf
 
 
 def packed(words: Iterable[str]) -> NDArray[np.uint8]:
-    """As one array, which NumPy can save without pickling."""
+    """The words as one array of bytes, which NumPy can save without pickling."""
     return np.frombuffer("".join(f"{word}\n" for word in words).encode(), np.uint8)
 
 
@@ -38,15 +41,16 @@ def unpacked(array: NDArray[np.uint8]) -> list[str]:
 def arrays_of(
     analysed: Mapping[int, list[str]], earlier: Arrays | None = None, moves: Mapping[int, int] | None = None
 ) -> Arrays:
-    """The library's table of terms for each chunk, turned into a run of chunks for each term.
+    """Builds the inverted index: for each term, the chunks that hold it and how often.
 
-    `analysed` has the terms of chunks by their positions. The other chunks' terms come from `earlier`, whose positions
-    `moves` maps to today's. So when one file changes, only its chunks are analysed.
+    `analysed` has the terms of chunks by their positions. The other chunks' terms come from the `earlier` index, and
+    `moves` maps their positions there to those here. So when one file changes, only its chunks are analysed.
     """
     moves = moves or {}
     library = PositiveBM25(list(analysed.values()) or [[]])  # It divides by the number of chunks.
     tables = library.doc_freqs[: len(analysed)]
-    names = list(dict.fromkeys([*(unpacked(earlier["terms"]) if earlier else ()), *library.idf]))
+    earlier_names = unpacked(earlier["terms"]) if earlier else []
+    names = list(dict.fromkeys([*earlier_names, *library.idf]))
     numbers = {term: number for number, term in enumerate(names)}
     positions = np.fromiter(analysed, np.intp)
     lengths = np.zeros(len(analysed) + len(moves), np.int32)
@@ -62,7 +66,8 @@ def arrays_of(
         lengths[list(moves.values())] = earlier["lengths"][list(moves)]
         moved = new_position[earlier["chunks"]]
         stays = moved >= 0
-        terms = np.concatenate([np.repeat(np.arange(len(earlier["sizes"])), earlier["sizes"])[stays], terms])
+        earlier_terms = np.repeat(np.arange(len(earlier["sizes"])), earlier["sizes"])
+        terms = np.concatenate([earlier_terms[stays], terms])
         chunks = np.concatenate([moved[stays], chunks])
         counts = np.concatenate([earlier["counts"][stays], counts])
 
@@ -117,10 +122,12 @@ class Postings:
     def top(self, terms: Sequence[str], k: int, k1: float, b: float) -> list[tuple[int, float]]:
         """Positions and scores of the best matches. Of equals, the earlier chunk comes first."""
         scores = self.scores(terms, k1, b)
+        samples = [chunks for chunks in map(self.chunks_with, terms) if len(chunks) >= k]
+        if not samples:
+            return best_of(scores, np.flatnonzero(scores > 0), k)
         # The k-th best among one rare term's chunks is a floor that spares sorting nearly all the others.
-        sample = min((c for c in map(self.chunks_with, terms) if len(c) >= k), key=len, default=None)
-        found = np.flatnonzero(scores > 0 if sample is None else scores >= np.partition(scores[sample], -k)[-k])
-        return best_of(scores, found, k)
+        floor = _kth_highest(scores[min(samples, key=len)], k)
+        return best_of(scores, np.flatnonzero(scores >= floor), k)
 
     def weight(self, term: str, position: int, k1: float, b: float) -> float:
         """What one term adds to one chunk's score."""
@@ -136,9 +143,13 @@ class Postings:
         return offset if offset < len(chunks) and chunks[offset] == position else None
 
 
+def _kth_highest(scores: Scores, k: int) -> float:
+    return float(np.partition(scores, -k)[-k])
+
+
 def best_of(scores: Scores, found: NDArray[np.intp], k: int) -> list[tuple[int, float]]:
     """The `k` of the found positions that score highest, with their scores. Of equals, the earlier comes first."""
     if len(found) > k:
-        found = found[scores[found] >= np.partition(scores[found], -k)[-k]]
+        found = found[scores[found] >= _kth_highest(scores[found], k)]
     best = found[np.argsort(-scores[found], kind="stable")[:k]]
     return list(zip(best.tolist(), scores[best].tolist(), strict=True))

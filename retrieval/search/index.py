@@ -77,26 +77,33 @@ class Index:
         keys = np.fromiter((chunk.key for chunk in self.chunks), np.int64)
         if earlier and np.array_equal(keys, earlier["keys"]):
             return earlier
-        known: dict[int, list[int]] = {}
-        for position, key in enumerate(earlier["keys"].tolist() if earlier else ()):
-            known.setdefault(key, []).append(position)
+        earlier_positions: dict[int, list[int]] = {}
+        words: set[str] = set()
+        if earlier:
+            words.update(unpacked(earlier["words"]))
+            for position, key in enumerate(earlier["keys"].tolist()):
+                earlier_positions.setdefault(key, []).append(position)
+
         vocabulary = Vocabulary(self.analyzer)
         analysed, moves = {}, {}
         for position, chunk in enumerate(self.chunks):
-            if twins := known.get(chunk.key):
-                moves[twins.pop()] = position
+            if unchanged := earlier_positions.get(chunk.key):
+                moves[unchanged.pop()] = position
             else:
                 analysed[position] = terms_of(chunk, vocabulary)
-        words = {word.lower() for word in vocabulary}.union(unpacked(earlier["words"]) if earlier else ())
+        words.update(map(str.lower, vocabulary))
         return arrays_of(analysed, earlier, moves) | {"keys": keys, "words": packed(sorted(words))}
 
 
 def terms_of(chunk: Chunk, vocabulary: Vocabulary) -> list[str]:
-    title = vocabulary.terms(chunk.title) * (OPENING_TITLE_WEIGHT if chunk.is_opening else TITLE_WEIGHT)
+    """The terms under which the chunk is found, each repeated by its weight."""
+    title_weight = OPENING_TITLE_WEIGHT if chunk.is_opening else TITLE_WEIGHT
+    title = vocabulary.terms(chunk.title) * title_weight
     above = vocabulary.terms(" ".join(chunk.parents))
     heading = vocabulary.terms(chunk.heading) * HEADING_WEIGHT if chunk.heading != chunk.title else []
     return title + above + heading + vocabulary.terms(visible(chunk.text))
 
 
 def language_of(texts: Sequence[str]) -> str:
+    """The language of an evenly spread sample of the texts."""
     return detect_language(texts[:: len(texts) // LANGUAGE_SAMPLE + 1])

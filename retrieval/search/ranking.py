@@ -47,7 +47,7 @@ class Query:
 
     @property
     def unknown(self) -> dict[str, str]:
-        """The same, for the words that no chunk has."""
+        """By its term, each word of the query that no chunk has."""
         return {term: word for term, word in self.words.items() if term not in self.index.postings.idf}
 
     @property
@@ -73,7 +73,8 @@ class Query:
         scores = postings.scores(self.terms, k1, b)
         if self.meaning is None:
             return scores
-        scores += SYNONYM_WEIGHT * postings.scores(self.index.analyzer.terms(" ".join(self.synonyms.values())), k1, b)
+        synonym_terms = self.index.analyzer.terms(" ".join(self.synonyms.values()))
+        scores += SYNONYM_WEIGHT * postings.scores(synonym_terms, k1, b)
         return self.meaning.similarities(self.text) + self._words_weight() * scores
 
     def hit(self, position: int, score: float) -> Hit:

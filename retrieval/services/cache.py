@@ -20,7 +20,7 @@ from retrieval.search.meaning import vectors
 
 @cache
 def _code_digest() -> str:
-    """An upgrade may analyse the same text differently."""
+    """A hash of the search code and the stemmer's version, since an upgrade may analyse the same text differently."""
     core = Path(search.__file__).parent
     files = sorted([*core.rglob("*.py"), *core.rglob("*.yaml")])
     return hashlib.sha256(b"".join([version("pystemmer").encode(), *map(Path.read_bytes, files)])).hexdigest()[:16]

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -22,7 +23,13 @@ MOST_FETCHED_BY_ID = 500
 
 logger = logging.getLogger(__name__)
 
-Version = tuple[int, str, str]  # a document's row, digest and path
+
+class Version(NamedTuple):
+    """One state of a document."""
+
+    pk: int
+    digest: str
+    path: str
 
 
 @dataclass
@@ -47,16 +54,22 @@ def index_of(collection: Collection) -> Index:
         kept = _indexes.get(collection.pk)
         if kept is None or kept.revision != collection.revision:
             kept = _build(collection, kept)
-        with _keeping:
-            _indexes.pop(collection.pk, None)
-            _indexes[collection.pk] = kept
-            if len(_indexes) > KEPT:
-                del _indexes[next(iter(_indexes))]
+        _keep(collection.pk, kept)
         return kept.index
 
 
+def _keep(pk: int, kept: Kept) -> None:
+    """Stores an index as the last used, and drops the least recently used one if there are too many."""
+    with _keeping:
+        _indexes.pop(pk, None)
+        _indexes[pk] = kept
+        if len(_indexes) > KEPT:
+            oldest = next(iter(_indexes))
+            del _indexes[oldest]
+
+
 def save_postings(collection: Collection, index: Index) -> None:
-    """So that a new process need not analyse a large collection again."""
+    """Caches a large collection's postings on disk, so that another process need not analyse it again."""
     if len(index.chunks) < CACHED_FROM or index.language != collection.language:
         return
     try:
@@ -81,15 +94,17 @@ def _build(collection: Collection, earlier: Kept | None) -> Kept:
 
 
 def _documents_of(collection: Collection, known: dict[Version, list[Chunk]]) -> dict[Version, list[Chunk]]:
-    versions: list[Version] = list(collection.documents.values_list("pk", "digest", "path"))
-    changed = [version[0] for version in versions if version not in known]
-    rows = StoredChunk.objects.filter(document__collection=collection)
+    """The chunks of each document. Those of a known version are taken over."""
+    versions = [Version(*row) for row in collection.documents.values_list("pk", "digest", "path")]
+    changed = [version.pk for version in versions if version not in known]
     if len(changed) <= MOST_FETCHED_BY_ID:
         rows = StoredChunk.objects.filter(document__in=changed)
+    else:
+        rows = StoredChunk.objects.filter(document__collection=collection)
     fetched: dict[int, list[Chunk]] = defaultdict(list)
     for pk, chunk in _loaded(rows):
         fetched[pk].append(chunk)
-    return {version: known[version] if version in known else fetched[version[0]] for version in versions}
+    return {version: known[version] if version in known else fetched[version.pk] for version in versions}
 
 
 def _loaded(rows: QuerySet[StoredChunk]) -> Iterator[tuple[int, Chunk]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from django.db import transaction
@@ -58,12 +57,15 @@ class Report:
 
 
 def some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:NAMES_SHOWN]) + (f" (+{len(names) - NAMES_SHOWN})" if len(names) > NAMES_SHOWN else "")
+    """The first few names, and how many more there are."""
+    shown = ", ".join(names[:NAMES_SHOWN])
+    more = len(names) - NAMES_SHOWN
+    return f"{shown} (+{more})" if more > 0 else shown
 
 
 @dataclass
 class Plan:
-    """Made outside the transaction, because reading files takes long."""
+    """The changes to make. They are worked out outside the transaction, because reading files takes long."""
 
     report: Report = field(default_factory=Report)
     new: list[tuple[Document, list[Chunk]]] = field(default_factory=list)
@@ -76,7 +78,8 @@ def index_path(name: str, path: str | Path) -> Report:
     """Raises Problem where nothing can be indexed; single files that cannot be read are in the report."""
     found = locate(path)
     is_whole = found.is_dir() or is_corpus(found)
-    origin = storable_output((found if is_whole else found.parent).as_posix()).rstrip("/") + "/"
+    root = found if is_whole else found.parent
+    origin = storable_output(root.as_posix()).rstrip("/") + "/"
     if is_corpus(found):
         origin = f"corpus:{origin}"  # Its records are no files of the folder around it.
     report = index_sources(name, list(sources_at(found, limits())), origin, is_whole=is_whole)
@@ -111,9 +114,13 @@ def path_of(upload: Upload) -> str:
 
 
 def _free_path(path: str, taken: Container[str]) -> str:
+    """The path itself, or with a number if it is taken: `index~2.md`."""
     file = PurePosixPath(path)
-    numbered = (str(file.with_stem(f"{file.stem}~{number}")) for number in count(2))
-    return next(each for each in chain([path], numbered) if each not in taken)
+    number = 2
+    while path in taken:
+        path = str(file.with_stem(f"{file.stem}~{number}"))
+        number += 1
+    return path
 
 
 def _uploaded(upload: Upload, path: str) -> list[Source]:
@@ -137,15 +144,18 @@ def index_sources(
     name = collections.checked_name(name)
     while True:
         seen = Collection.objects.filter(name=name).first()
-        plan = _plan(list(seen.documents.all()) if seen else [], sources, origin, is_whole, choices or {})
-        if sources and len(plan.report.failed) == len(sources) and not plan.dropped:
+        documents = list(seen.documents.all()) if seen else []
+        plan = _plan(documents, sources, origin, is_whole, choices or {})
+        all_failed = 0 < len(sources) == len(plan.report.failed)
+        if all_failed and not plan.dropped:
             return plan.report
         with transaction.atomic():
             collection, created = Collection.objects.select_for_update().get_or_create(name=name)
-            # Otherwise somebody changed it while the files were being read, and the plan is out of date.
-            if (None if created else collection.revision) == (seen.revision if seen else None):
+            is_as_seen = collection.revision == seen.revision if seen else created
+            if is_as_seen:
                 _carry_out(plan, collection, user)
                 return plan.report
+            # Somebody changed the collection while the files were being read, so the plan is made again.
             transaction.set_rollback(True)
 
 
@@ -159,7 +169,8 @@ def _plan(
     else:
         versions = replacing.versions_of_uploads(documents, sources, choices)
     if is_whole:
-        plan.dropped = [each.pk for each in documents if versions.is_free(each) and each.location.startswith(origins)]
+        unmatched = filter(versions.is_free, documents)
+        plan.dropped = [document.pk for document in unmatched if document.location.startswith(origins)]
         plan.report.removed = len(plan.dropped)
 
     gone = set(plan.dropped)
@@ -177,15 +188,11 @@ def _plan(
 
 
 def _plan_document(plan: Plan, source: Source, new: Document, old: Document | None) -> None:
-    if old and not new.origin and (old.origin or old.path.count("/") >= new.path.count("/")):
-        new.path = old.path  # The upload says less about its place, and a folder must still know the document.
-    if old and old.location != new.location:
-        plan.paths_change |= old.path != new.path
-        old.origin, old.path = new.origin, new.path
-        plan.moved.append(old)
-    if old and old.digest == source.digest:
-        plan.report.unchanged += 1
-        return
+    if old:
+        _plan_move(plan, new, old)
+        if old.digest == source.digest:
+            plan.report.unchanged += 1
+            return
     try:
         chunks = source.chunks(new.doc_id)
     except Unreadable as problem:
@@ -203,9 +210,39 @@ def _plan_document(plan: Plan, source: Source, new: Document, old: Document | No
         plan.report.added += 1
 
 
+def _plan_move(plan: Plan, new: Document, old: Document) -> None:
+    """Gives both versions of a document the same location."""
+    is_upload = not new.origin
+    old_path_says_more = bool(old.origin) or old.path.count("/") >= new.path.count("/")
+    if is_upload and old_path_says_more:
+        new.path = old.path  # The folder that it came from must still recognise the document.
+    if old.location == new.location:
+        return
+    if old.path != new.path:
+        plan.paths_change = True
+    old.origin, old.path = new.origin, new.path
+    plan.moved.append(old)
+
+
 def _stored(chunk: Chunk, document: Document) -> StoredChunk:
-    fields = {name: getattr(chunk, name) for name in ("chunk_id", "heading", "text", "parents", "continues")}
-    return StoredChunk(document=document, **fields)
+    return StoredChunk(
+        document=document,
+        chunk_id=chunk.chunk_id,
+        heading=chunk.heading,
+        text=chunk.text,
+        parents=chunk.parents,
+        continues=chunk.continues,
+    )
+
+
+def _create(batch: list[tuple[Document, list[Chunk]]], collection: Collection) -> None:
+    for document, _ in batch:
+        document.collection = collection
+    Document.objects.bulk_create(document for document, _ in batch)
+    rows: list[StoredChunk] = []
+    for document, chunks in batch:
+        rows += (_stored(chunk, document) for chunk in chunks)
+    StoredChunk.objects.bulk_create(rows, BATCH)
 
 
 def _carry_out(plan: Plan, collection: Collection, user: User | None) -> None:
@@ -213,13 +250,7 @@ def _carry_out(plan: Plan, collection: Collection, user: User | None) -> None:
     for start in range(0, len(plan.dropped), BATCH):
         Document.objects.filter(pk__in=plan.dropped[start : start + BATCH]).delete()
     for start in range(0, len(plan.new), BATCH):
-        batch = plan.new[start : start + BATCH]
-        for document, _ in batch:
-            document.collection = collection
-        Document.objects.bulk_create(document for document, _ in batch)
-        StoredChunk.objects.bulk_create(
-            (_stored(chunk, document) for document, chunks in batch for chunk in chunks), BATCH
-        )
+        _create(plan.new[start : start + BATCH], collection)
     if plan.new or plan.dropped or plan.paths_change:
         collections.mark_changed(collection)
         audit.record(user, "collection_indexed", collection, after=plan.report.counts)

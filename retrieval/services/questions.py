@@ -11,6 +11,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from reservo_site.core.storable import storable_output
 from retrieval.models import Collection, LoggedSearch, SavedQuestion, UnansweredQuestion
+from retrieval.search.documents.chunking import Chunk
 from retrieval.search.loop.memory import Saved, wording_of
 from retrieval.services import collections
 from retrieval.services.indexes import index_of
@@ -68,10 +69,8 @@ def set_state(question: UnansweredQuestion, state: str, user: User | None) -> No
 def save(
     collection: Collection, text: str, chunk_id: str, user: User | None, *, is_sample: bool = False
 ) -> SavedQuestion:
-    """Also resolves the question, if it was unanswered."""
-    chunk = next((chunk for chunk in index_of(collection).chunks if chunk.chunk_id == chunk_id), None)
-    if chunk is None:
-        raise Problem("unknown", N_("This collection has no chunk “%(id)s”."), id=chunk_id)
+    """Saves a question with its right chunk. That resolves the question, if it was unanswered."""
+    chunk = _chunk_with_id(collection, chunk_id)
     values = {"doc_id": chunk.doc_id, "chunk_id": chunk_id, "chunk_heading": chunk.heading, "chunk_text": chunk.text}
     with transaction.atomic():
         saved, _ = collections.lock(collection).saved.update_or_create(
@@ -81,6 +80,13 @@ def save(
         for question in collection.unanswered.filter(key=saved.key, state=State.OPEN):
             set_state(question, State.RESOLVED, user)
     return saved
+
+
+def _chunk_with_id(collection: Collection, chunk_id: str) -> Chunk:
+    for chunk in index_of(collection).chunks:
+        if chunk.chunk_id == chunk_id:
+            return chunk
+    raise Problem("unknown", N_("This collection has no chunk “%(id)s”."), id=chunk_id)
 
 
 @transaction.atomic

@@ -19,7 +19,7 @@ AS_NEW = ""
 
 @dataclass
 class Versions:
-    """Both by a source's path."""
+    """By a source's path: the document that it replaces, or those that somebody has to choose from."""
 
     earlier: dict[str, Document] = field(default_factory=dict)
     unclear: dict[str, list[Document]] = field(default_factory=dict)
@@ -29,10 +29,18 @@ class Versions:
         return document.pk not in self._used
 
     def pair(self, source: Source, document: Document | None) -> None:
-        """Unless either has its match already."""
+        """Notes that the source replaces the document, unless either has its match already."""
         if document is not None and self.is_free(document) and source.path not in self.earlier:
             self.earlier[source.path] = document
             self._used.add(document.pk)
+
+    def drop_paired_candidates(self) -> None:
+        """A document that another source replaces is no choice for an unclear one."""
+        for path, candidates in list(self.unclear.items()):
+            if free := list(filter(self.is_free, candidates)):
+                self.unclear[path] = free
+            else:
+                del self.unclear[path]
 
 
 def former_origins(documents: Sequence[Document], sources: Sequence[Source]) -> list[str]:
@@ -40,9 +48,14 @@ def former_origins(documents: Sequence[Document], sources: Sequence[Source]) -> 
     paths = {source.path for source in sources}
     sizes = Counter(document.origin for document in documents if document.origin)
     shared = Counter(document.origin for document in documents if document.path in paths)
-    likely = [origin for origin, size in sizes.items() if shared[origin] > size / 2]
+    return [origin for origin, size in sizes.items() if _is_same_folder(origin, size, shared[origin])]
+
+
+def _is_same_folder(origin: str, size: int, shared: int) -> bool:
+    if shared <= size / 2:
+        return False
     # One name in common, such as README.md, says little while the earlier folder is still there.
-    return [origin for origin in likely if shared[origin] > 1 or not Path(origin).exists()]
+    return shared > 1 or not Path(origin).exists()
 
 
 def versions_of_files(documents: Sequence[Document], sources: Sequence[Source], origins: Sequence[str]) -> Versions:
@@ -66,50 +79,71 @@ def versions_of_uploads(
     """`choices` gives, by an upload's path, the id of the document that it replaces, or `AS_NEW`."""
     versions = Versions()
     _pair_records(versions, documents, sources)
-    namesakes: dict[str, list[Document]] = defaultdict(list)
+    by_name: dict[str, list[Document]] = defaultdict(list)
     for document in documents:
-        namesakes[_steps(document.path)[0]].append(document)
+        by_name[_file_name(document.path)].append(document)
     files = [source for source in sources if not source.is_record and choices.get(source.path) != AS_NEW]
     # Among files in folders, one without is at the top. Sent alone, it may come from anywhere.
     has_folders = any("/" in source.path for source in files)
 
-    for source in sorted(files, key=lambda each: each.path not in choices):
-        alike = namesakes[_steps(source.path)[0]]
-        for document in alike:
-            if source.path in choices:
-                is_it = document.doc_id == choices[source.path]
-            else:
-                is_it = document.path == source.path and (has_folders or len(alike) == 1)
-            if is_it:
-                versions.pair(source, document)
+    # The surest matches are made first: what somebody chose, then the very same path, then a like ending.
     for source in files:
-        if source.path not in versions.earlier:
-            _pair_by_ending(versions, source, namesakes[_steps(source.path)[0]], has_folders)
-    for path, candidates in list(versions.unclear.items()):
-        versions.unclear[path] = list(filter(versions.is_free, candidates))
-        if not versions.unclear[path]:
-            del versions.unclear[path]
+        if source.path in choices:
+            _pair_by_id(versions, source, by_name[_file_name(source.path)], choices[source.path])
+    for source in files:
+        if source.path not in choices:
+            _pair_by_path(versions, source, by_name[_file_name(source.path)], has_folders)
+    for source in files:
+        _pair_by_ending(versions, source, by_name[_file_name(source.path)], has_folders)
+    versions.drop_paired_candidates()
     return versions
 
 
+def _pair_by_id(versions: Versions, source: Source, namesakes: list[Document], doc_id: str) -> None:
+    for document in namesakes:
+        if document.doc_id == doc_id:
+            versions.pair(source, document)
+
+
+def _pair_by_path(versions: Versions, source: Source, namesakes: list[Document], has_folders: bool) -> None:
+    if not has_folders and len(namesakes) > 1:
+        return
+    for document in namesakes:
+        if document.path == source.path:
+            versions.pair(source, document)
+
+
 def _pair_by_ending(versions: Versions, source: Source, namesakes: list[Document], has_folders: bool) -> None:
+    if source.path in versions.earlier:
+        return
     own = _steps(source.path)
-    free = list(filter(versions.is_free, namesakes))
-    # As far as both paths go, and at most to the file's own folder, since the folders above are often renamed.
-    depths = {document: min(2, len(own), len(_steps(document.path))) for document in free}
-    candidates = [document for document, depth in depths.items() if _steps(document.path)[:depth] == own[:depth]]
-    ending_so = [document for document in candidates if _steps(document.path)[: len(own)] == own]
-    same_path = [document for document in candidates if _steps(document.path) == own]
-    unchanged = [document for document in candidates if document.digest == source.digest]
+    candidates, ending_so, same_path = [], [], []
+    for document in filter(versions.is_free, namesakes):
+        steps = _steps(document.path)
+        if not _have_same_folder(own, steps):
+            continue
+        if document.digest == source.digest:
+            versions.pair(source, document)
+            return
+        candidates.append(document)
+        if steps[: len(own)] == own:
+            ending_so.append(document)
+        if steps == own:
+            same_path.append(document)
+
     is_top_of_archive = has_folders and len(own) == 1
-    if unchanged:
-        versions.pair(source, unchanged[0])
-    elif len(same_path) == 1 and has_folders:
+    if len(same_path) == 1 and has_folders:
         versions.pair(source, same_path[0])
     elif len(ending_so) == 1 and not is_top_of_archive:
         versions.pair(source, ending_so[0])
     elif candidates:
         versions.unclear[source.path] = candidates
+
+
+def _have_same_folder(one: list[str], other: list[str]) -> bool:
+    """Compares as far as both paths go, and at most to the file's own folder: those above are often renamed."""
+    depth = min(2, len(one), len(other))
+    return one[:depth] == other[:depth]
 
 
 def _pair_records(versions: Versions, documents: Sequence[Document], sources: Sequence[Source]) -> None:
@@ -119,6 +153,10 @@ def _pair_records(versions: Versions, documents: Sequence[Document], sources: Se
     for known in (by_path, by_id):
         for source in records:
             versions.pair(source, known.get(source.path))
+
+
+def _file_name(path: str) -> str:
+    return _steps(path)[0]
 
 
 def _steps(path: str) -> list[str]:

@@ -37,7 +37,7 @@ class Request:
 
     @property
     def fingerprint(self) -> str:
-        """Of everything that decides the result."""
+        """A hash of everything that decides the result."""
         writer = settings.RESERVO.model if self.use_claude else ""
         asked = (self.query, astuple(self.options), self.retry_query, writer, self.min_attempts)
         return hashlib.sha256(repr((self.collection.revision, asked, self.saved)).encode()).hexdigest()
@@ -61,8 +61,10 @@ def run(request: Request, transcripts: Sequence[Transcript] = ()) -> Searched:
     loop = Loop(index, options, request.saved)
 
     def claude_for(query: str) -> Reformulator:
-        earlier = next((each for each in transcripts if each.queries[0] == query), None)
-        return earlier or ClaudeReformulator(connection.client, index, options.tuning)
+        for transcript in transcripts:
+            if transcript.queries[0] == query:
+                return transcript
+        return ClaudeReformulator(connection.client, index, options.tuning)
 
     if request.retry_query:
         search = loop.run(request.query, GivenQuery(request.retry_query), request.min_attempts)
@@ -72,8 +74,9 @@ def run(request: Request, transcripts: Sequence[Transcript] = ()) -> Searched:
 
 
 def ask(request: Request, user: User | None, *, reuse: bool = False) -> Searched:
-    """With `reuse`, Claude is not asked a second time for the same search on the same chunks."""
-    searched = run(request, _transcripts(request) if reuse and request.use_claude else ())
+    """Runs a search and logs it. With `reuse`, Claude is not asked again for the same search on the same chunks."""
+    transcripts = _transcripts(request) if reuse and request.use_claude else []
+    searched = run(request, transcripts)
     if not request.is_trial:
         log(request, searched.search, user, timezone.now())
     return searched

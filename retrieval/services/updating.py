@@ -24,7 +24,10 @@ class Cancelled(Exception):
 
 
 def request(collection: Collection, *, may_download: bool = False) -> None:
-    """Call this in the transaction that changes the collection. A small one without vectors needs no job."""
+    """Asks a worker for an update, unless the collection is small and has no vectors.
+
+    Call this in the transaction that changes the collection.
+    """
     chunks = StoredChunk.objects.filter(document__collection=collection)
     if collection.ranking != Ranking.HYBRID and chunks.count() < indexes.CACHED_FROM:
         return
@@ -75,7 +78,7 @@ def _work(pk: int) -> None:
 
 
 def _attempt(job: IndexJob) -> Message | None:
-    """Returns why it failed."""
+    """Runs the job. Returns why it failed, or None."""
 
     def note(share: float) -> None:
         percent = int(100 * share)
@@ -102,6 +105,7 @@ update_job = jobs.Job(_work, jobs.Lane.INDEXING)
 
 
 def wake_forgotten() -> None:
+    """Enqueues the waiting jobs again if their lane is idle, which means that their wake-up was lost."""
     waiting = list(_waiting().values_list("pk", flat=True))
     if waiting and jobs.Lane.INDEXING.is_idle():
         for pk in waiting:

@@ -26,17 +26,20 @@ def keep(files: Iterable[Unclear]) -> UUID:
 
 
 def take(ticket: UUID) -> list[Upload]:
-    """In the order in which they were kept. A ticket can be used once."""
+    """The ticket's uploads, in the order in which they were kept. A ticket can be used once."""
     path = _folder() / f"{ticket}.zip"
+    uploads = []
     try:
         with zipfile.ZipFile(path) as archive:
-            contents = [(name.rpartition("/"), archive.read(name)) for name in archive.namelist()]
+            for member in archive.namelist():
+                folder, _, name = member.rpartition("/")
+                uploads.append(Upload(name, archive.read(member), folder=folder))
         path.unlink()
     except FileNotFoundError:
         raise Problem(
             "expired", N_("These files are no longer waiting. If they are missing, upload them again.")
         ) from None
-    return [Upload(name, data, folder=folder) for (folder, _, name), data in contents]
+    return uploads
 
 
 def discard_old() -> None:

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.forms import Form
-from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
@@ -42,19 +42,24 @@ def in_collection(view: View) -> View:
 
     @wraps(view)
     def chosen(request: UserRequest, **arguments: Any) -> HttpResponse:
-        name = storable_output((request.POST if request.method == "POST" else request.GET).get("collection", ""))
-        if name or request.method == "POST":
-            if (collection := Collection.objects.filter(name=name).first()) is None:
-                raise Http404
-        else:
-            remembered = Collection.objects.filter(pk=request.session.get(REMEMBERED, 0)).first()
-            if (collection := remembered or Collection.objects.first()) is None:
-                return render(request, "playground/empty.html")
+        collection = _collection_of(request)
+        if collection is None:
+            return render(request, "playground/empty.html")
         if request.session.get(REMEMBERED) != collection.pk:
             request.session[REMEMBERED] = collection.pk
         return view(request, collection, **arguments)
 
     return chosen
+
+
+def _collection_of(request: UserRequest) -> Collection | None:
+    is_post = request.method == "POST"
+    parameters = request.POST if is_post else request.GET
+    name = storable_output(parameters.get("collection", ""))
+    if name or is_post:
+        return get_object_or_404(Collection, name=name)
+    remembered = Collection.objects.filter(pk=request.session.get(REMEMBERED, 0)).first()
+    return remembered or Collection.objects.first()
 
 
 def page(request: UserRequest, collection: Collection, template: str, **context: object) -> HttpResponse:
@@ -94,6 +99,7 @@ def link(view: str, collection: Collection, **parameters: object) -> str:
 
 
 def back(request: UserRequest, otherwise: str) -> HttpResponse:
+    """Redirects to the form's `next` if that is a path on this site."""
     target = request.POST.get("next", "")
     is_ours = target.startswith("/") and target.isprintable() and url_has_allowed_host_and_scheme(target, None)
     return redirect(target if is_ours else otherwise)

@@ -32,7 +32,8 @@ State = UnansweredQuestion.State
 @require_GET
 @in_collection
 def unanswered(request: UserRequest, collection: Collection) -> HttpResponse:
-    state = next((state for state in State if state == request.GET.get("state")), State.OPEN)
+    wanted = request.GET.get("state", "")
+    state = State(wanted) if wanted in State.values else State.OPEN
     searches = collection.searches.filter(question_key=OuterRef("key"), counts=True).values("question_key")
     times = Subquery(searches.annotate(times=Count("pk")).values("times"))
     rows = collection.unanswered.filter(state=state).annotate(times=times).order_by("-last_asked", "pk")
@@ -83,6 +84,7 @@ def _saved_page(request: UserRequest, collection: Collection, new: SavedQuestion
     tried = form.options if form.is_valid() else collection.options
     compared, fallback = _compared(collection, index, tried)
     trials, scores = reports.run_saved(collection, index, compared)
+    changed_first = sorted(trials, key=lambda trial: not trial.change)
     return page(
         request,
         collection,
@@ -90,7 +92,7 @@ def _saved_page(request: UserRequest, collection: Collection, new: SavedQuestion
         **trial_context(request, collection, tried),
         form=form,
         new=new,
-        page=Paginator(sorted(trials, key=lambda trial: not trial.change), PAGE_SIZE).get_page(request.GET.get("page")),
+        page=Paginator(changed_first, PAGE_SIZE).get_page(request.GET.get("page")),
         scores=[(score, RANKINGS[score.options.ranking]) for score in scores],
         is_compared=len(compared) > 1,
         fallback=fallback,

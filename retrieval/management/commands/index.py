@@ -75,7 +75,8 @@ class Command(CollectionCommand):
                 progress.stop()
 
     def remark_on(self, path: str, report: Report) -> None:
-        if is_corpus(found := locate(path)) and not is_corpus(Path(path).expanduser()):
+        found = locate(path)
+        if is_corpus(found) and not is_corpus(Path(path).expanduser()):
             self.stderr.write(f"The folder holds {found.name}, so only that was read.", str)
         if not (any(report.counts.values()) or report.failed):
             self.stderr.write(f"{path} holds no documents.", str)

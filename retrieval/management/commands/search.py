@@ -11,9 +11,10 @@ from reservo_site.claude import connection
 from reservo_site.core.messages import Problem
 from reservo_site.management.base import printable
 from retrieval.management.base import CollectionCommand
+from retrieval.models import Collection
 from retrieval.search.documents.records import read_records
 from retrieval.search.loop.attempts import Search, Verdict
-from retrieval.search.options import Ranking
+from retrieval.search.options import Options
 from retrieval.services import collections, embedding, searching
 from retrieval.services.indexes import index_of
 from retrieval.services.questions import checked_query
@@ -44,22 +45,30 @@ class Command(CollectionCommand):
         if query is not None and not query.strip():
             raise CommandError("The query is empty.")
         collection = collections.named(options["collection"])
-        chosen = replace(collection.options, **{name: options[name] for name in ("k", "max_attempts") if options[name]})
+
         retry_query = checked_query(options["retry_query"])
         asked = self.read(queries) if queries else {None: checked_query(query or "")}
-        _, fallback = embedding.usable(chosen, collection, index_of(collection))
-        if fallback:
-            self.stderr.write(f"Ranking by keywords alone. {fallback} Run reservo index with --ranking hybrid.", str)
-            chosen = replace(chosen, ranking=Ranking.KEYWORDS)
+        chosen = self.search_options(collection, options["k"], options["max_attempts"])
         for query_id, text in asked.items():
             request = searching.Request(collection, text, chosen, retry_query, use_claude=connection.is_on())
-            search = (searching.run(request) if queries else searching.ask(request, None)).search
+            # Only a single query is logged.
+            searched = searching.run(request) if queries else searching.ask(request, None)
+            search = searched.search
             if search.conclusion.notice:
                 self.stderr.write(str(search.conclusion.notice), str)
             if as_json:
                 self.write_json({"_id": query_id, **search.as_json()})
             else:
                 self.show(search, query_id)
+
+    def search_options(self, collection: Collection, k: int | None, max_attempts: int | None) -> Options:
+        """The collection's options with those that were given. Says so if it has to rank by keywords."""
+        saved = collection.options
+        chosen = replace(saved, k=k or saved.k, max_attempts=max_attempts or saved.max_attempts)
+        usable, fallback = embedding.usable(chosen, collection, index_of(collection))
+        if fallback:
+            self.stderr.write(f"Ranking by keywords alone. {fallback} Run reservo index with --ranking hybrid.", str)
+        return usable
 
     def read(self, path: Path) -> dict[str | None, str]:
         records = read_records(path.expanduser(), settings.RESERVO.max_file_mb)
@@ -80,14 +89,14 @@ class Command(CollectionCommand):
         for number, loop in enumerate(search.loops, start=1):
             if search.parts:
                 lines.append(f"Part {number}: {loop.query}")
-            lines += story_of(loop)
+            lines += _attempt_lines(loop)
         self.out.print("\n".join(map(printable, lines)), end="\n\n", soft_wrap=True)
         for rank, hit in enumerate(search.results, start=1):
             title = f"{rank}. {hit.chunk_id}  {hit.heading}  {hit.score:.2f}"
             self.show_chunk(title, hit.text, is_pointer=hit.cross_reference)
 
 
-def story_of(search: Search) -> Iterator[str]:
+def _attempt_lines(search: Search) -> Iterator[str]:
     for number, attempt in enumerate(search.attempts, start=1):
         if attempt.reason:
             yield f"    {attempt.reason}"

@@ -16,6 +16,9 @@ MAX_WORDS = 300
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 TOML_FRONT_MATTER = re.compile(r"\A\s*\+\+\+[ \t]*\n(.*?)\n\+\+\+[ \t]*(?:\n|\Z)", re.DOTALL)
 LINK_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]^\n]+)\]:[ \t]*(\S+)(?:[ \t]+[\"'(].*)?[ \t]*$", re.MULTILINE)
+REFERENCE_LINK = re.compile(r"(?<!\w)\[([^\[\]]+)\](?:\[([^\[\]]*)\]|(?![:(]))")
+YAML_FIELD = re.compile(r"^([\w-]+):[ \t]*(.*)$", re.MULTILINE)
+TOML_TITLE = re.compile(r"^title\s*=\s*([\"'])(.*)\1", re.MULTILINE)
 # From the gentlest cut to the roughest: paragraphs, list items and table rows, sentences, words.
 CUTS = [re.compile(cut) for cut in (r"(?<=\n\n)", r"(?<=\n)(?=[ \t]*(?:[-*+|]|\d+[.)]) )", r"(?<=[.!?]\s)", r"(?<=\s)")]
 
@@ -83,24 +86,33 @@ def chunk_sections(
 
 
 def _front_matter(markdown: str) -> tuple[str, str]:
-    """The title that it gives, and the rest of the document."""
+    """The title in the front matter, which may be empty, and the rest of the document."""
     if match := FRONT_MATTER.match(markdown):
-        try:
-            fields = yaml.load(match[1], yaml.BaseLoader)  # Every value as text: `title: 2024` is a title.
-        except (yaml.YAMLError, RecursionError):
-            fields = dict(re.findall(r"^([\w-]+):[ \t]*(.*)$", match[1], re.MULTILINE)) or None
+        fields = _yaml_fields(match[1])
         if isinstance(fields, dict):  # Otherwise it is text between two rules.
             title = fields.get("title")
-            return plain(title) if isinstance(title, str) else "", markdown[match.end() :]
+            body = markdown[match.end() :]
+            return (plain(title) if isinstance(title, str) else ""), body
     if match := TOML_FRONT_MATTER.match(markdown):
-        found = re.search(r"^title\s*=\s*([\"'])(.*)\1", match[1], re.MULTILINE)
-        return plain(found[2]) if found else "", markdown[match.end() :]
+        found = TOML_TITLE.search(match[1])
+        body = markdown[match.end() :]
+        return (plain(found[2]) if found else ""), body
     return "", markdown
+
+
+def _yaml_fields(text: str) -> object:
+    """The parsed YAML. If it is not valid, its `name: value` lines, or None."""
+    try:
+        return yaml.load(text, yaml.BaseLoader)  # Every value as text: `title: 2024` is a title.
+    except (yaml.YAMLError, RecursionError):
+        return dict(YAML_FIELD.findall(text)) or None
 
 
 def _with_inline_links(body: str) -> str:
     """`[text][name]` as `[text](target)`, since its definition would end up in another chunk."""
     targets = {name.lower(): target for name, target in LINK_DEFINITION.findall(body)}
+    if not targets:
+        return body
     used = set()
 
     def inline(link: re.Match[str]) -> str:
@@ -110,8 +122,7 @@ def _with_inline_links(body: str) -> str:
         used.add(name)
         return f"[{link[1]}]({targets[name]})"
 
-    if targets:
-        body = re.sub(r"(?<!\w)\[([^\[\]]+)\](?:\[([^\[\]]*)\]|(?![:(]))", inline, body)
+    body = REFERENCE_LINK.sub(inline, body)
     return LINK_DEFINITION.sub(lambda line: "" if line[1].lower() in used else line[0], body)
 
 
@@ -123,8 +134,11 @@ def _sections(body: str) -> tuple[str, list[Section]]:
     sections = [Section((), "\n".join(lines[: ends[0]]).strip())]
     path: list[Heading] = []
     for heading, end in zip(headings, ends[1:], strict=True):
-        path = [*(above for above in path if above.level < heading.level), heading]
-        sections.append(Section(tuple(above.text for above in path), "\n".join(lines[heading.end : end]).strip()))
+        while path and path[-1].level >= heading.level:
+            path.pop()
+        path.append(heading)
+        text = "\n".join(lines[heading.end : end]).strip()
+        sections.append(Section(tuple(above.text for above in path), text))
     title = headings[0].text if _opens_with_title(headings, sections) else ""
     if not any(section.text for section in sections):
         return title, [Section((), "\n".join(heading.text for heading in headings))]  # An outline is worth finding.
@@ -132,12 +146,13 @@ def _sections(body: str) -> tuple[str, list[Section]]:
 
 
 def _headings(body: str) -> list[Heading]:
-    tokens = _parser.parse(body)
-    return [
-        Heading(int(token.tag[1]), plain(content.content), *token.map)
-        for token, content in pairwise(tokens)
-        if token.type == "heading_open" and not token.level and token.map
-    ]
+    """Without those inside a list or a quotation."""
+    headings = []
+    for token, content in pairwise(_parser.parse(body)):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            level = int(token.tag.removeprefix("h"))
+            headings.append(Heading(level, plain(content.content), *token.map))
+    return headings
 
 
 def _opens_with_title(headings: list[Heading], sections: list[Section]) -> bool:
@@ -168,6 +183,7 @@ def _parts(text: str, max_words: int) -> list[str]:
 
 
 def _pieces(text: str, max_words: int, roughness: int = 0) -> Iterator[str]:
+    """Splits the text at the gentlest cuts that leave no piece with more than `max_words`."""
     for piece in CUTS[roughness].split(text):
         if len(piece.split()) > max_words:
             yield from _pieces(piece, max_words, roughness + 1)

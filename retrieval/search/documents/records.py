@@ -14,6 +14,7 @@ from reservo_site.core.storable import storable_output
 
 MAX_ID_LENGTH = 400
 MAX_CORPUS_MB = 1000
+LINE_END = re.compile(r"\r*\n|\r")
 
 TOO_LARGE = N_("%(file)s is larger than the limit of %(limit)s MB.")
 NOT_JSON = N_("%(file)s, line %(line)s, column %(column)s: this is not valid JSON. Write one object a line.")
@@ -28,6 +29,7 @@ SAME_ID = N_("%(file)s, line %(line)s: the id %(id)s is used twice.")
 def read_records(path: Path, max_mb: int = MAX_CORPUS_MB) -> list[dict[str, str]]:
     try:
         with path.open("rb") as file:
+            # In pieces, since one read would first reserve memory for the whole limit.
             data = b"".join(islice(iter(partial(file.read, MB), b""), max_mb + 1))
     except OSError as error:
         raise cannot_open(error) from None
@@ -43,12 +45,15 @@ def cannot_open(error: OSError) -> Unreadable:
 def parse_records(data: bytes, name: str) -> list[dict[str, str]]:
     """Raises Problem, naming the first line that is no record, and why."""
     records: dict[str, dict[str, str]] = {}
-    for number, line in enumerate(re.split(r"\r*\n|\r", characters(data)), start=1):
+    for number, line in enumerate(LINE_END.split(characters(data)), start=1):
         # Files that were joined together bring their byte order marks along.
-        if (line := line.removeprefix("\ufeff")).strip():
-            record = _record(line, file=name, line=number)
-            if records.setdefault(record["_id"], record) is not record:
-                raise Problem("bad_line", SAME_ID, id=record["_id"], file=name, line=number)
+        line = line.removeprefix("\ufeff")
+        if not line.strip():
+            continue
+        record = _record(line, file=name, line=number)
+        if record["_id"] in records:
+            raise Problem("bad_line", SAME_ID, id=record["_id"], file=name, line=number)
+        records[record["_id"]] = record
     return list(records.values())
 
 

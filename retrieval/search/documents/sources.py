@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from reservo_site.core.messages import N_, Problem
@@ -34,8 +33,14 @@ class Source:
     is_record: bool = False
 
     def free_id(self, taken: set[str]) -> str:
-        numbered = (f"{self.names[0]}~{number}" for number in count(2))
-        return next(name for name in chain(self.names, numbered) if name not in taken)
+        """The first of its names that is not taken, or else the best one with a number: `index~2`."""
+        for name in self.names:
+            if name not in taken:
+                return name
+        number = 2
+        while f"{self.names[0]}~{number}" in taken:
+            number += 1
+        return f"{self.names[0]}~{number}"
 
 
 def is_corpus(path: Path) -> bool:
@@ -54,9 +59,8 @@ def sources_at(path: Path, limits: Limits) -> Iterator[Source]:
     if is_corpus(path):
         yield from map(record_source, read_records(path))
     elif path.is_dir():
-        yield from (
-            _disk_source(file, file.relative_to(path).as_posix(), limits) for file in files_in(path) if is_read(file)
-        )
+        for file in filter(is_read, files_in(path)):
+            yield _disk_source(file, file.relative_to(path).as_posix(), limits)
     else:
         yield _disk_source(path, path.name, limits)
 
@@ -76,7 +80,7 @@ def files_in(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    return sorted((file for file in files if file.is_file()), key=lambda file: (len(file.parts), file))
+    return sorted(filter(Path.is_file, files), key=lambda file: (len(file.parts), file))
 
 
 def file_source(path: str, data: bytes, limits: Limits) -> Source:
@@ -99,14 +103,20 @@ def _disk_source(file: Path, path: str, limits: Limits) -> Source:
     try:
         limits.check_file(file.stat().st_size)
         return file_source(path, file.read_bytes(), limits)
-    except (OSError, Unreadable) as error:
-        problem = error if isinstance(error, Unreadable) else cannot_open(error)
-    unread = file_source(path, b"", limits)
+    except OSError as error:
+        return _unreadable_source(path, cannot_open(error), limits)
+    except Unreadable as problem:
+        return _unreadable_source(path, problem, limits)
+
+
+def _unreadable_source(path: str, problem: Unreadable, limits: Limits) -> Source:
+    """Keeps the file's place in the collection, and raises the problem when its chunks are asked for."""
 
     def chunks(doc_id: str) -> list[Chunk]:
         raise problem
 
-    return Source(unread.path, unread.names, "", chunks)
+    empty = file_source(path, b"", limits)
+    return Source(empty.path, empty.names, "", chunks)
 
 
 def record_source(record: dict[str, str]) -> Source:
@@ -121,7 +131,8 @@ def chunks_of(sources: Iterable[Source]) -> list[Chunk]:
     taken: set[str] = set()
     chunks = []
     for source in sources:
-        taken.add(doc_id := source.free_id(taken))
+        doc_id = source.free_id(taken)
+        taken.add(doc_id)
         try:
             chunks += source.chunks(doc_id)
         except Unreadable as error:

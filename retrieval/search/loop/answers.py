@@ -27,10 +27,7 @@ def answering_sentence(hit: Hit, question: str) -> tuple[int, int] | None:
     amount that is asked for. Under hybrid ranking, its cosine with the question is added.
     """
     index, meaning = hit.query.index, hit.query.meaning
-    weights = {term: index.postings.rarity(term) for term in index.analyzer.terms(question)}
-    total = sum(weights.values()) or 1
-    for term in set(index.analyzer.terms(hit.heading)) & weights.keys():
-        weights[term] *= HEADING_WORD_WEIGHT
+    weights, total = _term_weights(hit, question)
     figures = figures_asked_for(question)
 
     scores = {}
@@ -44,3 +41,13 @@ def answering_sentence(hit: Hit, question: str) -> tuple[int, int] | None:
         if score > 0:
             scores[start, end] = score
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _term_weights(hit: Hit, question: str) -> tuple[dict[str, float], float]:
+    """What each term of the question counts in a sentence, and the total that a sentence's share is taken of."""
+    index = hit.query.index
+    weights = {term: index.postings.rarity(term) for term in index.analyzer.terms(question)}
+    total = sum(weights.values()) or 1
+    for term in set(index.analyzer.terms(hit.heading)) & weights.keys():
+        weights[term] *= HEADING_WORD_WEIGHT
+    return weights, total

@@ -75,7 +75,7 @@ class Conclusion:
 
 
 class Reformulator(Protocol):
-    """Serves one search."""
+    """Writes the retries of one search, and its conclusion."""
 
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
         """The next query, after the last attempt failed, or None if there is nothing better to try."""
@@ -104,7 +104,13 @@ class Search:
     @property
     def returned(self) -> Attempt:
         """The attempt that passed, or else the last with hits. Scores of different queries cannot be compared."""
-        return max(reversed(self.attempts), key=lambda tried: (tried.verdict == Verdict.CONTENT, bool(tried.results)))
+        for attempt in reversed(self.attempts):
+            if attempt.verdict == Verdict.CONTENT:
+                return attempt
+        for attempt in reversed(self.attempts):
+            if attempt.results:
+                return attempt
+        return self.attempts[-1]
 
     @property
     def results(self) -> list[Hit]:
@@ -116,7 +122,8 @@ class Search:
         for hit in chain.from_iterable(zip_longest(*rankings)):
             if hit is not None:
                 merged.setdefault(hit.chunk_id, hit)
-        return list(merged.values())[: max(len(self.parts), *map(len, rankings))]
+        limit = max(len(self.parts), *map(len, rankings))
+        return list(merged.values())[:limit]
 
     @property
     def outcome(self) -> Outcome:

@@ -13,6 +13,7 @@ from retrieval.search.index import Index
 from retrieval.search.loop.attempts import Attempt, Conclusion, Proposal, Search, Verdict, was_tried
 from retrieval.search.loop.local import LocalReformulator
 from retrieval.search.options import DEFAULT_TUNING, Tuning
+from retrieval.search.ranking import Hit
 
 # Somebody is waiting, and the local reformulator is at hand.
 TRIES = 2
@@ -65,40 +66,46 @@ class ClaudeReformulator:
         self._local = LocalReformulator(index, tuning)
         self._turns: list[dict[str, Any]] = []
         self._calls: list[str] = []  # ids of the tool calls still to be answered; the first is the one that is run
-        self._ending: Conclusion | None = None
+        self._conclusion: Conclusion | None = None
 
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
-        if not self._ending and (query := self._converse(attempts, may_search=True)):
-            return Proposal(query, WRITTEN_BY_CLAUDE)
-        return self._local.propose(attempts) if self._ending and self._ending.fell_back else None
+        if not self._conclusion:
+            query = self._converse(attempts, may_search=True)
+            if query:
+                return Proposal(query, WRITTEN_BY_CLAUDE)
+        if self._conclusion and self._conclusion.fell_back:
+            return self._local.propose(attempts)
+        return None
 
     def conclude(self, attempts: Sequence[Attempt]) -> Conclusion:
-        if not self._ending:
+        if not self._conclusion:
             self._converse(attempts, may_search=False)
-        return self._ending or Conclusion(notice=Message(UNFINISHED))
+        return self._conclusion or Conclusion(notice=Message(UNFINISHED))
 
     def _converse(self, attempts: Sequence[Attempt], *, may_search: bool) -> str | None:
-        """Report the last attempt, and give Claude's next query. Without one, the conversation has its ending."""
+        """Reports the last attempt, and returns Claude's next query. If there is none, it sets the conclusion."""
         report = _report(attempts[-1], may_search)
         for _ in range(TURNS_PER_STEP):
             try:
                 reply = self._send(report, may_search)
             except ClaudeUnavailable as error:
-                self._ending = Conclusion(notice=Message(UNAVAILABLE, {"cause": error.message}), fell_back=True)
+                self._conclusion = Conclusion(notice=Message(UNAVAILABLE, {"cause": error.message}), fell_back=True)
                 return None
             calls = [block for block in reply.content if block.type == "tool_use"]
             if reply.stop_reason != "tool_use" or not calls:
-                finished = reply.stop_reason == "end_turn"
-                self._ending = checked(text_of(reply), attempts) if finished else Conclusion(notice=Message(UNFINISHED))
+                self._conclusion = _concluded_from(reply, attempts)
                 return None
             self._calls = [call.id for call in calls]
             query = calls[0].input.get("query") if calls[0].name == TOOL["name"] else None
-            if not (report := self._objection(query, attempts, may_search)):
+            objection = self._objection(query, attempts, may_search)
+            if not objection:
                 return str(query)
-        self._ending = Conclusion(notice=Message(UNFINISHED))
+            report = objection
+        self._conclusion = Conclusion(notice=Message(UNFINISHED))
         return None
 
     def _objection(self, query: object, attempts: Sequence[Attempt], may_search: bool) -> str:
+        """What to tell Claude in place of running its query. Empty if the query can be run."""
         if not may_search:
             return "No searches are left. Answer from the chunks that you have."
         if not isinstance(query, str) or not query.strip() or not query.isprintable() or len(query) > MAX_QUERY_LENGTH:
@@ -108,11 +115,10 @@ class ClaudeReformulator:
         return ""
 
     def _send(self, report: str, may_search: bool) -> Any:
-        answers = [report, *["Not run: search one query at a time."] * len(self._calls)]
-        results = [
-            {"type": "tool_result", "tool_use_id": call, "content": answer}
-            for call, answer in zip(self._calls, answers, strict=False)
-        ]
+        results = []
+        for number, call in enumerate(self._calls):
+            content = report if number == 0 else "Not run: search one query at a time."
+            results.append({"type": "tool_result", "tool_use_id": call, "content": content})
         self._turns.append({"role": "user", "content": results or report})
         reply = self._connect().send(
             tries=TRIES,
@@ -128,7 +134,7 @@ class ClaudeReformulator:
 
 @dataclass(frozen=True)
 class Transcript:
-    """What Claude wrote in a search that it finished. As a reformulator, it says the same again."""
+    """What Claude wrote in a search that it finished. As a reformulator, it replays that without a call."""
 
     queries: list[str]
     answer: str
@@ -146,7 +152,9 @@ class Transcript:
         return asdict(self)
 
     def propose(self, attempts: Sequence[Attempt]) -> Proposal | None:
-        return Proposal(self.queries[len(attempts)], WRITTEN_BY_CLAUDE) if len(attempts) < len(self.queries) else None
+        if len(attempts) >= len(self.queries):
+            return None
+        return Proposal(self.queries[len(attempts)], WRITTEN_BY_CLAUDE)
 
     def conclude(self, attempts: Sequence[Attempt]) -> Conclusion:
         return checked(self.answer, attempts)
@@ -162,27 +170,42 @@ def _report(attempt: Attempt, may_search: bool) -> str:
     return json.dumps(report | {"results": [hit.as_json() for hit in attempt.results]}, ensure_ascii=False)
 
 
+def _concluded_from(reply: Any, attempts: Sequence[Attempt]) -> Conclusion:
+    if reply.stop_reason != "end_turn":
+        return Conclusion(notice=Message(UNFINISHED))
+    return checked(text_of(reply), attempts)
+
+
 def checked(answer: str, attempts: Sequence[Attempt]) -> Conclusion:
     """An answer stands only if it cites something, and everything that it cites was retrieved."""
     if NO_ANSWER in answer:
         return Conclusion(notice=Message(NOT_ANSWERED), found_nothing=True)
     hits = [hit for attempt in attempts for hit in attempt.results]
-    retrieved = {hit.chunk_id for hit in hits}
+    cited, rest = _take_citations(answer, {hit.chunk_id for hit in hits})
+    if invented := _other_citations(rest, hits):
+        return Conclusion(notice=Message(NOT_RETRIEVED, {"ids": ", ".join(invented)}))
+    if not cited:
+        return Conclusion(notice=Message(UNCITED))
+    return Conclusion(storable_output(answer).strip(), tuple(sorted(cited, key=answer.index)))
+
+
+def _take_citations(answer: str, retrieved: set[str]) -> tuple[list[str], str]:
+    """The retrieved ids that the answer has, and the answer without them. The longest go first: ids can overlap."""
     rest, cited = answer, []
     for chunk_id in sorted(retrieved, key=lambda name: (-len(name), name)):
         rest, found = re.subn(rf"(?<![\w/-]){re.escape(chunk_id)}(?![\w-])", "", rest)
         if found:
             cited.append(chunk_id)
-    bracketed = " ".join(BRACKETED.findall(rest))
+    return cited, rest
+
+
+def _other_citations(text: str, hits: Sequence[Hit]) -> list[str]:
+    """What looks like a chunk's id. Outside brackets, "2024-001" does not, nor "ISO-9001" if a chunk says so too."""
+    bracketed = " ".join(BRACKETED.findall(text))
     quoted = " ".join(hit.text for hit in hits)
-
-    def is_citation(name: str) -> bool:
-        """Outside brackets, "2024-001" is none, and neither is "ISO-9001" if a chunk says so too."""
-        return name in bracketed or (name not in quoted and any(map(str.isalpha, name)))
-
-    invented = list(filter(is_citation, CITED.findall(rest)))
-    if invented:
-        return Conclusion(notice=Message(NOT_RETRIEVED, {"ids": ", ".join(dict.fromkeys(invented))}))
-    if not cited:
-        return Conclusion(notice=Message(UNCITED))
-    return Conclusion(storable_output(answer).strip(), tuple(sorted(cited, key=answer.index)))
+    citations = []
+    for name in dict.fromkeys(CITED.findall(text)):
+        has_letters = any(map(str.isalpha, name))
+        if name in bracketed or (has_letters and name not in quoted):
+            citations.append(name)
+    return citations

@@ -7,6 +7,7 @@ topic, or none, it corrects the question's spelling or puts the collection's own
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from reservo_site.core.messages import N_, Message
 from retrieval.search.bm25 import Scores
@@ -40,10 +41,20 @@ RESPELT = Message(N_("The retry uses the collection's spelling of the question's
 OWN_WORDS = Message(N_("The retry uses the collection's own words for those that it lacks."))
 
 
+def _latest_wording(attempts: Sequence[Attempt]) -> Attempt:
+    """The last attempt that searched for the question itself. A query that follows a pointer is not the question."""
+    for attempt in reversed(attempts):
+        if attempt.reason in (RESPELT, OWN_WORDS):
+            return attempt
+    return attempts[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Aim:
+    """A chunk that a retry should find."""
+
     position: int
-    reason: str
+    reason: str  # the template of a message
 
 
 class LocalReformulator:
@@ -64,8 +75,7 @@ class LocalReformulator:
         first = self._query(attempts[0].query)
         if attempts[0].verdict != Verdict.CROSS_REFERENCE or first.unknown:
             yield Proposal(respelt(first), RESPELT)
-        # The question in its latest wording. The queries that follow a pointer are not the question.
-        asked = [each for each in attempts if each is attempts[0] or each.reason in (RESPELT, OWN_WORDS)][-1]
+        asked = _latest_wording(attempts)
         question = self._query(asked.query)
         if asked.verdict == Verdict.CROSS_REFERENCE:
             pointers = [each.results[0] for each in attempts if each.verdict == Verdict.CROSS_REFERENCE]
@@ -76,7 +86,11 @@ class LocalReformulator:
         return Query(self._index, text, self._tuning)
 
     def _past_pointer(self, question: Query, pointer: Hit, *, is_on_topic: bool) -> Iterator[Proposal]:
-        """A query in a section's own words always finds it, so that section must have a claim to be the answer."""
+        """Queries that aim beyond a pointer.
+
+        A query in a section's own words always finds that section. So the section must be on topic itself, unless a
+        pointer that is on topic leads there.
+        """
         if ASKS_PLACE.search(fold(question.text)) and self._only_leads_outside(pointer):
             return  # Its address may be the answer, and a lesser match would hide it.
         scores = question.scores()
@@ -90,21 +104,28 @@ class LocalReformulator:
 
     def _aims(self, question: Query, pointer: Hit, scores: Scores) -> list[Aim]:
         """The most promising first."""
+        aims = self._aims_by_score(question, pointer, scores)
+        if self._asks_for_its_document(question.terms, pointer):
+            own = self._best_section(self._index.outline.documents[pointer.doc_id], question.text)
+            if own is not None:
+                aims.insert(0, Aim(own, NAMED))
+        return aims
+
+    def _aims_by_score(self, question: Query, pointer: Hit, scores: Scores) -> list[Aim]:
+        """The best section of each place that the pointer leads to, and the other good matches."""
         share = ENDORSEMENT * scores[pointer.position]
         places = list(self._places(pointer))
         valued = []
         for place in places:
-            if (section := self._best_section(place, question.text)) is not None:
+            section = self._best_section(place, question.text)
+            if section is not None:
                 valued.append((scores[section] + share, Aim(section, FOLLOWED)))
+        pointed_at = set(chain.from_iterable(places))
         for hit in question.top(OTHER_HITS):
-            is_pointed_at = any(hit.position in place for place in places)
-            if hit.score >= share and not hit.cross_reference and not is_pointed_at:
+            if hit.score >= share and not hit.cross_reference and hit.position not in pointed_at:
                 valued.append((hit.score, Aim(hit.position, NEXT_BEST)))
-        aims = [aim for _, aim in sorted(valued, key=lambda pair: -pair[0])]
-        if not self._asks_for_its_document(question.terms, pointer):
-            return aims
-        own = self._best_section(self._index.outline.documents[pointer.doc_id], question.text)
-        return aims if own is None else [Aim(own, NAMED), *aims]
+        valued.sort(key=lambda pair: -pair[0])
+        return [aim for _, aim in valued]
 
     def _places(self, pointer: Hit) -> Iterator[Sequence[int]]:
         """Where a pointer leads, going on through places that are only pointers themselves."""
@@ -126,7 +147,7 @@ class LocalReformulator:
         return not self._index.check(position, self._tuning.min_refs).is_pointer
 
     def _beyond_title(self, terms: list[str], position: int) -> list[str]:
-        """What a question asks of a document besides its name. A term in most documents, like a brand, is no part."""
+        """The terms that are not in the chunk's title, and not in most documents, as a brand's name is."""
         index, documents = self._index, len(self._index.outline.documents)
         title = index.analyzer.terms(index.chunks[position].title)
 
@@ -141,24 +162,37 @@ class LocalReformulator:
         """Whether the question names the pointer's own document, and none of the things that it points at."""
         analyzer, idf = self._index.analyzer, self._index.postings.idf
         title = set(analyzer.terms(self._index.chunks[pointer.position].title))
-        if not title or sum(idf[term] for term in title & set(terms)) < NAMING_SHARE * sum(idf[term] for term in title):
+        if not title:
+            return False
+        named = sum(idf[term] for term in title & set(terms))
+        whole = sum(idf[term] for term in title)
+        if named < NAMING_SHARE * whole:
             return False
         pointed_at = analyzer.terms(" ".join([pointer.heading, *(target.label for target in pointer.check.targets)]))
         return not set(self._beyond_title(terms, pointer.position)) & set(pointed_at)
 
     def _best_section(self, place: Sequence[int], question: str) -> int | None:
-        """The title is the same for all, so the rest of the question decides. With no rest, the first section wins."""
+        """The chunk of a place that best fits the question, and is no pointer.
+
+        The title is the same for all, so the rest of the question decides. With no rest, the first section wins.
+        """
         rest = self._beyond_title(self._index.analyzer.terms(question), place[0])
         scores = self._index.postings.scores(rest, self._tuning.k1, self._tuning.b)
         wanted = figures_asked_for(question)
 
         def promise(at: int) -> float:
+            score = float(1 + scores[at])
             text = fold(visible(self._index.chunks[at].text))
             if any(figure.search(text) for figure in wanted):
-                return float(1 + scores[at]) * FIGURE_WEIGHT
-            return float(1 + scores[at]) * (SCRAP_WEIGHT if len(text.split()) < SHORTEST_SECTION else 1)
+                return score * FIGURE_WEIGHT
+            if len(text.split()) < SHORTEST_SECTION:
+                return score * SCRAP_WEIGHT
+            return score
 
-        return next(filter(self._is_content, sorted(place, key=promise, reverse=True)), None)
+        for position in sorted(place, key=promise, reverse=True):
+            if self._is_content(position):
+                return position
+        return None
 
     def _query_for(self, position: int, question: str) -> str:
         """The question's words that the section has, then its most telling ones until it would come first."""

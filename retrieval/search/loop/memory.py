@@ -1,4 +1,4 @@
-"""Saved questions: where their right chunk is now, and which of them a new question repeats."""
+"""Saved questions: where their right chunk is after edits, and which of them a question repeats."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,8 @@ SAME_MEANING = 0.8
 MOST_COMPARED = 5
 
 NEGATION = re.compile(rf"\b{any_of('negations')}\b")
-KINDS = [re.compile(rf"^\W*{any_of(key)}\b") for key in ("asks_when", "asks_where", "asks_who", "asks_why")]
+PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+QUESTION_WORDS = [re.compile(rf"^\W*{any_of(key)}\b") for key in ("asks_when", "asks_where", "asks_who", "asks_why")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class Recalled:
 
 
 def position_of(index: Index, saved: Saved) -> int | None:
-    """Where the right chunk is now, or None if it is gone. Its id says little, since ids move.
+    """The position of the right chunk, or None if it is gone. Its id says little, since ids move.
 
     It is the chunk of the same document that still has the answering paragraph, also in edited form. That is the
     paragraph which shares most with the question.
@@ -51,27 +52,42 @@ def position_of(index: Index, saved: Saved) -> int | None:
     unchanged = [at for at in positions if index.chunks[at].text == saved.text]
     if unchanged:
         return max(unchanged, key=lambda at: _sameness(index, at, saved))
+    return _position_after_edit(index, saved, positions)
 
-    asked = set(index.analyzer.terms(saved.question))
-    before = _paragraphs(index, saved.text)
-    answer = max(before, key=lambda terms: (sum(map(index.postings.rarity, terms & asked)), len(terms)), default=None)
-    if answer is None:
+
+def _position_after_edit(index: Index, saved: Saved, positions: Sequence[int]) -> int | None:
+    saved_paragraphs = _paragraphs(index, saved.text)
+    if not saved_paragraphs:
         return None
+    asked = set(index.analyzer.terms(saved.question))
+    answer = max(saved_paragraphs, key=lambda terms: (_rarity_of(index, terms & asked), len(terms)))
+    neighbours = [terms for terms in saved_paragraphs if terms != answer]
+
     found = []
     for at in positions:
-        needed = KEPT_IN_PLACE if index.chunks[at].heading == saved.heading else KEPT_ELSEWHERE
-        for terms in _paragraphs(index, index.chunks[at].text):
-            is_neighbour = terms != answer and terms in before
-            still_answers = len(terms & answer & asked) > len(answer & asked) / 2 or not answer & asked
+        chunk = index.chunks[at]
+        needed = KEPT_IN_PLACE if chunk.heading == saved.heading else KEPT_ELSEWHERE
+        for terms in _paragraphs(index, chunk.text):
             kept = len(terms & answer) / len(answer)
-            if kept >= needed and still_answers and not is_neighbour:
+            if kept >= needed and _has_most_of(terms, answer & asked) and terms not in neighbours:
                 found.append((kept, _sameness(index, at, saved), at))
-    return max(found)[-1] if found else None
+    if not found:
+        return None
+    _, _, position = max(found)
+    return position
+
+
+def _has_most_of(terms: set[str], wanted: set[str]) -> bool:
+    return not wanted or len(terms & wanted) > len(wanted) / 2
+
+
+def _rarity_of(index: Index, terms: set[str]) -> float:
+    return sum(map(index.postings.rarity, terms))
 
 
 def _paragraphs(index: Index, text: str) -> list[set[str]]:
-    """The terms of each."""
-    paragraphs = (set(index.analyzer.terms(paragraph)) for paragraph in re.split(r"\n\s*\n", visible(text)))
+    """The terms of each paragraph that has any."""
+    paragraphs = (set(index.analyzer.terms(paragraph)) for paragraph in PARAGRAPH_BREAK.split(visible(text)))
     return [terms for terms in paragraphs if terms]
 
 
@@ -88,7 +104,10 @@ def wording_of(question: str) -> str:
 def recall_exactly(index: Index, question: str, saved: Sequence[Saved]) -> Recalled | None:
     wording = wording_of(question)
     for each in saved:
-        if wording_of(each.question) == wording and (position := position_of(index, each)) is not None:
+        if wording_of(each.question) != wording:
+            continue
+        position = position_of(index, each)
+        if position is not None:
             return Recalled(each.question, position)
     return None
 
@@ -107,8 +126,7 @@ def recall(query: Query, saved: Sequence[Saved]) -> Recalled | None:
     asked = {index.analyzer.term(corrected.get(word, word)) for word in query.words.values()}
     shares = [(_shared(index, asked, set(index.analyzer.terms(each.question))), each) for each in saved]
     for share, each in sorted(shares, key=lambda pair: -pair[0])[:MOST_COMPARED]:
-        means_the_same = query.meaning is not None and query.meaning.between(query.text, each.question) >= SAME_MEANING
-        if share < SHARED_WORDS and not means_the_same:
+        if share < SHARED_WORDS and not _means_the_same(query, each.question):
             continue
         position = position_of(index, each)
         if position is not None and not _asks_otherwise(query, asked, each, position):
@@ -116,26 +134,37 @@ def recall(query: Query, saved: Sequence[Saved]) -> Recalled | None:
     return None
 
 
+def _means_the_same(query: Query, question: str) -> bool:
+    return query.meaning is not None and query.meaning.between(query.text, question) >= SAME_MEANING
+
+
 def _shared(index: Index, one: set[str], other: set[str]) -> float:
+    """The share that two sets of terms have in common, by rarity, out of the weightier one."""
     if not one & other:
         return 0
-    shared, *wholes = (sum(map(index.postings.rarity, terms)) for terms in (one & other, one, other))
-    return shared / max(wholes)
+    return _rarity_of(index, one & other) / max(_rarity_of(index, one), _rarity_of(index, other))
 
 
 def _asks_otherwise(query: Query, asked: set[str], saved: Saved, position: int) -> bool:
     """Whether a small difference matters: "basic tier" for "pro tier", another number, "where" for "when", a "not"."""
-    postings = query.index.postings
     earlier = set(query.index.analyzer.terms(saved.question))
-    added = {term for term in asked - earlier if not postings.holds(term, position)}
-    dropped = {term for term in earlier - asked if postings.holds(term, position)}
-    if any(not term.isalpha() for term in asked ^ earlier):
+    differs_in_a_number = any(not term.isalpha() for term in asked ^ earlier)
+    if differs_in_a_number or _changes_subject(query, asked, earlier, position):
         return True
+    text, saved_text = fold(query.text), fold(saved.question)
+    if bool(NEGATION.search(text)) != bool(NEGATION.search(saved_text)):
+        return True
+    question_words = [word for word in QUESTION_WORDS if word.match(text) or word.match(saved_text)]
+    return len(question_words) > 1
+
+
+def _changes_subject(query: Query, asked: set[str], earlier: set[str], position: int) -> bool:
+    """Whether the query drops a term that the right chunk has, and adds one that the chunk lacks."""
+    postings = query.index.postings
+    dropped = {term for term in earlier - asked if postings.holds(term, position)}
+    if not dropped:
+        return False
+    added = {term for term in asked - earlier if not postings.holds(term, position)}
     # Only the model can tell that a word which the collection lacks is a synonym.
     synonyms = {term for term, word in query.synonyms.items() if query.index.analyzer.term(word) in dropped}
-    if dropped and added - synonyms:
-        return True
-    now, then = fold(query.text), fold(saved.question)
-    if bool(NEGATION.search(now)) != bool(NEGATION.search(then)):
-        return True
-    return len({kind for kind in KINDS for text in (now, then) if kind.match(text)}) > 1
+    return bool(added - synonyms)

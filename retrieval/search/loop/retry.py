@@ -44,10 +44,14 @@ class Loop:
         parts = parts_of(question, self.index.analyzer)
         if len(parts) > 1 and recall_exactly(self.index, question, self.saved):
             parts = [question]
-        searches = [self.run(part, reformulator_for(part) if reformulator_for else None) for part in parts]
+        searches = []
+        for part in parts:
+            reformulator = reformulator_for(part) if reformulator_for else None
+            searches.append(self.run(part, reformulator))
         if len(searches) == 1:
             return searches[0]
-        return Search([self._attempt(question)], IN_PARTS, _joined([each.conclusion for each in searches]), searches)
+        conclusion = _joined([search.conclusion for search in searches])
+        return Search([self._attempt(question)], IN_PARTS, conclusion, searches)
 
     def run(self, query: str, reformulator: Reformulator | None = None, min_attempts: int = 1) -> Search:
         """`min_attempts=2` retries even after a pass, for a person who finds the passing hit unhelpful."""
@@ -71,6 +75,7 @@ class Loop:
         return Attempt(query, search_docs(self.index, query, self.options.k, tuning=self.options.tuning), reason)
 
     def _first_attempt(self, text: str) -> Attempt:
+        """If the query repeats a saved question, that question's right chunk is the top hit."""
         attempt = self._attempt(text)
         query = Query(self.index, text, self.options.tuning)
         recalled = recall(query, self.saved)
@@ -82,11 +87,16 @@ class Loop:
 
 
 def _joined(conclusions: Sequence[Conclusion]) -> Conclusion:
-    return Conclusion(
-        answer="\n\n".join(each.answer for each in conclusions if each.answer),
-        citations=tuple(dict.fromkeys(chunk_id for each in conclusions for chunk_id in each.citations)),
-        notice=next((each.notice for each in conclusions if each.notice), None),
-    )
+    """All the parts' answers and citations, and the first notice."""
+    answers = []
+    citations: list[str] = []
+    notice = None
+    for conclusion in conclusions:
+        if conclusion.answer:
+            answers.append(conclusion.answer)
+        citations += conclusion.citations
+        notice = notice or conclusion.notice
+    return Conclusion("\n\n".join(answers), tuple(dict.fromkeys(citations)), notice)
 
 
 def search_with_retry(

@@ -1,4 +1,4 @@
-"""A question again, with the collection's spelling or words in place of those that it lacks."""
+"""Rewrites a question with the collection's spelling or words, in place of those that the collection lacks."""
 
 import re
 from collections.abc import Callable
@@ -29,15 +29,18 @@ def corrections(query: Query) -> dict[str, str]:
 
 
 def respelt(query: Query) -> str:
-    """Also writes words together or apart as the collection does: "wi-fi" for "wifi", "timesheet" for "time sheet"."""
+    """The query with its spelling corrected.
+
+    Words are also written together or apart as the collection does: "wi-fi" for "wifi", "timesheet" for "time sheet".
+    """
     corrected = corrections(query)
     unknown = list(query.unknown.values())[:MOST_CORRECTIONS]
-    text = replaced(query.text, lambda word: (word in unknown and _apart(query.index, word)) or corrected.get(word))
-    for first, second in list(pairwise(WORD.findall(text)))[:MOST_CORRECTIONS]:
-        both_count = query.index.analyzer.term(first) and query.index.analyzer.term(second)
-        if both_count and (first + second).lower() in query.index.spellings:
-            text = re.sub(rf"\b{re.escape(first)}[ -]{re.escape(second)}\b", first + second, text)
-    return text
+
+    def spelling_of(word: str) -> str | None:
+        apart = _apart(query.index, word) if word in unknown else None
+        return apart or corrected.get(word)
+
+    return _together(query.index, replaced(query.text, spelling_of))
 
 
 def in_own_words(query: Query) -> str:
@@ -53,6 +56,15 @@ def replaced(text: str, replacement: Callable[[str], str | None]) -> str:
     return WORD.sub(lambda word: replacement(word[0]) or word[0], text)
 
 
+def _together(index: Index, text: str) -> str:
+    """Joins each two neighbouring words that the collection writes as one."""
+    for first, second in list(pairwise(WORD.findall(text)))[:MOST_CORRECTIONS]:
+        has_stop_word = not (index.analyzer.term(first) and index.analyzer.term(second))
+        if not has_stop_word and (first + second).lower() in index.spellings:
+            text = re.sub(rf"\b{re.escape(first)}[ -]{re.escape(second)}\b", first + second, text)
+    return text
+
+
 def _apart(index: Index, word: str) -> str | None:
     """The words of a camelCase name, or the word with the hyphen that the collection gives it."""
     if len(word) > LONGEST:
@@ -62,11 +74,18 @@ def _apart(index: Index, word: str) -> str | None:
         return " ".join(parts)
     for cut in range(1, len(word)):
         hyphenated = fold(f"{word[:cut]}-{word[cut:]}")
-        holders = [index.postings.chunks_with(term) for term in index.analyzer.terms(hyphenated)]
-        if not holders or not all(map(len, holders)):
-            continue
-        for position in np.intersect1d(holders[0], holders[-1])[:CHUNKS_READ]:
-            chunk = index.chunks[position]
-            if hyphenated in fold(f"{chunk.title} {chunk.heading} {visible(chunk.text)}"):
-                return hyphenated
+        if _is_written(index, hyphenated):
+            return hyphenated
     return None
+
+
+def _is_written(index: Index, hyphenated: str) -> bool:
+    """Whether a chunk has this very spelling. Only chunks with both halves are read."""
+    holders = [index.postings.chunks_with(term) for term in index.analyzer.terms(hyphenated)]
+    if not holders or not all(map(len, holders)):
+        return False
+    for position in np.intersect1d(holders[0], holders[-1])[:CHUNKS_READ]:
+        chunk = index.chunks[position]
+        if hyphenated in fold(f"{chunk.title} {chunk.heading} {visible(chunk.text)}"):
+            return True
+    return False

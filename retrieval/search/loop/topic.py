@@ -6,6 +6,8 @@ that is near in meaning needs fewer of the words. The thresholds are the same fo
 """
 
 import math
+from collections.abc import Iterable
+from itertools import islice
 
 from reservo_site.core.messages import N_, Message
 from retrieval.search.loop.rewording import corrections, replaced
@@ -39,21 +41,27 @@ def doubt_about(hit: Hit) -> Message | None:
             return Message(MISSPELT, {"word": word, "known": known})
         hit = best
     lacking = {term: word for term, word in query.words.items() if not index.postings.holds(term, hit.position)}
-    if _is_near(hit, set(lacking)):
+    if _is_on_topic(hit, set(lacking)):
         return None
     if not lacking:
         return Message(FAR)
-    named = list((query.unknown or lacking).values())[:WORDS_NAMED]
-    return Message(UNKNOWN if query.unknown else LACKING, {"words": ", ".join(named)})
+    if query.unknown:
+        return _naming(UNKNOWN, query.unknown.values())
+    return _naming(LACKING, lacking.values())
 
 
-def _is_near(hit: Hit, lacking: set[str]) -> bool:
+def _naming(template: str, words: Iterable[str]) -> Message:
+    return Message(template, {"words": ", ".join(islice(words, WORDS_NAMED))})
+
+
+def _is_on_topic(hit: Hit, lacking: set[str]) -> bool:
     postings = hit.query.index.postings
     asked = sum(map(postings.rarity, set(hit.query.terms)))
     coverage = 1 - sum(map(postings.rarity, lacking)) / asked if asked else 0
     similarity = hit.query.similarity(hit.position)
     if similarity is None:
         has_several = len(set(hit.query.terms) - lacking) > 1
-        return coverage >= KEYWORD_COVERAGE or (has_several and hit.score / postings.rarest >= KEYWORD_STRENGTH)
+        is_strong = has_several and hit.score / postings.rarest >= KEYWORD_STRENGTH
+        return coverage >= KEYWORD_COVERAGE or is_strong
     from_words = (hit.score - similarity) * math.sqrt(USUAL_RAREST / postings.rarest)
     return coverage >= HYBRID_COVERAGE or similarity + from_words >= HYBRID_STRENGTH

@@ -17,7 +17,7 @@ THREADS = min(4, max(1, (os.cpu_count() or 1) // 2))
 
 class Encoder:
     def __init__(self, tokenizer: Path, config: Path, pooling: Path, weights: Path) -> None:
-        """Given a model's files. Only the one that describes its pooling may be missing."""
+        """Loads a model from its files. Only the one that describes its pooling may be missing."""
         described = json.loads(config.read_bytes())
         editable = Tokenizer.from_file(tokenizer)
         editable.padding = None

@@ -51,18 +51,21 @@ def download(name: str) -> None:
         if _folder(name) or _downloaded(name):
             return
         offered = {file.rfilename for file in model_info(name).siblings or []}
-        weights = [file for file in WEIGHTS if file in offered]
-        if not weights or not offered >= {TOKENIZER, CONFIG}:
-            raise ModelUnavailable("no_model", NO_MODEL, name=name)
-        # The weights come last, so that a model which has them is whole.
-        for file in (TOKENIZER, CONFIG, POOLING, weights[0]):
-            if file in offered:
-                hf_hub_download(name, file)
+        for file in _files_to_download(name, offered):
+            hf_hub_download(name, file)
+
+
+def _files_to_download(name: str, offered: set[str]) -> list[str]:
+    """The weights come last, so that a model which has them is complete."""
+    weights = [file for file in WEIGHTS if file in offered]
+    if not weights or not offered >= {TOKENIZER, CONFIG}:
+        raise ModelUnavailable("no_model", NO_MODEL, name=name)
+    return [file for file in (TOKENIZER, CONFIG, POOLING, weights[0]) if file in offered]
 
 
 @contextmanager
 def _failing_as(template: str, name: str) -> Iterator[None]:
-    """The libraries raise errors of many kinds, from the network, the disk and the model's files."""
+    """Raises ModelUnavailable for the many kinds of error that come from the network, the disk and a model's files."""
     try:
         yield
     except ModelUnavailable:
@@ -77,30 +80,38 @@ def _failing_as(template: str, name: str) -> Iterator[None]:
 def _weights_of(name: str) -> tuple[Path, str]:
     """The model's folder, and the file in it that has the weights."""
     if folder := _folder(name):
-        found = _whole(folder)
+        found = _weights_in(folder)
         if found is None:
             raise ModelUnavailable("no_model", NO_MODEL, name=name)
-    elif (found := _downloaded(name)) is None:
+        return found
+    found = _downloaded(name)
+    if found is None:
         raise ModelUnavailable("not_downloaded", NOT_DOWNLOADED, name=name)
     return found
 
 
 def _folder(name: str) -> Path | None:
+    """The folder that the name stands for, or None if it is a name on Hugging Face."""
     path = Path(name).expanduser()
-    return path.resolve() if path.is_absolute() or name.startswith(".") or path.is_dir() else None
+    is_path = path.is_absolute() or name.startswith(".") or path.is_dir()
+    return path.resolve() if is_path else None
 
 
 def _downloaded(name: str) -> tuple[Path, str] | None:
     from huggingface_hub import try_to_load_from_cache
 
     tokenizer = try_to_load_from_cache(name, TOKENIZER)
-    return _whole(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
+    return _weights_in(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
 
 
-def _whole(folder: Path) -> tuple[Path, str] | None:
+def _weights_in(folder: Path) -> tuple[Path, str] | None:
+    """The folder and its file of weights, if it holds a complete model."""
     if not ((folder / TOKENIZER).is_file() and (folder / CONFIG).is_file()):
         return None
-    return next(((folder, file) for file in WEIGHTS if (folder / file).is_file()), None)
+    for file in WEIGHTS:
+        if (folder / file).is_file():
+            return folder, file
+    return None
 
 
 @lru_cache(maxsize=2)

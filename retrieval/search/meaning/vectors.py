@@ -17,6 +17,8 @@ VERSION = 1
 PASSAGE_WORDS = 70
 # A longer title, such as a law's, would drown the passage.
 LONGEST_TITLE = 10
+# Embedding a chunk takes about as long as embedding this many words.
+CHUNK_COST = 10
 
 Stored = NDArray[np.float16]
 
@@ -40,10 +42,15 @@ def passages_of(chunk: Chunk) -> list[str]:
             if len(runs[-1]) + len(piece) > PASSAGE_WORDS:
                 runs.append([])
             runs[-1] += piece
+    opening = _opening_of(chunk)
+    return [opening + " ".join(run) for run in runs]
+
+
+def _opening_of(chunk: Chunk) -> str:
+    """Such as "Refund policy. Late refunds: "."""
     title = chunk.title if len(chunk.title.split()) <= LONGEST_TITLE else ""
     names = dict.fromkeys(name.rstrip(".") for name in (title, chunk.heading) if name)
-    opening = f"{'. '.join(names)}: " if names else ""
-    return [opening + " ".join(run) for run in runs]
+    return f"{'. '.join(names)}: " if names else ""
 
 
 @dataclass
@@ -56,14 +63,17 @@ class Vectors:
         return list(lacking.values()), [word for word in words if word not in self.words]
 
     def add(self, embedder: Embedder, chunks: Sequence[Chunk], words: Sequence[str]) -> Iterator[float]:
-        """Embeds these, and yields the share that is done as it goes. A word takes about a tenth of a chunk's time."""
-        total = 10 * len(chunks) + len(words)
-        for number, chunk in enumerate(chunks, start=1):
+        """Embeds these, and yields the share that is done as it goes."""
+        total = CHUNK_COST * len(chunks) + len(words)
+        done = 0
+        for chunk in chunks:
             self.passages[chunk.key] = np.array([embedder.embed(text) for text in passages_of(chunk)], np.float16)
-            yield 10 * number / total
-        for number, word in enumerate(words, start=1):
+            done += CHUNK_COST
+            yield done / total
+        for word in words:
             self.words[word] = embedder.embed(word).astype(np.float16)
-            yield (10 * len(chunks) + number) / total
+            done += 1
+            yield done / total
 
     def only(self, chunks: Sequence[Chunk], words: Sequence[str]) -> "Vectors":
         return Vectors(

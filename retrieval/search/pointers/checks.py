@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from reservo_site.core.messages import N_, Message
-from retrieval.search.pointers.clauses import MARK, SHORTEST_STATEMENT, Role, clauses_of, count_words
+from retrieval.search.pointers.clauses import MARK, SHORTEST_STATEMENT, Role, clauses_of
 from retrieval.search.pointers.references import SEE, Reference, find_references
 from retrieval.search.text.languages import fold
 from retrieval.search.text.markup import HIDDEN
@@ -56,11 +56,9 @@ class Check:
 
 
 def check_text(text: str, min_refs: int = 2, allowance: Allowance = ALLOWANCE) -> Check:
-    """Backticked ids count from `min_refs` on, and a "see" counts as one of them. Other references always count."""
     prose = HIDDEN.sub(" ", CODE_BLOCK.sub("\n", text)).replace(MARK, " ")
     references = tuple(find_references(prose))
-    ids = sum(reference.kind == "id" for reference in references) + bool(SEE.search(fold(prose)))
-    counted = [reference for reference in references if reference.kind != "id" or ids >= min_refs]
+    counted = _counted(references, prose, min_refs)
     if not counted:
         return Check(False, references)
 
@@ -69,7 +67,7 @@ def check_text(text: str, min_refs: int = 2, allowance: Allowance = ALLOWANCE) -
     pointing = 0
     states_something = own > 0  # A code example counts as a statement.
     for clause in clauses_of(prose, counted):
-        words = clause.words + sum(count_words(reference.label) for reference in clause.references)
+        words = clause.words_with_references
         if clause.role is Role.DIRECTS:
             targets += clause.references
             surplus = max(0, clause.words - allowance.longest_direction)
@@ -81,7 +79,19 @@ def check_text(text: str, min_refs: int = 2, allowance: Allowance = ALLOWANCE) -
             own += words
             states_something |= clause.role is Role.STATES
 
-    allowed = min(allowance.own_words, allowance.own_share * (own + pointing))
-    says_little = own < SHORTEST_STATEMENT or own <= allowed
-    is_pointer = bool(targets) and says_little and not states_something
+    is_pointer = bool(targets) and not states_something and _says_little(own, pointing, allowance)
     return Check(is_pointer, references, tuple(targets), own, pointing)
+
+
+def _counted(references: tuple[Reference, ...], prose: str, min_refs: int) -> list[Reference]:
+    """Backticked ids count from `min_refs` on, and a "see" counts as one of them. Other references always count."""
+    others = [reference for reference in references if reference.kind != "id"]
+    ids = len(references) - len(others)
+    if SEE.search(fold(prose)):
+        ids += 1
+    return list(references) if ids >= min_refs else others
+
+
+def _says_little(own: int, pointing: int, allowance: Allowance) -> bool:
+    allowed = min(allowance.own_words, allowance.own_share * (own + pointing))
+    return own < SHORTEST_STATEMENT or own <= allowed

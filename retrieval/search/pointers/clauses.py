@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 
 from retrieval.search.pointers.references import DIRECTS, SEE, Reference
 from retrieval.search.text.languages import any_of, fold
@@ -19,6 +20,7 @@ SHORTEST_CREDITED = 3
 LONGEST_INTRODUCTION = 25
 
 MARK = "\ue000"  # stands for a reference, whose own dots and brackets would end a clause
+DIGIT = re.compile(r"\d")
 SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.)(?<!\bcf\.)[*_\"”]*\s+|\n\s*\n|\n(?=[ \t]*(?:[-*+|>]|\d+[.)]) )")
 ASIDE = re.compile(rf"\([^()]*{MARK}[^()]*\)")
 AFTERTHOUGHT = re.compile(rf"(?:,|\s[—–-])\s*(?=(?:\w+ )?{DIRECTS.pattern})")
@@ -64,17 +66,31 @@ class Clause:
     words: int  # without those of its references
     references: list[Reference]
 
+    @property
+    def words_with_references(self) -> int:
+        return self.words + sum(count_words(reference.label) for reference in self.references)
+
 
 def clauses_of(prose: str, references: list[Reference]) -> Iterator[Clause]:
-    starts = [0, *(reference.end for reference in references)]
-    ends = [*(reference.start for reference in references), len(prose)]
-    marked = MARK.join(prose[start:end] for start, end in zip(starts, ends, strict=True))
     waiting = iter(references)
-    for sentence in SENTENCE_END.split(fold(visible(marked))):
+    for sentence in SENTENCE_END.split(fold(visible(_marked(prose, references)))):
         is_statement = _is_credited_statement(sentence)
-        for text in [sentence] if is_statement else _split(sentence):
-            cited = [next(waiting) for _ in range(text.count(MARK))]
-            yield Clause(Role.STATES if is_statement else _role(text, cited), count_words(text), cited)
+        clauses = [sentence] if is_statement else _split(sentence)
+        for text in clauses:
+            cited = list(islice(waiting, text.count(MARK)))
+            role = Role.STATES if is_statement else _role(text, cited)
+            yield Clause(role, count_words(text), cited)
+
+
+def _marked(prose: str, references: list[Reference]) -> str:
+    """The prose with a MARK in place of each reference."""
+    pieces = []
+    start = 0
+    for reference in references:
+        pieces.append(prose[start : reference.start])
+        start = reference.end
+    pieces.append(prose[start:])
+    return MARK.join(pieces)
 
 
 def count_words(text: str) -> int:
@@ -96,19 +112,24 @@ def _is_credited_statement(sentence: str) -> bool:
 
 
 def _split(sentence: str) -> list[str]:
-    """In "Guests sign in (see X)" and "Guests sign in, see X", the first part is a statement. In "If…, see X" not."""
+    """A sentence's clauses. "Guests sign in (see X)" and "Guests sign in, see X" are cut, and "If…, see X" is not."""
     if OPENS_WITH_SEE.match(sentence) and (cut := BUT.search(sentence)):
-        return [sentence[: cut.start()], sentence[cut.end() :]]
+        return _around(cut)
     if CONDITION.match(sentence):
         return [sentence]
     if aside := ASIDE.search(sentence):
-        return [sentence[: aside.start()], aside[0], sentence[aside.end() :]]
+        before, after = _around(aside)
+        return [before, aside[0], after]
     cut = AFTERTHOUGHT.search(sentence)
     if cut and not DIRECTS.search(sentence, 0, cut.start()):
-        return [sentence[: cut.start()], sentence[cut.end() :]]
+        return _around(cut)
     if cut := EXCEPTION.search(sentence):
-        return [sentence[: cut.start()], sentence[cut.end() :]]
+        return _around(cut)
     return [sentence]
+
+
+def _around(cut: re.Match[str]) -> list[str]:
+    return [cut.string[: cut.start()], cut.string[cut.end() :]]
 
 
 def _role(clause: str, cited: list[Reference]) -> Role:
@@ -122,24 +143,37 @@ def _role(clause: str, cited: list[Reference]) -> Role:
 
 
 def _directs(clause: str, cited: list[Reference]) -> bool:
-    # In "See X for the 30 days' notice" and "If you cannot come, see X", the figure or rule only names the topic.
-    names_a_topic = OPENS_WITH_SEE.match(clause) or (CONDITION.match(clause) and SEE.search(clause))
-    if STATES.search(clause) and not names_a_topic:
+    if STATES.search(clause) and not _only_names_a_topic(clause):
         return False
     if LEADS_THERE.search(clause):
         return True
     if any(ONLY_A_PLACE.fullmatch(fold(reference.label)) for reference in cited):
         return True
-    if cited[0].kind != "part":
-        is_about_a_document = IS_THE_SUBJECT.match(clause) and A_DOCUMENT.search(fold(cited[0].label))
-        if is_about_a_document or DESCRIBED.search(clause):
-            return True
-    is_bare = count_words(clause) < SHORTEST_STATEMENT + len(cited) - 1
+    if _describes(clause, cited[0]):
+        return True
+    words_between_references = len(cited) - 1
+    is_bare = count_words(clause) < SHORTEST_STATEMENT + words_between_references
     return is_bare and not DEFINED.search(clause)
+
+
+def _only_names_a_topic(clause: str) -> bool:
+    """In "See X for the 30 days' notice" and "If you cannot come, see X", the figure or rule only names the topic."""
+    if OPENS_WITH_SEE.match(clause):
+        return True
+    return bool(CONDITION.match(clause) and SEE.search(clause))
+
+
+def _describes(clause: str, reference: Reference) -> bool:
+    """Whether the clause tells what another document holds, as in "The [Leave policy](leave.md) explains the rest"."""
+    if reference.kind == "part":
+        return False
+    is_about_a_document = IS_THE_SUBJECT.match(clause) and A_DOCUMENT.search(fold(reference.label))
+    return bool(is_about_a_document or DESCRIBED.search(clause))
 
 
 def _only_introduces(clause: str) -> bool:
     """A question, the line above a list, or "This policy does not cover refunds"."""
-    if (ABOUT_ITSELF.match(clause) or ABOUT_OTHERS.search(clause)) and MARK not in clause:
-        return count_words(clause) <= LONGEST_INTRODUCTION and not re.search(r"\d", clause)
+    is_about_documents = ABOUT_ITSELF.match(clause) or ABOUT_OTHERS.search(clause)
+    if is_about_documents and MARK not in clause:
+        return count_words(clause) <= LONGEST_INTRODUCTION and not DIGIT.search(clause)
     return clause.rstrip("*_ \n").endswith(("?", ":")) and not STATES.search(clause)

@@ -15,14 +15,22 @@ from retrieval.search.text.analysis import Analyzer
 from retrieval.search.text.languages import fold
 
 EXTERNAL = re.compile(r"[a-z][a-z\d+.-]*:|//|www\.", re.IGNORECASE)
+# A repeated heading's anchor is numbered, as in `#fees-1`.
+ANCHOR_NUMBER = re.compile(r"-\d+$")
+
+State = Literal["found", "missing", "no_section", "outside"]
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
     """`missing` is something that should be in the collection; `outside` may well be elsewhere."""
 
-    state: Literal["found", "missing", "no_section", "outside"]
+    state: State
     positions: Sequence[int] = ()
+
+
+def _found_or(otherwise: State, positions: list[int]) -> Destination:
+    return Destination("found", positions) if positions else Destination(otherwise)
 
 
 def slug(text: str) -> str:
@@ -62,54 +70,72 @@ class Outline:
         # Of several top headings, the first is no title, but people may still call the document by it.
         for doc_id, positions in self.documents.items():
             first = self._chunks[positions[0]]
-            names.by_terms.setdefault(self._terms((*first.parents, first.heading)[0]), doc_id)
+            top_heading = first.parents[0] if first.parents else first.heading
+            names.by_terms.setdefault(self._terms(top_heading), doc_id)
         names.by_terms.pop(frozenset(), None)
         return names
 
     def follow(self, reference: Reference, origin: int) -> Destination:
         """Where a reference in the chunk at `origin` leads."""
         doc_id = self._chunks[origin].doc_id
-        if reference.kind in {"id", "link"}:
-            return self._link(reference, doc_id)
-        if reference.kind == "contact":
-            return Destination("outside")
-        if reference.kind == "law":
-            law = self._name(reference, doc_id)
-            return Destination("found", law) if law else Destination("outside")
-        if reference.kind in {"above", "below"}:
-            beside = origin + (1 if reference.kind == "below" else -1)
-            return Destination("found", [beside]) if beside in self.documents[doc_id] else Destination("no_section")
-        positions = self._part(reference.target, doc_id) if reference.kind == "part" else self._name(reference, doc_id)
-        return Destination("found", positions) if positions else Destination("missing")
+        match reference.kind:
+            case "id" | "link":
+                return self._link(reference, doc_id)
+            case "contact":
+                return Destination("outside")
+            case "law":
+                return _found_or("outside", self._name(reference, doc_id))
+            case "above":
+                return self._neighbour(origin - 1, doc_id)
+            case "below":
+                return self._neighbour(origin + 1, doc_id)
+            case "part":
+                return _found_or("missing", self._part(reference.target, doc_id))
+            case "name":
+                return _found_or("missing", self._name(reference, doc_id))
+
+    def _neighbour(self, position: int, doc_id: str) -> Destination:
+        if position in self.documents[doc_id]:
+            return Destination("found", [position])
+        return Destination("no_section")
 
     def _terms(self, text: str) -> frozenset[str]:
         return frozenset(self._analyzer.terms(text))
 
-    def _under(self, doc_id: str, is_it: Callable[[str], object]) -> list[int]:
-        """The chunks under a heading."""
-        chunks = self._chunks
-        return [at for at in self.documents[doc_id] if any(map(is_it, (*chunks[at].parents, chunks[at].heading)))]
+    def _under(self, doc_id: str, is_wanted: Callable[[str], object]) -> list[int]:
+        """The document's chunks that stand under a wanted heading, at any depth."""
+        positions = []
+        for position in self.documents[doc_id]:
+            chunk = self._chunks[position]
+            if any(map(is_wanted, (*chunk.parents, chunk.heading))):
+                positions.append(position)
+        return positions
 
     def _link(self, reference: Reference, origin: str) -> Destination:
         path, _, anchor = unquote(reference.target).partition("#")
         path = path.partition("?")[0].rstrip("/")
         doc_id = self._file(path, origin) if path else origin
-        if doc_id is None and not EXTERNAL.match(path):
-            doc_id = self._page_of_folder(path, origin)
         if EXTERNAL.match(path) and not self._is_online_copy(reference, doc_id):
             return Destination("outside")
-        doc_id = doc_id or self._names.by_terms.get(self._terms(reference.label))
+        if doc_id is None:
+            doc_id = self._page_of_folder(path, origin) or self._names.by_terms.get(self._terms(reference.label))
         if doc_id is None:
             # The link is broken, but a file that was given a longer name is still worth a retry.
             return Destination("missing", self._longer_name(self._terms(_stem(path))))
         if not anchor:
             return Destination("found", self.documents[doc_id])
-        names = {slug(anchor), slug(re.sub(r"-\d+$", "", anchor))}  # A repeated heading's anchor is numbered.
-        if section := self._under(doc_id, lambda heading: slug(heading) in names):
+        if section := self._anchored(doc_id, anchor):
             return Destination("found", section)
-        if slug(self._chunks[self.documents[doc_id][0]].title) in names:
-            return Destination("found", self.documents[doc_id])
         return Destination("no_section", self.documents[doc_id] if path else ())
+
+    def _anchored(self, doc_id: str, anchor: str) -> list[int]:
+        """The chunks under the heading that an anchor names. The title's anchor names the whole document."""
+        names = {slug(anchor), slug(ANCHOR_NUMBER.sub("", anchor))}
+        if section := self._under(doc_id, lambda heading: slug(heading) in names):
+            return section
+        positions = self.documents[doc_id]
+        title = self._chunks[positions[0]].title
+        return positions if slug(title) in names else []
 
     def _is_online_copy(self, reference: Reference, doc_id: str | None) -> bool:
         """An address on the web counts as a document here only if the link's text names that document too."""
@@ -139,17 +165,20 @@ class Outline:
         return None
 
     def _part(self, label: str, origin: str) -> list[int]:
-        """ "Clause 7.2" is under a heading "Clause 7.2" or "7.2", or else under "7". An annex may be a file."""
+        """The chunks of a numbered part. An annex may be a file of its own.
+
+        "Clause 7.2" is under a heading "Clause 7.2" or "7.2", or else under "Clause 7" or "7".
+        """
         part = PART.match(with_digits(fold(label)))
         assert part, "the reference was found by this pattern"
         name = part.string[: part.start("number")].strip(". \n")
         word = rf"(?:{re.escape(name[:4])}\w*\.?|{re.escape(name[:3])}\.)"  # A heading may cut it short.
         numbers = re.sub(r"\(.*", "", part.string[part.start("number") :]).split(".")
+        own_file = self.documents.get(self._names.by_part.get(slug(label), ""))
         for depth in range(len(numbers), 0, -1):
             number = re.escape(".".join(numbers[:depth]))
             named = re.compile(rf"{word}\s*{number}(?!\w)")
             bare = re.compile(rf"{number}(?:[.):]|(?<=\d)\s)")
-            own_file = self.documents.get(self._names.by_part.get(slug(label), ""))
             if found := self._headed(origin, named) or own_file or self._headed(origin, bare):
                 return found
         return []
@@ -170,7 +199,9 @@ class Outline:
 
     def _longer_name(self, terms: frozenset[str]) -> list[int]:
         """The only document whose name or title has these terms and more."""
-        longer = {doc_id for title, doc_id in self._names.by_terms.items() if len(terms) > 1 and terms < title}
+        if len(terms) < 2:
+            return []
+        longer = {doc_id for title, doc_id in self._names.by_terms.items() if terms < title}
         return self.documents[longer.pop()] if len(longer) == 1 else []
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from retrieval.search.text.languages import any_of, fold, ordinals
@@ -18,6 +19,8 @@ WIKI_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 FILE_NAME = re.compile(r"`?(?<![\w./-])([\w./-]{1,200}\.(?:md|txt|html?|pdf|docx))\b`?")
 ORDINALS = ordinals()
 ORDINAL = re.compile("|".join(ORDINALS))
+ORDINAL_WORD = re.compile(rf"\b(?:{ORDINAL.pattern})\b")
+ORDINAL_SIGN = re.compile(r"(?<=\d)\.?[ºª]")
 # Letters and Roman numerals are told from words by their capitals, which are checked on the original text.
 PART = re.compile(
     rf"(?:\b{any_of('parts')}\s+|\b{any_of('short_parts')}\.\s*(?=\d)|§+\s*)"
@@ -70,38 +73,43 @@ def looks_like_cross_reference(text: str, min_refs: int = 2) -> bool:
 
 def with_digits(folded: str) -> str:
     """Writes "clausula septima" and "clausula 7.ª" as "clausula 7"."""
+    return ORDINAL_SIGN.sub("", ORDINAL_WORD.sub(_number_of_ordinal, folded))
 
-    def digits(word: re.Match[str]) -> str:
-        return next(number for pattern, number in ORDINALS.items() if re.fullmatch(pattern, word[0]))
 
-    return re.sub(r"(?<=\d)\.?[ºª]", "", re.sub(rf"\b(?:{ORDINAL.pattern})\b", digits, folded))
+def _number_of_ordinal(word: re.Match[str]) -> str:
+    for pattern, number in ORDINALS.items():
+        if re.fullmatch(pattern, word[0]):
+            return number
+    return word[0]
 
 
 def find_references(text: str) -> list[Reference]:
     """In the order of the text. Where two overlap, the more explicit one counts."""
+    folded = fold(text)
+    candidates = chain(_explicit(text), _parts(text, folded), _laws(text), _names(text, folded), _loose(text, folded))
     found: list[Reference] = []
-    folded, taken = fold(text), set[int]()
-    for reference in (
-        *_explicit(text),
-        *_parts(text, folded),
-        *_laws(text),
-        *_names(text, folded),
-        *_loose(text, folded),
-    ):
-        if taken.isdisjoint(span := range(reference.start, reference.end)):
+    taken: set[int] = set()
+    for reference in candidates:
+        span = range(reference.start, reference.end)
+        if taken.isdisjoint(span):
             taken.update(span)
             found.append(reference)
     return sorted(found, key=lambda reference: reference.start)
 
 
 def _explicit(text: str) -> Iterator[Reference]:
-    links = list(LINK.finditer(text))
-    for link in links:
-        if not link[1]:
-            kind: Kind = "contact" if link[3].startswith(("mailto:", "tel:")) else "link"
-            yield Reference(kind, plain(link[2]) or link[3], link[3].strip("<>"), *link.span())
-    images = {at for link in links if link[1] for at in range(*link.span())}
-    code = {at for span in CODE.finditer(text) for at in range(*span.span())}
+    """Links, addresses, backticked ids and file names."""
+    images: set[int] = set()  # the positions of their characters
+    for link in LINK.finditer(text):
+        image_sign, label, target = link.groups()
+        if image_sign:
+            images.update(range(*link.span()))
+            continue
+        kind: Kind = "contact" if target.startswith(("mailto:", "tel:")) else "link"
+        yield Reference(kind, plain(label) or target, target.strip("<>"), *link.span())
+    code: set[int] = set()
+    for span in CODE.finditer(text):
+        code.update(range(*span.span()))
     patterns: list[tuple[Kind, re.Pattern[str], set[int]]] = [
         ("link", WIKI_LINK, code),
         ("link", ADDRESS, images | code),
@@ -115,7 +123,8 @@ def _explicit(text: str) -> Iterator[Reference]:
                 yield Reference(kind, match[1], match[1], *match.span())
 
 
-def _spoken(kind: Kind, text: str, span: tuple[int, int]) -> Reference:
+def _in_words(kind: Kind, text: str, span: tuple[int, int]) -> Reference:
+    """A reference that is plain prose, so that its words are both its label and its target."""
     label = text[slice(*span)].strip('"“”«»')
     return Reference(kind, label, label, *span)
 
@@ -125,12 +134,12 @@ def _parts(text: str, folded: str) -> Iterator[Reference]:
         number = text[slice(*part.span("number"))]
         is_number = not number.islower() or number[0].isdigit() or ORDINAL.match(part["number"])
         if is_number and not THIS.search(folded, max(0, part.start() - 12), part.start()):
-            yield _spoken("part", text, part.span())
+            yield _in_words("part", text, part.span())
 
 
 def _laws(text: str) -> Iterator[Reference]:
     for law in LAW.finditer(text):
-        yield _spoken("law", text, law.span())
+        yield _in_words("law", text, law.span())
 
 
 def _names(text: str, folded: str) -> Iterator[Reference]:
@@ -139,7 +148,7 @@ def _names(text: str, folded: str) -> Iterator[Reference]:
             continue
         name: re.Match[str] | None = first
         while name and not NO_NAME.search(name["name"]):
-            yield _spoken("name", text, name.span("name"))
+            yield _in_words("name", text, name.span("name"))
             name = NEXT_NAME.match(folded, name.end())
 
 
@@ -147,11 +156,11 @@ def _loose(text: str, folded: str) -> Iterator[Reference]:
     """As in "See Late Fees", "see late-fees", "see above" and "Contact support"."""
     for match in BARE_IDS.finditer(folded):
         for bare in re.finditer(_ID, match["ids"]):
-            yield _spoken("id", text, (match.start("ids") + bare.start(), match.start("ids") + bare.end()))
+            yield _in_words("id", text, (match.start("ids") + bare.start(), match.start("ids") + bare.end()))
     for match in TITLED.finditer(folded):
         if title := CAPITALISED.match(text, *match.span("name")):
-            yield _spoken("name", text, title.span())
+            yield _in_words("name", text, title.span())
     for match in NEARBY.finditer(folded):
-        yield _spoken("above" if match["above"] else "below", text, match.span("name"))
+        yield _in_words("above" if match["above"] else "below", text, match.span("name"))
     for match in CONTACT.finditer(folded):
-        yield _spoken("contact", text, match.span("name"))
+        yield _in_words("contact", text, match.span("name"))

@@ -60,9 +60,12 @@ class Pointers:
         return check_text(self._chunks[position].text, min_refs)
 
     def _survey(self, min_refs: int) -> Survey:
-        positions = range(len(self._chunks))
-        pointers = [at for at in positions if self.check(at, min_refs).is_pointer]
-        return Survey(pointers, [broken for at in positions for broken in self.broken_in(at, min_refs)])
+        pointers, broken = [], []
+        for position in range(len(self._chunks)):
+            if self.check(position, min_refs).is_pointer:
+                pointers.append(position)
+            broken += self.broken_in(position, min_refs)
+        return Survey(pointers, broken)
 
 
 def _must_lead_somewhere(reference: Reference, check: Check) -> bool:

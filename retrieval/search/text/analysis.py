@@ -22,6 +22,7 @@ class Analyzer:
     def __init__(self, language: str) -> None:
         lists = word_lists(language)
         self._stop_words = stop_words(language)
+        # The list has pairs of a regular form and an irregular one.
         self._regular = dict(pair.split("=")[::-1] for pair in lists["irregular"].split())
         self._ending = re.compile(rf"(?<=...)(?:{'|'.join(lists['endings'])})$")
         self._stemmer = Stemmer.Stemmer(lists["stemmer"], 0)
@@ -34,7 +35,8 @@ class Analyzer:
         if folded in self._stop_words:
             return ""
         with self._stemming:
-            return self._ending.sub("", self._stemmer.stemWord(self._regular.get(folded, folded)))
+            stem = self._stemmer.stemWord(self._regular.get(folded, folded))
+        return self._ending.sub("", stem)
 
     def terms(self, text: str) -> list[str]:
         return list(filter(None, map(self.term, WORD.findall(unicodedata.normalize("NFC", text)))))

@@ -11,6 +11,8 @@ from typing import Any
 import yaml
 
 LANGUAGES = ("en", "es")
+CHARACTERS_SAMPLED = 2000  # of each text, to detect the language
+LONGER_WORD = re.compile(r"\w\w+")
 
 
 @cache
@@ -41,7 +43,9 @@ def fold(text: str) -> str:
 
 def detect_language(texts: Iterable[str]) -> str:
     """The language with the most stop words in the texts; English where nothing tells."""
-    words = Counter(word for text in texts for word in re.findall(r"\w\w+", fold(text[:2000])))
+    words: Counter[str] = Counter()
+    for text in texts:
+        words.update(LONGER_WORD.findall(fold(text[:CHARACTERS_SAMPLED])))
     return max(LANGUAGES, key=lambda language: sum(words[word] for word in stop_words(language)))
 
 

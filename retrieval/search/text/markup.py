@@ -10,6 +10,8 @@ HIDDEN = re.compile(r"<!--(?:(?!<!--).){0,5000}?-->|\{%(?:(?!\{%).){0,500}?%\}",
 TAG = re.compile(
     r"</?(?:a|b|br|div|em|i|img|li|ol|p|span|strong|sub|sup|table|tbody|td|th|thead|tr|ul)\b(?:\s[^<>]*)?/?>"
 )
+ANCHOR_OR_EMPHASIS = re.compile(r"\{\s*#[^{}]*\}|[*`]|(?<!\w)_+|_+(?!\w)")
+ESCAPED = re.compile(r"\\([^\w\s])")
 
 
 def visible(text: str) -> str:
@@ -21,5 +23,5 @@ def visible(text: str) -> str:
 
 def plain(heading: str) -> str:
     """A heading as it is read: also without emphasis and an explicit `{#anchor}`."""
-    text = re.sub(r"\{\s*#[^{}]*\}|[*`]|(?<!\w)_+|_+(?!\w)", "", visible(heading))
-    return " ".join(re.sub(r"\\([^\w\s])", r"\1", text).split())
+    text = ANCHOR_OR_EMPHASIS.sub("", visible(heading))
+    return " ".join(ESCAPED.sub(r"\1", text).split())

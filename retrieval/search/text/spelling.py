@@ -17,6 +17,9 @@ LONG_WORD = 8
 LONGEST = 40
 # In a long word, two slips are allowed after this many right letters.
 RIGHT_START = 5
+# Words that sound the same may be this many edits apart.
+MOST_EDITS = 3
+MOST_COMPARED = 30
 VOWELS = set("aeiou")
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 
@@ -32,10 +35,11 @@ class Speller:
         """Given the collection's words in lower case, each with the number of chunks that have it."""
         self._holders = holders
         self._sounds = [(re.compile(pattern), sound) for pattern, sound in word_lists(language)["sounds"]]
-        self._by_letter: dict[str, dict[str, str]] = defaultdict(dict)
+        self._by_first_sound: dict[str, dict[str, str]] = defaultdict(dict)
         for word in filter(str.isalpha, holders):
             folded = fold(word)
-            self._by_letter[self._sound_of(folded[:3])[:1]][word] = folded
+            first_sound = self._sound_of(folded[:3])[:1]
+            self._by_first_sound[first_sound][word] = folded
         self.correct = lru_cache(maxsize=5000)(self._correct)
 
     def _correct(self, word: str) -> str | None:
@@ -43,7 +47,8 @@ class Speller:
         if not (typed.isalpha() and SHORTEST_SOUNDED <= len(typed) <= LONGEST):
             return None
         sound = self._sound_of(typed)
-        near = process.extract(typed, self._by_letter.get(sound[:1], {}), scorer=OSA.distance, score_cutoff=3, limit=30)
+        candidates = self._by_first_sound.get(sound[:1], {})
+        near = process.extract(typed, candidates, scorer=OSA.distance, score_cutoff=MOST_EDITS, limit=MOST_COMPARED)
         ranked = []
         for folded, distance, known in near:
             if self._sound_of(folded) == sound:
@@ -59,17 +64,30 @@ class Speller:
 
 
 def _is_slip(typed: str, known: str, distance: int) -> bool:
-    if distance == 2:
-        return len(typed) >= LONG_WORD and len(known) >= len(typed) and typed[:RIGHT_START] == known[:RIGHT_START]
-    if distance > 2 or min(len(typed), len(known)) < SHORTEST_SLIPPED:
+    """Whether `typed` is a likely mistyping of `known`, which is `distance` edits away."""
+    if distance > 2:
         return False
-    if len(typed) < len(known) or sorted(typed) == sorted(known):
+    if distance == 2:
+        starts_right = typed[:RIGHT_START] == known[:RIGHT_START]
+        return starts_right and LONG_WORD <= len(typed) <= len(known)
+    if min(len(typed), len(known)) < SHORTEST_SLIPPED:
+        return False
+    lacks_a_letter = len(typed) < len(known)
+    swaps_two_letters = sorted(typed) == sorted(known)
+    if lacks_a_letter or swaps_two_letters:
         return True
     at = Prefix.similarity(typed, known)
     if len(typed) > len(known):
-        return typed[at] in VOWELS or _are_next_keys(typed[at - 1 : at + 1]) or _are_next_keys(typed[at : at + 2])
-    letters = typed[at] + known[at]
-    return len(typed) >= LONG_WORD or set(letters) <= VOWELS or _are_next_keys(letters)
+        return _is_likely_extra(typed, at)
+    return len(typed) >= LONG_WORD or _is_likely_mix_up(typed[at] + known[at])
+
+
+def _is_likely_extra(typed: str, at: int) -> bool:
+    return typed[at] in VOWELS or _are_next_keys(typed[at - 1 : at + 1]) or _are_next_keys(typed[at : at + 2])
+
+
+def _is_likely_mix_up(letters: str) -> bool:
+    return set(letters) <= VOWELS or _are_next_keys(letters)
 
 
 def _are_next_keys(letters: str) -> bool:
