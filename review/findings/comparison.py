@@ -19,7 +19,10 @@ WEEK = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Stretch:
-    """The time under one version. A criterion that works leaves few findings to take a rate from, hence the pace."""
+    """The time under one version of a criterion.
+
+    A criterion that works leaves few findings to take a rate from, so the dismissals a week are given too.
+    """
 
     tally: Tally
     length: timedelta
@@ -72,12 +75,16 @@ def comparisons(findings: QuerySet[Finding], versions: QuerySet[Criterion]) -> l
     span = findings.aggregate(first=Min("found_at"), last=Max(Coalesce("file_date", "found_at")))
     if span["first"] is None:
         return []
-    result: list[Comparison] = []
+    first = span["first"]
+    last = span["last"] + timedelta.resolution  # A stretch does not include its end.
+    result = []
     for (pattern, context), group in groupby(versions, lambda each: (each.pattern, each.context)):
-        history, covered = list(group), findings.filter(pattern=pattern, context=context)
-        edges = [span["first"], *(each.published_at for each in history), span["last"] + timedelta.resolution]
-        stretches = [_stretch(covered, max(start, edges[0]), min(end, edges[-1])) for start, end in pairwise(edges)]
-        result += map(Comparison, history, stretches, stretches[1:])
+        history = list(group)
+        covered = findings.filter(pattern=pattern, context=context)
+        edges = [first, *(version.published_at for version in history), last]
+        stretches = [_stretch(covered, max(start, first), min(end, last)) for start, end in pairwise(edges)]
+        for version, (before, after) in zip(history, pairwise(stretches), strict=True):
+            result.append(Comparison(version, before, after))
     return result
 
 

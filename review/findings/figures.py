@@ -20,40 +20,48 @@ LABEL_LENGTH = 32
 HATCHES = ["", "/", ".", "\\", "x", "-", "|", "+"]
 
 
-def title_of(pattern: str) -> str:
-    return pattern or _("No pattern")
-
-
 def shares(report: Report, link: Callable[[str], str]) -> Chart:
+    """A stacked bar for each of the most dismissed patterns. `link` gives the address of a pattern's page."""
     top = [pattern for pattern in report.patterns if pattern.total.dismissed][:BARS]
-    places, links = list(range(len(top))), [link(pattern.name) for pattern in top]
-    split = {
-        name: [Rate(each.contexts[name].dismissed, report.total.dismissed) for each in top] for name in report.contexts
+    links = [link(pattern.name) for pattern in top]
+    split = {}
+    bars = []
+    for context in report.contexts:
+        rates = [Rate(pattern.contexts[context].dismissed, report.total.dismissed) for pattern in top]
+        split[context] = rates
+        if any(rate.count for rate in rates):
+            bars.append(_share_bars(context, report.contexts, rates, links))
+
+    yaxis = {
+        "tickvals": list(range(len(top))),
+        "ticktext": [charts.label(_short(pattern.title)) for pattern in top],
+        "autorange": "reversed",
+        "showgrid": False,
+        "ticksuffix": " ",
     }
-    bars = [
-        go.Bar(
-            name=charts.label(name),
-            orientation="h",
-            y=places,
-            x=[rate.value for rate in rates],
-            hovertext=[_("%(count)s of %(total)s") % {"count": rate.count, "total": rate.total} for rate in rates],
-            hovertemplate="%{x:.0%} (%{hovertext})",
-            customdata=links,
-            marker=_fill(name, report.contexts),
-        )
-        for name, rates in split.items()
-        if any(rate.count for rate in rates)
-    ]
-    names = [charts.label(_short(title_of(pattern.name))) for pattern in top]
-    yaxis = {"tickvals": places, "ticktext": names, "autorange": "reversed", "showgrid": False, "ticksuffix": " "}
     figure = charts.figure(bars, barmode="stack", showlegend=True, xaxis={"tickformat": ".0%"}, yaxis=yaxis)
     figure.update_layout(legend_traceorder="normal", yaxis_ticklabelstandoff=6)
+    rows = []
     for place, pattern in enumerate(top):
         share = pattern.share.value
         figure.add_annotation(x=share, y=place, text=percent(share), xanchor="left", xshift=2, showarrow=False)
-    rows = [[title_of(each.name), each.share, *(rates[i] for rates in split.values())] for i, each in enumerate(top)]
+        rows.append([pattern.title, pattern.share, *(rates[place] for rates in split.values())])
     note = _("The top patterns by context. Click a bar for more.")
     return Chart("shares", _("Share of all dismissals"), figure, [_("Pattern"), _("All"), *split], rows, note, links)
+
+
+def _share_bars(context: str, contexts: Sequence[str], rates: list[Rate], links: list[str]) -> go.Bar:
+    """One context's part of each pattern's bar."""
+    return go.Bar(
+        name=charts.label(context),
+        orientation="h",
+        y=list(range(len(rates))),
+        x=[rate.value for rate in rates],
+        hovertext=[_("%(count)s of %(total)s") % {"count": rate.count, "total": rate.total} for rate in rates],
+        hovertemplate="%{x:.0%} (%{hovertext})",
+        customdata=links,
+        marker=_fill(context, contexts),
+    )
 
 
 def rates(series: Series, contexts: Sequence[str], markers: Sequence[tuple[date, str]]) -> Chart:
@@ -67,23 +75,28 @@ def rates(series: Series, contexts: Sequence[str], markers: Sequence[tuple[date,
 
 def volume(series: Series, contexts: Sequence[str], markers: Sequence[tuple[date, str]]) -> Chart:
     days = [period.isoformat() for period in series.periods]
-    counts = {name: [tally.dismissed for tally in tallies] for name, tallies in series.contexts.items()}
-    bars = [
-        go.Bar(name=charts.label(name), x=days, y=each, marker=_fill(name, contexts)) for name, each in counts.items()
-    ]
+    counts = {}
+    bars = []
+    for name, tallies in series.contexts.items():
+        counts[name] = [tally.dismissed for tally in tallies]
+        bars.append(go.Bar(name=charts.label(name), x=days, y=counts[name], marker=_fill(name, contexts)))
     figure = charts.figure(bars, barmode="stack", showlegend=True, xaxis=charts.date_axis(days))
     figure.update_layout(legend_traceorder="normal", yaxis_rangemode="nonnegative")
-    if max(map(sum, zip(*counts.values(), strict=True)), default=0) < 6:
+    tallest = max(map(sum, zip(*counts.values(), strict=True)), default=0)
+    if tallest < 6:
         figure.update_layout(yaxis_dtick=1)  # There is no half a finding.
     charts.mark(figure, markers)
-    rows = [[day, *(each[index] for each in counts.values())] for index, day in enumerate(days)]
+    rows = [list(row) for row in zip(days, *counts.values(), strict=True)]
     note = _("A criterion that works leaves fewer findings to dismiss.")
     return Chart("volume", _("Dismissed findings"), figure, [_("Period"), *counts], rows, note)
 
 
 def markers(versions: Sequence[Criterion], series: Series, name: Callable[[Criterion], str]) -> list[tuple[date, str]]:
+    """The date and the label of each version that was published since the series began."""
+    if not series.periods:
+        return []
     dated = [(timezone.localdate(version.published_at), name(version)) for version in versions]
-    return [(day, text) for day, text in dated if series.periods and day >= series.periods[0]]
+    return [(day, text) for day, text in dated if day >= series.periods[0]]
 
 
 def _short(name: str) -> str:

@@ -35,8 +35,10 @@ class Filters(forms.Form):
         self.offer("repository", queries.values_of("repository"))
 
     def offer(self, name: str, values: list[str]) -> None:
+        """Fills a menu with these values, and with the chosen one if it is not among them."""
         chosen = self.cleaned_data.get(name)
-        values = [*values, chosen] if chosen and chosen not in values else values
+        if chosen and chosen not in values:
+            values = [*values, chosen]
         named = [(value, _("No pattern") if value == NO_PATTERN else value) for value in values]
         self.fields[name].widget.choices = [("", _("All")), *named]
 
@@ -48,7 +50,10 @@ class Filters(forms.Form):
     def selection(self, status: str = "") -> Selection:
         given = self.cleaned_data
         return Selection(
-            **{name: given.get(name, "") for name in ("repository", "context", "category", "text")},
+            repository=given.get("repository", ""),
+            context=given.get("context", ""),
+            category=given.get("category", ""),
+            text=given.get("text", ""),
             pattern=given["pattern"].strip() if given.get("pattern") else None,
             status=status,
             since=given.get("since"),

@@ -85,7 +85,7 @@ class Import(models.Model):
     repository = models.CharField(max_length=NAME_LENGTH, blank=True)
     root = models.TextField(blank=True)
     undone_at = models.DateTimeField(null=True)
-    # Set while it is only partly stored. Each step moves it on, and once it has passed, the import is taken back.
+    # Set while the import is only partly stored. Each step renews it. If it expires, the import is undone.
     lease_until = models.DateTimeField(null=True)
     was_interrupted = models.BooleanField(default=False)
 

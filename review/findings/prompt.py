@@ -50,7 +50,8 @@ def _criterion(criterion: Criterion) -> Iterator[str]:
 def _example(example: Mapping[str, Any]) -> str:
     place = f"{_code(example['place'])} " if example["place"] else ""
     heading = f"{place}({example['context']}): {_code(example['message'])}"
-    if not (snippet := example["snippet"].strip("\r\n")[:SNIPPET_CHARACTERS]):
+    snippet = example["snippet"].strip("\r\n")[:SNIPPET_CHARACTERS]
+    if not snippet:
         return heading
     fence = _ticks(snippet, least=3)
     return f"{heading}\n\n{fence}\n{snippet}\n{fence}"
@@ -58,10 +59,12 @@ def _example(example: Mapping[str, Any]) -> str:
 
 def _code(text: str) -> str:
     text = " ".join(text.split())
-    ticks, pad = _ticks(text, least=1), " " if "`" in text or not text else ""
+    ticks = _ticks(text, least=1)
+    pad = " " if "`" in text or not text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
 def _ticks(text: str, least: int) -> str:
     """More backticks than the text has in a row, so that it cannot close its own quotation."""
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest + 1)

@@ -12,6 +12,7 @@ from review.findings.core.verdicts import Tally
 from review.findings.models import Context, Criterion, Effect, Finding, Status
 
 SEARCHED = ("path", "message", "reason", "pattern", "category")
+MOST_WORDS_SEARCHED = 10
 COUNTS = {status.value: Count("id", filter=Q(status=status)) for status in Status}
 
 
@@ -28,16 +29,16 @@ class Selection:
     text: str = ""
 
     def findings(self) -> QuerySet[Finding]:
-        exact = {
-            name: value for name in ("repository", "context", "category", "status") if (value := getattr(self, name))
-        }
-        findings = Finding.objects.filter(**exact)
+        findings = Finding.objects.all()
+        for name in ("repository", "context", "category", "status"):
+            if value := getattr(self, name):
+                findings = findings.filter(**{name: value})
         if self.pattern is not None:
             findings = findings.filter(pattern=self.pattern)
         if self.since:
             start = datetime.combine(max(self.since, date(1970, 1, 1)), time(), timezone.get_current_timezone())
             findings = findings.filter(found_at__gte=start)
-        for word in self.text.split()[:10]:
+        for word in self.text.split()[:MOST_WORDS_SEARCHED]:
             anywhere = [(f"{column}__icontains", word) for column in SEARCHED]
             findings = findings.filter(Q(*anywhere, _connector=Q.OR))
         return findings.order_by("-found_at", "id")
@@ -48,8 +49,12 @@ def tally(findings: QuerySet[Finding]) -> Tally:
 
 
 def tallies(findings: QuerySet[Finding], *by: str) -> dict[tuple[Any, ...], Tally]:
-    rows = findings.order_by().values(*by).annotate(**COUNTS)
-    return {tuple(row[name] for name in by): Tally(**{status: row[status] for status in COUNTS}) for row in rows}
+    """A tally for each combination of values in these columns."""
+    found = {}
+    for row in findings.order_by().values(*by).annotate(**COUNTS):
+        key = tuple(row[name] for name in by)
+        found[key] = Tally(row["dismissed"], row["accepted"], row["open"])
+    return found
 
 
 def values_of(column: str) -> list[str]:

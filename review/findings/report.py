@@ -56,8 +56,10 @@ class Pattern:
     @property
     def worst_contexts(self) -> list[str]:
         """Where it is noise, or else the one context in which it is dismissed most."""
-        if self.noisy_in or not self.total.dismissed:
+        if self.noisy_in:
             return self.noisy_in
+        if not self.total.dismissed:
+            return []
         return [max(self.contexts, key=lambda name: self.contexts[name].dismissed)]
 
     @property
@@ -121,8 +123,13 @@ def report(findings: QuerySet[Finding]) -> Report:
 
 
 def series(findings: QuerySet[Finding], by: Period | None = None, span: QuerySet[Finding] | None = None) -> Series:
-    """By the date of reporting, since that tells which criteria the reviewer had. `span` sets the range."""
-    limits = (findings if span is None else span).aggregate(first=Min("found_at"), last=Max("found_at"))
+    """Tallies by the date of reporting, since that tells which criteria the reviewer had.
+
+    The periods reach from the first to the last finding of `span`, which by default is the findings themselves.
+    """
+    if span is None:
+        span = findings
+    limits = span.aggregate(first=Min("found_at"), last=Max("found_at"))
     if limits["first"] is None:
         return Series(by or "week", [], {})
     first, last = timezone.localdate(limits["first"]), timezone.localdate(limits["last"])
@@ -131,8 +138,11 @@ def series(findings: QuerySet[Finding], by: Period | None = None, span: QuerySet
     dated = findings.annotate(period=Trunc("found_at", by, output_field=DateField()))
     cells = queries.tallies(dated, "context", "period")
     seen = {context for context, _ in cells}
-    names = [name for name in queries.context_names() if name in seen]
-    return Series(by, starts, {name: [cells.get((name, start), Tally()) for start in starts] for name in names})
+    contexts = {}
+    for name in queries.context_names():
+        if name in seen:
+            contexts[name] = [cells.get((name, start), Tally()) for start in starts]
+    return Series(by, starts, contexts)
 
 
 def _period_for(days: int) -> Period:

@@ -19,13 +19,18 @@ def default_test_globs() -> str:
 def clean_globs(text: str) -> str:
     globs = [line.strip() for line in text.splitlines() if line.strip()]
     for glob in globs:
-        try:
-            usable = any(pattern.include is not None for pattern in GitIgnoreSpec.from_lines([glob]).patterns)
-        except ValueError:
-            usable = False
-        if not usable:
+        if not _is_glob(glob):
             raise Problem("glob", N_("“%(glob)s” is not a glob. Write one like docs/ or *.min.js."), glob=glob)
     return "\n".join(globs)
+
+
+def _is_glob(line: str) -> bool:
+    """A comment is none, although `.gitignore` allows it."""
+    try:
+        patterns = GitIgnoreSpec.from_lines([line]).patterns
+    except ValueError:
+        return False
+    return any(pattern.include is not None for pattern in patterns)
 
 
 def classifier(contexts: Iterable[tuple[str, str]]) -> Callable[[str], str]:
@@ -34,6 +39,11 @@ def classifier(contexts: Iterable[tuple[str, str]]) -> Callable[[str], str]:
 
     @cache
     def context_of(path: str) -> str:
-        return next((name for name, spec in specs if path and spec.match_file(path)), PRODUCTION)
+        if not path:
+            return PRODUCTION
+        for name, spec in specs:
+            if spec.match_file(path):
+                return name
+        return PRODUCTION
 
     return context_of

@@ -15,6 +15,7 @@ from review.findings.core.sarif import read_sarif
 
 # Files that were joined together bring their byte order marks along, and models put their answer in a code fence.
 BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]|```\w*)*")
+OTHER_LINE_END = re.compile("\r+\n|\r")
 DECODER = json.JSONDecoder()
 # JSON5 is read several hundred times as slowly as JSON. What a person or a model writes is shorter than this.
 MAX_LENIENT_CHARACTERS = 200_000
@@ -22,18 +23,29 @@ MAX_LENIENT_CHARACTERS = 200_000
 
 def read_findings(data: bytes, origin: Origin) -> Batch:
     """Raises Malformed, naming the place, unless the whole file is sound."""
-    values = list(_values(re.sub("\r+\n|\r", "\n", characters(data))))
-    whole = values[0][1] if len(values) == 1 else None
-    if isinstance(whole, dict) and "message" not in whole and whole.keys() & {"runs", "version"}:
-        batch = read_sarif(whole, origin)
-    elif isinstance(whole, dict) and isinstance(whole.get("findings"), list):
-        batch = read_lines(((f"findings[{index}]", each) for index, each in enumerate(whole["findings"])), origin)
-    elif isinstance(whole, list):
-        batch = read_lines(((f"[{index}]", each) for index, each in enumerate(whole)), origin)
-    else:
-        batch = read_lines(values, origin)
+    text = OTHER_LINE_END.sub("\n", characters(data))
+    batch = _read_values(list(_values(text)), origin)
     batch.notes.extend(_hints(batch))
     return batch
+
+
+def _read_values(values: list[tuple[str, Any]], origin: Origin) -> Batch:
+    """A file's only value may be a SARIF log or a list of findings. Otherwise each value is one finding."""
+    whole = values[0][1] if len(values) == 1 else None
+    if isinstance(whole, list):
+        return read_lines(_with_places(whole, ""), origin)
+    if isinstance(whole, dict):
+        is_sarif = "message" not in whole and ("runs" in whole or "version" in whole)
+        if is_sarif:
+            return read_sarif(whole, origin)
+        if isinstance(whole.get("findings"), list):
+            return read_lines(_with_places(whole["findings"], "findings"), origin)
+    return read_lines(values, origin)
+
+
+def _with_places(items: list[Any], name: str) -> Iterator[tuple[str, Any]]:
+    for index, item in enumerate(items):
+        yield f"{name}[{index}]", item
 
 
 def _values(text: str) -> Iterator[tuple[str, Any]]:

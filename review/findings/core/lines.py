@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from reservo_site.core.messages import N_, Message
 from reservo_site.core.storable import storable_output
 from review.findings.core.reported import (
+    NAME_LENGTH,
     Batch,
     Malformed,
     Moment,
@@ -22,6 +23,8 @@ from review.findings.core.reported import (
     repository_name,
 )
 
+KEYS_NAMED = 10
+
 
 def _filled(text: str) -> str:
     if not text.strip():
@@ -30,7 +33,9 @@ def _filled(text: str) -> str:
 
 
 def _lower(value: object) -> object:
-    return value.strip().lower() or None if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return value.strip().lower() or None
 
 
 class Line(BaseModel):
@@ -66,7 +71,7 @@ def read_lines(values: Iterable[tuple[str, Any]], origin: Origin) -> Batch:
     if repeats := count - len(findings):
         batch.notes.append(Message(N_("Repeats of an earlier line, counted once: %(count)s."), {"count": repeats}))
     if unknown := sorted(keys - Line.model_fields.keys()):
-        names = storable_output(", ".join(unknown[:10]))[:300]
+        names = storable_output(", ".join(unknown[:KEYS_NAMED]))[:NAME_LENGTH]
         batch.notes.append(Message(N_("Keys that are not in the format were ignored: %(keys)s."), {"keys": names}))
     return batch
 

@@ -1,8 +1,13 @@
-"""Recognises stored findings in a new report of the same file, whose lines may have moved."""
+"""Recognises stored findings in a later report of the same file, whose lines may have moved.
+
+The findings are compared in rounds, from the surest likeness to the weakest. In each round both sides are grouped by
+that likeness's key, such as the pattern with the code. The findings of groups with equal keys are paired by their
+lines, and what stays unpaired goes on to the next round.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from review.findings.core.alignment import align
@@ -32,25 +37,64 @@ Stored = TypeVar("Stored", bound=Placed)
 Item = TypeVar("Item", bound=Placed)
 
 
+def _always(finding: Placed) -> bool:
+    return True
+
+
 class Likeness(NamedTuple):
-    """Findings with the same key are the same, unless it is None. Only some on each side may be eligible."""
+    """Findings with the same key are the same, unless the key is None."""
 
     key: Callable[[Placed], Hashable | None]
-    old: Callable[[Placed], object] = lambda finding: True
-    new: Callable[[Reported], object] = lambda finding: True
+    # Which stored and which reported findings take part.
+    old: Callable[[Placed], bool] = _always
+    new: Callable[[Reported], bool] = _always
+    # Whether a key counts only if just one finding on each side has it.
     unique: bool = False
 
 
 def _kind(finding: Placed) -> tuple[str, str]:
-    return finding.pattern, "" if finding.pattern else finding.category
+    """The pattern, or the category of a finding without one."""
+    if finding.pattern:
+        return finding.pattern, ""
+    return "", finding.category
 
 
 def _code(finding: Placed) -> str:
     return "".join(finding.snippet.split())
 
 
+def _by_fingerprint(finding: Placed) -> Hashable | None:
+    return (_kind(finding), finding.fingerprint) if finding.fingerprint else None
+
+
+def _by_message_and_code(finding: Placed) -> Hashable:
+    return _kind(finding), finding.message, _code(finding)
+
+
+def _by_code(finding: Placed) -> Hashable | None:
+    code = _code(finding)
+    return (_kind(finding), code) if code else None
+
+
+def _by_message(finding: Placed) -> Hashable:
+    return _kind(finding), finding.message
+
+
+def _by_message_without_numbers(finding: Placed) -> Hashable:
+    """A message such as "Redefines x from line 12" changes when lines move."""
+    return _kind(finding), NUMBERS.sub("#", finding.message)
+
+
+def _by_line(finding: Placed) -> Hashable | None:
+    return (_kind(finding), finding.line) if finding.line else None
+
+
+def _by_all_but_pattern(finding: Placed) -> Hashable:
+    return finding.category, finding.message, _code(finding)
+
+
 def _where_code_is_missing(
-    key: Callable[[Placed], Hashable | None], new: Callable[[Reported], object] = lambda finding: True
+    key: Callable[[Placed], Hashable | None], new: Callable[[Reported], bool] = _always
 ) -> list[Likeness]:
     """Findings that both show their code, and differ in it, are never the same."""
     return [
@@ -62,15 +106,14 @@ def _where_code_is_missing(
 # Surest first.
 LIKENESSES = [
     # Some tools write one placeholder as every result's fingerprint.
-    Likeness(lambda f: (_kind(f), f.fingerprint) if f.fingerprint else None, unique=True),
-    Likeness(lambda f: (_kind(f), f.message, _code(f))),
-    Likeness(lambda f: (_kind(f), _code(f)) if _code(f) else None),
-    *_where_code_is_missing(lambda f: (_kind(f), f.message)),
-    # "Redefines x from line 12" changes when lines move.
-    *_where_code_is_missing(lambda f: (_kind(f), NUMBERS.sub("#", f.message)), new=lambda f: f.fixed_wording),
-    *_where_code_is_missing(lambda f: (_kind(f), f.line) if f.line else None, new=lambda f: not f.fixed_wording),
+    Likeness(_by_fingerprint, unique=True),
+    Likeness(_by_message_and_code),
+    Likeness(_by_code),
+    *_where_code_is_missing(_by_message),
+    *_where_code_is_missing(_by_message_without_numbers, new=lambda finding: finding.fixed_wording),
+    *_where_code_is_missing(_by_line, new=lambda finding: not finding.fixed_wording),
     # The reviewer has begun to name its patterns.
-    Likeness(lambda f: (f.category, f.message, _code(f)), old=lambda f: not f.pattern),
+    Likeness(_by_all_but_pattern, old=lambda finding: not finding.pattern),
 ]
 
 
@@ -85,9 +128,10 @@ def match(stored: Sequence[Stored], reported: Sequence[Reported]) -> Matches[Sto
     for likeness in LIKENESSES:
         if not stored or not reported:
             break
-        found = list(_pairs(stored, reported, likeness))
-        pairs += found
-        taken = {id(finding) for pair in found for finding in pair}
+        taken = set()
+        for old, new in _pairs(stored, reported, likeness):
+            pairs.append((old, new))
+            taken |= {id(old), id(new)}
         stored = [finding for finding in stored if id(finding) not in taken]
         reported = [finding for finding in reported if id(finding) not in taken]
     return Matches(pairs, list(reported))
@@ -96,15 +140,23 @@ def match(stored: Sequence[Stored], reported: Sequence[Reported]) -> Matches[Sto
 def _pairs(
     stored: Sequence[Stored], reported: Sequence[Reported], likeness: Likeness
 ) -> Iterator[tuple[Stored, Reported]]:
-    before = _grouped([finding for finding in stored if likeness.old(finding)], likeness)
-    for key, new in _grouped([finding for finding in reported if likeness.new(finding)], likeness).items():
-        old = before.get(key, [])
-        if old and not (likeness.unique and len(old) + len(new) > 2):
-            for i, j in align([each.line or 0 for each in old], [each.line or 0 for each in new]):
-                yield old[i], new[j]
+    before = _grouped(filter(likeness.old, stored), likeness)
+    after = _grouped(filter(likeness.new, reported), likeness)
+    for key, new in after.items():
+        if key not in before:
+            continue
+        old = before[key]
+        if likeness.unique and (len(old), len(new)) != (1, 1):
+            continue
+        for i, j in align(_lines(old), _lines(new)):
+            yield old[i], new[j]
 
 
-def _grouped(findings: list[Item], likeness: Likeness) -> dict[Hashable, list[Item]]:
+def _lines(findings: Sequence[Placed]) -> list[int]:
+    return [finding.line or 0 for finding in findings]
+
+
+def _grouped(findings: Iterable[Item], likeness: Likeness) -> dict[Hashable, list[Item]]:
     groups: dict[Hashable, list[Item]] = defaultdict(list)
     for finding in sorted(findings, key=lambda each: (each.line or 0, each.column or 0)):
         if (key := likeness.key(finding)) is not None:

@@ -28,13 +28,22 @@ class Malformed(Problem):
 
     @classmethod
     def invalid(cls, error: ValidationError, within: str = "") -> "Malformed":
+        """For the first of pydantic's errors. `within` is the place of the value that was validated."""
         first = error.errors(include_url=False)[0]
-        steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
         cause = "Input should be an object" if first["type"] == "model_type" else first["msg"]
         cause = cause.removeprefix("Value error, ")
         if not isinstance(first["input"], dict | list):
             cause += f", not {first['input']!r:.60}"
-        return cls(("." if within.endswith("]") else ", ").join(filter(None, [within, steps])), cause)
+        return cls(_place(within, first["loc"]), cause)
+
+
+def _place(within: str, steps: Iterable[int | str]) -> str:
+    """Such as `line 7, status` or `runs[0].results[12].message`."""
+    path = ""
+    for step in steps:
+        path += f"[{step}]" if isinstance(step, int) else f".{step}"
+    separator = "." if within.endswith("]") else ", "
+    return separator.join(filter(None, [within, path.lstrip(".")]))
 
 
 @dataclass(slots=True)
@@ -99,7 +108,9 @@ def _whole(value: object) -> object:
     """Scripts and data frames write a line number as "10" or 10.0."""
     if isinstance(value, str) and value.strip().isdecimal():
         return int(value)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
 
 
 Text = Annotated[str, AfterValidator(storable_output)]

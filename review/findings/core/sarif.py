@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from urllib.parse import unquote
 
 from pydantic import ValidationError
@@ -17,10 +18,11 @@ from review.findings.core.reported import (
     Malformed,
     Origin,
     Reported,
+    Status,
     relative,
     repository_name,
 )
-from review.findings.core.sarif_rules import Rules, item_at
+from review.findings.core.sarif_rules import Rules, given_rule_id, item_at
 
 FILE_SCHEME = re.compile(r"^file:(?://localhost|//(?=/|[A-Za-z]:))?(?:/(?=[A-Za-z]:))?", re.I)
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
@@ -39,10 +41,10 @@ def read_sarif(value: object, origin: Origin) -> Batch:
         for index, raw in enumerate(run.results or []):
             try:
                 result = log.Result.model_validate(raw)
-                if result.kind in {"pass", "notApplicable"} or result.baseline_state == "absent":
-                    skipped += 1
-                else:
+                if _is_finding(result):
                     batch.findings.append(reader.read(result))
+                else:
+                    skipped += 1
             except ValidationError as error:
                 raise Malformed.invalid(error, f"runs[{number}].results[{index}]") from None
             except LookupError as error:
@@ -53,17 +55,22 @@ def read_sarif(value: object, origin: Origin) -> Batch:
     return batch
 
 
+def _is_finding(result: log.Result) -> bool:
+    return result.kind not in {"pass", "notApplicable"} and result.baseline_state != "absent"
+
+
 class RunReader:
-    """Results point into their run for rules, messages and paths. A pointer to nothing is a LookupError."""
+    """Reads a run's results, which refer to its rules, messages and paths. A broken reference is a LookupError."""
 
     def __init__(self, run: log.Run, origin: Origin) -> None:
         self.run = run
         self.bases = run.original_uri_base_ids or {}
         self.rules = Rules(run.tool)
-        checkouts, invocations = run.version_control_provenance or [], run.invocations or []
+        checkouts = run.version_control_provenance or []
+        invocations = run.invocations or []
         self.own_repository = repository_name(checkouts[0].repository_uri) if checkouts else ""
         self.repository = repository_name(origin.repository) or self.own_repository
-        self.date = next(filter(None, (each.end_time_utc or each.start_time_utc for each in invocations)), None)
+        self.date = _time_of(invocations)
         self.own_roots = [
             *self._folders([checkout.mapped_to for checkout in checkouts]),
             *self._folders([*self.bases.values(), *(invocation.working_directory for invocation in invocations)]),
@@ -72,41 +79,52 @@ class RunReader:
 
     def read(self, result: log.Result) -> Reported:
         component, rule = self.rules.of(result)
-        rule_id = result.rule_id or (result.rule and result.rule.id) or rule.id
-        named = result.properties and result.properties.detected_pattern
+        rule_id = given_rule_id(result) or rule.id
+        named_pattern = result.properties.detected_pattern if result.properties else None
         place = _place(result)
         path = self._path(place.artifact_location or result.analysis_target)
         region = place.region or NO_REGION
-        snippet = region.snippet or (place.context_region or NO_REGION).snippet
-        justifications = _justifications(result)
-        first_seen = result.provenance.first_detection_time_utc if result.provenance else None
+        status, reason = _status_and_reason(result)
         return Reported(
             repository=self.repository,
             path=relative(path, self.roots),
             line=region.start_line or None,
             column=region.start_column,
-            category=_category(result.properties) or _category(rule.properties) or rule_id,
-            pattern=named or rule_id,
+            category=_category(result, rule) or rule_id,
+            pattern=named_pattern or rule_id,
             message=_message(result.message, rule, component),
-            snippet=snippet.text if snippet else "",
-            status="dismissed" if justifications else "open",
-            reason=next(filter(None, justifications), ""),
-            date=first_seen or self.date,
+            snippet=_snippet(place),
+            status=status,
+            reason=reason,
+            date=self._date(result),
             tool=self.run.tool.driver.name,
             fingerprint=_fingerprint(result),
-            fixed_wording=not named,
+            fixed_wording=not named_pattern,
             own_repository=self.own_repository,
             own_path=relative(path, self.own_roots),
         )
 
+    def _date(self, result: log.Result) -> datetime | None:
+        first_seen = result.provenance.first_detection_time_utc if result.provenance else None
+        return first_seen or self.date
+
     def _path(self, location: log.ArtifactLocation | None) -> str:
-        if location and location.uri is None and location.index >= 0:
+        if location is None:
+            return ""
+        if location.uri is None and location.index >= 0:
             location = item_at(self.run.artifacts, location.index, "artifact").location
-        return self._resolved(location) if location and location.uri else ""
+        if location is None or not location.uri:
+            return ""
+        return self._resolved(location)
 
     def _resolved(self, location: log.ArtifactLocation) -> str:
-        path, seen = _local(location.uri or ""), set()
-        while (name := location.uri_base_id) in self.bases and name not in seen and not ABSOLUTE.match(path):
+        """Puts the location's base before its path, and that base's base, until the path is absolute."""
+        path = _local(location.uri or "")
+        seen = set()
+        while not ABSOLUTE.match(path):
+            name = location.uri_base_id
+            if name not in self.bases or name in seen:
+                break
             seen.add(name)
             location = self.bases[name]
             if location.uri:
@@ -114,9 +132,13 @@ class RunReader:
         return path
 
     def _folders(self, locations: Sequence[log.ArtifactLocation | None]) -> list[str]:
-        """Outermost first, so that a base for `tests/` does not take that name off the paths."""
-        folders = (self._resolved(location) for location in locations if location)
-        return sorted((folder for folder in folders if ABSOLUTE.match(folder) or "://" in folder), key=len)
+        """The absolute ones. Outermost first, so that a base for `tests/` does not take that name off the paths."""
+        folders = []
+        for location in filter(None, locations):
+            folder = self._resolved(location)
+            if ABSOLUTE.match(folder) or "://" in folder:
+                folders.append(folder)
+        return sorted(folders, key=len)
 
 
 def _place(result: log.Result) -> log.PhysicalLocation:
@@ -125,30 +147,57 @@ def _place(result: log.Result) -> log.PhysicalLocation:
     return result.locations[0].physical_location or NO_PLACE
 
 
-def _justifications(result: log.Result) -> list[str]:
-    """One for each suppression that stands. It may be empty."""
-    upheld = [each for each in result.suppressions or [] if (each.status or each.state) in {None, "accepted"}]
-    return [(each.justification or "").strip() for each in upheld]
+def _time_of(invocations: Sequence[log.Invocation]) -> datetime | None:
+    for invocation in invocations:
+        if moment := invocation.end_time_utc or invocation.start_time_utc:
+            return moment
+    return None
+
+
+def _snippet(place: log.PhysicalLocation) -> str:
+    for region in (place.region, place.context_region):
+        if region and region.snippet:
+            return region.snippet.text
+    return ""
+
+
+def _status_and_reason(result: log.Result) -> tuple[Status, str]:
+    """Any suppression that stands dismisses the result. The reason is the first justification among them."""
+    status: Status = "open"
+    for suppression in result.suppressions or []:
+        verdict = suppression.status or suppression.state
+        if verdict not in {None, "accepted"}:
+            continue
+        status = "dismissed"
+        if reason := (suppression.justification or "").strip():
+            return status, reason
+    return status, ""
 
 
 def _local(uri: str) -> str:
     return storable_output(FILE_SCHEME.sub("", unquote(uri))).replace("\\", "/")
 
 
-def _category(properties: log.Properties | None) -> str:
-    category = properties.category if properties else None
-    return " ".join(storable_output(category).split())[:NAME_LENGTH] if isinstance(category, str) else ""
+def _category(result: log.Result, rule: log.Rule) -> str:
+    for properties in (result.properties, rule.properties):
+        if properties is None or not isinstance(properties.category, str):
+            continue
+        if words := storable_output(properties.category).split():
+            return " ".join(words)[:NAME_LENGTH]
+    return ""
 
 
 def _message(wording: log.Wording, rule: log.Rule, component: log.Component) -> str:
     text = wording.text or wording.markdown or _stored_message(wording, rule, component)
-    if not (arguments := wording.arguments):
+    arguments = wording.arguments
+    if not arguments:
         return text.strip()
 
     def filled(match: re.Match[str]) -> str:
         if match[1] is None:
-            return match[0][0]
-        return arguments[int(match[1])] if int(match[1]) < len(arguments) else match[0]
+            return match[0][0]  # A doubled brace stands for one.
+        index = int(match[1])
+        return arguments[index] if index < len(arguments) else match[0]
 
     return PLACEHOLDER.sub(filled, text).strip()
 
@@ -164,5 +213,8 @@ def _stored_message(wording: log.Wording, rule: log.Rule, component: log.Compone
 
 
 def _fingerprint(result: log.Result) -> str:
-    marks = result.correlation_guid or sorted((result.fingerprints or result.partial_fingerprints or {}).items())
-    return hashlib.sha256(ascii(marks).encode()).hexdigest()[:32] if marks else ""
+    fingerprints = result.fingerprints or result.partial_fingerprints or {}
+    marks = result.correlation_guid or sorted(fingerprints.items())
+    if not marks:
+        return ""
+    return hashlib.sha256(ascii(marks).encode()).hexdigest()[:32]

@@ -30,9 +30,10 @@ class Rules:
     def of(self, result: log.Result) -> tuple[log.Component, log.Rule]:
         reference = result.rule or NO_REFERENCE
         component = self._component(reference.tool_component or NO_REFERENCE)
-        rule_id = result.rule_id or reference.id
+        rule_id = given_rule_id(result)
         index = max(result.rule_index, reference.index)
-        if index >= 0 and (not rule_id or index < len(component.rules or [])):
+        is_listed = index < len(component.rules or [])
+        if index >= 0 and (is_listed or not rule_id):
             return component, item_at(component.rules, index, "rule")
         for key in (reference.guid.lower(), rule_id, rule_id.rpartition("/")[0]):
             if rule := self._by_key.get((id(component), key)):
@@ -43,13 +44,20 @@ class Rules:
         if reference.index >= 0:
             return item_at(self._tool.extensions, reference.index, "tool extension")
         if reference.guid:
-            named = [each for each in self._components if each.guid.lower() == reference.guid.lower()]
-            if not named:
-                raise LookupError(f"The run has no tool component with the GUID {reference.guid!r:.60}")
-        else:
-            # The standard gives a name only for display, but some tools write nothing else.
-            named = [each for each in self._components if each.name == reference.name]
-        return named[0] if named else self._tool.driver
+            for component in self._components:
+                if component.guid.lower() == reference.guid.lower():
+                    return component
+            raise LookupError(f"The run has no tool component with the GUID {reference.guid!r:.60}")
+        # The standard gives a name only for display, but some tools write nothing else.
+        for component in self._components:
+            if component.name == reference.name:
+                return component
+        return self._tool.driver
+
+
+def given_rule_id(result: log.Result) -> str:
+    """The id that the result itself gives, which may be empty."""
+    return result.rule_id or (result.rule or NO_REFERENCE).id
 
 
 def item_at(items: Sequence[T] | None, index: int, name: str) -> T:

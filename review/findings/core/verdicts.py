@@ -52,10 +52,13 @@ class Tally:
 
     @property
     def verdict(self) -> Verdict:
-        low, high = self.dismissal_rate.interval or (0, 1)
-        if self.decided >= MIN_DECISIONS and low > 0.5:
+        interval = self.dismissal_rate.interval
+        if interval is None or self.decided < MIN_DECISIONS:
+            return "too_few"
+        low, high = interval
+        if low > 0.5:
             return "noise"
-        if self.decided >= MIN_DECISIONS and high < 0.5:
+        if high < 0.5:
             return "valued"
         return "divided" if self.decided >= DIVIDED_FROM else "too_few"
 
@@ -89,6 +92,9 @@ def change(before: Tally, after: Tally) -> Literal["fell", "rose", "unclear"]:
     first, second = before.dismissal_rate.interval, after.dismissal_rate.interval
     if not first or not second or min(before.decided, after.decided) < MIN_DECISIONS:
         return "unclear"
-    if second[1] < first[0]:
+    (low_before, high_before), (low_after, high_after) = first, second
+    if high_after < low_before:
         return "fell"
-    return "rose" if second[0] > first[1] else "unclear"
+    if low_after > high_before:
+        return "rose"
+    return "unclear"

@@ -30,7 +30,9 @@ def load() -> None:
         if Finding.objects.filter(is_sample=True).exists():
             return
         chance = random.Random(0)
-        reported = [each for group in script["groups"] for each in _group(group, script, now, chance)]
+        reported: list[Reported] = []
+        for group in script["groups"]:
+            reported += _group(group, script, now, chance)
         stored = store(None, reported, is_sample=True)
         Import.objects.create(name=REPOSITORY, is_sample=True, created=len(stored.created))
         _publish(script["criterion"], now)

@@ -39,19 +39,28 @@ class Reach:
 
 
 def reach(pattern: str, context: str, effect: str) -> Reach:
-    seen = {key[0]: tally for key, tally in queries.tallies(Finding.objects.filter(pattern=pattern), "context").items()}
-    covered = seen.get(context, Tally())
-    elsewhere = sum((tally for name, tally in seen.items() if name != context), Tally())
+    findings = Finding.objects.filter(pattern=pattern)
+    by_context = {name: tally for (name,), tally in queries.tallies(findings, "context").items()}
+    found_in = set(by_context)
+    covered = by_context.pop(context, Tally())
+    elsewhere = sum(by_context.values(), Tally())
     if effect != Effect.SKIP:
-        return Reach(covered, elsewhere, None, False)
+        return Reach(covered, elsewhere, silences_everywhere=None, silences_accepted=False)
+    warning = _silencing_warning(pattern, context, found_in)
+    return Reach(covered, elsewhere, silences_everywhere=warning, silences_accepted=covered.accepted > 0)
+
+
+def _silencing_warning(pattern: str, context: str, found_in: set[str]) -> Message | None:
+    """A warning if skipping the pattern in this context too would leave it reported nowhere."""
     skipping = queries.current_criteria().filter(pattern=pattern, effect=Effect.SKIP)
     silenced = {context, *skipping.values_list("context", flat=True)}
-    warning = None
     if silenced >= set(queries.context_names()):
         warning = N_("This would silence %(pattern)s everywhere: no context would be left to report it in.")
-    elif seen and silenced >= seen.keys():
+    elif found_in and silenced >= found_in:
         warning = N_("This would silence %(pattern)s everywhere that it has been found so far.")
-    return Reach(covered, elsewhere, Message(warning, {"pattern": pattern}) if warning else None, covered.accepted > 0)
+    else:
+        return None
+    return Message(warning, {"pattern": pattern})
 
 
 def publish(user: User, draft: Draft, *, silence_everywhere: bool = False) -> Criterion:
@@ -104,7 +113,10 @@ def _check(draft: Draft, latest: Criterion | None, silence_everywhere: bool) -> 
 def example_of(finding: Finding) -> dict[str, Any]:
     return {
         "finding": finding.pk,
-        **{name: getattr(finding, name) for name in ("place", "context", "message", "snippet")},
+        "place": finding.place,
+        "context": finding.context,
+        "message": finding.message,
+        "snippet": finding.snippet,
     }
 
 

@@ -1,6 +1,6 @@
 """Imports a file of findings, in transactions short enough for others to write in between.
 
-An import that does not reach its end is taken back, so that no report counts half a file.
+An import that does not reach its end is undone, so that no report counts half a file.
 """
 
 import hashlib
@@ -18,6 +18,7 @@ from django.utils import timezone
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Message, Problem
+from reservo_site.core.reading.limits import MB
 from reservo_site.core.storable import storable_output
 from review.findings.core.files import read_findings
 from review.findings.core.reported import NAME_LENGTH, Malformed, Origin, Reported, repository_name
@@ -115,7 +116,7 @@ def _store_in_steps(record: Import, reported: Sequence[Reported], earlier_roots:
 
 
 def _completed(origin: Origin, earlier: Sequence[Import]) -> Origin:
-    """What the sender leaves empty is as it was when the same file was last imported."""
+    """Fills what the sender left empty with what was given when the same file was last imported."""
     if not earlier:
         return origin
     return Origin(origin.repository or earlier[0].repository, origin.root or earlier[0].root)
@@ -144,8 +145,8 @@ def _store_step(record: Import, findings: list[Reported], earlier_roots: list[st
 
 def _content(file: Readable, name: str) -> bytes:
     limit = settings.RESERVO.max_findings_mb
-    data = file.read(limit * 2**20 + 1)
-    if len(data) > limit * 2**20:
+    data = file.read(limit * MB + 1)
+    if len(data) > limit * MB:
         raise Problem("too_large", N_("The file is over %(limit)s MB (RESERVO_MAX_FINDINGS_MB)."), limit=limit)
     # A review may end with no lines, but a tool that leaves its log empty has crashed.
     if not data.strip() and name.lower().endswith(".sarif"):

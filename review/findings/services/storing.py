@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain, product
 from typing import Any
 
 from django.db.models import Max
@@ -67,7 +68,7 @@ def _recognise(
     """The reported findings that are stored, each with its row, and those that are new."""
     groups = by_place(reported)
     searched = {place: _places_to_search(group[0], earlier_roots) for place, group in groups.items()}
-    stored = _stored_at({place for places in searched.values() for place in places}, is_sample)
+    stored = _stored_at(set(chain.from_iterable(searched.values())), is_sample)
     pairs: list[Pair] = []
     new: list[Reported] = []
     for own_place, waiting in groups.items():
@@ -75,12 +76,16 @@ def _recognise(
             if place != own_place and place in groups:
                 continue  # Those rows belong to other findings of this file.
             matches = match(stored[place], waiting)
-            taken = {finding.pk for finding, _ in matches.pairs}
-            stored[place] = [finding for finding in stored[place] if finding.pk not in taken]
+            stored[place] = _unpaired(stored[place], matches.pairs)
             pairs += matches.pairs
             waiting = matches.new
         new += waiting
     return pairs, new
+
+
+def _unpaired(findings: list[Finding], pairs: list[Pair]) -> list[Finding]:
+    taken = {finding.pk for finding, _ in pairs}
+    return [finding for finding in findings if finding.pk not in taken]
 
 
 def _places_to_search(reported: Reported, earlier_roots: Sequence[str]) -> list[Place]:
@@ -92,7 +97,7 @@ def _places_to_search(reported: Reported, earlier_roots: Sequence[str]) -> list[
     own_path = reported.own_path or reported.path
     repositories = [reported.repository, reported.own_repository]
     paths = [reported.path, own_path, *(relative(own_path, [root]) for root in earlier_roots)]
-    return list(dict.fromkeys((repository, path) for repository in repositories for path in paths))
+    return list(dict.fromkeys(product(repositories, paths)))
 
 
 def _stored_at(places: set[Place], is_sample: bool) -> dict[Place, list[Finding]]:
@@ -145,8 +150,11 @@ def _update(user: User | None, pairs: list[Pair], context_of: Callable[[str], st
 
 def _differences(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
     """The earlier values that differ, fit for JSON."""
-    differing = {name: value for name, value in before.items() if value != after[name]}
-    return {name: value.isoformat() if isinstance(value, datetime) else value for name, value in differing.items()}
+    differing = {}
+    for name, value in before.items():
+        if value != after[name]:
+            differing[name] = value.isoformat() if isinstance(value, datetime) else value
+    return differing
 
 
 def _is_overruled(finding: Finding, reported: Reported) -> bool:
@@ -154,6 +162,7 @@ def _is_overruled(finding: Finding, reported: Reported) -> bool:
 
 
 def _refresh(finding: Finding, reported: Reported) -> None:
+    """Takes over what the file says. A file older than the stored one can only move the first date back."""
     if reported.date:
         finding.found_at = min(finding.found_at, reported.date)
         if finding.file_date and reported.date < finding.file_date:
@@ -162,15 +171,17 @@ def _refresh(finding: Finding, reported: Reported) -> None:
     for name in ALWAYS_REPLACED:
         setattr(finding, name, getattr(reported, name))
     for name in REPLACED_IF_GIVEN:
-        setattr(finding, name, getattr(reported, name) or getattr(finding, name))
+        if value := getattr(reported, name):
+            setattr(finding, name, value)
     if reported.status:
         _take_status(finding, reported.status, reported.reason)
 
 
 def _take_status(finding: Finding, status: str, reason: str) -> None:
     """A person's decision stands. What a person has reopened yields only to a decision that is new in the file."""
-    is_news, finding.file_status = status != finding.file_status, status
-    if finding.decided_by_id and not (finding.status == Status.OPEN and is_news):
+    overrides_reopening = finding.status == Status.OPEN and status != finding.file_status
+    finding.file_status = status
+    if finding.decided_by_id and not overrides_reopening:
         return
     if reason or status != finding.status:
         finding.reason = reason

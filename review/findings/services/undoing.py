@@ -1,4 +1,4 @@
-"""Takes an import back, without losing what people or later imports have done since."""
+"""Undoes an import, without losing what people or later imports have done since."""
 
 import time
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def undo(user: User, record: Import) -> Undone:
         if not record.steps.exists():
             raise Problem("not_undoable", N_("This import is undone already, or too old to be undone."))
         _stop(record)
-    return _take_back(user, record)
+    return _undo_steps(user, record)
 
 
 def undo_interrupted(record: Import) -> None:
@@ -37,21 +37,21 @@ def undo_interrupted(record: Import) -> None:
     with writing():
         is_unfinished = _stop(record)
     if is_unfinished:
-        _take_back(None, record)
+        _undo_steps(None, record)
 
 
 def undo_abandoned() -> None:
-    """Takes back the imports whose process has died."""
+    """Undoes the imports whose process has died."""
     for record in Import.objects.filter(lease_until__lt=timezone.now()):
         undo_interrupted(record)
 
 
 def _stop(record: Import) -> bool:
-    """If the import is unfinished, it may store no further step. Returns whether it is."""
+    """Keeps an unfinished import from storing further steps. Returns whether it was unfinished."""
     return bool(Import.objects.filter(pk=record.pk, lease_until__isnull=False).update(was_interrupted=True))
 
 
-def _take_back(user: User | None, record: Import) -> Undone:
+def _undo_steps(user: User | None, record: Import) -> Undone:
     undone = Undone()
     for number, pk in enumerate(list(record.steps.values_list("pk", flat=True))):
         if number:

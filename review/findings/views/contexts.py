@@ -13,13 +13,14 @@ from review.findings.core.verdicts import Tally
 from review.findings.forms import ContextForm
 from review.findings.models import Context, Finding
 from review.findings.services import contexts
-from review.findings.views.shared import page, said
+from review.findings.views.shared import page, translated
 
 
 @requires(Ability.ADMINISTER)
 def listing(request: UserRequest, pk: int | None = None) -> HttpResponse:
     edited = get_object_or_404(Context, pk=pk) if pk is not None else None
-    form = ContextForm(request.POST if request.method == "POST" else None, initial=vars(edited) if edited else None)
+    posted = request.POST if request.method == "POST" else None
+    form = ContextForm(posted, initial=vars(edited) if edited else None)
     form.fields["name"].disabled = edited is not None
     if form.is_valid():
         name = form.cleaned_data["name"]
@@ -28,7 +29,7 @@ def listing(request: UserRequest, pk: int | None = None) -> HttpResponse:
                 raise Problem("exists", N_("There is already a context named %(name)s."), name=name)
             return _saved(request, contexts.save(request.user, name, form.cleaned_data["globs"]))
         except Problem as problem:
-            form.add_error(None, said(problem))
+            form.add_error(None, translated(problem))
     tallies = queries.tallies(Finding.objects.all(), "context")
     values = {
         "form": form,
@@ -51,7 +52,7 @@ def delete(request: UserRequest, pk: int) -> HttpResponse:
     try:
         return _saved(request, contexts.delete(request.user, get_object_or_404(Context, pk=pk)))
     except Problem as problem:
-        messages.error(request, said(problem))
+        messages.error(request, translated(problem))
         return redirect("findings:contexts")
 
 

@@ -15,7 +15,7 @@ from review.findings.models import Criterion, Effect, Finding, Status
 from review.findings.prompt import criteria_markdown
 from review.findings.queries import Selection
 from review.findings.services import criteria
-from review.findings.views.shared import asked, ids_in, page, said
+from review.findings.views.shared import asked, ids_in, page, translated
 
 CANDIDATES = 4
 CANDIDATES_SEARCHED = 200
@@ -49,30 +49,34 @@ def _history(latest: Criterion, *earlier: Criterion) -> dict[str, Any]:
 def write(request: UserRequest) -> HttpResponse:
     pattern, context = _subject(request)
     latest = queries.latest_version(pattern, context)
+    latest_number = latest.version if latest else 0
     if request.method != "POST":
-        initial: dict[str, Any] = {"effect": Effect.NARROW, "based_on": latest.version if latest else 0}
+        initial: dict[str, Any] = {"effect": Effect.NARROW, "based_on": latest_number}
         picks = {}
         if earlier := queries.last_in_force(pattern, context):
             initial |= {"effect": earlier.effect, "text": earlier.text}
             picks = criteria.picks_of(earlier)
         return _editor(request, CriterionForm(initial=initial), picks, latest)
-    form, picks = CriterionForm(request.POST.copy()), _picks(request)
+
+    picks = _picks(request)
     if "search" in request.POST:
         return _editor(request, CriterionForm(initial=request.POST.dict()), picks, latest)
-    if form.is_valid():
-        given = form.cleaned_data
-        draft = criteria.Draft(pattern, context, given["effect"], given["text"], picks, given["based_on"])
-        try:
-            published = criteria.publish(request.user, draft, silence_everywhere=given["silence_everywhere"])
-        except Problem as problem:
-            form.add_error(None, said(problem))
-            # The page now shows the newest version, so the next try builds on it.
-            form.data["based_on"] = str(latest.version if latest else 0)  # type: ignore[index]
-        else:
-            text = _("Published version %(version)s. The next review that fetches the criteria will use it.")
-            messages.success(request, text % {"version": published.version})
-            return redirect(address("pattern", pattern=pattern))
-    return _editor(request, form, picks, latest, status=422)
+    form = CriterionForm(request.POST.copy())
+    if not form.is_valid():
+        return _editor(request, form, picks, latest, status=422)
+
+    given = form.cleaned_data
+    draft = criteria.Draft(pattern, context, given["effect"], given["text"], picks, given["based_on"])
+    try:
+        published = criteria.publish(request.user, draft, silence_everywhere=given["silence_everywhere"])
+    except Problem as problem:
+        form.add_error(None, translated(problem))
+        # The page shows the latest version, so the next try builds on it.
+        form.data["based_on"] = str(latest_number)  # type: ignore[index]
+        return _editor(request, form, picks, latest, status=422)
+    text = _("Published version %(version)s. The next review that fetches the criteria will use it.")
+    messages.success(request, text % {"version": published.version})
+    return redirect(address("pattern", pattern=pattern))
 
 
 @requires(Ability.ADMINISTER)
@@ -89,7 +93,7 @@ def withdraw(request: UserRequest, pk: int) -> HttpResponse:
         criteria.withdraw(request.user, get_object_or_404(Criterion.objects.exclude(effect=Effect.WITHDRAWN), pk=pk))
         messages.success(request, _("The criterion is withdrawn. Its versions stay in the history."))
     except Problem as problem:
-        messages.error(request, said(problem))
+        messages.error(request, translated(problem))
     return redirect("findings:criteria")
 
 
@@ -102,8 +106,14 @@ def _subject(request: UserRequest) -> tuple[str, str]:
 
 
 def _picks(request: UserRequest) -> dict[int, bool]:
+    """The ids of the findings that are picked as examples, each with whether the reviewer should report it."""
     ids = ids_in(key.removeprefix("example-") for key in request.POST if key.startswith("example-"))
-    return {pk: PICKS[pick] for pk in ids if (pick := request.POST.get(f"example-{pk}")) in PICKS}
+    picks = {}
+    for pk in ids:
+        pick = request.POST.get(f"example-{pk}")
+        if pick in PICKS:
+            picks[pk] = PICKS[pick]
+    return picks
 
 
 def _editor(
@@ -146,6 +156,12 @@ def _candidates(pattern: str, context: str, words: str, picks: dict[int, bool]) 
 
 def _varied(findings: list[Finding]) -> list[dict[str, Any]]:
     """Different messages first: four of a kind teach the reviewer no more than one."""
-    firsts = {finding.message: finding for finding in reversed(findings)}
-    ordered = sorted(findings, key=lambda finding: firsts[finding.message] is not finding)
-    return [criteria.example_of(finding) | {"reason": finding.reason} for finding in ordered[:CANDIDATES]]
+    firsts: dict[str, Finding] = {}
+    repeats = []
+    for finding in findings:
+        if finding.message in firsts:
+            repeats.append(finding)
+        else:
+            firsts[finding.message] = finding
+    chosen = [*firsts.values(), *repeats][:CANDIDATES]
+    return [criteria.example_of(finding) | {"reason": finding.reason} for finding in chosen]

@@ -17,7 +17,7 @@ from review.findings.forms import UploadForm
 from review.findings.models import Import, ImportStep
 from review.findings.services.importing import UNDOABLE, import_file
 from review.findings.services.undoing import undo
-from review.findings.views.shared import page, said
+from review.findings.views.shared import page, translated
 
 EXAMPLE = {
     "repository": "acme/shop",
@@ -37,7 +37,7 @@ def upload(request: UserRequest) -> HttpResponse:
         try:
             outcome = import_file(request.user, file, file.name, origin)
         except Problem as problem:
-            form.add_error(None, f"{file.name}: {said(problem)}")
+            form.add_error(None, f"{file.name}: {translated(problem)}")
         else:
             messages.success(request, outcome.summary.render(_))
             for note in outcome.notes:
@@ -59,7 +59,7 @@ def undo_import(request: UserRequest, pk: int) -> HttpResponse:
     try:
         undone = undo(request.user, get_object_or_404(Import, pk=pk))
     except Problem as problem:
-        messages.warning(request, said(problem))
+        messages.warning(request, translated(problem))
         return redirect("findings:import")
     messages.success(request, _("Undone. Findings removed: %(removed)s. Put back: %(restored)s.") % vars(undone))
     if undone.kept:

@@ -18,7 +18,7 @@ from review.findings.forms import TriageFilters, address
 from review.findings.models import Finding, Status
 from review.findings.report import reasons
 from review.findings.services import triage
-from review.findings.views.shared import ids_in, page, said
+from review.findings.views.shared import ids_in, page, translated
 
 PAGE_SIZE = 50
 
@@ -27,7 +27,8 @@ PAGE_SIZE = 50
 def findings(request: UserRequest) -> HttpResponse:
     filters = TriageFilters(request.GET)
     tab = request.GET.get("status", "")
-    tab = tab if tab in {*Status.values, "all"} else Status.OPEN.value
+    if tab not in {*Status.values, "all"}:
+        tab = Status.OPEN.value
     listed = filters.selection("" if tab == "all" else tab).findings()
     if request.method != "POST":
         return page(request, "triage", _listing(request, filters, tab, listed))
@@ -38,7 +39,7 @@ def findings(request: UserRequest) -> HttpResponse:
         level, text = _decide(request, *_chosen(request, listed))
     except Problem as problem:
         if request.htmx:
-            return HttpResponse(said(problem), "text/plain; charset=utf-8", status=422)
+            return HttpResponse(translated(problem), "text/plain; charset=utf-8", status=422)
         return page(request, "triage", _listing(request, filters, tab, listed) | _typed(request, problem), status=422)
     if request.htmx:
         # The reason stays, since the next finding often has the same one.
@@ -91,18 +92,26 @@ def _listing(request: UserRequest, filters: TriageFilters, tab: str, listed: Que
 
 
 def _suggestions() -> list[str]:
-    """The same words for the same reason let the report count them."""
+    """Reasons to offer, since the report can count a reason only if it is always given in the same words."""
     usual = [_("False positive"), _("Intended here"), _("Only test data"), _("Not worth changing")]
     typed = [reason for reason, _count in reasons(Finding.objects.exclude(decided_by=None))]
     return list(dict.fromkeys([*typed, *usual]))
 
 
 def _typed(request: UserRequest, problem: Problem) -> dict[str, Any]:
-    return {"error": said(problem), "ticked": ids_in(request.POST.getlist("ids")), "reason": request.POST.get("reason")}
+    """The error, and what the person had entered, for showing the form again."""
+    return {
+        "error": translated(problem),
+        "ticked": ids_in(request.POST.getlist("ids")),
+        "reason": request.POST.get("reason"),
+    }
 
 
 def _chosen(request: UserRequest, listed: QuerySet[Finding]) -> tuple[QuerySet[Finding], int]:
-    """Only findings that the page could show: not those imported, or decided by others, since it was loaded."""
+    """The findings to decide, and how many were ticked (0 for all that match).
+
+    Findings that were imported after the page was loaded are not among them.
+    """
     if newest := ids_in(request.POST.getlist("all_up_to")):
         return listed.filter(pk__lte=newest[0]), 0
     if ids := ids_in(request.POST.getlist("ids"))[:PAGE_SIZE]:

@@ -1,9 +1,9 @@
 import json
 import sys
 from argparse import ArgumentParser
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.core.management.base import CommandError
 from rich.table import Column, Table
@@ -56,10 +56,13 @@ class Command(ReservoCommand):
         refusals = []
         for name in names:
             try:
-                with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+                with _opened(name) as file:
                     outcome = import_file(None, file, Path(name).name, origin)
-            except (OSError, Problem) as error:
-                refusals.append(f"{name}: {error.strerror if isinstance(error, OSError) else error}")
+            except OSError as error:
+                refusals.append(f"{name}: {error.strerror}")
+                continue
+            except Problem as problem:
+                refusals.append(f"{name}: {problem}")
                 continue
             if as_json:
                 self.write_json({"file": name, **outcome.as_json()})
@@ -87,12 +90,22 @@ class Command(ReservoCommand):
                 self.out.print(f"\n{printable(sentence)}", soft_wrap=True)
 
 
+def _opened(name: str) -> AbstractContextManager[BinaryIO]:
+    if name == "-":
+        return nullcontext(sys.stdin.buffer)
+    return Path(name).open("rb")
+
+
+def _title(pattern: dict[str, Any]) -> str:
+    return str(pattern["detected_pattern"] or "(no pattern)")
+
+
 def pattern_table(patterns: list[dict[str, Any]]) -> Table:
     numbers = (Column(name, justify="right") for name in ("Dismissed", "Accepted", "Open"))
     first = (Column("Pattern", overflow="fold"), Column("Share", justify="right"), "Context")
     table = Table(*first, *numbers, box=None, pad_edge=False)
     for pattern in patterns:
-        lead = [printable(pattern["detected_pattern"] or "(no pattern)"), percent(pattern["share_of_dismissals"])]
+        lead = [printable(_title(pattern)), percent(pattern["share_of_dismissals"])]
         for context, counts in pattern["contexts"].items():
             if counts["findings"]:
                 table.add_row(*lead, context, *(str(counts[name]) for name in ("dismissed", "accepted", "open")))
@@ -101,11 +114,11 @@ def pattern_table(patterns: list[dict[str, Any]]) -> Table:
 
 
 def sentences(report: dict[str, Any]) -> list[str]:
-    said = [f"{pattern['detected_pattern'] or '(no pattern)'}: {pattern['summary']}" for pattern in report["patterns"]]
-    for each in report["criteria"]:
-        before, after = (
-            f"{side['dismissed']} dismissed and {side['accepted']} accepted" for side in (each["before"], each["after"])
-        )
-        name = "Criterion for {detected_pattern} in {context}, version {version}".format(**each)
-        said.append(f"{name}: {before} before, {after} after. {each['summary']}")
+    said = [f"{_title(pattern)}: {pattern['summary']}" for pattern in report["patterns"]]
+    decisions = "{dismissed} dismissed and {accepted} accepted"
+    for criterion in report["criteria"]:
+        name = "Criterion for {detected_pattern} in {context}, version {version}".format(**criterion)
+        before = decisions.format(**criterion["before"])
+        after = decisions.format(**criterion["after"])
+        said.append(f"{name}: {before} before, {after} after. {criterion['summary']}")
     return said
