@@ -6,12 +6,11 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from functools import cached_property
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from reservo_site.accounts.models import User
-from reservo_site.claude import connection
+from reservo_site.claude import choices, connection
 from reservo_site.core.messages import Message
 from retrieval.models import Collection, LoggedSearch, UnansweredQuestion
 from retrieval.search.index import Index
@@ -38,7 +37,7 @@ class Request:
     @property
     def fingerprint(self) -> str:
         """A hash of everything that decides the result."""
-        writer = settings.RESERVO.model if self.use_claude else ""
+        writer = choices.current().model if self.use_claude else ""
         asked = (self.query, astuple(self.options), self.retry_query, writer, self.min_attempts)
         return hashlib.sha256(repr((self.collection.revision, asked, self.saved)).encode()).hexdigest()
 

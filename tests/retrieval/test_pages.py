@@ -1,7 +1,7 @@
 import io
 import re
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from reservo_site.accounts import audit
+from reservo_site.claude import choices
 from reservo_site.core.rates import Rate
 from reservo_site.core.reading import Upload
 from retrieval import reports, samples
@@ -176,6 +177,13 @@ def test_claudes_answer_is_shown_and_a_reload_costs_no_call(client, collection, 
         assert "Four hours" in get(client, q=VAGUE).text
     assert "Four hours" not in get(client, q=VAGUE, reformulator="local").text
     assert len(claude_on.requests) == 2
+
+
+def test_another_model_is_asked_again(client, admin, collection, claude_on):
+    claude_on.script(message("Yes [catering-policy-000]."), message("Gladly [catering-policy-000]."))
+    assert "Yes [" in get(client, q="vegan").text
+    choices.save(admin, replace(choices.current(), model="another-model"))
+    assert "Gladly [" in get(client, q="vegan").text
 
 
 def test_uploads_are_indexed_and_bad_ones_named(client):
