@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +18,13 @@ from reservo_site.core.reading.model import Unreadable
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 UNSEEN = {FALLBACK, *map(qn, ("w:del", "w:moveFrom", "w:pPr", "w:rPr", "w:txbxContent"))}
 CHARACTERS = {qn("w:tab"): " \t", qn("w:ptab"): " \t", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+HEADING_STYLE = re.compile(r"heading (\d)")
+# In a list's format, `%2` stands for the number of the second level.
+LEVEL_NUMBER = re.compile(r"%(\d)")
+ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+LIST_LEVELS = 9
+# The outline level of what is no heading.
+BODY_TEXT = 9
 WIDEST_SPAN = 63
 # libxml2's code, which lxml passes on as a syntax error.
 XML_NO_MEMORY = 2
@@ -55,8 +61,11 @@ def _related(part: Any, kind: str) -> list[Any]:
 
 
 def _value(element: Element | None, *path: str) -> str:
-    found = element.find("/".join(qn(f"w:{step}") for step in path)) if element is not None else None
-    return found.get(qn("w:val"), "true") if found is not None else ""
+    """The `w:val` of the element at this path: "true" if it has none, and empty if there is no such element."""
+    if element is None:
+        return ""
+    found = element.find("/".join(qn(f"w:{step}") for step in path))
+    return "" if found is None else found.get(qn("w:val"), "true")
 
 
 def _children(element: Element, *tags: str) -> Iterator[Element]:
@@ -68,12 +77,51 @@ def _children(element: Element, *tags: str) -> Iterator[Element]:
             yield from _children(child, *tags)
 
 
+class _Lists:
+    """Counts the items of each list, since a document stores only how they are to be numbered."""
+
+    def __init__(self, numbering: Element | None) -> None:
+        self.numbering = numbering
+        self.last_numbers: dict[tuple[str, int], int] = {}  # by list and depth
+
+    def next_marker(self, list_id: str, depth: int) -> str:
+        """The bullet or the number of the list's next item at this depth, such as "2.1"."""
+        level = self._level(list_id, depth)
+        if level is None or _value(level, "numFmt") == "none":
+            return ""
+        if _value(level, "numFmt") == "bullet":
+            return "-"
+        last = self.last_numbers.get((list_id, depth))
+        self.last_numbers[list_id, depth] = _first_number(level) if last is None else last + 1
+        for deeper in range(depth + 1, LIST_LEVELS):
+            self.last_numbers.pop((list_id, deeper), None)
+        return LEVEL_NUMBER.sub(lambda match: self._current(list_id, int(match[1]) - 1), _value(level, "lvlText"))
+
+    def _current(self, list_id: str, depth: int) -> str:
+        level = self._level(list_id, depth)
+        number = self.last_numbers.get((list_id, depth))
+        return _numeral(_first_number(level) if number is None else number, _value(level, "numFmt"))
+
+    def _level(self, list_id: str, depth: int) -> Element | None:
+        if self.numbering is None or not list_id.isdecimal():
+            return None
+        kind = _value(self.numbering.find(f"{qn('w:num')}[@{qn('w:numId')}='{list_id}']"), "abstractNumId")
+        path = f"{qn('w:abstractNum')}[@{qn('w:abstractNumId')}='{kind}']/{qn('w:lvl')}[@{qn('w:ilvl')}='{depth}']"
+        return self.numbering.find(path)
+
+
+def _first_number(level: Element | None) -> int:
+    return int(_value(level, "start") or 1)
+
+
 class _Part:
+    """Reads the body, a header or a footer."""
+
     def __init__(self, part: Any, styles: dict[str, Element]) -> None:
         self.part = part
         self.styles = styles
-        self.numbering: Element | None = next((found.element for found in _related(part, "numbering")), None)
-        self.counts: Counter[tuple[str, int]] = Counter()
+        numberings = _related(part, "numbering")
+        self.lists = _Lists(numberings[0].element if numberings else None)
 
     def blocks(self, parent: Element) -> Iterator[Block]:
         for element in _children(parent, "w:p", "w:tbl"):
@@ -99,50 +147,45 @@ class _Part:
         def setting(*path: str) -> str:
             return _value(element, "pPr", *path) or _value(style, "pPr", *path)
 
-        name = _value(style, "name").lower()
-        named = re.fullmatch(r"heading (\d)", name)
-        heading = int(named[1]) if named else 1 if name == "title" else (int(setting("outlineLvl") or 9) + 1) % 10
-        depth = min(int(setting("numPr", "ilvl") or 0), 8)
-        marker = self._marker(setting("numPr", "numId"), depth)
+        heading = _heading_level(_value(style, "name").lower(), setting("outlineLvl"))
+        depth = min(int(setting("numPr", "ilvl") or 0), LIST_LEVELS - 1)
+        marker = self.lists.next_marker(setting("numPr", "numId"), depth)
         return Paragraph(tuple(self._spans(element)), heading, marker, depth)
-
-    def _marker(self, list_id: str, depth: int) -> str:
-        level = self._level(list_id, depth)
-        if level is None or _value(level, "numFmt") == "none":
-            return ""
-        if _value(level, "numFmt") == "bullet":
-            return "-"
-        self.counts[list_id, depth] = (self.counts[list_id, depth] or int(_value(level, "start") or 1) - 1) + 1
-        for deeper in range(depth + 1, 9):
-            del self.counts[list_id, deeper]
-
-        def number(match: re.Match[str]) -> str:
-            index = int(match[1]) - 1
-            return _numeral(self.counts[list_id, index] or 1, _value(self._level(list_id, index), "numFmt"))
-
-        return re.sub(r"%(\d)", number, _value(level, "lvlText"))
-
-    def _level(self, list_id: str, depth: int) -> Element | None:
-        if self.numbering is None or not list_id.isdecimal():
-            return None
-        kind = _value(self.numbering.find(f"{qn('w:num')}[@{qn('w:numId')}='{list_id}']"), "abstractNumId")
-        path = f"{qn('w:abstractNum')}[@{qn('w:abstractNumId')}='{kind}']/{qn('w:lvl')}[@{qn('w:ilvl')}='{depth}']"
-        return self.numbering.find(path)
 
     def _spans(self, paragraph: Element) -> list[Span]:
         spans: list[Span] = []
         for element in _children(paragraph, "w:r", "w:hyperlink"):
-            is_run = element.tag == qn("w:r")
-            if text := "".join(map(_run_text, [element] if is_run else _children(element, "w:r"))):
-                if _value(element, "rPr", "vertAlign") == "superscript":
-                    following = next(element.itersiblings(qn("w:r")), None)
-                    text = before_raised(spans, text, "" if following is None else _run_text(following)) + text
-                spans.append(Span(text, "" if is_run else self._target(element)))
+            if element.tag == qn("w:r"):
+                text, link = _run_text(element), ""
+            else:
+                text, link = "".join(map(_run_text, _children(element, "w:r"))), self._target(element)
+            if not text:
+                continue
+            if _value(element, "rPr", "vertAlign") == "superscript":
+                text = before_raised(spans, text, _next_run_text(element)) + text
+            spans.append(Span(text, link))
         return spans
 
     def _target(self, hyperlink: Element) -> str:
-        link, anchor = self.part.rels.get(hyperlink.get(qn("r:id"))), hyperlink.get(qn("w:anchor"))
-        return (link.target_ref if link else "") + (f"#{anchor}" if anchor else "")
+        link = self.part.rels.get(hyperlink.get(qn("r:id")))
+        address: str = link.target_ref if link else ""
+        anchor = hyperlink.get(qn("w:anchor"))
+        return f"{address}#{anchor}" if anchor else address
+
+
+def _heading_level(style_name: str, outline_level: str) -> int:
+    """0 for a paragraph that is no heading. Word counts outline levels from 0."""
+    if named := HEADING_STYLE.fullmatch(style_name):
+        return int(named[1])
+    if style_name == "title":
+        return 1
+    level = int(outline_level or BODY_TEXT)
+    return level + 1 if 0 <= level < BODY_TEXT else 0
+
+
+def _next_run_text(element: Element) -> str:
+    following = next(element.itersiblings(qn("w:r")), None)
+    return "" if following is None else _run_text(following)
 
 
 def _run_text(run: Element) -> str:
@@ -152,16 +195,18 @@ def _run_text(run: Element) -> str:
     for child in run:
         if child.tag == qn("w:br"):
             parts.append("\f" if child.get(qn("w:type")) == "page" else "\n")
+        elif child.tag == qn("w:t"):
+            parts.append(child.text or "")
         else:
-            parts.append((child.text or "") if child.tag == qn("w:t") else CHARACTERS.get(child.tag, ""))
+            parts.append(CHARACTERS.get(child.tag, ""))
     return "".join(parts)
 
 
 def _numeral(number: int, style: str) -> str:
-    if style.endswith("Letter"):
+    if style.endswith("Letter") and number > 0:
         numeral = chr(ord("a") + (number - 1) % 26)
     elif style.endswith("Roman") and 0 < number < 40:
-        numeral = "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+        numeral = "x" * (number // 10) + ROMAN_UNITS[number % 10]
     else:
         return str(number)
     return numeral.upper() if style.startswith("upper") else numeral

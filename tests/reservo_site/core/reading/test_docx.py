@@ -44,6 +44,40 @@ def test_what_word_shows_is_what_is_read(xml, text):
     assert read(with_body(xml), "a.docx").text == text
 
 
+def numbered(start, depths):
+    """A list whose top level starts at `start`, with an item at each of these depths."""
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{first}"/><w:numFmt w:val="decimal"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for depth, (first, text) in enumerate([(start, "%1."), (1, "%1.%2")])
+    )
+    items = "</w:p><w:p>".join(
+        f'<w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="1"/></w:numPr></w:pPr>{run("Clause")}'
+        for depth in depths
+    )
+    with zipfile.ZipFile(io.BytesIO(with_body(items))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts["word/numbering.xml"] = (
+        '<w:numbering xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">'
+        f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>'
+    )
+    return zip_of(parts)
+
+
+@pytest.mark.parametrize(
+    ("start", "depths", "numbers"),
+    [
+        (1, [0, 1, 1, 0, 1], ["1.", "1.1", "1.2", "2.", "2.1"]),
+        (0, [0, 1, 0, 0], ["0.", "0.1", "1.", "2."]),
+        (7, [1, 1], ["7.1", "7.2"]),
+    ],
+    ids=["from one", "from zero", "without an item above"],
+)
+def test_clauses_are_numbered_from_their_lists_start(start, depths, numbers):
+    assert read(numbered(start, depths), "a.docx").text.split()[::2] == numbers
+
+
 def test_a_page_break_starts_a_page():
     data = with_body(run("One") + '<w:r><w:br w:type="page"/></w:r>' + run("Two"))
     assert [page.text for page in read(data, "a.docx").pages] == ["One", "Two"]
