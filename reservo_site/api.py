@@ -43,4 +43,8 @@ def not_found(request: HttpRequest, error: Http404) -> JsonResponse:
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> JsonResponse:
-    return refusal(422, "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors))
+    details = []
+    for fault in error.errors:
+        place = ".".join(map(str, fault["loc"]))
+        details.append(f"{place}: {fault['msg']}")
+    return refusal(422, "; ".join(details))

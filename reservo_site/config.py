@@ -79,8 +79,10 @@ class Config(BaseSettings):
     @field_validator("watch_folder")
     @classmethod
     def folder_outside_home(cls, folder: Path | None, info: ValidationInfo) -> Path | None:
-        folder = folder and folder.expanduser().resolve()
-        if folder and folder == info.data.get("home"):
+        if folder is None:
+            return None
+        folder = folder.expanduser().resolve()
+        if folder == info.data.get("home"):
             raise ValueError("give another folder than RESERVO_HOME")
         return folder
 

@@ -27,16 +27,21 @@ def secret_key(home: Path) -> str:
     path = home / "secret_key"
     try:
         if not path.exists():
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with lock(home):
-                if not path.exists():
-                    draft = path.with_suffix(".new")
-                    draft.touch(mode=0o600)
-                    draft.write_text(secrets.token_urlsafe(50))
-                    draft.replace(path)
+            _create_key(path)
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"Cannot use the data folder {home} (RESERVO_HOME): {error.strerror}") from None
+
+
+def _create_key(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with lock(path.parent):
+        if path.exists():  # Another process was quicker.
+            return
+        draft = path.with_suffix(".new")
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(50))
+        draft.replace(path)
 
 
 def prepare() -> None:

@@ -15,8 +15,14 @@ class Formatter(logging.Formatter):
         chain: list[BaseException] = []
         while error is not None and error not in chain:
             chain.append(error)
-            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+            error = _cause_of(error)
         return "\nIt led to:\n".join(map(_described, reversed(chain)))
+
+
+def _cause_of(error: BaseException) -> BaseException | None:
+    if error.__cause__ or error.__suppress_context__:
+        return error.__cause__
+    return error.__context__
 
 
 def _described(error: BaseException) -> str:

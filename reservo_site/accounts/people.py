@@ -35,8 +35,11 @@ def change(by: User | None, user_id: int, *, role: str | None = None, active: bo
     # With all admins locked, two of them cannot each remove the other.
     admins = list(User.objects.select_for_update().filter(role=Role.ADMIN, is_active=True).order_by("pk"))
     user = User.objects.select_for_update().get(pk=user_id)
-    role, active = role or user.role, user.is_active if active is None else active
-    if admins == [user] and not (active and role == Role.ADMIN):
+    role = role or user.role
+    if active is None:
+        active = user.is_active
+    stays_admin = active and role == Role.ADMIN
+    if admins == [user] and not stays_admin:
         template = N_("%(name)s is the only admin. Make someone else an admin first.")
         raise LastAdmin("last_admin", template, name=user.username)
     if role != user.role:
@@ -58,7 +61,7 @@ def _end_logins(user: User) -> None:
 
 @transaction.atomic
 def hide_sections(by: User, user: User, sections: list[str]) -> None:
-    """From the user's menu. What the user may open stays as it is."""
+    """Takes these sections out of the user's menu. What the user may open stays as it is."""
     if sections != user.hidden_sections:
         audit.record(by, "menu_changed", user, before=user.hidden_sections, after=sections)
         user.hidden_sections = sections
@@ -67,7 +70,7 @@ def hide_sections(by: User, user: User, sections: list[str]) -> None:
 
 @transaction.atomic
 def set_password(by: User | None, user: User, password: str) -> None:
-    """It ends the user's logins, and lifts a lockout after failed ones."""
+    """Also ends the user's logins, and lifts a lockout after failed ones."""
     user.set_password(password)
     user.save(update_fields=["password"])
     forget_failed_logins(username=user.username)
@@ -76,7 +79,7 @@ def set_password(by: User | None, user: User, password: str) -> None:
 
 @transaction.atomic
 def issue_token(by: User, user: User, name: str, key: str = "") -> str:
-    """Gives its secret. The same `key` again gives the same token, unless that has been revoked."""
+    """Returns the token's secret. The same `key` again gives the same token, unless that has been revoked."""
     User.objects.select_for_update().get(pk=user.pk)
     if known := tokens.find(tokens.secret_from(key)):
         if known.revoked_at is None:

@@ -36,6 +36,12 @@ def ensure(user: User, ability: Ability) -> None:
         raise PermissionDenied
 
 
+def _needs_no_login(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> bool:
+    """A public page, or an operation of the API, which checks its bearer token itself."""
+    in_api = request.resolver_match is not None and request.resolver_match.namespace == "api"
+    return in_api or not getattr(view, "login_required", True)
+
+
 class RoleMiddleware(LoginRequiredMiddleware):
     def process_view(
         self,
@@ -45,9 +51,8 @@ class RoleMiddleware(LoginRequiredMiddleware):
         view_kwargs: dict[Any, Any],
     ) -> HttpResponseBase | None:
         ability = getattr(view_func, "ability", None)
-        in_api = request.resolver_match is not None and request.resolver_match.namespace == "api"
-        if ability is None and (in_api or not getattr(view_func, "login_required", True)):
-            return None  # API operations check their bearer token themselves.
+        if ability is None and _needs_no_login(request, view_func):
+            return None
         if not isinstance(request.user, User):
             if request.headers.get("HX-Request"):
                 # A redirect would put the login page inside the fragment.

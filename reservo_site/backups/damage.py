@@ -1,7 +1,7 @@
 """Finds the stored originals that are damaged or missing, and says whose they are."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,24 +51,34 @@ def examine(digest: str) -> tuple[bytes, str | None]:
         return b"", MISSING
     except OSError:
         return b"", UNREADABLE
-    return data, None if originals.digest_of(data) == digest else DAMAGED
+    if originals.digest_of(data) != digest:
+        return data, DAMAGED
+    return data, None
 
 
 def faults(states: Mapping[str, str | None]) -> list[Fault]:
-    """`states` has what `examine` said of some files. Every other file that a document needs is examined now.
+    """`states` has what `examine` said of some files. Every other file that a document needs is examined here.
 
     The site may be running, so a file counts as missing only if a document still needs it after it was looked for.
     """
     states = dict(states)
     for use in all_uses():
         if use.digest not in states:
-            states[use.digest] = examine(use.digest)[1]
+            _, states[use.digest] = examine(use.digest)
     bad = {digest: state for digest, state in states.items() if state}
     if not bad:
         return []
+    uses = _uses_of(bad)
+    found = []
+    for digest, state in sorted(bad.items()):
+        if uses[digest] or state != MISSING:
+            found.append(Fault(digest, state, tuple(uses[digest])))
+    return found
+
+
+def _uses_of(digests: Container[str]) -> defaultdict[str, list[Use]]:
     uses = defaultdict(list)
     for use in all_uses():
-        if use.digest in bad:
+        if use.digest in digests:
             uses[use.digest].append(use)
-    found = [Fault(digest, state, tuple(uses[digest])) for digest, state in sorted(bad.items())]
-    return [fault for fault in found if fault.uses or fault.state != MISSING]
+    return uses

@@ -53,20 +53,24 @@ def restore(path: Path, *, replace: bool = False) -> tuple[dict[str, Any], list[
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     manifest = dict(json.loads(archive.read("manifest.json")))
     known = MigrationLoader(None).graph.nodes
-    if manifest["format"] > tables.FORMAT or any(tuple(name) not in known for name in manifest["migrations"]):
+    if manifest["format"] > tables.FORMAT or any(tuple(migration) not in known for migration in manifest["migrations"]):
         raise RestoreError(f"This backup is from a later release ({manifest['version']}). Upgrade first.")
     return manifest
 
 
 def _holds_data() -> bool:
+    """Whether any table has more than the rows that every installation starts with."""
     existing = set(connection.introspection.table_names())
     for model in tables.models_in(apps).values():
+        if model._meta.db_table not in existing:
+            continue
+        rows = model._base_manager.all()
         prepared = settings.PREPARED_ROWS.get(model._meta.label)
-        if (
-            model._meta.db_table in existing
-            and prepared != {}
-            and model._base_manager.exclude(**prepared or {}).exists()
-        ):
+        if prepared == {}:  # An empty filter matches every row.
+            continue
+        if prepared is not None:
+            rows = rows.exclude(**prepared)
+        if rows.exists():
             return True
     return False
 
@@ -126,8 +130,9 @@ def _build(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
             cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for label, expected in manifest["rows"].items():
             with archive.open(f"tables/{label}.jsonl") as lines:
-                if (count := tables.load(models[label], lines)) != expected:
-                    raise ValueError(f"{label} has {count} of its {expected} rows")
+                count = tables.load(models[label], lines)
+            if count != expected:
+                raise ValueError(f"{label} has {count} of its {expected} rows")
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)

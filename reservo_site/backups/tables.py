@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, time
 from itertools import islice
 from typing import IO, Any
@@ -17,8 +17,12 @@ CHUNK = 200
 
 
 def models_in(apps: Apps) -> dict[str, type[Model]]:
-    found = apps.get_models(include_auto_created=True)
-    return {m._meta.label_lower: m for m in found if m._meta.app_label not in LEFT_OUT and not m._meta.proxy}
+    """The models whose tables go into a backup, by their labels."""
+    models = {}
+    for model in apps.get_models(include_auto_created=True):
+        if model._meta.app_label not in LEFT_OUT and not model._meta.proxy:
+            models[model._meta.label_lower] = model
+    return models
 
 
 def _as_json(value: object) -> str:
@@ -37,9 +41,13 @@ def dump(model: type[Model], output: IO[bytes]) -> int:
 
 def load(model: type[Model], lines: Iterable[bytes]) -> int:
     fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
-    rows: Iterator[dict[str, Any]] = map(json.loads, lines)
+
+    def instance_of(line: bytes) -> Model:
+        return model(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()})
+
+    rows = map(instance_of, lines)
     count = 0
     while chunk := list(islice(rows, CHUNK)):
-        model._base_manager.bulk_create(model(**{n: fields[n].to_python(v) for n, v in row.items()}) for row in chunk)
+        model._base_manager.bulk_create(chunk)
         count += len(chunk)
     return count

@@ -40,11 +40,15 @@ def set_caps(user: User, max_calls: int | None, daily_dollars: Decimal | None) -
     """None lifts a cap."""
     row = ClaudeControl.objects.select_for_update().get(pk=control().pk)
     for name, value in {"max_calls": max_calls, "daily_dollars": daily_dollars}.items():
-        if (old := getattr(row, name)) != value:
-            before, after = (None if cap is None else str(cap) for cap in (old, value))
-            audit.record(user, "cap_changed", row, field=name, before=before, after=after)
+        before = getattr(row, name)
+        if before != value:
+            audit.record(user, "cap_changed", row, field=name, before=_as_text(before), after=_as_text(value))
             setattr(row, name, value)
     row.save()
+
+
+def _as_text(cap: int | Decimal | None) -> str | None:
+    return None if cap is None else str(cap)
 
 
 def today() -> ClaudeDay:
@@ -53,10 +57,12 @@ def today() -> ClaudeDay:
 
 
 def pause(row: ClaudeControl) -> ClaudeUnavailable | None:
-    """The fault that calls fail with at once, without being sent."""
-    if row.strikes >= STRIKES and row.struck_at and row.struck_at > max(STARTED_AT, timezone.now() - PAUSE):
-        return ClaudeUnavailable(row.fault["code"], row.fault["template"], **row.fault["params"])
-    return None
+    """While calls are paused, the fault that they fail with at once, without being sent."""
+    if row.strikes < STRIKES or row.struck_at is None:
+        return None
+    if row.struck_at <= max(STARTED_AT, timezone.now() - PAUSE):
+        return None
+    return ClaudeUnavailable(row.fault["code"], row.fault["template"], **row.fault["params"])
 
 
 def resume() -> None:
@@ -124,11 +130,15 @@ class Caps:
             return True
         # A call's price is known only afterwards, so each call ahead counts at the highest recent price.
         last = ClaudeDay.objects.filter(dearest_call__gt=0).order_by("-day").first()
-        return last is not None and today().microdollars + ahead * last.dearest_call < row.daily_dollars * MILLION
+        if last is None:
+            return False
+        expected = today().microdollars + ahead * last.dearest_call
+        return expected < row.daily_dollars * MILLION
 
 
 @contextmanager
 def _ticket() -> Iterator[int]:
+    """Holds a place in the queue of calls, and gives its number."""
     with transaction.atomic():
         # The lock makes tickets appear in the order of their numbers.
         ClaudeControl.objects.select_for_update().get(pk=1)

@@ -52,15 +52,20 @@ def current() -> Choices:
     saved = ClaudeControl.objects.filter(pk=1).first() or ClaudeControl()
 
     def chosen(name: str) -> str:
-        value: str = getattr(config, name)
-        return value if is_fixed(name) else getattr(saved, name) or value
+        configured: str = getattr(config, name)
+        if is_fixed(name):
+            return configured
+        return getattr(saved, name) or configured
 
     type_engines = {} if is_fixed("engine") else saved.type_engines
     return Choices(chosen("engine"), type_engines, chosen("model"), chosen("effort"))
 
 
 def type_titles() -> dict[str, str]:
-    return {name: title for lister in type_listers for name, title in lister().items()}
+    titles: dict[str, str] = {}
+    for lister in type_listers:
+        titles.update(lister())
+    return titles
 
 
 @transaction.atomic
@@ -69,11 +74,10 @@ def save(user: User, chosen: Choices) -> None:
     row = ClaudeControl.objects.select_for_update().get(pk=caps.control().pk)
     now = current()
     for name in ("engine", "model", "effort"):
-        if not is_fixed(name) and getattr(now, name) != getattr(chosen, name):
-            audit.record(
-                user, "engine_changed", row, field=name, before=getattr(now, name), after=getattr(chosen, name)
-            )
-            setattr(row, name, getattr(chosen, name))
+        before, after = getattr(now, name), getattr(chosen, name)
+        if before != after and not is_fixed(name):
+            audit.record(user, "engine_changed", row, field=name, before=before, after=after)
+            setattr(row, name, after)
     if not is_fixed("engine"):
         for name in sorted({*now.type_engines, *chosen.type_engines}):
             before, after = now.type_engines.get(name), chosen.type_engines.get(name)

@@ -58,6 +58,11 @@ class EngineForm(forms.Form):
             if choices.is_fixed(name):
                 self._fix(name, f"RESERVO_{name.upper()}")
         self.has_saved_key = not keys.is_fixed() and bool(keys.current())
+        self._describe_key()
+        self.types = {} if choices.is_fixed("engine") else choices.type_titles()
+        self._add_type_fields()
+
+    def _describe_key(self) -> None:
         if keys.is_fixed():
             self._fix("key", "ANTHROPIC_API_KEY")
         elif self.has_saved_key:
@@ -66,13 +71,15 @@ class EngineForm(forms.Form):
             self.fields["key"].help_text = gettext("It is never shown again, and is in no log or backup.")
         if not self.has_saved_key:
             del self.fields["remove_key"]
-        self.types = {} if choices.is_fixed("engine") else choices.type_titles()
+
+    def _add_type_fields(self) -> None:
         for name, title in self.types.items():
             options = {"": gettext("As the site"), **ENGINES}
             self.fields[TYPE_PREFIX + name] = forms.ChoiceField(label=title, choices=options, required=False)
-            self.initial[TYPE_PREFIX + name] = now.type_engines.get(name, "")
+            self.initial[TYPE_PREFIX + name] = self.now.type_engines.get(name, "")
 
     def _fix(self, name: str, variable: str) -> None:
+        """Disables a field whose value comes from the environment."""
         said = gettext("%(variable)s is set in the environment, which wins over this page.") % {"variable": variable}
         self.fields[name].disabled, self.fields[name].help_text = True, said
 
@@ -102,7 +109,8 @@ class EngineForm(forms.Form):
             return
         data, chosen = self.cleaned_data, self._chosen()
         keeps_a_key = bool(keys.current()) and not data.get("remove_key")
-        if chosen.uses_claude and not (data["key"] or keeps_a_key or choices.is_fixed("engine")):
+        has_key = bool(data["key"]) or keeps_a_key
+        if chosen.uses_claude and not has_key and not choices.is_fixed("engine"):
             self.add_error("key", gettext("Claude needs an API key. Enter one, or choose the local engine."))
         if self._sends_more(chosen) and not data["agreed"]:
             self.add_error("agreed", gettext("Nothing was saved. Read what is sent, and agree to it first."))
@@ -113,6 +121,7 @@ class EngineForm(forms.Form):
         return choices.Choices(data["engine"], type_engines, data["model"], data["effort"])
 
     def _sends_more(self, chosen: choices.Choices) -> bool:
+        """Whether more would be sent to Claude, for the site or for any type."""
         rank = list(ENGINES).index
         return any(rank(chosen.engine_for(name)) > rank(self.now.engine_for(name)) for name in ["", *self.types])
 

@@ -41,8 +41,12 @@ class Usage:
     @classmethod
     def of(cls, message: Message) -> Usage:
         used = message.usage
-        cached = used.cache_read_input_tokens or 0, used.cache_creation_input_tokens or 0
-        return cls(used.input_tokens or 0, used.output_tokens or 0, *cached)
+        return cls(
+            input_tokens=used.input_tokens or 0,
+            output_tokens=used.output_tokens or 0,
+            cache_read_tokens=used.cache_read_input_tokens or 0,
+            cache_write_tokens=used.cache_creation_input_tokens or 0,
+        )
 
     def __add__(self, other: Usage) -> Usage:
         return Usage(*(one + another for one, another in zip(astuple(self), astuple(other), strict=True)))
@@ -86,7 +90,7 @@ class Unguarded:
         pass
 
 
-class _PassingFault(Exception):
+class _TransientFault(Exception):
     def __init__(self, cause: str, asked_wait: float | None = None) -> None:
         self.cause, self.asked_wait = cause, asked_wait
 
@@ -131,12 +135,12 @@ class Claude:
             self._client = _sdk_client(api_key, address, timeout)
 
     def send(self, *, tries: int = MAX_TRIES, **request: Any) -> Message:
-        """Sends the same request again while the fault is a passing one. The usage includes tries that broke off."""
+        """Sends the same request again after a transient fault. The reply's usage includes tries that broke off."""
         if self._effort:
             request["output_config"] = {**request.get("output_config", {}), "effort": self._effort}
         spent: list[Usage] = []
         try:
-            reply = self._tried(request, tries, spent)
+            reply = self._send_with_retries(request, tries, spent)
         except ClaudeUnavailable as problem:
             problem.usage = sum(spent, Usage())
             raise
@@ -146,12 +150,12 @@ class Claude:
         used.cache_creation_input_tokens = total.cache_write_tokens
         return reply
 
-    def _tried(self, request: dict[str, Any], tries: int, spent: list[Usage]) -> Message:
+    def _send_with_retries(self, request: dict[str, Any], tries: int, spent: list[Usage]) -> Message:
         cause = ""
         for number in range(tries):
             try:
-                return _answered(self._guarded(request, spent))
-            except _PassingFault as fault:
+                return _checked(self._send_once(request, spent))
+            except _TransientFault as fault:
                 cause, asked_wait = fault.cause, fault.asked_wait
             if number + 1 < tries:
                 doubling = FIRST_WAIT_SECONDS * 2**number * random.uniform(1 - JITTER, 1 + JITTER)
@@ -160,19 +164,19 @@ class Claude:
             "outage", N_("Claude did not answer in %(tries)s tries (%(cause)s)."), tries=tries, cause=cause
         )
 
-    def _guarded(self, request: dict[str, Any], spent: list[Usage]) -> Message:
+    def _send_once(self, request: dict[str, Any], spent: list[Usage]) -> Message:
         def count(usage: Usage) -> None:
             spent.append(usage)
             self._guard.answered(usage)
 
         with self._guard.turn():
             try:
-                return self._streamed(request, count)
+                return self._stream(request, count)
             except ClaudeUnavailable as problem:
                 self._guard.refused(problem)
                 raise
 
-    def _streamed(self, request: dict[str, Any], count: Callable[[Usage], None]) -> Message:
+    def _stream(self, request: dict[str, Any], count: Callable[[Usage], None]) -> Message:
         import anthropic
 
         try:
@@ -182,11 +186,11 @@ class Claude:
             if lasting := claude_faults.lasting_cause(error, self._client.api_key or ""):
                 code, message = lasting
                 raise ClaudeUnavailable(code, message.template, **message.params) from None
-            raise _PassingFault(f"HTTP {claude_faults.status_of(error)}", claude_faults.asked_wait(error)) from None
+            raise _TransientFault(f"HTTP {claude_faults.status_of(error)}", claude_faults.asked_wait(error)) from None
         except anthropic.APITimeoutError:
-            raise _PassingFault("timeout") from None
+            raise _TransientFault("timeout") from None
         except anthropic.APIConnectionError:
-            raise _PassingFault("lost connection") from None
+            raise _TransientFault("lost connection") from None
 
 
 def _read_to_end(stream: MessageStream[Any], count: Callable[[Usage], None]) -> Message:
@@ -201,14 +205,14 @@ def _read_to_end(stream: MessageStream[Any], count: Callable[[Usage], None]) -> 
     except anthropic.APIError:
         raise
     except Exception:  # The SDK passes on whatever its HTTP library or a garbled event raises.
-        raise _PassingFault("the reply broke off") from None
+        raise _TransientFault("the reply broke off") from None
     finally:
         if reply:
             count(_usage_so_far(reply))
     if reply is None:
-        raise _PassingFault("the reply was no API message")
+        raise _TransientFault("the reply was no API message")
     if reply.stop_reason is None:
-        raise _PassingFault("the reply broke off")
+        raise _TransientFault("the reply broke off")
     return reply
 
 
@@ -217,11 +221,13 @@ def _usage_so_far(reply: Message) -> Usage:
     usage = Usage.of(reply)
     if reply.stop_reason is not None:
         return usage
-    written = sum(len(getattr(block, "text", "") or getattr(block, "thinking", "")) for block in reply.content or ())
+    written = 0
+    for block in reply.content or ():
+        written += len(getattr(block, "text", "") or getattr(block, "thinking", ""))
     return replace(usage, output_tokens=max(usage.output_tokens, written // CHARACTERS_A_TOKEN))
 
 
-def _answered(reply: Message) -> Message:
+def _checked(reply: Message) -> Message:
     if reply.stop_reason == "refusal":
         raise ClaudeUnavailable("refusal", N_("Claude refused to answer (stop reason: refusal)."))
     if reply.stop_reason == "model_context_window_exceeded":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 LONGEST_WAIT_SECONDS = 300.0
 MAX_REASON = 300
-PASSING_STATUSES = frozenset({408, 409, 429})
+TRANSIENT_STATUSES = frozenset({408, 409, 429})
 # An error inside a stream comes under HTTP 200, and only its type tells what it is.
 STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -39,11 +39,9 @@ def status_of(error: APIStatusError) -> int:
 def lasting_cause(error: APIStatusError, key: str) -> tuple[str, Message] | None:
     """Its code and sentence, or None if the same request may succeed later."""
     status, said = status_of(error), str(error.body)
-    if status == 402 or (status < 500 and SPEND_LIMIT.search(said)):
+    if _is_spend_limit(status, said):
         return "spend_limit", Message(N_("The Claude account has reached its spend limit."))
-    advice = error.response.headers.get("x-should-retry")
-    is_passing = status >= 500 or status in PASSING_STATUSES
-    if advice == "true" or (is_passing and advice != "false"):
+    if _may_retry(error):
         return None
     if status == 413 or TOO_LONG.search(said):
         return "too_long", Message(TOO_LONG_MESSAGE)
@@ -59,7 +57,24 @@ def lasting_cause(error: APIStatusError, key: str) -> tuple[str, Message] | None
     if status == 403:
         return "forbidden", Message(N_("The Claude account does not allow this call (HTTP 403): %(reason)s"), facts)
     template = N_("Claude rejected the request (HTTP %(status)s): %(reason)s")
-    return "outage" if is_passing else "bad_request", Message(template, facts)
+    code = "outage" if _is_transient(status) else "bad_request"
+    return code, Message(template, facts)
+
+
+def _is_spend_limit(status: int, said: str) -> bool:
+    return status == 402 or (status < 500 and bool(SPEND_LIMIT.search(said)))
+
+
+def _is_transient(status: int) -> bool:
+    return status >= 500 or status in TRANSIENT_STATUSES
+
+
+def _may_retry(error: APIStatusError) -> bool:
+    """The server's own advice goes before what the status suggests."""
+    advice = error.response.headers.get("x-should-retry")
+    if advice in {"true", "false"}:
+        return advice == "true"
+    return _is_transient(status_of(error))
 
 
 def asked_wait(error: APIStatusError) -> float | None:

@@ -10,7 +10,9 @@ PERIODS: tuple[Period, ...] = ("day", "week", "month")
 def start_of(day: date, by: Period) -> date:
     if by == "week":
         return day - timedelta(days=day.weekday())
-    return day.replace(day=1) if by == "month" else day
+    if by == "month":
+        return day.replace(day=1)
+    return day
 
 
 def following(start: date, by: Period) -> date:

@@ -22,9 +22,12 @@ register = template.Library()
 def percent(share: float | None) -> str:
     if share is None:
         return "–"
-    # Rounding must not turn "nearly all" into 100%, or "a few" into 0%.
-    digits = 1 if 0 < share < 0.1 or 0.99 < share < 1 else 0
-    shown = min(max(share * 100, 0.1), 99.9) if 0 < share < 1 else share * 100
+    shown, digits = share * 100, 0
+    # Rounding must not turn "a few" into 0%, or "nearly all" into 100%.
+    if 0 < share < 0.1:
+        shown, digits = max(shown, 0.1), 1
+    elif 0.99 < share < 1:
+        shown, digits = min(shown, 99.9), 1
     return _percent(round(shown, digits), digits, get_language())
 
 

@@ -36,8 +36,11 @@ def _sweep_until(stop: threading.Event) -> None:
         stop.wait(settings.RESERVO.sweep_seconds)
 
 
-def _load_for_good() -> None:
-    """A full garbage collection that walks every loaded module would hold up all threads for a fifth of a second."""
+def _load_and_freeze() -> None:
+    """Loads what the jobs need, and exempts it from garbage collection.
+
+    A full collection that walks every loaded module would hold up all threads for a fifth of a second.
+    """
     autodiscover_modules("jobs")
     import_module(settings.ROOT_URLCONF)
     if choices.current().uses_claude:
@@ -48,7 +51,7 @@ def _load_for_good() -> None:
 @contextmanager
 def running() -> Iterator[None]:
     """Work in the background until the block ends. SIGINT and SIGTERM end it with SystemExit."""
-    _load_for_good()
+    _load_and_freeze()
     consumers = [_started(lane) for lane in jobs.Lane]
     # The consumers have just taken these over, for a loop of their own that is not running.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
@@ -71,7 +74,7 @@ def _started(lane: jobs.Lane) -> Any:
 
 
 def _stop(consumers: list[Any]) -> None:
-    """No lane takes a new job, and the jobs in hand share one deadline."""
+    """No lane takes another job, and the running jobs share one deadline."""
     deadline = time.monotonic() + SHUTDOWN_SECONDS
     for consumer in consumers:
         consumer.stop_flag.set()

@@ -47,13 +47,13 @@ LIMITS = {
 @sensitive_post_parameters("key")
 def settings_page(request: UserRequest) -> HttpResponse:
     config, control, today = settings.RESERVO, caps.control(), caps.today()
-    limits = {"max_calls": control.max_calls, "daily_dollars": control.daily_dollars}
+    saved_caps = {"max_calls": control.max_calls, "daily_dollars": control.daily_dollars}
     posted = request.POST if request.method == "POST" else None
     is_for_engine = request.POST.get("form") == "engine"
     engine_form = EngineForm(posted if is_for_engine else None)
     if engine_form.is_valid() and _save_engine(request, engine_form):
         return redirect("settings")
-    form = CapsForm(None if is_for_engine else posted, initial=limits)
+    form = CapsForm(None if is_for_engine else posted, initial=saved_caps)
     if form.is_valid():
         caps.set_caps(request.user, **form.cleaned_data)
         messages.success(request, gettext("The caps are saved, and hold from the next call."))
@@ -106,7 +106,7 @@ def try_claude(request: UserRequest) -> HttpResponse:
 
 
 def _host(url: str | None) -> str:
-    """Without any password that the address holds."""
+    """The API's host, without any password that its address holds."""
     try:
         return urlsplit(url).netloc.rpartition("@")[2] if url else "api.anthropic.com"
     except ValueError:

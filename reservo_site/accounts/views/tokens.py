@@ -17,7 +17,8 @@ from reservo_site.accounts.tokens import SECRET_BYTES
 @never_cache
 def token_list(request: UserRequest) -> HttpResponse:
     blank = TokenForm(initial={"user": request.user})
-    form, secret = TokenForm(request.POST) if request.method == "POST" else blank, ""
+    form = TokenForm(request.POST) if request.method == "POST" else blank
+    secret = ""
     if form.is_valid():
         # Shown in this response alone, so that it is never stored.
         user, name = form.cleaned_data["user"], form.cleaned_data["name"]

@@ -26,6 +26,8 @@ from reservo_site.accounts.roles import UserRequest, requires
 PAGE_SIZE = 50
 MAX_SHOWN = 160
 SYSTEM, PEOPLE = ":system", ":people"
+# Years at the calendar's very ends would overflow on their way to UTC.
+EARLIEST_DAY, LATEST_DAY = date(1970, 1, 2), date(9000, 1, 1)
 # What the number that an action records stands for.
 NUMBERS = {
     "approved": _("Revision %(number)s"),
@@ -56,21 +58,24 @@ class TrailForm(forms.Form):
         if not self.is_valid():
             return events.none()
         data = self.cleaned_data
-        who = {"": {}, SYSTEM: {"user__isnull": True}, PEOPLE: {"user__isnull": False}}
-        given = {
-            "action": data["action"],
-            "at__gte": _at(data["since"], time.min),
-            "at__lte": _at(data["until"], time.max),
-        }
-        conditions = {name: value for name, value in given.items() if value}
-        return events.filter(**conditions, **who.get(data["user"], {"user__username": data["user"]}))
+        if data["action"]:
+            events = events.filter(action=data["action"])
+        if data["since"]:
+            events = events.filter(at__gte=_at(data["since"], time.min))
+        if data["until"]:
+            events = events.filter(at__lte=_at(data["until"], time.max))
+        if data["user"] == SYSTEM:
+            events = events.filter(user__isnull=True)
+        elif data["user"] == PEOPLE:
+            events = events.filter(user__isnull=False)
+        elif data["user"]:
+            events = events.filter(user__username=data["user"])
+        return events
 
 
-def _at(day: date | None, moment: time) -> datetime | None:
-    """Years at the calendar's very ends would overflow on their way to UTC."""
-    if not day:
-        return None
-    return timezone.make_aware(datetime.combine(min(max(day, date(1970, 1, 2)), date(9000, 1, 1)), moment))
+def _at(day: date, moment: time) -> datetime:
+    day = min(max(day, EARLIEST_DAY), LATEST_DAY)
+    return timezone.make_aware(datetime.combine(day, moment))
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,8 @@ class Line:
     def link(self) -> str:
         if isinstance(self.subject, User):
             return reverse("user", args=[self.subject.pk])
-        return str(getattr(self.subject, "get_absolute_url", str)())
+        address_of = getattr(self.subject, "get_absolute_url", None)
+        return str(address_of()) if address_of else ""
 
     @property
     def before(self) -> str:
@@ -95,12 +101,16 @@ class Line:
 
     @property
     def after(self) -> str:
-        after, counted = self.event.after, NUMBERS.get(self.event.action)
-        return counted % {"number": after} if counted and after is not None else _shown(after)
+        template = NUMBERS.get(self.event.action)
+        if template and self.event.after is not None:
+            return template % {"number": self.event.after}
+        return _shown(self.event.after)
 
 
 def _shown(value: object) -> str:
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return Truncator(text).chars(MAX_SHOWN)
 
 

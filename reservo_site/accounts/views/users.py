@@ -29,7 +29,8 @@ def own_password(request: UserRequest) -> HttpResponse:
 @requires(Ability.ADMINISTER)
 @never_cache
 def user_list(request: UserRequest) -> HttpResponse:
-    form, context = NewUserForm(request.POST if request.method == "POST" else None), dict[str, object]()
+    form = NewUserForm(request.POST if request.method == "POST" else None)
+    context: dict[str, object] = {}
     if form.is_valid():
         data = form.cleaned_data
         password = form.password_for(data["username"])
@@ -72,7 +73,8 @@ def change_user(request: UserRequest, user_id: int) -> HttpResponse:
         messages.error(request, problem.message.render(_))
         return redirect("user", user_id)
     messages.success(request, _("%(name)s is saved.") % {"name": person.username})
-    return redirect("home" if person == request.user and not person.can(Ability.ADMINISTER) else "users")
+    gave_up_admin = person == request.user and not person.can(Ability.ADMINISTER)
+    return redirect("home" if gave_up_admin else "users")
 
 
 @requires(Ability.ADMINISTER)

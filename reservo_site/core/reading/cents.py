@@ -8,8 +8,10 @@ import re
 
 CURRENCY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|MXN|Fr|kr|zł)\b")
 # Whole units, perhaps in groups of three, and perhaps followed by their decimal mark.
-UNITS = re.compile(r"(?<![\d.,])(\d{1,3}(?:([.,'’])\d{3})+|\d+)([.,]?)$")
-CENTS = re.compile(r"([.,]?)\d\d(?!\d)")
+UNITS = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:(?P<grouping>[.,'’])\d{3})+|\d+)(?P<mark>[.,]?)$")
+CENTS = re.compile(r"(?P<mark>[.,]?)\d\d(?!\d)")
+# How many characters before the raised text are looked at.
+LOOK_BACK = 60
 
 
 def mark_between(before: str, raised: str, after: str) -> str | None:
@@ -17,21 +19,23 @@ def mark_between(before: str, raised: str, after: str) -> str | None:
 
     `after` is what follows in the same cell.
     """
-    units, cents = UNITS.search(before[-60:]), CENTS.match(raised)
+    units, cents = UNITS.search(before[-LOOK_BACK:]), CENTS.match(raised)
     if not units or not cents:
         return None
     after = raised[cents.end() :] + after
     if after.strip() and not currency_beside(before, after):
         return None
-    if units[3] or cents[1]:
+    if units["mark"] or cents["mark"]:
         return ""
-    if units[2] in {".", ","}:
-        return "," if units[2] == "." else "."
+    if units["grouping"] == ".":
+        return ","
+    if units["grouping"] == ",":
+        return "."
     return "," if currency_beside(before, after) in {"€", "EUR"} else "."
 
 
 def currency_beside(before: str, after: str) -> str:
     """The sign or code just before the number that `before` ends in, or at the start of `after`."""
-    lead = before[-60:].rstrip("0123456789.,'’").rstrip(" -−")[-4:]
+    lead = before[-LOOK_BACK:].rstrip("0123456789.,'’").rstrip(" -−")[-4:]
     found = CURRENCY.search(lead) or CURRENCY.match(after.lstrip())
     return found[0] if found else ""

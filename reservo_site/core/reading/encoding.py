@@ -39,10 +39,13 @@ def characters(data: bytes, declared: str | None = None) -> str:
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=[*preferred, *WIDE_ENCODINGS], threshold=MOST_CHAOS, preemptive_behaviour=False
     )
-    ranked = [match for name in preferred for match in matches if name in match.could_be_from_charset]
     if not matches:
         raise _binary()
-    return str(ranked[0] if ranked else matches[0])
+    for name in preferred:
+        for match in matches:
+            if name in match.could_be_from_charset:
+                return str(match)
+    return str(matches[0])
 
 
 def decode(data: bytes, declared: str | None = None) -> str:

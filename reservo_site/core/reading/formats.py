@@ -34,6 +34,8 @@ class Format(StrEnum):
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+PDF_HEADER = re.compile(rb"%PDF-\d")
 # How Outlook's streams are named, which tells a .msg from Office's other old formats.
 MSG_STREAM = "__substg1.0_".encode("utf-16-le")
 # A sequence that starts with the object identifier of PKCS #7 or of an authenticated S/MIME envelope.
@@ -68,6 +70,10 @@ HTML_FRAGMENT = re.compile(
 )
 XML = re.compile(r"\s*<\?xml\s|" + PROLOGUE + r"<[\w:.-]+\s[^>]*xmlns", re.S)
 MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
+HEADER_NAME = re.compile(r"^([\w-]+):", re.M)
+# Nobody types these at the top of a text.
+MAIL_ONLY_HEADERS = {"mime-version", "message-id", "return-path", "delivered-to", "content-type", "dkim-signature"}
+HTML_TAG = re.compile(r"</\w+>|<br", re.I)
 
 
 def format_of(data: bytes, name: str = "") -> Format:
@@ -84,9 +90,9 @@ def format_of(data: bytes, name: str = "") -> Format:
     for signature, label in UNSUPPORTED.items():
         if re.match(signature, data, re.S):
             raise _unsupported(label)
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if data.startswith(ZIP_SIGNATURES):
         return _zip_format(data)
-    if re.search(rb"%PDF-\d", data[:1024]) and (data.startswith(b"%PDF") or b"endobj" in data):
+    if _is_pdf(data):
         return Format.PDF
     return _text_format(_head(data), name.lower())
 
@@ -104,6 +110,13 @@ def empty() -> Unreadable:
 def _unsupported(label: str) -> Unreadable:
     message = N_("Files of this format (%(format)s) cannot be read. Save it as PDF, or as ZIP if it is an archive.")
     return Unreadable("unsupported", message, format=label)
+
+
+def _is_pdf(data: bytes) -> bool:
+    """A PDF's header may follow other bytes. A text that only mentions the header has no objects."""
+    if not PDF_HEADER.search(data[:1024]):
+        return False
+    return data.startswith(b"%PDF") or b"endobj" in data
 
 
 def _zip_format(data: bytes) -> Format:
@@ -134,7 +147,9 @@ def _text_format(head: str, name: str) -> Format:
         return Format.XML
     if name.endswith((".md", ".markdown")):
         return Format.TEXT
-    if HTML_FRAGMENT.match(head) or (name.endswith((".html", ".htm")) and re.search(r"</\w+>|<br", head, re.I)):
+    if HTML_FRAGMENT.match(head):
+        return Format.HTML
+    if name.endswith((".html", ".htm")) and HTML_TAG.search(head):
         return Format.HTML
     return Format.MAIL if _is_mail(head, name) else Format.TEXT
 
@@ -144,7 +159,7 @@ def _is_mail(head: str, name: str) -> bool:
     headers = MAIL_HEADERS.match(head.lstrip())
     if not headers:
         return False
-    names = set(re.findall(r"^([\w-]+):", headers.group().lower(), re.M))
-    if names & {"mime-version", "message-id", "return-path", "delivered-to", "content-type", "dkim-signature"}:
+    names = set(HEADER_NAME.findall(headers.group().lower()))
+    if names & MAIL_ONLY_HEADERS:
         return True
     return name.endswith(".eml") and "from" in names and bool(names & {"subject", "to"})

@@ -33,8 +33,10 @@ def unread_pages(data: bytes, limits: Limits) -> list[Page]:
             limits.check_pages(len(pages) + 1)
             limits.check_pixels(*image.size)
             pages.append(Page(len(pages) + 1, *image.size, (), "unread"))
+            if image.format != "TIFF":
+                return pages
             try:
-                image.seek(len(pages) if image.format == "TIFF" else -1)
+                image.seek(len(pages))
             except EOFError:
                 return pages
 
@@ -79,16 +81,22 @@ def _true_size(image: Image.Image) -> tuple[int, int]:
     """A fax has twice as many dots across as down."""
     across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
     is_fax = image.format == "TIFF" and down > 0 and 1.5 < across / down < 2.5
-    return image.width, round(image.height * (across / down if is_fax else 1))
+    if not is_fax:
+        return image.size
+    return image.width, round(image.height * (across / down))
 
 
 def _on_white(image: Image.Image) -> Image.Image:
+    """In 8-bit grey or RGB, with white in place of what is transparent."""
     if image.mode.startswith("I"):
         return image.point(lambda value: value / 256).convert("L")
-    mode = "L" if image.mode in {"1", "L", "LA"} or image.width * image.height > MOST_IN_COLOUR else "RGB"
+    is_grey = image.mode in {"1", "L", "LA"}
+    is_huge = image.width * image.height > MOST_IN_COLOUR
+    mode = "L" if is_grey or is_huge else "RGB"
     if not image.has_transparency_data:
         return image if image.mode == mode else image.convert(mode)
-    image = image if image.mode.endswith("A") else image.convert("RGBA")
+    if not image.mode.endswith("A"):
+        image = image.convert("RGBA")
     paper = Image.new(mode, image.size, "white")
     paper.paste(image, mask=image.getchannel("A"))
     return paper

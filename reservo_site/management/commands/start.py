@@ -36,7 +36,8 @@ class Command(ReservoCommand):
             self.stderr.write("Set RESERVO_URL to the address that people will use; others are refused.", str)
         if not ocr.is_installed():
             self.stderr.write("OCR is not installed, so scans and photos cannot be read. All else works.", str)
-        address = settings.RESERVO.url or f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
+        shown_host = "127.0.0.1" if host == "0.0.0.0" else host
+        address = settings.RESERVO.url or f"http://{shown_host}:{port}"
         with worker.running():
             self.stderr.write(f"Reservo Review is at {address} (data in {settings.RESERVO.home}).", str)
             server.run()

@@ -67,7 +67,9 @@ def content_of(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 def path_of(entry: zipfile.ZipInfo) -> str:
     """macOS writes UTF-8 names without saying so."""
     path = entry.filename.replace("\\", "/")
+    if entry.flag_bits & UTF8_NAMES:
+        return path
     try:
-        return path if entry.flag_bits & UTF8_NAMES else path.encode("cp437").decode()
+        return path.encode("cp437").decode()
     except UnicodeError:
         return path

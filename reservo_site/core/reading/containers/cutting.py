@@ -11,13 +11,13 @@ from reservo_site.core.reading.limits import Limits
 
 Groups = Sequence[Sequence[int]]
 # A TIFF's pages are compressed again, which takes longer than parsing them.
-PATIENCE = 4
+TIME_FACTOR = 4
 PHOTO_QUALITY = 92
 
 
 def cut(data: bytes, groups: Groups, limits: Limits) -> list[bytes]:
     """A file for each group of page numbers. In XML, a group is one invoice. Raises Unreadable, with the cause."""
-    return PARSERS.run(replace(limits, seconds=limits.seconds * PATIENCE), pieces, data, groups, limits)
+    return PARSERS.run(replace(limits, seconds=limits.seconds * TIME_FACTOR), pieces, data, groups, limits)
 
 
 def pieces(data: bytes, groups: Groups, limits: Limits) -> Iterator[bytes]:

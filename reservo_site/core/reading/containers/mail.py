@@ -27,6 +27,7 @@ LARGEST_LOGO = 100_000
 LONGEST_HEADER = 500
 LONGEST_BODY = 100_000
 TRANSFER = "Content-Transfer-Encoding"
+ENCODING_NAME = re.compile(r"[\w-]+", re.A)
 # Servers may pad the end of a line, and the library would then leave the break in the middle of a word or an IBAN.
 SOFT_BREAK = re.compile(r"=[ \t]*(?:\r\n|\r|\n)")
 VERBATIM = email.policy.EmailPolicy(refold_source="none")
@@ -49,7 +50,9 @@ def blocks_of(data: bytes, limits: Limits) -> list[Block]:
     with _parsing():
         message = _parse(data, limits)
         headers = "\n".join(f"{name}: {message[name]}" for name in ("From", "To", "Subject") if message[name])
-        body = [block for part in _bodies(message) for block in _body_blocks(part)]
+        body: list[Block] = []
+        for part in _bodies(message):
+            body += _body_blocks(part)
     return [Paragraph((Span(headers.encode(errors="replace").decode()),)), *body]
 
 
@@ -137,18 +140,22 @@ def _leaves(message: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def _is_body(part: EmailMessage) -> bool:
-    return (
-        part.get_content_type() in {"text/plain", "text/html"} and not part.is_attachment() and not part.get_filename()
-    )
+    is_text = part.get_content_type() in {"text/plain", "text/html"}
+    return is_text and not part.is_attachment() and not part.get_filename()
 
 
 def _bodies(message: EmailMessage) -> list[EmailMessage]:
     if message.get_content_maintype() != "multipart":
         return [message] if _is_body(message) else []
-    found = [bodies for part in _parts(message) if (bodies := _bodies(part))]
-    # Alternatives run from the plainest to the richest.
-    shown = found[-1:] if message.get_content_subtype() == "alternative" else found
-    return [body for bodies in shown for body in bodies]
+    has_alternatives = message.get_content_subtype() == "alternative"
+    shown: list[EmailMessage] = []
+    for part in _parts(message):
+        bodies = _bodies(part)
+        if bodies and has_alternatives:
+            shown = bodies  # Alternatives run from the plainest to the richest, so the last one counts.
+        else:
+            shown += bodies
+    return shown
 
 
 def _body_blocks(part: EmailMessage) -> list[Block]:
@@ -161,13 +168,23 @@ def _body_blocks(part: EmailMessage) -> list[Block]:
 def _content(part: EmailMessage) -> bytes:
     if part.is_multipart():
         return b"".join(inner.as_bytes(policy=VERBATIM) for inner in _parts(part))
-    # With a space after its name, the library would not know the encoding, and hand back the encoded text.
-    if encoding := part.get(TRANSFER):
-        part.replace_header(TRANSFER, "".join(re.findall(r"[\w-]+", str(encoding), re.A)[:1]) or "8bit")
-    if str(part.get(TRANSFER)).lower() == "quoted-printable" and (encoded := str(part.get_payload())).isascii():
-        part.set_payload(SOFT_BREAK.sub("", encoded))
+    _repair_transfer_encoding(part)
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
+
+
+def _repair_transfer_encoding(part: EmailMessage) -> None:
+    header = part.get(TRANSFER)
+    if not header:
+        return
+    # With a space after its name, the library would not know the encoding, and hand back the encoded text.
+    name = ENCODING_NAME.search(str(header))
+    encoding = name[0] if name else "8bit"
+    part.replace_header(TRANSFER, encoding)
+    if encoding.lower() == "quoted-printable":
+        encoded = str(part.get_payload())
+        if encoded.isascii():
+            part.set_payload(SOFT_BREAK.sub("", encoded))
 
 
 def _document(part: EmailMessage) -> bytes | None:
@@ -176,9 +193,17 @@ def _document(part: EmailMessage) -> bytes | None:
     if (part.get_filename() or "").lower() in NO_DOCUMENT_NAMES:
         return None
     content = _content(part)
-    is_decoration = part.get_content_maintype() == "image" and not part.is_attachment()
-    return None if is_decoration and (len(content) < LARGEST_LOGO or content.startswith(b"GIF")) else content
+    return None if _is_logo(part, content) else content
+
+
+def _is_logo(part: EmailMessage, content: bytes) -> bool:
+    if part.get_content_maintype() != "image" or part.is_attachment():
+        return False
+    return len(content) < LARGEST_LOGO or content.startswith(b"GIF")
 
 
 def _name(part: EmailMessage, number: int) -> str:
-    return part.get_filename() or f"attachment-{number}{mimetypes.guess_extension(part.get_content_type()) or ''}"
+    if name := part.get_filename():
+        return name
+    extension = mimetypes.guess_extension(part.get_content_type()) or ""
+    return f"attachment-{number}{extension}"

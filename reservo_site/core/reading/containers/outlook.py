@@ -52,21 +52,32 @@ def _damaged() -> Unreadable:
 
 def _from_message(message: Message) -> EmailMessage:
     mail = EmailMessage()
-    mail["From"] = " ".join((message.sender or "").rstrip("\0").split())
-    mail["Subject"] = " ".join(message.subject.rstrip("\0").split())
+    mail["From"] = _one_line(message.sender or "")
+    mail["Subject"] = _one_line(message.subject)
     if message.sent_date:
         mail["Date"] = format_datetime(message.sent_date)
     _set_body(mail, message.body, message.html_body)
     for attachment in message.attachments:
-        # The library has no public way to a mail that is attached to another.
-        storage: Any = attachment._storage
-        if inner := [each for each in storage.storages if each.name == ATTACHED_MESSAGE and _is_message(each)]:
-            mail.add_attachment(_from_message(Message(_with_full_header(inner[0]))))
+        inner = _attached_message(attachment)
+        if inner is not None:
+            mail.add_attachment(_from_message(inner))
             continue
         name = attachment.file_name or attachment.properties.str_prop_value(SHORT_FILE_NAME) or ""
         has_id = bool(attachment.properties.str_prop_value(CONTENT_ID))
         _attach(mail, name, attachment.file_bytes or b"", is_inline=has_id)
     return mail
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.rstrip("\0").split())
+
+
+def _attached_message(attachment: Any) -> Message | None:
+    """The library has no public way to a mail that is attached to another."""
+    for storage in attachment._storage.storages:
+        if storage.name == ATTACHED_MESSAGE and _is_message(storage):
+            return Message(_with_full_header(storage))
+    return None
 
 
 def _is_message(storage: Storage) -> bool:
@@ -100,7 +111,7 @@ def _set_body(mail: EmailMessage, text: str | bytes | None, html: str | bytes | 
 
 
 def _attach(mail: EmailMessage, name: str, content: bytes, *, is_inline: bool) -> None:
-    name = " ".join(name.rstrip("\0").split())
+    name = _one_line(name)
     is_picture = (mimetypes.guess_type(name)[0] or "").startswith("image/")
     disposition = "inline" if is_inline and is_picture else "attachment"
     maintype = "image" if is_picture else "application"

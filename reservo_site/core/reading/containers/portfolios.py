@@ -18,7 +18,11 @@ AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
 
 def may_be_one(pdf: bytes) -> bool:
     """A quick test that rules out nearly every PDF. The catalogue may be compressed, but no attachment's header is."""
-    return b"/Collection" in pdf or (b"/ObjStm" in pdf and (b"/EmbeddedFile" in pdf or b"/Params" in pdf))
+    if b"/Collection" in pdf:
+        return True
+    if b"/ObjStm" not in pdf:
+        return False
+    return b"/EmbeddedFile" in pdf or b"/Params" in pdf
 
 
 def is_one(pdf: bytes) -> bool:
@@ -52,4 +56,6 @@ def has_own_content(document: Any) -> bool:
         return len(document) > 1
     page = document[0]
     text = page.get_textpage().get_text_range()
-    return bool(AMOUNT.search(text)) if text.strip() else any(page.get_objects())
+    if not text.strip():
+        return any(page.get_objects())  # It may be a scan.
+    return bool(AMOUNT.search(text))

@@ -19,6 +19,8 @@ from reservo_site.core.reading.isolation import INTERACTIVE
 from reservo_site.core.reading.limits import DEFAULT_LIMITS, MB, Limits
 from reservo_site.core.reading.model import Unreadable
 
+ZIP_START = b"PK"
+
 
 def unpack(data: bytes, name: str, limits: Limits = DEFAULT_LIMITS) -> list[Upload]:
     """The documents in a container, or else the file itself. Never raises, and never gives an empty list."""
@@ -35,14 +37,17 @@ def unpack_file(file: IO[bytes], name: str, size: int, limits: Limits) -> Iterat
 
     A file that is too large is refused before it is loaded. Raises OSError if the file or that folder fails.
     """
-    start = file.read(2)
-    check = limits.check_unpacked if start == b"PK" else limits.check_file
+    start = file.read(len(ZIP_START))
+    may_be_zip = start == ZIP_START
     try:
-        check(size)
+        if may_be_zip:
+            limits.check_unpacked(size)
+        else:
+            limits.check_file(size)
     except Unreadable as problem:
         yield Upload(name, b"", problem)
         return
-    if start != b"PK":
+    if not may_be_zip:
         yield from unpack(start + file.read(limits.file_mb * MB), name, limits)
         return
     with tempfile.TemporaryDirectory(prefix="reservo-") as folder:
@@ -97,12 +102,14 @@ def written_beside(archive: Path, limits: Limits) -> Iterator[tuple[Upload, Path
 
 def _may_be_container(data: bytes, name: str, limits: Limits) -> bool:
     """An archive may be larger than a document."""
-    if data.startswith(b"PK") and format_of(data, name) is Format.ZIP:
+    if data.startswith(ZIP_START) and format_of(data, name) is Format.ZIP:
         limits.check_unpacked(len(data))
         return True
     limits.check_file(len(data))
     found = format_of(data, name)
-    return found in {Format.MAIL, Format.SIGNED} or (found is Format.PDF and portfolios.may_be_one(data))
+    if found is Format.PDF:
+        return portfolios.may_be_one(data)
+    return found in {Format.MAIL, Format.SIGNED}
 
 
 class _Unpacker:

@@ -52,6 +52,7 @@ TAX_COLUMNS = {"rate": "Rate", "base": "Base", "amount": "Amount"}
 RATES = {"vat_rate", "rate"}
 NUMBERS = {*TOTALS, *TAX_COLUMNS, "quantity", "unit_price"}
 DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})")
+THREE_DECIMALS = re.compile(r"\.\d{3}$")
 
 
 class Row(NamedTuple):
@@ -67,7 +68,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class EInvoice:
-    """Under the built-in invoice's field names. A malformed value stays as written, so that the checks meet it."""
+    """Values under the built-in invoice's field names. A malformed one stays as written, so that the checks see it."""
 
     values: Mapping[str, str]
     rows: tuple[Row, ...]
@@ -103,13 +104,18 @@ def _printed(field: str, value: str) -> str:
     if field in RATES:
         return f"{(Decimal(value) * 100).normalize():f}%"
     # Beside a German page, 1.125 would read as over a thousand.
-    return value + "0" if re.search(r"\.\d{3}$", value) else value
+    return value + "0" if THREE_DECIMALS.search(value) else value
 
 
 def _table(rows: Sequence[Row], columns: Mapping[str, str]) -> list[str]:
+    """Its lines. The first column is aligned to the left, and the others to the right."""
     if not rows:
         return []
     printed = [list(columns.values())]
-    printed += [[_printed(column, row.cells.get(column, "")) for column in columns] for row in rows]
-    widths = [max(len(row[index]) for row in printed) for index in range(len(columns))]
-    return ["   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in printed]
+    for row in rows:
+        printed.append([_printed(column, row.cells.get(column, "")) for column in columns])
+    first_width, *other_widths = (max(map(len, texts)) for texts in zip(*printed, strict=True))
+    lines = []
+    for first, *others in printed:
+        lines.append("   ".join([first.ljust(first_width), *map(str.rjust, others, other_widths)]))
+    return lines

@@ -14,6 +14,7 @@ from reservo_site.core.reading.einvoice.values import invoice_of, name_of
 from reservo_site.core.reading.model import Unreadable
 
 FILE_NAMES = {"factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml"}
+START_TAG = re.compile(rb"<(?:[\w.-]+:)?(\w+)[\s>]")
 ATTACHED_FILE = re.compile(r"((?:BinaryObject|<AttachmentData|<Attachment)(?:\s[^<>]*)?>)[^<]{200,}")
 
 
@@ -42,9 +43,10 @@ def separated(xml: str) -> Iterator[bytes]:
 
 def is_meant_as_invoice(name: str, content: bytes) -> bool:
     """By its file name or its first element, for XML that cannot be parsed."""
-    first = re.search(rb"<(?:[\w.-]+:)?(\w+)[\s>]", content[:4000])
-    is_known_root = first is not None and any(first[1].decode() in mapping.roots for mapping in mappings())
-    return name in FILE_NAMES or is_known_root
+    if name in FILE_NAMES:
+        return True
+    first = START_TAG.search(content[:4000])
+    return first is not None and any(first[1].decode() in mapping.roots for mapping in mappings())
 
 
 def without_attachments(xml: str) -> str:
@@ -58,7 +60,10 @@ def _root_in(xml: str) -> tuple[Element, FormatMapping]:
         outermost = ElementTree.fromstring(xml.lstrip("\ufeff \t\r\n"), forbid_dtd=True)
     except (ParseError, ValueError) as error:
         raise Unreadable("damaged", N_("The XML is damaged, or declares a DTD, and cannot be read.")) from error
-    found = [(element, mapping) for element in (outermost, *outermost) if (mapping := _mapping_for(element))]
+    found = []
+    for element in (outermost, *outermost):
+        if mapping := _mapping_for(element):
+            found.append((element, mapping))
     if len(found) != 1:
         raise _no_invoice()
     return found[0]
@@ -70,8 +75,9 @@ def _no_invoice() -> Unreadable:
 
 def _mapping_for(element: Element) -> FormatMapping | None:
     for mapping in mappings():
-        is_its_root = name_of(element) in mapping.roots and mapping.namespace in element.tag
-        if is_its_root and (not mapping.only_with or paths.has(element, mapping.only_with)):
+        if name_of(element) not in mapping.roots or mapping.namespace not in element.tag:
+            continue
+        if not mapping.only_with or paths.has(element, mapping.only_with):
             return mapping
     return None
 

@@ -42,7 +42,7 @@ def tidy(written: str | None) -> str:
 
 
 def added(amounts: Sequence[str]) -> str:
-    """A malformed amount is given in place of the sum, so that the checks meet it."""
+    """A malformed amount is given in place of the sum, so that the checks see it."""
     for amount in amounts:
         if not DECIMAL.fullmatch(amount):
             return amount
@@ -53,11 +53,16 @@ def _value(parent: Element, source: str | dict[str, Any]) -> str:
     if isinstance(source, str):
         return next(_texts(parent, source), "")
     if "sum" in source:
-        return added([text for path in source["sum"] for text in _texts(parent, path)])
+        amounts: list[str] = []
+        for path in source["sum"]:
+            amounts += _texts(parent, path)
+        return added(amounts)
     if "join" in source:
-        parts = [_value(parent, path) for path in source["join"]]
-        # A series without its number is no number.
-        return str(source.get("between", "")).join(filter(None, parts)) if any(parts[1:]) else ""
+        first, *others = (_value(parent, path) for path in source["join"])
+        if not any(others):
+            return ""  # A series without its number is no number.
+        between = str(source.get("between", ""))
+        return between.join(filter(None, [first, *others]))
     return str(source["constant"])
 
 

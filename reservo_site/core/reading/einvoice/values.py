@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from reservo_site.core.reading.einvoice import paths
 from reservo_site.core.reading.einvoice.invoice import COLUMNS, DECIMAL, NUMBERS, RATES, TAX_COLUMNS, EInvoice, Row
-from reservo_site.core.reading.einvoice.mapping import FormatMapping
+from reservo_site.core.reading.einvoice.mapping import FormatMapping, Taxes
 
 DATES = {"issue_date", "due_date", "period_start", "period_end"}
 DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:\d{4,6}|[TZ+-].*)?")
@@ -39,8 +39,7 @@ def invoice_of(root: Element, mapping: FormatMapping) -> EInvoice:
     taxes = _taxes(root, mapping)
     if rate := _single_rate(taxes, values.get("subtotal", "")):
         values["vat_rate"] = rate
-    is_complete = all(cells.keys() == TAX_COLUMNS.keys() for cells in taxes)
-    tax_rows = tuple(Row.of(cells, TAX_COLUMNS) for cells in taxes) if is_complete and not rate else ()
+    tax_rows = () if rate else _tax_rows(taxes)
     return EInvoice(values, _rows(root, mapping), _kind(root, mapping, values), tax_rows)
 
 
@@ -58,8 +57,11 @@ def _kind(root: Element, mapping: FormatMapping, values: Mapping[str, str]) -> s
 
 
 def _values(parent: Element, sources: Mapping[str, paths.Sources]) -> dict[str, str]:
-    written = {field: paths.value(parent, sources[field]) for field in sources}
-    return {field: _normal(field, text) for field, text in written.items() if text}
+    values = {}
+    for field, field_sources in sources.items():
+        if written := paths.value(parent, field_sources):
+            values[field] = _normal(field, written)
+    return values
 
 
 def _normal(field: str, written: str) -> str:
@@ -70,13 +72,19 @@ def _normal(field: str, written: str) -> str:
         return written.replace(" ", "").upper()
     if field not in NUMBERS or not DECIMAL.fullmatch(written):
         return written
-    number = Decimal(written) / 100 if field in RATES else Decimal(written)
-    if -int(number.normalize().as_tuple().exponent) > MOST_DECIMALS:
+    if field in RATES:
+        return _number_text(Decimal(written) / 100, fewest_decimals=0)
+    return _number_text(Decimal(written), fewest_decimals=0 if field == "quantity" else 2)
+
+
+def _number_text(number: Decimal, fewest_decimals: int) -> str:
+    decimals = -int(number.normalize().as_tuple().exponent)
+    if decimals > MOST_DECIMALS:
         number = round(number, MOST_DECIMALS)
     # Adding zero turns -0 into 0.
     whole, _, fraction = f"{(number + 0).normalize():f}".partition(".")
-    decimals = 0 if field in RATES or field == "quantity" else 2
-    return f"{whole}.{fraction.ljust(decimals, '0')}".rstrip(".")
+    fraction = fraction.ljust(fewest_decimals, "0")
+    return f"{whole}.{fraction}" if fraction else whole
 
 
 def _says_something(field: str, values: Mapping[str, str]) -> bool:
@@ -129,14 +137,19 @@ def _taxes(root: Element, mapping: FormatMapping) -> list[dict[str, str]]:
     by_rate: dict[str, list[dict[str, str]]] = {}
     for taxes in mapping.taxes:
         for element in paths.elements(root, taxes.each):
-            cells = _values(element, {"rate": taxes.rate, "base": taxes.base, "amount": taxes.amount})
-            if fraction := paths.value(element, taxes.fraction):
-                percent = f"{Decimal(fraction) * 100:f}" if DECIMAL.fullmatch(fraction) else fraction
-                cells["rate"] = _normal("rate", percent)
+            cells = _tax_cells(element, taxes)
             # What is outside the scope of the tax has no rate.
             if "rate" in cells or cells.get("amount") != ZERO:
                 by_rate.setdefault(cells.get("rate", ""), []).append(cells)
     return [_merged(rows) for rows in by_rate.values()]
+
+
+def _tax_cells(element: Element, taxes: Taxes) -> dict[str, str]:
+    cells = _values(element, {"rate": taxes.rate, "base": taxes.base, "amount": taxes.amount})
+    if fraction := paths.value(element, taxes.fraction):
+        percent = f"{Decimal(fraction) * 100:f}" if DECIMAL.fullmatch(fraction) else fraction
+        cells["rate"] = _normal("rate", percent)
+    return cells
 
 
 def _merged(rows: list[dict[str, str]]) -> dict[str, str]:
@@ -156,6 +169,13 @@ def _single_rate(taxes: list[dict[str, str]], subtotal: str) -> str:
     return "" if is_partial else taxes[0].get("rate", "")
 
 
+def _tax_rows(taxes: list[dict[str, str]]) -> tuple[Row, ...]:
+    """Empty unless every rate has all of its cells."""
+    if any(cells.keys() != TAX_COLUMNS.keys() for cells in taxes):
+        return ()
+    return tuple(Row.of(cells, TAX_COLUMNS) for cells in taxes)
+
+
 def _due_date(root: Element, mapping: FormatMapping) -> str:
     """The last day for an early-payment discount is not the due date."""
     terms = [each for each in paths.elements(root, mapping.terms) if not paths.has(each, mapping.early_payment)]
@@ -170,13 +190,16 @@ def _rows(root: Element, mapping: FormatMapping) -> tuple[Row, ...]:
     rows = []
     for line in paths.elements(root, mapping.lines):
         cells = _values(line, mapping.columns)
-        numbers = [value for column, value in cells.items() if column != "description"]
-        if paths.has(line, mapping.unbilled) or all(number in {"0", ZERO} for number in numbers):
+        if paths.has(line, mapping.unbilled) or _has_only_zeros(cells):
             continue
         if "unit_price" in cells:
             cells["unit_price"] = _price_of_one(cells["unit_price"], paths.value(line, mapping.base_quantity))
         rows.append(Row.of(cells, COLUMNS))
     return tuple(rows)
+
+
+def _has_only_zeros(cells: Mapping[str, str]) -> bool:
+    return all(value in {"0", ZERO} for column, value in cells.items() if column != "description")
 
 
 def _price_of_one(price: str, base_quantity: str) -> str:

@@ -15,6 +15,9 @@ CONTINUING = 0.3
 # Columns are about equally wide, unlike those of a table of terms and their meanings.
 NARROWEST = 0.6
 GUTTERS_TRIED = 3
+# In heights of a word: the narrowest gap between two columns, and the width of an ordinary space.
+NARROWEST_GUTTER = 0.8
+SPACE = 0.3
 BROKEN = re.compile(r"[^\W\d_]{2}[-‐]$")
 PUNCTUATION = ".,;:!?¿¡()[]\"'“”‘’«»-‐"
 
@@ -42,12 +45,14 @@ def in_reading_order(lines: Sequence[Line]) -> list[Line]:
 
 
 def _gutters(lines: Sequence[Line]) -> list[int]:
+    """The x positions just left of where cells most often start, without the page's left margin."""
     starts: Counter[int] = Counter()
     for line in lines:
-        ends = [-float("inf"), *(word.box.x1 for word in line.words)]
-        for end, word in zip(ends, line.words, strict=False):
-            if word.box.x0 - end > word.box.height * 0.8:
+        end = -float("inf")
+        for word in line.words:
+            if word.box.x0 - end > word.box.height * NARROWEST_GUTTER:
                 starts[round(word.box.x0) - 2] += 1
+            end = word.box.x1
     margin = min(starts, default=0)
     common = [x for x, count in starts.most_common() if x > margin and count >= FEWEST_LINES]
     return sorted(common[:GUTTERS_TRIED])
@@ -55,7 +60,7 @@ def _gutters(lines: Sequence[Line]) -> list[int]:
 
 def _crosses(line: Line, gutter: int) -> bool:
     """Also where only an ordinary space falls on the gutter."""
-    return any(word.box.x0 < gutter < word.box.x1 + word.box.height * 0.3 for word in line.words)
+    return any(word.box.x0 < gutter < word.box.x1 + word.box.height * SPACE for word in line.words)
 
 
 def _sides(band: list[Line], gutter: int) -> tuple[list[Line], list[Line]]:
@@ -85,8 +90,10 @@ def _is_prose(lines: list[Line]) -> bool:
 
 
 def _first_cell(line: Line) -> tuple[Word, ...]:
-    end = next((at for at, word in enumerate(line.words) if at and word.gap), len(line.words))
-    return line.words[:end]
+    for at in range(1, len(line.words)):
+        if line.words[at].gap:
+            return line.words[:at]
+    return line.words
 
 
 def _first_cell_width(lines: list[Line]) -> float:
@@ -108,12 +115,18 @@ def unbroken(lines: Sequence[Line], known: Container[str]) -> list[Word]:
         first, *others = line.words
         if words and BROKEN.search(words[-1].text) and first.text[0].islower():
             start = words.pop()
-            joined, hyphenated = start.text[:-1] + first.text, start.text + first.text
-            has_halves = bare(start.text) in known and bare(first.text) in known
-            keeps_hyphen = bare(joined) not in known and (bare(hyphenated) in known or has_halves)
-            first = start._replace(text=hyphenated if keeps_hyphen else joined)
+            first = start._replace(text=_rejoined(start.text, first.text, known))
         words += [first, *others]
     return words
+
+
+def _rejoined(start: str, end: str, known: Container[str]) -> str:
+    """`start` ends in its hyphen."""
+    joined, hyphenated = start[:-1] + end, start + end
+    if bare(joined) in known:
+        return joined
+    has_halves = bare(start) in known and bare(end) in known
+    return hyphenated if has_halves or bare(hyphenated) in known else joined
 
 
 def whole_words(lines: Sequence[Line]) -> set[str]:

@@ -21,6 +21,7 @@ BLOCKS = {
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 RAISED_STYLE = re.compile(r"vertical-align\s*:\s*(?:super|top|text-top)", re.I)
 ROW_STYLE = re.compile(r"display\s*:\s*(?:flex|table-row)(?!.*direction\s*:\s*column)", re.I | re.S)
+WHITESPACE = re.compile(r"[ \t\n\r\f]+")
 WIDEST_SPAN = 50
 
 
@@ -56,13 +57,20 @@ class _Flow:
 
     def write(self, text: str | None, style: _Style) -> None:
         if text and not style.preformatted:
-            text = re.sub(r"[ \t\n\r\f]+", " ", text)
-            if not self.spans or self.spans[-1].text.endswith((" ", "\n")):
-                text = text.lstrip(" ")
-        if text and style.link and self.spans and self.spans[-1].link == style.link:
+            text = self._collapsed(text)
+        if not text:
+            return
+        continues_link = style.link and self.spans and self.spans[-1].link == style.link
+        if continues_link:
             text = self.spans.pop().text + text
-        if text:
-            self.spans.append(Span(text, style.link))
+        self.spans.append(Span(text, style.link))
+
+    def _collapsed(self, text: str) -> str:
+        """With one space for each run of whitespace, and none at the start of a line or after a space."""
+        text = WHITESPACE.sub(" ", text)
+        if not self.spans or self.spans[-1].text.endswith((" ", "\n")):
+            return text.lstrip(" ")
+        return text
 
     def end_block(self, style: _Style) -> None:
         if any(span.text.strip() for span in self.spans):
@@ -87,10 +95,8 @@ class _Flow:
         style = _style_in(element, outer)
         if element.tag == "br":
             self.spans.append(Span("\n"))
-        elif element.tag == "input" and element.get("type") in {"checkbox", "radio"}:
-            self.write(" ☐ " if element.get("checked") is None else " ☒ ", style)
         elif element.tag == "input":
-            self.write(element.get("value") if element.get("type", "text") in {"text", "number", "date"} else "", style)
+            self.write(_input_text(element), style)
         elif element.tag == "table" or _is_flex_row(element):
             self.end_block(outer)
             self.blocks += _table(element)
@@ -100,8 +106,9 @@ class _Flow:
             self.end_block(style)
             self.marker = ""
         else:
-            if element.tag == "sup" or RAISED_STYLE.search(element.get("style", "")):
-                self.write(before_raised(self.spans, "".join(map(str, element.itertext())), element.tail or ""), outer)
+            if _is_raised(element):
+                raised = "".join(map(str, element.itertext()))
+                self.write(before_raised(self.spans, raised, element.tail or ""), outer)
             self.enter(element, style)
 
 
@@ -131,9 +138,26 @@ def _is_seen(element: Element) -> bool:
     return element.get("hidden") is None and not HIDDEN_STYLE.search(element.get("style", ""))
 
 
+def _is_raised(element: Element) -> bool:
+    return element.tag == "sup" or bool(RAISED_STYLE.search(element.get("style", "")))
+
+
+def _input_text(element: Element) -> str:
+    """What a form's field shows."""
+    kind = element.get("type", "text")
+    if kind in {"checkbox", "radio"}:
+        return " ☐ " if element.get("checked") is None else " ☒ "
+    if kind in {"text", "number", "date"}:
+        return element.get("value", "")
+    return ""
+
+
 def _is_flex_row(element: Element) -> bool:
-    loose_text = any((text or "").strip() for text in [element.text, *(child.tail for child in element)])
-    return len(element) > 1 and not loose_text and ROW_STYLE.search(element.get("style", "")) is not None
+    """Whether its style sets its children side by side, with no text of its own between them."""
+    if not ROW_STYLE.search(element.get("style", "")) or len(element) < 2:
+        return False
+    own_texts = [element.text, *(child.tail for child in element)]
+    return not "".join(filter(None, own_texts)).strip()
 
 
 def _table(element: Element) -> list[Block]:
@@ -146,8 +170,10 @@ def _table(element: Element) -> list[Block]:
     for part in _parts(element):
         if part.tag == "tr":
             rows.append(_row(part, covered))
+        elif part.tag == "table":
+            before += _table(part)
         else:
-            before += _table(part) if part.tag == "table" else _blocks_in(part)
+            before += _blocks_in(part)
     return [*before, Table(rows)]
 
 
@@ -168,7 +194,8 @@ def _row(row: Element, covered: dict[int, int]) -> list[Cell]:
             column += 1
         columns = min(_number(element.get("colspan"), 1) or 1, WIDEST_SPAN)
         cells.append(Cell(_blocks_in(element), columns))
-        covered.update(dict.fromkeys(range(column, column + columns), _number(element.get("rowspan"), 1)))
+        rows = _number(element.get("rowspan"), 1)
+        covered.update(dict.fromkeys(range(column, column + columns), rows))
         column += columns
     for index in list(covered):
         covered[index] -= 1

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from reservo_site.core.reading.layout import Sheet
 from reservo_site.core.reading.markup import flow
@@ -13,26 +13,36 @@ from reservo_site.core.reading.model import Line, Page, Word
 
 MARKER = re.compile(r"[•◦▪‣·*–\uf0b7\uf0a7-]|\d{1,2}[.)]")
 LONGEST_HEADING = 100
-# In heights of the body text.
+MOST_HEADING_LINES = 2
+DIGITS = re.compile(r"\d+")
+# Running heads stand above and below these shares of the page's height.
+HEAD_ENDS, FOOT_STARTS = 0.08, 0.9
+# In heights of the body text. OCR boxes vary too much in height to tell a slightly larger font.
 LARGER = 1.14
+LARGER_IN_OCR = 1.5
 PARAGRAPH_GAP = 0.6
 
 
 def blocks_of(sheets: Sequence[Sheet]) -> list[Block]:
     pages = [sheet.page for sheet in sheets]
-    furniture = _furniture(pages)
-    sizes: Counter[int] = Counter()
-    for line in (line for page in pages for line in page.lines):
-        sizes[_size(line)] += len(line.text)
-    body = max(sizes, key=sizes.__getitem__, default=1)
-    larger = sorted((size for size in sizes if size > body * LARGER), reverse=True)
-    known = flow.whole_words([line for page in pages for line in page.lines])
+    all_lines = list(chain.from_iterable(page.lines for page in pages))
+    running_heads = _running_heads(pages)
+    body, larger = _font_sizes(all_lines)
+    known = flow.whole_words(all_lines)
     blocks: list[Block] = []
     for sheet in sheets:
-        edges = _edges(sheet.page)
-        lines = [line for line in sheet.page.lines if line not in edges or _pattern(line) not in furniture]
-        blocks += _PageOutline(sheet, body, larger, known).blocks(flow.in_reading_order(lines))
+        lines = flow.in_reading_order(_without(running_heads, sheet.page))
+        blocks += _PageOutline(sheet, body, larger, known).blocks(lines)
     return blocks
+
+
+def _font_sizes(lines: Sequence[Line]) -> tuple[int, list[int]]:
+    """The size of the body text, which has the most characters, and the clearly larger sizes, largest first."""
+    characters: Counter[int] = Counter()
+    for line in lines:
+        characters[_size(line)] += len(line.text)
+    body = max(characters, key=characters.__getitem__, default=1)
+    return body, sorted((size for size in characters if size > body * LARGER), reverse=True)
 
 
 def _size(line: Line) -> int:
@@ -41,18 +51,27 @@ def _size(line: Line) -> int:
 
 
 def _edges(page: Page) -> list[Line]:
+    """The lines that may be running heads."""
+    top, bottom = page.height * HEAD_ENDS, page.height * FOOT_STARTS
     outer = (*page.lines[:2], *page.lines[-2:])
-    return [line for line in outer if line.box.bottom < page.height * 0.08 or line.box.top > page.height * 0.9]
+    return [line for line in outer if line.box.bottom < top or line.box.top > bottom]
 
 
 def _pattern(line: Line) -> str:
-    return re.sub(r"\d+", "0", line.text)
+    return DIGITS.sub("0", line.text)
 
 
-def _furniture(pages: Sequence[Page]) -> set[str]:
-    """Running heads and page numbers."""
-    counts = Counter(pattern for page in pages for pattern in set(map(_pattern, _edges(page))))
+def _running_heads(pages: Sequence[Page]) -> set[str]:
+    """The patterns of the lines that repeat at the top or the bottom of most pages, such as page numbers."""
+    counts: Counter[str] = Counter()
+    for page in pages:
+        counts.update(set(map(_pattern, _edges(page))))
     return {pattern for pattern, count in counts.items() if count >= max(3, len(pages) / 2)}
+
+
+def _without(running_heads: set[str], page: Page) -> list[Line]:
+    left_out = [line for line in _edges(page) if _pattern(line) in running_heads]
+    return [line for line in page.lines if line not in left_out]
 
 
 @dataclass
@@ -63,7 +82,7 @@ class _PageOutline:
     known_words: set[str]
 
     def blocks(self, lines: list[Line]) -> Iterator[Block]:
-        for has_cells, group in groupby(lines, key=lambda line: any(word.gap for word in line.words[_lead(line) :])):
+        for has_cells, group in groupby(lines, key=_has_cells):
             run = list(group)
             if has_cells and len(run) > 1:
                 yield Table([self._row(line) for line in run])
@@ -71,32 +90,49 @@ class _PageOutline:
                 yield from map(self._paragraph, self._paragraphs(run))
 
     def _heading(self, line: Line) -> int:
+        """The line's level as a heading, or 0. Larger type ranks by its size, and bold type below all of that."""
         if len(line.text) > LONGEST_HEADING or not any(map(str.isalpha, line.text)):
             return 0
-        # OCR boxes vary too much in height to tell a slightly larger font.
-        if _size(line) in self.larger and (self.sheet.page.origin != "ocr" or _size(line) > self.body * 1.5):
-            return min(self.larger.index(_size(line)) + 1, 5)
-        is_bold = all(word.box in self.sheet.bold for word in line.words) and not line.text.endswith((".", ",", ";"))
-        return min(len(self.larger) + 1, 6) if is_bold else 0
+        size = _size(line)
+        if self._is_larger(size):
+            return min(self.larger.index(size) + 1, 5)
+        is_bold = all(word.box in self.sheet.bold for word in line.words)
+        if is_bold and not line.text.endswith((".", ",", ";")):
+            return min(len(self.larger) + 1, 6)
+        return 0
+
+    def _is_larger(self, size: int) -> bool:
+        if self.sheet.page.origin == "ocr" and size <= self.body * LARGER_IN_OCR:
+            return False
+        return size in self.larger
 
     def _paragraphs(self, lines: list[Line]) -> list[list[Line]]:
         steps = [below.box.top - above.box.bottom for above, below in pairwise(lines)]
-        usual = min(sorted(steps)[len(steps) // 4], self.body) if len(steps) > 2 else 0
-        groups = [lines[:1]]
+        usual = self._usual_step(steps)
+        groups = [[lines[0]]]
         for step, line in zip(steps, lines[1:], strict=True):
-            is_near = step < max(usual, 0) + PARAGRAPH_GAP * _size(line)
-            if is_near and self._heading(line) == self._heading(groups[-1][-1]) and _lead(line) == 1:
+            is_near = step < usual + PARAGRAPH_GAP * _size(line)
+            if is_near and self._heading(line) == self._heading(groups[-1][-1]) and not _opens_item(line):
                 groups[-1].append(line)
             else:
                 groups.append([line])
         return groups
 
+    def _usual_step(self, steps: list[float]) -> float:
+        """The space between the lines of one paragraph: the lower quartile of all steps."""
+        if len(steps) < 3:
+            return 0
+        quartile = sorted(steps)[len(steps) // 4]
+        return max(0, min(quartile, self.body))
+
     def _paragraph(self, lines: list[Line]) -> Paragraph:
         words = flow.unbroken(lines, self.known_words)
-        if heading := self._heading(lines[0]) if len(lines) < 3 else 0:
+        if len(lines) <= MOST_HEADING_LINES and (heading := self._heading(lines[0])):
             return Paragraph(self._spans(words), heading)
-        if _lead(lines[0]) == 2:
-            return Paragraph(self._spans(words[1:]), marker=words[0].text if words[0].text[0].isdigit() else "-")
+        if _opens_item(lines[0]):
+            marker, *others = words
+            is_numbered = marker.text[0].isdigit()
+            return Paragraph(self._spans(others), marker=marker.text if is_numbered else "-")
         return Paragraph(self._spans(words))
 
     def _row(self, line: Line) -> list[Cell]:
@@ -108,13 +144,24 @@ class _PageOutline:
         return [Cell([Paragraph(self._spans(cell))]) for cell in cells]
 
     def _spans(self, words: list[Word]) -> tuple[Span, ...]:
-        return tuple(Span("".join(f"{w.text} " for w in group), link) for link, group in groupby(words, self._link))
+        spans = []
+        for link, group in groupby(words, self._link):
+            spans.append(Span("".join(f"{word.text} " for word in group), link))
+        return tuple(spans)
 
     def _link(self, word: Word) -> str:
         x, y = (word.box.x0 + word.box.x1) / 2, (word.box.top + word.box.bottom) / 2
-        return next((to for box, to in self.sheet.links if box.x0 <= x <= box.x1 and box.top <= y <= box.bottom), "")
+        for box, target in self.sheet.links:
+            if box.x0 <= x <= box.x1 and box.top <= y <= box.bottom:
+                return target
+        return ""
 
 
-def _lead(line: Line) -> int:
-    """How many words open the line whatever their spacing: a list's marker counts with the word after it."""
-    return 2 if len(line.words) > 1 and MARKER.fullmatch(line.words[0].text) else 1
+def _opens_item(line: Line) -> bool:
+    return len(line.words) > 1 and bool(MARKER.fullmatch(line.words[0].text))
+
+
+def _has_cells(line: Line) -> bool:
+    """Whether it has a wide gap, other than the one after a list's marker."""
+    start = 2 if _opens_item(line) else 1
+    return any(word.gap for word in line.words[start:])
