@@ -116,34 +116,37 @@ def _pair_by_path(versions: Versions, source: Source, namesakes: list[Document],
 def _pair_by_ending(versions: Versions, source: Source, namesakes: list[Document], has_folders: bool) -> None:
     if source.path in versions.earlier:
         return
-    own = _steps(source.path)
-    candidates, ending_so, same_path = [], [], []
-    for document in filter(versions.is_free, namesakes):
-        steps = _steps(document.path)
-        if not _have_same_folder(own, steps):
-            continue
-        if document.digest == source.digest:
-            versions.pair(source, document)
-            return
-        candidates.append(document)
-        if steps[: len(own)] == own:
-            ending_so.append(document)
-        if steps == own:
-            same_path.append(document)
-
-    is_top_of_archive = has_folders and len(own) == 1
-    if len(same_path) == 1 and has_folders:
-        versions.pair(source, same_path[0])
-    elif len(ending_so) == 1 and not is_top_of_archive:
-        versions.pair(source, ending_so[0])
-    elif candidates:
+    free = filter(versions.is_free, namesakes)
+    candidates = [document for document in free if _have_same_folder(source.path, document.path)]
+    if not candidates:
+        return
+    if document := _clear_match(source, candidates, has_folders):
+        versions.pair(source, document)
+    else:
         versions.unclear[source.path] = candidates
 
 
-def _have_same_folder(one: list[str], other: list[str]) -> bool:
+def _clear_match(source: Source, candidates: list[Document], has_folders: bool) -> Document | None:
+    """The candidate with the same content, or the only one with the same path, or the only one that ends in it."""
+    for document in candidates:
+        if document.digest == source.digest:
+            return document
+    own = _steps(source.path)
+    same_path = [document for document in candidates if _steps(document.path) == own]
+    if has_folders and len(same_path) == 1:
+        return same_path[0]
+    is_top_of_archive = has_folders and len(own) == 1
+    if is_top_of_archive:
+        return None
+    same_ending = [document for document in candidates if _steps(document.path)[: len(own)] == own]
+    return same_ending[0] if len(same_ending) == 1 else None
+
+
+def _have_same_folder(path: str, other_path: str) -> bool:
     """Compares as far as both paths go, and at most to the file's own folder: those above are often renamed."""
-    depth = min(2, len(one), len(other))
-    return one[:depth] == other[:depth]
+    steps, other_steps = _steps(path), _steps(other_path)
+    depth = min(2, len(steps), len(other_steps))
+    return steps[:depth] == other_steps[:depth]
 
 
 def _pair_records(versions: Versions, documents: Sequence[Document], sources: Sequence[Source]) -> None:

@@ -141,7 +141,8 @@ def forget_question(request: UserRequest, collection: Collection, pk: int) -> Ht
 @require_GET
 @in_collection
 def rates(request: UserRequest, collection: Collection) -> HttpResponse:
-    by = next((period for period in PERIODS if period == request.GET.get("by")), PERIODS[0])
+    wanted = request.GET.get("by")
+    by = wanted if wanted in PERIODS else "day"
     found = reports.pass_rates(collection, by)
     chart = charts.rates_over_time(
         "search-rates",

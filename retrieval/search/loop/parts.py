@@ -45,12 +45,14 @@ def parts_of(question: str, analyzer: Analyzer) -> list[str]:
 
 
 def _stand_alone(before: str, after: str, analyzer: Analyzer, *, is_request: bool) -> bool:
+    """Whether both sides of a cut can be searched alone. After "and also", they need not be worded as questions."""
     if not (analyzer.terms(before) and analyzer.terms(after)):
         return False
     return is_request or bool(IS_QUESTION.search(before) and IS_QUESTION.search(after))
 
 
 def _with_subject(part: str, first: str, analyzer: Analyzer) -> str:
+    """Adds the first part's words to a short part that refers back to it."""
     terms = set(analyzer.terms(part))
     if len(terms) > SHORT_PART or not REFERS_BACK.search(fold(part)):
         return part
