@@ -26,8 +26,14 @@ def part_of(document: Document) -> Part | None:
     return part
 
 
+@compiled
+def _part(given: Given) -> QuerySet[Part]:
+    return Part.objects.filter(pk=given["document_id"])
+
+
 def record_keys(document: Document) -> dict[str, Any]:
-    part = part_of(document)
+    """The keys `pages`, `split_from` and `parts` of the document's record."""
+    part = part_of(document) if Document.part.is_cached(document) else _part.first(document_id=document.pk)
     if part is None:
         return {"pages": list(range(1, _page_count(document) + 1)), "split_from": None, "parts": []}
     # Without the prefetch, `part.stack` would load the reading of the whole file.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -41,18 +42,19 @@ def knowledge_about(text: str, without_document: int | None = None) -> Knowledge
 
     A replay leaves out what the replayed document has taught, which would confirm its values by themselves.
     """
-    companies = tuple(
-        knowledge.Company(tuple(company.names), (company.tax_id,) if company.tax_id else ())
-        for company in our_companies()
-    )
+    companies = []
+    for company in our_companies():
+        tax_ids = (company.tax_id,) if company.tax_id else ()
+        companies.append(knowledge.Company(tuple(company.names), tax_ids))
     if len(text) > 2 * CHARACTERS_SEARCHED:
         text = f"{text[:CHARACTERS_SEARCHED]}\n{text[-CHARACTERS_SEARCHED:]}"
-    facts = _facts_of_printed.rows(letters=bare(text), anchors=listed(_anchors(text)), but=without_document or 0)
+    letters, anchors = _letters_and_anchors(text)
+    facts = _facts_of_printed.rows(letters=letters, anchors=anchors, but=without_document or 0)
     by_supplier: dict[int, list[tuple[str, str]]] = {}
     for supplier_id, kind, value in facts:
         by_supplier.setdefault(supplier_id, []).append((kind, value))
     suppliers = [_known(supplier_id, known) for supplier_id, known in sorted(by_supplier.items())]
-    return Knowledge(companies, tuple(suppliers))
+    return Knowledge(tuple(companies), tuple(suppliers))
 
 
 @compiled
@@ -61,6 +63,12 @@ def _facts_of_printed(given: Given) -> QuerySet[SupplierFact, Any]:
     possible = confirmed.filter(kind__in=IDENTIFYING, anchor__in=AnyOf(given["anchors"]))
     printed = possible.alias(position=StrIndex(given["letters"], Lower("key"))).filter(position__gt=0)
     return confirmed.filter(supplier__in=printed.values("supplier")).values_list("supplier", "kind", "value")
+
+
+@lru_cache(maxsize=32)
+def _letters_and_anchors(text: str) -> tuple[str, str]:
+    """A batch asks about each text twice: before the loop, and when it is the document's turn to be stored."""
+    return bare(text), listed(_anchors(text))
 
 
 def _anchors(text: str) -> set[str]:
@@ -99,15 +107,17 @@ def _known(supplier_id: int, facts: Sequence[tuple[str, str]]) -> KnownSupplier:
 
 def is_ours(companies: Iterable[Company], name: str, tax_id: str, *, loosely: bool = False) -> bool:
     """By the tax ID where both sides have one, or else by the name. `loosely` allows a misread letter."""
-    for company in companies:
-        if tax_id and company.tax_id:
-            if tax_id_key(tax_id) == tax_id_key(company.tax_id):
-                return True
-        elif name:
-            for own in company.names:
-                if name_key(own) == name_key(name) or (loosely and is_same_business(own, name)):
-                    return True
-    return False
+    return any(_is_company(company, name, tax_id, loosely) for company in companies)
+
+
+def _is_company(company: Company, name: str, tax_id: str, loosely: bool) -> bool:
+    if tax_id and company.tax_id:
+        return tax_id_key(tax_id) == tax_id_key(company.tax_id)
+    if not name:
+        return False
+    if name_key(name) in map(name_key, company.names):
+        return True
+    return loosely and any(is_same_business(own, name) for own in company.names)
 
 
 @dataclass(frozen=True)
@@ -121,6 +131,11 @@ class Match:
 
     def keys(self, *kinds: str) -> set[str]:
         return {fact.key for fact in self.facts if fact.kind in kinds and not fact.retired_at}
+
+    @property
+    def has_had_an_account(self) -> bool:
+        """One to pay, even if it has been withdrawn."""
+        return any(fact.kind == FactKind.ACCOUNT for fact in self.facts)
 
 
 @compiled
@@ -142,10 +157,12 @@ def match(vendor_key: str, tax_key: str) -> Match:
     if not by_supplier:
         return Match()
     facts, is_namesake = _likeliest(list(by_supplier.values()), tax_key)
-    found = _supplier.objects(id=facts[0].supplier_id)
-    if not found:  # Outside the register's lock, it may just have been merged into another.
+    supplier = _supplier.first(id=facts[0].supplier_id)
+    if supplier is None:  # Outside the register's lock, it may just have been merged into another.
         return Match()
-    return Match(None, found[0], facts) if is_namesake else Match(found[0], None, facts)
+    if is_namesake:
+        return Match(namesake=supplier, facts=facts)
+    return Match(supplier, facts=facts)
 
 
 def _likeliest(candidates: list[list[SupplierFact]], tax_key: str) -> tuple[list[SupplierFact], bool]:

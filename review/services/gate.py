@@ -22,6 +22,17 @@ from review.services.suppliers import approvals
 
 # A revision that agrees with the last one in these would book the same thing twice.
 BOOKED = ("doc_type", "fields", "waivers")
+# What an approval changes in a document's row.
+DECISION_COLUMNS = (
+    "status",
+    "status_since",
+    "stamp",
+    "decided_by",
+    "claimed_by",
+    "claimed_until",
+    "revision",
+    "spot_check",
+)
 
 
 def approve(document_id: int, user: User, seen: int | None = None) -> Document:
@@ -38,15 +49,13 @@ def approve(document_id: int, user: User, seen: int | None = None) -> Document:
 
 
 def approve_locked(document: Document, user: User | None) -> None:
-    """For a document whose holds were worked out in this transaction. Without a user, the checks alone approve."""
+    """For a saved document whose holds were worked out in this transaction. Without a user, the checks approve."""
     _require_open(document)
-    sheet = document.sheet
-    assert sheet.result and document.type_version
-    if sheet.open_errors:
+    if document.sheet.open_errors:
         raise _open_errors(document)
-    if document.status == Status.APPROVED:  # A spot check's draft becomes the approved values.
-        keeping.keep(document, finding.find(document, sheet.result))
-        sheets.summarise(document, sheet.result, document.type_version.doc_type)
+    was_approved = document.status == Status.APPROVED
+    if was_approved:
+        _adopt_draft(document)
     document.move_to(Status.APPROVED)
     document.status_since = clock.now()  # Also where a spot check confirms it.
     document.decided_by, document.claimed_by, document.claimed_until = user, None, None
@@ -57,19 +66,35 @@ def approve_locked(document: Document, user: User | None) -> None:
     else:
         history.note_automatic_approval(document)
     revision = _revise(document, user)
-    if document.spot_check == SpotCheck.PENDING:
-        document.spot_check = SpotCheck.WRONG if revision else SpotCheck.CONFIRMED
-    elif user is None and not document.spot_check and random.random() < settings.RESERVO.spot_check_share:
-        document.spot_check = SpotCheck.PENDING
-    document.save()
+    document.spot_check = _next_spot_check(document, is_revised=revision is not None)
+    document.save(update_fields=None if was_approved else DECISION_COLUMNS)
+
     audit.record(user, "approved", document, after=document.revision)
     webhooks.announce(document)
     keeping.note_approval(document)
     sheets.recheck_marked(but=document.pk)
-    if user and revision:
-        _record_corrections(document, user)
     if user:
+        if revision:
+            _record_corrections(document, user)
         learning.learn(document, user)
+
+
+def _adopt_draft(document: Document) -> None:
+    """A spot check's draft becomes the values that holds compare and that lists show."""
+    result = document.sheet.result
+    assert result and document.type_version
+    keeping.keep(document, finding.find(document, result))
+    sheets.summarise(document, result, document.type_version.doc_type)
+
+
+def _next_spot_check(document: Document, *, is_revised: bool) -> str:
+    """An approval settles a pending spot check. An automatic one may be drawn for a spot check, once."""
+    if document.spot_check == SpotCheck.PENDING:
+        return SpotCheck.WRONG if is_revised else SpotCheck.CONFIRMED
+    may_be_drawn = document.decided_by is None and not document.spot_check
+    if may_be_drawn and random.random() < settings.RESERVO.spot_check_share:
+        return SpotCheck.PENDING
+    return document.spot_check
 
 
 def _require_open(document: Document) -> None:
@@ -83,9 +108,9 @@ def _open_errors(document: Document) -> Refused:
 
 
 def _revise(document: Document, user: User | None) -> Revision | None:
+    """Stores the next revision, unless it would repeat the last one."""
     record = records.current_record(document)
-    last = document.revisions.filter(number=document.revision).first() if document.revision else None
-    if last and all(last.record[key] == record[key] for key in BOOKED):
+    if _repeats_last_revision(document, record):
         return None
     document.revision = (document.revision or 0) + 1
     at = timezone.localtime(clock.now()).isoformat(timespec="seconds")
@@ -93,6 +118,13 @@ def _revise(document: Document, user: User | None) -> Revision | None:
     revision = Revision(document=document, number=document.revision, record=record, approved_by=user)
     revision.save()
     return revision
+
+
+def _repeats_last_revision(document: Document, record: records.Record) -> bool:
+    if not document.revision:
+        return False
+    last = document.revisions.filter(number=document.revision).first()
+    return last is not None and all(last.record[key] == record[key] for key in BOOKED)
 
 
 def _record_corrections(document: Document, user: User) -> None:

@@ -1,4 +1,5 @@
 import pytest
+from django.db.models.functions import Length
 
 from reservo_site.compiled import AnyOf, compiled, listed
 from review.models import Company, Supplier
@@ -39,3 +40,14 @@ def test_objects_have_their_columns_converted():
     Company.objects.create(names=["Ebro", "Ebro S.L."])
     (company,) = compiled(lambda given: Company.objects.all()).objects()
     assert company.names == ["Ebro", "Ebro S.L."]
+
+
+def test_objects_have_their_annotations_and_load_deferred_fields_on_use():
+    @compiled
+    def named(given):
+        return Supplier.objects.filter(name=given["name"]).only("code").annotate(length=Length("name"))
+
+    supplier = named.first(name="%s")
+    assert (supplier.length, supplier.get_deferred_fields()) == (2, {"name", "sort_key"})
+    assert supplier.name == "%s"
+    assert named.first(name="Nobody") is None

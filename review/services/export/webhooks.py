@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import Role, User
+from reservo_site.compiled import Given, compiled
 from reservo_site.core.messages import N_, Problem
 from reservo_site.work import jobs
 from review.models import Delivery, DeliveryStatus, Document, Status, Webhook
@@ -83,9 +84,16 @@ def send_again(webhook: Webhook, user: User) -> int:
     return given_up.update(status=DeliveryStatus.WAITING, tries=0, next_try_at=timezone.now())
 
 
+@compiled
+def _webhooks(given: Given) -> QuerySet[Webhook]:
+    return Webhook.objects.all()
+
+
 def announce(document: Document) -> None:
     """Call this in the transaction that approves it. Samples are not announced."""
-    for webhook in [] if document.is_sample else Webhook.objects.all():
+    if document.is_sample:
+        return
+    for webhook in _webhooks.objects():
         revision = document.revisions.only("pk").get(number=document.revision or 0)
         due = {"message_id": f"msg_{secrets.token_hex(16)}", "next_try_at": timezone.now()}
         delivery, _ = Delivery.objects.get_or_create(webhook=webhook, revision=revision, defaults=due)

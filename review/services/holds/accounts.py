@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from reservo_site.compiled import Given, compiled
 from review.extraction.doctypes import roles
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Result
 from review.extraction.text.printed.ibans import all_ibans_in
-from review.models import Document, FactKind, OpenError, Particulars
+from review.models import Document, OpenError, Particulars
 from review.models.documents import OPEN
 from review.queries.mails import mails_of
 from review.queries.suppliers import ACCOUNTS, Match
@@ -23,7 +24,7 @@ def account_holds(document: Document, bill: Bill, result: Result, found: Match) 
     """One for each unknown account, whether it is the one to pay, stands elsewhere on a page, or came in the mail."""
     known = found.keys(*ACCOUNTS)
     others = printed_accounts(result, bill)
-    if any(fact.kind == FactKind.ACCOUNT for fact in found.facts):
+    if found.has_had_an_account:
         if bill.account and bill.account not in known:
             yield _hold("account_changed", roles.IBAN, bill.account)
         for account in others:
@@ -40,14 +41,25 @@ def _hold(code: str, field: str | None, account: str, **params: object) -> Error
     return Error.of(code, field, account, **params).model_copy(update={"rule": RULE})
 
 
+@compiled
+def _earlier_with_another_account(own: Given) -> QuerySet[Particulars]:
+    same_issuer = Q(tax_key=own["tax_key"]) | Q(name_key=own["name_key"])
+    earlier = Particulars.objects.filter(same_issuer, pk__lt=own["document_id"], document__status__in=OPEN)
+    held = Exists(OpenError.objects.filter(type=ErrorType.HOLD, document=OuterRef("pk")))
+    return earlier.exclude(account="").exclude(account=own["account"]).exclude(held).order_by("pk")[:1]
+
+
 def _waiting_with_another_account(document: Document, bill: Bill) -> Particulars | None:
     """While a supplier's first invoice waits for a person, a later one must not make its own account the known one."""
-    same_issuer = Q(tax_key=bill.tax_key) if bill.tax_key else Q(name_key=bill.name_key)
-    if not (bill.tax_key or bill.name_key):
-        return None
-    earlier = Particulars.objects.filter(same_issuer, pk__lt=document.pk, document__status__in=OPEN)
-    held = Exists(OpenError.objects.filter(type=ErrorType.HOLD, document=OuterRef("pk")))
-    return earlier.exclude(account__in=["", bill.account]).exclude(held).order_by("pk").first()
+    issuer = issuer_keys(bill.tax_key, bill.name_key)
+    return _earlier_with_another_account.first(document_id=document.pk, account=bill.account, **issuer)
+
+
+def issuer_keys(tax_key: str, name_key: str) -> dict[str, str | None]:
+    """For a compiled query. An issuer is known by its tax ID, and only without one by its name."""
+    if tax_key:
+        return {"tax_key": tax_key, "name_key": None}
+    return {"tax_key": None, "name_key": name_key or None}
 
 
 def _announced(document: Document) -> list[str]:

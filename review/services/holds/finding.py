@@ -106,10 +106,9 @@ def _policy_of(given: Given) -> QuerySet[HoldPolicy]:
 
 def _chosen_by_an_admin(document: Document, bill: Bill, is_new_supplier: bool) -> Iterator[Error]:
     assert document.type_version
-    policies = _policy_of.objects(type_id=document.type_version.document_type_id)
-    if not policies:
+    policy = _policy_of.first(type_id=document.type_version.document_type_id)
+    if policy is None:
         return
-    policy = policies[0]
     if policy.new_supplier and is_new_supplier:
         yield Error.of("new_supplier")
     if policy.limit is not None and bill.total and abs(Decimal(bill.total)) > policy.limit:

@@ -1,10 +1,11 @@
-"""Keeps the copies that holds compare, and notes whose holds a change may affect.
+"""Stores the particulars that holds compare, and notes whose holds a change may affect.
 
 A document's holds depend on other documents and on the register. Whatever changes those marks the documents concerned,
 and `sheets.recheck_marked` then works their holds out again. The gate never relies on that: it looks again itself.
 """
 
 from collections.abc import Collection
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -14,12 +15,13 @@ from review.extraction.corrections.edits import apply
 from review.extraction.results import Result
 from review.models import Document, Particulars, Status, Upkeep
 from review.models.documents import OPEN
-from review.services.holds import duplicates, finding
+from review.services.holds import accounts, duplicates, finding
 from review.services.holds.finding import Finding
 from review.services.suppliers import approvals, facts
 from review.services.suppliers.locking import lock_register
 
-COMPARED = ("supplier_id", "kind", "name_key", "tax_key", "number", "issue_date", "total", "account")
+# The columns of a document's particulars that other documents' holds depend on.
+_compared = attrgetter("supplier_id", "kind", "name_key", "tax_key", "number", "issue_date", "total", "account")
 MOST_MARKED = 500
 
 
@@ -47,10 +49,11 @@ def _stored(given: Given) -> QuerySet[Particulars]:
 
 
 def keep(document: Document, found: Finding) -> None:
-    before, now = _stored.objects(document_id=document.pk), found.particulars
-    now.save(force_insert=not before)
+    """Stores the document's particulars, and marks the documents that a change in them may affect."""
+    before, now = _stored.first(document_id=document.pk), found.particulars
+    now.save(force_insert=before is None)
     document.twin_id = found.twin_id
-    if not before or any(getattr(before[0], column) != getattr(now, column) for column in COMPARED):
+    if before is None or _compared(before) != _compared(now):
         _mark_dependents(now)
 
 
@@ -73,9 +76,8 @@ def _mark_dependents(own: Particulars) -> None:
     facts.mark_found(_waiting_copies, **keys)
     facts.mark_found(_twins, **keys)
     if own.account and own.supplier_id is None:
-        # The issuer is known by its tax ID, and only without one by its name.
-        by_issuer = keys | {"name_key": None} if own.tax_key else keys
-        facts.mark_found(_later_with_another_account, **by_issuer)
+        issuer = accounts.issuer_keys(own.tax_key, own.name_key)
+        facts.mark_found(_later_with_another_account, document_id=own.pk, account=own.account, **issuer)
 
 
 @compiled

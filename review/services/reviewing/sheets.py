@@ -1,6 +1,6 @@
 """The one place that writes a sheet's values, so that the stored checks always describe them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from django.db import transaction
 
@@ -9,8 +9,9 @@ from review.extraction.corrections.carry import Extracted, carry_over
 from review.extraction.corrections.edits import Edit, apply
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType, Shape
+from review.extraction.doctypes.schema import DocType, Field, Shape
 from review.extraction.doctypes.values import as_text
+from review.extraction.errors import Error
 from review.extraction.loop import status_for
 from review.extraction.results import Result
 from review.models import Document, OpenError, Run, Sheet, Status, TypeVersion
@@ -31,12 +32,13 @@ def take_result(document: Document, result: Result, version: TypeVersion, run: R
         old, new = Extracted(document.type_version.doc_type, sheet.engine_result), Extracted(version.doc_type, result)
         kept, result = carry_over(sheet.edits, sheet.open_errors, old, new)
     document.type_version, sheet.run = version, run
-    sheet.engine_json, sheet.engine_result, sheet.failure = result.to_json(), result, None
+    sheet.engine_json, sheet.engine_result = result.to_json(), result
+    sheet.failure = None
     return save(document, kept)
 
 
 def save(document: Document, edits: Mapping[str, Edit]) -> Sheet:
-    """Check a locked document's values again, with these edits."""
+    """Checks a locked document's values again, with these edits."""
     sheet = _store(document, edits)
     recheck_marked(but=document.pk)
     return sheet
@@ -59,41 +61,57 @@ def sweep_marked() -> None:
 def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
     sheet = document.sheet
     assert sheet.engine_result and document.type_version
-    result = keeping.with_holds(document, apply(sheet.engine_result, edits, document.type_version.doc_type))
+    doc_type = document.type_version.doc_type
+    result = keeping.with_holds(document, apply(sheet.engine_result, edits, doc_type))
     may_have_had_holds = sheet.checked_json is not None
     sheet.edits_json = {name: edit.model_dump(mode="json", exclude_defaults=True) for name, edit in edits.items()}
-    sheet.checked_json, sheet.result = None if result is sheet.engine_result else result.to_json(), result
+    sheet.checked_json = None if result is sheet.engine_result else result.to_json()
+    sheet.result = result
     sheet.save()
+
     if document.status == Status.APPROVED:
         document.move_to(Status.APPROVED)  # A spot check's draft does not hold up the export.
     else:
         errors = sheet.open_errors
         # Only the gate approves. Until then a document without errors is ready for a person.
         document.move_to(status_for(errors) if errors else Status.NEEDS_REVIEW)
-        document.open_errors = len(errors)
-        document.errors.all().delete()
-        kinds = dict.fromkeys((error.type, error.field or "") for error in errors)
-        OpenError.objects.bulk_create(OpenError(document=document, type=type_, field=field) for type_, field in kinds)
-        summarise(document, result, document.type_version.doc_type)
+        _copy_open_errors(document, errors)
+        summarise(document, result, doc_type)
         if sheet.checked_json or may_have_had_holds:
             history.note_holds(document, result)
     document.save()
     return sheet
 
 
+def _copy_open_errors(document: Document, errors: Sequence[Error]) -> None:
+    """Replaces the count and the rows that the queue filters by."""
+    if document.open_errors:
+        document.errors.all().delete()
+    document.open_errors = len(errors)
+    if errors:
+        kinds = dict.fromkeys((error.type, error.field or "") for error in errors)
+        OpenError.objects.bulk_create(OpenError(document=document, type=type_, field=field) for type_, field in kinds)
+
+
 def summarise(document: Document, result: Result, doc_type: DocType) -> None:
-    """A field that has been given the role comes first, and then a required one."""
+    """Copies the values that lists show to the document, and indexes it. The caller saves it."""
     given_roles = set(doc_type.roles_by_name.values())
     doc_type, result = doc_type.in_roles, into_roles(doc_type).result(result)
+    values = result.values
+    # Required fields first, and otherwise in the type's order.
+    fields = sorted(doc_type.answered_fields, key=lambda field: not field.required)
 
-    def first(role: str, kind: Kind | None = None, shape: Shape | None = None) -> str:
+    def text_for(role: str, can_stand_in: Callable[[Field], bool]) -> str:
+        """The value of the field that has been given the role, or else of the first that can stand in for it."""
         if role in given_roles:
-            return as_text(result.values[role])
-        fields = (field for field in doc_type.answered_fields if field.kind is kind or (shape and field.shape is shape))
-        likeliest = sorted(fields, key=lambda field: not field.required)
-        return as_text(result.values[likeliest[0].name]) if likeliest else ""
+            return as_text(values[role])
+        for field in fields:
+            if can_stand_in(field):
+                return as_text(values[field.name])
+        return ""
 
-    document.issuer = first(roles.VENDOR_NAME, shape=Shape.NAME)[:200]
-    document.number = first(roles.INVOICE_NUMBER, shape=Shape.IDENTIFIER)[:100]
-    document.total, document.currency = first(roles.TOTAL, Kind.MONEY), first(roles.CURRENCY, Kind.CURRENCY)
+    document.issuer = text_for(roles.VENDOR_NAME, lambda field: field.shape is Shape.NAME)[:200]
+    document.number = text_for(roles.INVOICE_NUMBER, lambda field: field.shape is Shape.IDENTIFIER)[:100]
+    document.total = text_for(roles.TOTAL, lambda field: field.kind is Kind.MONEY)
+    document.currency = text_for(roles.CURRENCY, lambda field: field.kind is Kind.CURRENCY)
     indexing.describe(document, result, doc_type)

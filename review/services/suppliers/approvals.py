@@ -129,35 +129,46 @@ def printed_accounts(result: Result, bill: Bill) -> list[str]:
 
 
 def _add(found: Match, taught: list[Taught], document_id: int, user: User | None) -> bool:
+    """Stores the facts that the supplier lacks, or that replace a known one. False if there were none."""
     assert found.supplier
     known = {(fact.kind, fact.key): fact for fact in found.facts}
-    has_changed = False
+    changed: dict[tuple[str, str], SupplierFact] = {}
     for item in taught:
         origin = Origin.WAIVER if item.reason else Origin.APPROVAL
         how = {"origin": origin, "reason": item.reason, "document_id": document_id, "added_by": user}
         fact = facts.new_fact(found.supplier, item.kind, item.value, is_confirmed=item.is_confirmed, **how)
-        old = known.get((fact.kind, fact.key))
-        if old:
-            is_restored = bool(old.retired_at and item.reason)
-            if not is_restored and (old.is_confirmed or not item.is_confirmed):
-                continue
+        key = fact.kind, fact.key
+        old = known.get(key)
+        if old is None and _has_room(found, fact):
+            known[key] = changed[key] = fact
+        elif old is not None and _replaces(fact, old):
             fact.pk = old.pk
-        elif not _has_room(found, fact):
-            continue
-        fact.save()
-        known[fact.kind, fact.key] = fact
-        has_changed = True
-    return has_changed
+            known[key] = changed[key] = fact
+    new = []
+    for fact in changed.values():
+        if fact.pk:
+            fact.save()
+        else:
+            new.append(fact)
+    SupplierFact.objects.bulk_create(new)
+    return bool(changed)
+
+
+def _replaces(fact: SupplierFact, old: SupplierFact) -> bool:
+    """A waiver restores a withdrawn account, and a confirmed fact replaces an unconfirmed one."""
+    if old.retired_at and fact.reason:
+        return True
+    return fact.is_confirmed and not old.is_confirmed
 
 
 def _has_room(found: Match, fact: SupplierFact) -> bool:
     if fact.kind == FactKind.NUMBER_SHAPE:
         return len(found.keys(FactKind.NUMBER_SHAPE)) < MAX_SHAPES
-    if fact.kind in suppliers.ACCOUNTS and not fact.reason:
-        # Once a supplier has an account, another needs a waiver.
-        has_account = any(known.kind == FactKind.ACCOUNT for known in found.facts)
-        return not has_account and (fact.kind == FactKind.ACCOUNT or fact.key not in found.keys(*suppliers.ACCOUNTS))
-    return True
+    if fact.kind not in suppliers.ACCOUNTS or fact.reason:
+        return True
+    if found.has_had_an_account:  # Another one needs a waiver.
+        return False
+    return fact.kind == FactKind.ACCOUNT or fact.key not in found.keys(*suppliers.ACCOUNTS)
 
 
 def unlearn(document_ids: Collection[int], *, is_doubted: bool) -> None:
