@@ -133,9 +133,14 @@ class Match:
         return {fact.key for fact in self.facts if fact.kind in kinds and not fact.retired_at}
 
     @property
+    def withdrawn_accounts(self) -> set[str]:
+        """Those that an admin has withdrawn, and that nobody has let in again."""
+        return {fact.key for fact in self.facts if fact.retired_at} - self.keys(*ACCOUNTS)
+
+    @property
     def has_had_an_account(self) -> bool:
-        """One to pay, even if it has been withdrawn."""
-        return any(fact.kind == FactKind.ACCOUNT for fact in self.facts)
+        """One to pay, or one that has been withdrawn. Any other account is then held."""
+        return any(fact.kind == FactKind.ACCOUNT or fact.retired_at for fact in self.facts)
 
 
 @compiled

@@ -9,8 +9,8 @@ from review.extraction.doctypes import roles
 from review.extraction.errors import Error, ErrorType
 from review.extraction.results import Result
 from review.extraction.text.printed.ibans import all_ibans_in
-from review.models import Document, OpenError, Particulars
-from review.models.documents import OPEN
+from review.models import Document, OpenError, Particulars, Status
+from review.models.documents import BUSY, OPEN
 from review.queries.mails import mails_of
 from review.queries.suppliers import ACCOUNTS, Match
 from review.services.suppliers.approvals import printed_accounts
@@ -18,6 +18,8 @@ from review.services.suppliers.bills import Bill
 
 RULE = "account_changed"
 MAX_ANNOUNCED = 10
+# A document keeps its particulars while it is run again, and if that run fails.
+UNDECIDED = (*OPEN, *BUSY, Status.FAILED)
 
 
 def account_holds(document: Document, bill: Bill, result: Result, found: Match) -> Iterator[Error]:
@@ -44,7 +46,7 @@ def _hold(code: str, field: str | None, account: str, **params: object) -> Error
 @compiled
 def _earlier_with_another_account(own: Given) -> QuerySet[Particulars]:
     same_issuer = Q(tax_key=own["tax_key"]) | Q(name_key=own["name_key"])
-    earlier = Particulars.objects.filter(same_issuer, pk__lt=own["document_id"], document__status__in=OPEN)
+    earlier = Particulars.objects.filter(same_issuer, pk__lt=own["document_id"], document__status__in=UNDECIDED)
     held = Exists(OpenError.objects.filter(type=ErrorType.HOLD, document=OuterRef("pk")))
     return earlier.exclude(account="").exclude(account=own["account"]).exclude(held).order_by("pk")[:1]
 

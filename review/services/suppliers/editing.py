@@ -10,6 +10,7 @@ from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from review.models import FactKind, Origin, Particulars, Supplier, SupplierFact
+from review.queries.suppliers import ACCOUNTS, Match
 from review.services.reviewing import sheets
 from review.services.reviewing.editing import required_reason
 from review.services.suppliers import facts
@@ -80,7 +81,7 @@ def add_account(supplier_id: int, account: str, reason: str, user: User) -> Supp
 def withdraw_account(supplier_id: int, account: str, user: User) -> Supplier:
     """It stays in the history, and the next document that names it is held."""
     supplier = _locked(supplier_id)
-    accounts = supplier.facts.filter(kind__in=[FactKind.ACCOUNT, FactKind.OTHER_ACCOUNT], key=account, retired_at=None)
+    accounts = supplier.facts.filter(kind__in=ACCOUNTS, key=account, retired_at=None)
     if accounts.update(retired_at=clock.now()):
         audit.record(user, "supplier_changed", supplier, field="iban", before=account)
     return _rechecked(supplier)
@@ -93,14 +94,22 @@ def merge(supplier_id: int, into_id: int, user: User) -> Supplier:
     if supplier == target:
         raise Problem("same_supplier", N_("Choose another supplier to merge it into."))
     audit.record(user, "suppliers_merged", target, before=_described(supplier), after=_described(target))
-    known = set(target.facts.values_list("kind", "key"))
-    new = [fact.pk for fact in supplier.facts.all() if (fact.kind, fact.key) not in known]
-    SupplierFact.objects.filter(pk__in=new).update(supplier=target)
+    _move_facts(supplier, target)
     supplier.particulars.update(supplier=target)
     target.code = target.code or supplier.code
     target.save()
     supplier.delete()
     return _rechecked(target)
+
+
+def _move_facts(supplier: Supplier, target: Supplier) -> None:
+    """An account that was withdrawn from either supplier stays withdrawn."""
+    own, theirs = list(supplier.facts.all()), list(target.facts.all())
+    known = {(fact.kind, fact.key) for fact in theirs}
+    new = [fact.pk for fact in own if (fact.kind, fact.key) not in known]
+    SupplierFact.objects.filter(pk__in=new).update(supplier=target)
+    withdrawn = Match(facts=own).withdrawn_accounts | Match(facts=theirs).withdrawn_accounts
+    target.facts.filter(kind__in=ACCOUNTS, key__in=withdrawn, retired_at=None).update(retired_at=clock.now())
 
 
 @transaction.atomic

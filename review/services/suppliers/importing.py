@@ -12,7 +12,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Message, Problem
 from review.extraction.text.check_digits import tax_id_fails
 from review.models import Company, FactKind, Origin, Supplier, SupplierFact
-from review.queries.suppliers import is_ours
+from review.queries.suppliers import Match, is_ours
 from review.services.reviewing import sheets
 from review.services.suppliers import editing, facts
 from review.services.suppliers.entering import checked_account, checked_code, checked_name, checked_tax_id
@@ -89,6 +89,9 @@ class _Entry:
     def has_tax_id(self) -> bool:
         return any(kind == FactKind.TAX_ID for kind, _ in self.known)
 
+    def has_withdrawn(self, account: str) -> bool:
+        return account in Match(facts=list(self.known.values())).withdrawn_accounts
+
 
 class _Importer:
     def __init__(self, user: User | None) -> None:
@@ -115,8 +118,10 @@ class _Importer:
                 self._note(row, N_("The tax ID %(value)s has wrong check digits."), row.tax_id)
             self._add(entry, FactKind.TAX_ID, row.tax_id, is_confirmed=not is_wrong)
         for account in row.accounts:
-            if self._add(entry, FactKind.ACCOUNT, account).retired_at:
+            if entry.has_withdrawn(account):
                 self._note(row, N_("The account %(value)s has been withdrawn, and stays so."), account)
+            else:
+                self._add(entry, FactKind.ACCOUNT, account)
         if row.code and row.code != entry.supplier.code:
             entry.supplier.code, entry.has_changed = row.code, True
 
@@ -128,17 +133,16 @@ class _Importer:
                 return entry
         return _Entry(facts.named(Supplier(), row.name))
 
-    def _add(self, entry: _Entry, kind: FactKind, value: str, *, is_confirmed: bool = True) -> SupplierFact:
+    def _add(self, entry: _Entry, kind: FactKind, value: str, *, is_confirmed: bool = True) -> None:
         if known := entry.known.get((kind, facts.key_of(kind, value))):
             if known.document_id and is_confirmed:
                 self.adopted.append(known.pk)
-            return known
+            return
         how = {"origin": Origin.IMPORT, "added_by": self.user, "is_confirmed": is_confirmed}
         fact = facts.new_fact(entry.supplier, kind, value, **how)
         self.new_facts.append(fact)
         self._index(entry, fact)
         entry.has_changed = True
-        return fact
 
     def _index(self, entry: _Entry, fact: SupplierFact) -> None:
         entry.known[fact.kind, fact.key] = fact

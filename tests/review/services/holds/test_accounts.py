@@ -2,13 +2,15 @@ from email.message import EmailMessage
 
 import pytest
 
-from review.models import Supplier, SupplierFact
+from review.models import Supplier, SupplierFact, Trigger
 from review.services import gate
 from review.services.holds import mails
+from review.services.pipeline import processing
 from review.services.reviewing import decisions, deletion, editing
 from review.services.reviewing.claims import Refused
 from review.services.reviewing.editing import Typed
 from review.services.suppliers import editing as register
+from review.services.suppliers import importing
 from tests.support.bills import (
     NEW_ACCOUNT,
     OLD_ACCOUNT,
@@ -83,6 +85,13 @@ def test_a_later_invoice_cannot_overtake_the_first_with_its_own_account(first, r
     assert holds(later) == []
 
 
+def test_nor_can_it_while_the_first_is_being_run_again(first, reviewer):
+    decisions.reopen(first.pk, reviewer)
+    processing.queue(fresh(first), Trigger.RERUN, wake=False)
+    later = add_bill("F-2026-002", account=NEW_ACCOUNT)
+    assert (known_accounts(), holds(later)) == ([], ["account_changed"])
+
+
 def test_taking_back_the_approval_takes_back_the_account(first, reviewer):
     changed = pass_with_waivers(add_bill("F-2026-002", account=NEW_ACCOUNT), reviewer)
     add_bill("F-2026-003", account=NEW_ACCOUNT)
@@ -103,6 +112,24 @@ def test_an_account_that_an_admin_withdrew_is_held_again(first, admin):
     assert holds(second) == ["account_changed"]
     pass_with_waivers(second, admin)
     assert known_accounts() == [OLD_ACCOUNT]
+
+
+def test_a_withdrawn_account_that_was_only_printed_is_held_even_after_an_import(first, admin):
+    SupplierFact.objects.filter(kind="account").update(kind="other_account")
+    register.withdraw_account(Supplier.objects.get().pk, OLD_ACCOUNT, admin)
+    assert holds(add_bill("F-2026-002")) == ["account_changed"]
+    report = importing.import_list(f"name,tax_id,iban\nSalas del Turia,B12345674,{OLD_ACCOUNT}".encode(), admin)
+    assert "withdrawn" in str(report.notes[0][1])
+    assert holds(add_bill("F-2026-003")) == ["account_changed"]
+
+
+@pytest.mark.parametrize("withdrawn_from", [0, 1])
+def test_a_withdrawn_account_stays_so_when_its_supplier_is_merged(first, admin, withdrawn_from):
+    add_bill("H-7", vendor="Aceros del Ebro S.A.", tax_id="A50332212", hundreds=2)
+    supplier_ids = list(Supplier.objects.order_by("pk").values_list("pk", flat=True))
+    register.withdraw_account(supplier_ids[withdrawn_from], OLD_ACCOUNT, admin)
+    register.merge(*supplier_ids, admin)
+    assert holds(add_bill("F-2026-002")) == ["account_changed"]
 
 
 @pytest.mark.parametrize("is_known", [False, True])
