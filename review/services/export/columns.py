@@ -53,6 +53,11 @@ def table_rows(item: Item, table: Field) -> Iterator[Cells]:
         yield {ROW: number} | {heading(column): cell(column, row[column.name]) for column in table.columns}
 
 
+def of_table(table: str, row: Cells) -> Cells:
+    """The row with the table's name before each column's, as in "line_items.amount"."""
+    return {name if name == ROW else f"{table}.{name}": value for name, value in row.items()}
+
+
 def taxes_in_one_cell(item: Item) -> str | None:
     """For example "21% of 100.00 = 21.00 | 10% of 50.00 = 5.00"."""
     lines = []

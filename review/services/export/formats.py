@@ -8,7 +8,7 @@ from review.extraction.doctypes import roles
 from review.queries import batches
 from review.services.export import spreadsheets
 from review.services.export.batches import Export, Item
-from review.services.export.columns import ROW, Cells, Columns, own_cells, table_rows, taxes_in_one_cell
+from review.services.export.columns import ROW, Cells, Columns, of_table, own_cells, table_rows, taxes_in_one_cell
 from review.services.export.spreadsheets import Style, Worksheet
 
 
@@ -40,7 +40,7 @@ def _csv_rows(item: Item, columns: Columns) -> Iterator[Cells]:
     for table in item.doc_type.fields:
         if table.columns and not columns.is_added(item.doc_type, table):
             for row in table_rows(item, table):
-                yield {name if name == ROW else f"{table.name}.{name}": value for name, value in row.items()}
+                yield of_table(table.name, row)
 
 
 def write_xlsx(export: Export, output: IO[bytes]) -> None:

@@ -14,7 +14,7 @@ from review.models import ExportLayout
 from review.models.layouts import RowsFor, Separator
 from review.services.export import formats, spreadsheets
 from review.services.export.batches import Export, Item
-from review.services.export.columns import ROW, Cells, own_cells, table_rows
+from review.services.export.columns import ROW, Cells, heading, of_table, own_cells, table_rows
 from review.services.export.spreadsheets import Style, Worksheet
 
 TAXES = "taxes"
@@ -49,7 +49,7 @@ _TAX_COLUMNS = {
 
 def taxes() -> ExportLayout:
     """The built-in layout, which is not stored."""
-    columns = [{"source": source, "heading": heading} for source, heading in _TAX_COLUMNS.items()]
+    columns = [{"source": source, "heading": title} for source, title in _TAX_COLUMNS.items()]
     return ExportLayout(name=TAXES, rows_for=RowsFor.TAX_LINE, columns=columns)
 
 
@@ -94,43 +94,60 @@ def rows(layout: ExportLayout, export: Export) -> Iterator[Sequence[object]]:
     """The headings, and then the rows. A bill without lines still gets a row, so that it is not lost."""
     yield [column["heading"] for column in layout.columns]
     for item in export.items():
-        cells = own_cells(item)
-        for part in _parts(layout, item):
+        cells = _cells_by_name_and_role(item)
+        for part in _parts(layout, item, cells):
             row = cells | part
             yield [row.get(column["source"]) for column in layout.columns]
 
 
-def _parts(layout: ExportLayout, item: Item) -> list[Cells]:
-    table = item.doc_type.by_name.get(layout.rows_for)
+def _cells_by_name_and_role(item: Item) -> Cells:
+    """A column for a built-in field also takes the field that has been given its role."""
+    cells = own_cells(item)
+    for field in item.doc_type.fields:
+        if field.role:
+            cells.setdefault(field.role, cells[heading(field)])
+    return cells
+
+
+def _parts(layout: ExportLayout, item: Item, own: Cells) -> list[Cells]:
+    """For each of the document's rows, what it has besides the document's `own` cells."""
     if layout.rows_for == RowsFor.DOCUMENT:
         return [{ROW: 1}]
-    parts = list(table_rows(item, table)) if table and table.columns else []
+    parts = []
+    table = item.doc_type.by_name.get(layout.rows_for)
+    if table and table.columns:
+        parts = list(table_rows(item, table))
     if not parts and layout.rows_for == RowsFor.TAX_LINE:
-        parts = _taxes_from_totals(item)
-    return [_with_extras(layout.rows_for, part, item) for part in parts] or [{ROW: 1}] * _is_a_bill(item, layout)
+        parts = _taxes_from_totals(own)
+    if parts:
+        return [_with_extras(layout.rows_for, part, own) for part in parts]
+    return [{ROW: 1}] if _is_a_bill(item, layout) else []
 
 
 def _is_a_bill(item: Item, layout: ExportLayout) -> bool:
     """A contract has no place among lines or taxes, unless the layout is for its type."""
-    return layout.document_type_id is not None or roles.TOTAL in item.doc_type.by_name
+    return layout.document_type_id is not None or roles.TOTAL in item.doc_type.in_roles.by_name
 
 
-def _taxes_from_totals(item: Item) -> list[Cells]:
+def _taxes_from_totals(own: Cells) -> list[Cells]:
     """For a document that was approved without tax lines, such as one from before there were any."""
-    cells = own_cells(item)
-    line = {"rate": cells.get(roles.VAT_RATE), "base": cells.get(roles.SUBTOTAL), "amount": cells.get(roles.TAX)}
-    return [{ROW: 1, **line}] if any(value is not None for value in line.values()) else []
+    line = {"rate": own.get(roles.VAT_RATE), "base": own.get(roles.SUBTOTAL), "amount": own.get(roles.TAX)}
+    if all(value is None for value in line.values()):
+        return []
+    return [{ROW: 1, **line}]
 
 
-def _with_extras(table: str, row: Cells, item: Item) -> Cells:
-    cells = {name if name == ROW else f"{table}.{name}": value for name, value in row.items()}
-    fields = item.record["fields"]
-    is_credit = fields.get(roles.DOCUMENT_KIND) == roles.CREDIT_NOTE
-    is_printed_positive = is_credit and not str(fields.get(roles.TOTAL)).startswith("-")
+def _with_extras(table: str, row: Cells, own: Cells) -> Cells:
+    """The row's cells under their sources' names, with its signed amounts and its rate in per cent."""
+    cells = of_table(table, row)
+    is_credit = own.get(roles.DOCUMENT_KIND) == roles.CREDIT_NOTE
+    is_printed_positive = is_credit and not str(own.get(roles.TOTAL)).startswith("-")
     for name in SIGNED[table]:
-        if isinstance(amount := row.get(name), Decimal):
+        amount = row.get(name)
+        if isinstance(amount, Decimal):
             cells[f"{table}.signed_{name}"] = -amount if is_printed_positive and amount else amount
-    if table == roles.TAX_LINES and isinstance(rate := row.get("rate"), Decimal):
+    rate = row.get("rate")
+    if table == roles.TAX_LINES and isinstance(rate, Decimal):
         cells[PERCENT] = Decimal(f"{(rate * 100).normalize():f}")
     return cells
 
@@ -141,7 +158,7 @@ def write(layout: ExportLayout, export: Export, format: str, output: IO[bytes]) 
         spreadsheets.write_rows(lines, style_of(layout), output)
         return
     book = spreadsheets.new_book()
-    sheet = Worksheet(book, "export", [str(heading) for heading in next(lines)], layout.date_form)
+    sheet = Worksheet(book, "export", [str(title) for title in next(lines)], layout.date_form)
     for line in lines:
         sheet.append(line)
     formats.add_changes(book, export)

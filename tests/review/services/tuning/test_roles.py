@@ -5,6 +5,7 @@ import pytest
 from review.extraction.doctypes.schema import DocType, InvalidDocType
 from review.models import Supplier
 from review.services import gate
+from review.services.export import batches, layouts
 from review.services.reviewing import editing
 from review.services.tuning import doctypes
 from tests.support.bills import NEW_ACCOUNT, bill_text, holds
@@ -84,3 +85,10 @@ def test_suppliers_holds_and_lists_go_by_the_roles(gasto, reviewer):
 def test_a_role_that_cannot_hold_is_refused(fields, says):
     with pytest.raises(InvalidDocType, match=says):
         DocType.from_json({"name": "own", "fields": fields})
+
+
+def test_a_layout_finds_the_fields_by_their_roles(gasto):
+    assert gasto().status == "approved"
+    headings, row = layouts.rows(layouts.taxes(), batches.Export(batches.approved()))
+    cells = dict(zip(headings, row, strict=True))
+    assert [cells[name] for name in ("invoice_number", "base", "amount", "stated_total")] == ["F-1", 100, 21, 121]
