@@ -97,6 +97,7 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
     for annex in annexes:
         if annex.digest in present:
             files.store(annex.reading.data or b"")  # This repairs a damaged copy.
+    left_queue = []
     for annex in annexes:
         name = annex.reading.name
         if annex.digest in present:
@@ -105,25 +106,31 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
         DocumentFile.objects.create(document=document, position=len(present), **stored)
         present.append(annex.digest)
         audit.record(user, "annex_attached", document, after=name)
-        _leave_queue(annex.digest, document, user)
+        if other := _leave_queue(annex.digest, document, user):
+            left_queue.append(other.pk)
+    if left_queue:  # This locks the register, so it comes after every document is locked.
+        keeping.withdraw(left_queue)
     for annex in annexes:  # Last, so that a refusal leaves no file behind.
         files.store(annex.reading.data or b"")
     _run_again(document)
     return document
 
 
-def _leave_queue(digest: str, parent: Document, user: User) -> None:
+def _leave_queue(digest: str, parent: Document, user: User) -> Document | None:
     """The same file, uploaded by itself, needs no review of its own. A decision already made on it stands."""
     waiting = Document.objects.filter(digest=digest, status__in=[*OPEN, *BUSY, Status.FAILED])
-    if other := waiting.select_for_update().first():
-        if other.holder_id not in {None, user.pk}:
-            template = N_("%(name)s is working on %(file)s, so it cannot be attached yet.")
-            raise Refused("annex_held", template, name=str(other.claimed_by), file=other.name)
-        other.move_to(Status.REJECTED)
-        other.attached_to, other.decided_by, other.claimed_by, other.claimed_until = parent, user, None, None
-        other.save()
-        keeping.withdraw([other.pk])
-        audit.record(user, "attached", other, after=parent.pk)
+    other = waiting.select_for_update().first()
+    if other is None:
+        return None
+    if other.holder_id not in {None, user.pk}:
+        template = N_("%(name)s is working on %(file)s, so it cannot be attached yet.")
+        raise Refused("annex_held", template, name=str(other.claimed_by), file=other.name)
+    other.move_to(Status.REJECTED)
+    other.attached_to, other.decided_by = parent, user
+    other.claimed_by, other.claimed_until = None, None
+    other.save()
+    audit.record(user, "attached", other, after=parent.pk)
+    return other
 
 
 @transaction.atomic
@@ -136,9 +143,11 @@ def detach(document_id: int, user: User, position: int) -> Document:
     file.delete()
     for later in document.files.defer("reading").filter(position__gt=position):
         DocumentFile.objects.filter(pk=later.pk).update(position=later.position - 1)
+    left_queue = Document.objects.filter(digest=file.digest, attached_to=document, status=Status.REJECTED)
+    other = left_queue.select_for_update().first()  # Before saving locks the register.
     if document.sheet.result:
         sheets.save(document, {name: edit.without_places_from(position) for name, edit in document.sheet.edits.items()})
-    if other := Document.objects.filter(digest=file.digest, attached_to=document, status=Status.REJECTED).first():
+    if other:
         decisions.reopen(other.pk, user)
     if not DocumentFile.objects.filter(digest=file.digest).exists():
         transaction.on_commit(lambda: files.remove_if_unused(file.digest))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import Ability, AuditEvent, User
@@ -36,7 +36,9 @@ def delete_many(documents: QuerySet[Document], user: User) -> int:
 
 @transaction.atomic
 def _delete(ids: list[int], user: User) -> None:
-    documents = list(Document.objects.select_for_update().filter(pk__in=ids))
+    # Deleting also changes the documents that point to these, and they must be locked before the register is.
+    affected = Document.objects.filter(Q(pk__in=ids) | Q(twin__in=ids) | Q(attached_to__in=ids))
+    documents = [document for document in affected.select_for_update().order_by("pk") if document.pk in ids]
     digests = set(DocumentFile.objects.filter(document__in=ids).values_list("digest", flat=True))
     # The one exception to an append-only trail. Who did what, and when, stays.
     events: QuerySet[AuditEvent] = QuerySet(AuditEvent).filter(

@@ -75,6 +75,8 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
         errors = sheet.open_errors
         # Only the gate approves. Until then a document without errors is ready for a person.
         document.move_to(status_for(errors) if errors else Status.NEEDS_REVIEW)
+        if document.open_errors or may_have_had_holds:
+            document.errors.all().delete()
         _copy_open_errors(document, errors)
         summarise(document, result, doc_type)
         if sheet.checked_json or may_have_had_holds:
@@ -84,9 +86,7 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
 
 
 def _copy_open_errors(document: Document, errors: Sequence[Error]) -> None:
-    """Replaces the count and the rows that the queue filters by."""
-    if document.open_errors:
-        document.errors.all().delete()
+    """Writes the count and the rows that the queue filters by."""
     document.open_errors = len(errors)
     if errors:
         kinds = dict.fromkeys((error.type, error.field or "") for error in errors)
