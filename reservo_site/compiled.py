@@ -67,13 +67,13 @@ class _Statement(Generic[M]):
         self._annotations = list(queryset.query.annotation_select)
         self._fields = [column.target.attname for column in columns[: len(columns) - len(self._annotations)]]
 
-    def rows(self, values: Mapping[str, object]) -> list[tuple[Any, ...]]:
+    def rows(self, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
         parameters = [values[each.name] if isinstance(each, _Placeholder) else each for each in self._parameters]
         with connection.cursor() as cursor:
             cursor.execute(self._sql, parameters)
             return list(cursor.fetchall())
 
-    def objects(self, values: Mapping[str, object]) -> list[M]:
+    def objects(self, values: Mapping[str, Any]) -> list[M]:
         objects = []
         field_count = len(self._fields)
         for row in self._compiler.apply_converters(self.rows(values), self._converters):

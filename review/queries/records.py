@@ -1,7 +1,6 @@
 """A document in its public JSON form."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
@@ -9,10 +8,10 @@ from reservo_site.compiled import Given, compiled
 from review.extraction.results import Result
 from review.models import Attempt, AttemptError, Document, Run, Status, Supplier
 from review.queries import parts
+from review.queries.standing import Record as Record
 from review.queries.standing import as_it_stands
 
 BATCH = 200
-Record = dict[str, Any]
 ATTEMPT_COLUMNS = ("run", "number", "engine", "step", "seconds", "input_tokens", "output_tokens", "cost")
 
 

@@ -99,7 +99,7 @@ def _next_spot_check(document: Document, *, is_revised: bool) -> str:
 
 def _require_open(document: Document) -> None:
     if not document.is_editable or not document.sheet.result or not document.type_version:
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
 
 
 def _open_errors(document: Document) -> Refused:

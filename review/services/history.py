@@ -8,6 +8,7 @@ from reservo_site.accounts.models import User
 from review.extraction.errors import ErrorType
 from review.extraction.results import Result
 from review.models import AutoApproval, Document, FoundBy, Hold, Sitting, SpotCheck, traces
+from review.queries.standing import Record
 from review.services.suppliers.bills import bill_of
 
 # A longer time without a sign of work is a break.
@@ -35,23 +36,38 @@ def judge_automatic_approval(document: Document, *, is_rejected: bool) -> None:
     if not (approval and revision) or approval.found_wrong_by == FoundBy.SPOT_CHECK:
         return
     is_spot_check = document.spot_check == SpotCheck.PENDING
-    approved, result = revision.record["fields"], document.sheet.result
-    now = result.values if result and not is_rejected else {}
-    changed = [name for name in now if name in approved and now[name] != approved[name]]
-    grounds = revision.record.get("grounds", {})
-    wrong = {name: grounds[name] for name in changed if name in grounds}
-    wrong |= {name: [traces.ABSENT] for name in changed if name in revision.record["absent"]}
-    approval.wrong_values = traces.write_grounds(wrong)
-    if is_rejected or changed or _has_another_type(document, revision.record["doc_type"]):
-        approval.found_wrong_by = FoundBy.SPOT_CHECK if is_spot_check else FoundBy.REOPENING
-    else:
+    changed = [] if is_rejected else _changed_fields(document, revision.record)
+    approval.wrong_values = traces.write_grounds(_grounds_of(changed, revision.record))
+    is_wrong = is_rejected or bool(changed) or _has_another_type(document, revision.record["doc_type"])
+    if not is_wrong:
         approval.found_wrong_by = FoundBy.NOBODY
-    approval.spot_checked = approval.spot_checked or is_spot_check
+    elif is_spot_check:
+        approval.found_wrong_by = FoundBy.SPOT_CHECK
+    else:
+        approval.found_wrong_by = FoundBy.REOPENING
+    approval.spot_checked |= is_spot_check
     approval.save()
 
 
+def _changed_fields(document: Document, record: Record) -> list[str]:
+    """Those whose current value differs from the approved record's."""
+    if not document.sheet.result:
+        return []
+    approved = record["fields"]
+    current = document.sheet.result.values
+    return [name for name, value in current.items() if name in approved and approved[name] != value]
+
+
+def _grounds_of(fields: list[str], record: Record) -> dict[str, list[str]]:
+    """Why these fields were trusted when the record was approved."""
+    grounds = record.get("grounds", {})
+    with_grounds = {name: grounds[name] for name in fields if name in grounds}
+    absent = {name: [traces.ABSENT] for name in fields if name in record["absent"]}
+    return with_grounds | absent
+
+
 def _has_another_type(document: Document, name: str) -> bool:
-    return bool(document.type_version and document.type_version.doc_type.name != name)
+    return document.type_version is not None and document.type_version.doc_type.name != name
 
 
 def note_holds(document: Document, result: Result) -> None:

@@ -27,16 +27,21 @@ def account_holds(document: Document, bill: Bill, result: Result, found: Match) 
     known = found.keys(*ACCOUNTS)
     others = printed_accounts(result, bill)
     if found.has_had_an_account:
-        if bill.account and bill.account not in known:
-            yield _hold("account_changed", roles.IBAN, bill.account)
-        for account in others:
-            if account not in known:
-                yield _hold("account_also_printed", None, account)
+        yield from _unknown_on_the_pages(bill, others, known)
     elif bill.account and (waiting := _waiting_with_another_account(document, bill)):
         yield _hold("account_differs", roles.IBAN, bill.account, document=waiting.pk)
+    accounted_for = {*known, bill.account, *others}
     for account in _announced(document):
-        if account not in {*known, bill.account, *others}:
+        if account not in accounted_for:
             yield _hold("account_announced", None, account)
+
+
+def _unknown_on_the_pages(bill: Bill, others: list[str], known: set[str]) -> Iterator[Error]:
+    if bill.account and bill.account not in known:
+        yield _hold("account_changed", roles.IBAN, bill.account)
+    for account in others:
+        if account not in known:
+            yield _hold("account_also_printed", None, account)
 
 
 def _hold(code: str, field: str | None, account: str, **params: object) -> Error:
@@ -65,6 +70,7 @@ def issuer_keys(tax_key: str, name_key: str) -> dict[str, str | None]:
 
 
 def _announced(document: Document) -> list[str]:
+    """The accounts in the mails that the document came in."""
     accounts: list[str] = []
     for _sender, subject, body in mails_of(document.pk):
         accounts += [printed.account for printed in all_ibans_in(f"{subject}\n\n\n\n{body}")]

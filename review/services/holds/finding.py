@@ -25,6 +25,8 @@ from review.services.suppliers.bills import Bill, bill_of
 
 @dataclass(frozen=True)
 class Finding:
+    """A document's holds, and the particulars by which they were found."""
+
     errors: tuple[Error, ...]
     # Not saved.
     particulars: Particulars
@@ -32,7 +34,9 @@ class Finding:
     twin_id: int | None
 
     def added_to(self, result: Result) -> Result:
-        return result.model_copy(update={"errors": (*self.errors, *result.errors)}) if self.errors else result
+        if not self.errors:
+            return result
+        return result.model_copy(update={"errors": (*self.errors, *result.errors)})
 
 
 def added_to(document: Document, result: Result) -> Result:
@@ -56,9 +60,10 @@ def find(document: Document, result: Result) -> Finding:
         errors.append(_duplicate(bill, original))
     if is_incoming:
         errors += account_holds(document, bill, result, found)
-        errors += _other_customer(bill, companies) if not document.is_sample else ()
+        if not document.is_sample:
+            errors += _other_customer(bill, companies)
     errors += _bad_check_digits(bill, result, found)
-    if document.status != Status.APPROVED:  # A spot check has a person's eyes on it already.
+    if document.status != Status.APPROVED:  # A person is reviewing a spot check anyway.
         errors += _chosen_by_an_admin(document, bill, is_new_supplier=is_incoming and not found.supplier)
     errors += overtyped_total(document, own_type, result)
     return Finding(out_of_roles(own_type).errors(errors), particulars, original.pk if original else None)
@@ -66,10 +71,11 @@ def find(document: Document, result: Result) -> Finding:
 
 def _not_payable(bill: Bill, doc_type: DocType) -> Iterator[Error]:
     """Each known kind has a sentence of its own. An admin may have added others."""
-    if bill.kind not in roles.PAYABLE_KINDS:
-        field = roles.DOCUMENT_KIND if roles.DOCUMENT_KIND in doc_type.by_name else None
-        error = Error.of(f"is_{bill.kind}" if bill.kind in KINDS else "not_payable", field, bill.kind)
-        yield error.model_copy(update={"rule": "not_payable"})
+    if bill.kind in roles.PAYABLE_KINDS:
+        return
+    code = f"is_{bill.kind}" if bill.kind in KINDS else "not_payable"
+    field = roles.DOCUMENT_KIND if roles.DOCUMENT_KIND in doc_type.by_name else None
+    yield Error.of(code, field, bill.kind).model_copy(update={"rule": "not_payable"})
 
 
 def _duplicate(bill: Bill, original: Particulars) -> Error:

@@ -17,8 +17,9 @@ def look_again(document: Document) -> None:
     if document.status in OPEN and keeping.holds_have_changed(document):
         sheets.save(document, sheet.edits)
     elif document.status == Status.APPROVED:
-        found = finding.find(document, apply(sheet.engine_result, sheet.edits, document.type_version.doc_type))
-        if any(error.code == "account_announced" and error.key not in sheet.waivers for error in found.errors):
+        result = apply(sheet.engine_result, sheet.edits, document.type_version.doc_type)
+        announced = {error.key for error in finding.find(document, result).errors if error.code == "account_announced"}
+        if announced - sheet.waivers.keys():
             _reopen(document)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,9 +12,10 @@ from reservo_site import clock
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_
-from reservo_site.core.reading import Reading, read, unpack
+from reservo_site.core.reading import Reading, Upload, read, unpack
 from reservo_site.limits import limits
 from review.extraction.page.annex_titles import comparable
+from review.extraction.results import Result
 from review.extraction.text.folding import bare
 from review.models import Document, DocumentFile, Status, Trigger
 from review.models.documents import BUSY, OPEN
@@ -43,12 +46,15 @@ class _Annex:
 
 
 def missing(document: Document) -> list[str]:
-    return list(dict.fromkeys(error.params["annex"] for error in document.sheet.open_errors if error.code == "annex"))
+    """The names of the annexes that the document waits for."""
+    names = [error.params["annex"] for error in document.sheet.open_errors if error.code == "annex"]
+    return list(dict.fromkeys(names))
 
 
 def suggestions(document: Document) -> list[Suggestion]:
     """Uploaded documents that carry a missing annex's name. Many contracts have an Annex II, so names rank them."""
-    if not (names := missing(document)) or not document.sheet.result:
+    names, result = missing(document), document.sheet.result
+    if not names or not result:
         return []
     named = Q(*(Q(heading__contains=comparable(name)) for name in names), _connector=Q.OR)
     candidates = (
@@ -57,27 +63,43 @@ def suggestions(document: Document) -> list[Suggestion]:
         .exclude(document__status=Status.REJECTED, document__attached_to=None)
         .order_by("-pk")
     )
-    lines = dict(candidates.values_list("document", "reading__pages__0__lines")[:MAX_CANDIDATES])
-    values = (value if isinstance(value, list) else [value] for value in document.sheet.result.values.values())
-    known = [v for items in values for v in items if isinstance(v, str) and len(bare(v)) >= MIN_SHARED_LENGTH]
+    first_pages = dict(candidates.values_list("document", "reading__pages__0__lines")[:MAX_CANDIDATES])
+    known = _distinctive_texts(result)
     found = []
-    for other in Document.objects.filter(pk__in=lines).order_by("-pk"):
-        text = bare("".join(word[0] for line in lines[other.pk] for word in line))
-        found.append(Suggestion(other, [value for value in known if bare(value) in text]))
+    for other in Document.objects.filter(pk__in=first_pages).order_by("-pk"):
+        letters = _letters_of(first_pages[other.pk])
+        found.append(Suggestion(other, [text for text in known if bare(text) in letters]))
     return sorted(found, key=lambda suggestion: -len(suggestion.shared))[:MAX_SUGGESTIONS]
+
+
+def _distinctive_texts(result: Result) -> list[str]:
+    """The values, and the items of lists, that are too long to be on another page by chance."""
+    items = []
+    for value in result.values.values():
+        items += value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and len(bare(item)) >= MIN_SHARED_LENGTH]
+
+
+def _letters_of(lines: list[list[Any]]) -> str:
+    """Of a stored page's lines, in which each word is its text and then its box."""
+    return bare("".join(word[0] for word in chain.from_iterable(lines)))
 
 
 def attach_upload(document_id: int, user: User, uploads: Sequence[tuple[bytes, str]]) -> Document:
     """Each is some bytes and their name. One that cannot be read is refused with its cause, and nothing changes."""
     with transaction.atomic():
         _open(document_id, user)
-    annexes = []
-    for upload in (upload for data, name in uploads for upload in unpack(data, name, limits())):
-        if upload.problem:
-            raise upload.problem
-        reading = read(upload.data, files.shown_name(upload.name), limits())
-        annexes.append(_Annex(reading, files.digest_of(upload.data), len(upload.data)))
+    annexes: list[_Annex] = []
+    for data, name in uploads:
+        annexes += map(_read, unpack(data, name, limits()))
     return _attach(document_id, user, annexes)
+
+
+def _read(upload: Upload) -> _Annex:
+    if upload.problem:
+        raise upload.problem
+    reading = read(upload.data, files.shown_name(upload.name), limits())
+    return _Annex(reading, files.digest_of(upload.data), len(upload.data))
 
 
 def attach_document(document_id: int, user: User, other_id: int) -> Document:
@@ -97,6 +119,15 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
     for annex in annexes:
         if annex.digest in present:
             files.store(annex.reading.data or b"")  # This repairs a damaged copy.
+    _add_files(document, annexes, present, user)
+    for annex in annexes:  # Last, so that a refusal leaves no file behind.
+        files.store(annex.reading.data or b"")
+    _run_again(document)
+    return document
+
+
+def _add_files(document: Document, annexes: Sequence[_Annex], present: list[str], user: User) -> None:
+    """`present` has the digests of the document's files, and gains those of the annexes."""
     left_queue = []
     for annex in annexes:
         name = annex.reading.name
@@ -110,10 +141,6 @@ def _attach(document_id: int, user: User, annexes: Sequence[_Annex]) -> Document
             left_queue.append(other.pk)
     if left_queue:  # This locks the register, so it comes after every document is locked.
         keeping.withdraw(left_queue)
-    for annex in annexes:  # Last, so that a refusal leaves no file behind.
-        files.store(annex.reading.data or b"")
-    _run_again(document)
-    return document
 
 
 def _leave_queue(digest: str, parent: Document, user: User) -> Document | None:
@@ -137,7 +164,8 @@ def _leave_queue(digest: str, parent: Document, user: User) -> Document | None:
 def detach(document_id: int, user: User, position: int) -> Document:
     """For a file attached by mistake. If it had left the queue for this, it returns."""
     document = _open(document_id, user)
-    if not position or not (file := document.files.defer("reading").filter(position=position).first()):
+    file = document.files.defer("reading").exclude(position=0).filter(position=position).first()
+    if file is None:
         raise Refused("no_such_annex", N_("This document has no such annex."))
     audit.record(user, "annex_removed", document, before=file.name)
     file.delete()
@@ -158,7 +186,7 @@ def detach(document_id: int, user: User, position: int) -> Document:
 def _open(document_id: int, user: User) -> Document:
     document = claims.lock(document_id, user)
     if document.status not in {*OPEN, Status.FAILED} or not document.files.exists():
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
     return document
 
 

@@ -31,10 +31,11 @@ def apply(documents: QuerySet[Document], decide: Callable[[int], object], after:
     progress, deadline = Progress(last_id=after), time.monotonic() + SECONDS_A_REQUEST
     ids = list(documents.filter(pk__gt=after).order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
-        if start and time.monotonic() >= deadline:
-            progress.remaining = len(ids) - start
-            break
-        time.sleep(PAUSE_SECONDS if start else 0)
+        if start > 0:
+            if time.monotonic() >= deadline:
+                progress.remaining = len(ids) - start
+                break
+            time.sleep(PAUSE_SECONDS)
         _decide_batch(documents, ids[start : start + BATCH], decide, progress)
     return progress
 

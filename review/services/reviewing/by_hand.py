@@ -4,14 +4,12 @@ from django.db import transaction
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
-from reservo_site.core.messages import N_
 from review.extraction.checks.verdict import judge
 from review.extraction.doctypes.schema import DocType
 from review.extraction.results import Entry, Facts, Result
 from review.extraction.text.conventions import Conventions
 from review.models import Document, Status, TypeVersion
 from review.services.reviewing import claims, sheets
-from review.services.reviewing.claims import Refused
 
 
 @transaction.atomic
@@ -19,7 +17,7 @@ def start(document_id: int, user: User, version: TypeVersion) -> Document:
     """Opens a failed document for review. Values that it already has stay, and otherwise every field is empty."""
     document = claims.lock(document_id, user)
     if document.status != Status.FAILED:
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
     sheet, earlier = document.sheet, document.type_version
     document.failure_code, sheet.failure = "", None
     document.chosen_type_id = version.document_type_id

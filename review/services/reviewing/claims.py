@@ -19,6 +19,10 @@ class Refused(Problem):
     """The document's state does not allow it. Nothing was changed."""
 
 
+def not_open() -> Refused:
+    return Refused("not_open", N_("This document is not waiting for a decision."))
+
+
 def expiry() -> datetime:
     return timezone.now() + timedelta(minutes=settings.RESERVO.claim_minutes)
 
@@ -33,7 +37,7 @@ def assigned_away_from(user: User) -> Q:
 
 
 def lock(document_id: int, user: User, seen: int | None = None) -> Document:
-    """Lock the row for this transaction, unless another person holds it or its stamp is no longer `seen`."""
+    """Locks the row for this transaction, unless another person holds it or its stamp is no longer `seen`."""
     if not user.can(Ability.REVIEW):
         raise Refused("forbidden", N_("Your role may not change documents."))
     document = Document.objects.select_for_update().filter(pk=document_id).first()
@@ -48,7 +52,7 @@ def lock(document_id: int, user: User, seen: int | None = None) -> Document:
 
 @transaction.atomic
 def claim(document_id: int, user: User) -> Document:
-    """Take or renew the claim."""
+    """Takes or renews the claim."""
     document = lock(document_id, user)
     document.claimed_by, document.claimed_until = user, expiry()
     document.save(update_fields=["claimed_by", "claimed_until"])
@@ -57,7 +61,7 @@ def claim(document_id: int, user: User) -> Document:
 
 
 def claim_next(documents: QuerySet[Document], user: User) -> int | None:
-    """Claim the first of them that is free and is not someone else's to do. Of two people, one gets it."""
+    """Claims the first of them that is free and is not someone else's to do. Of two people, one gets it."""
     free = documents.filter(free_for(user), ~assigned_away_from(user))
     while candidates := list(free.values_list("pk", "stamp")[:CANDIDATES]):
         for pk, stamp in candidates:
@@ -73,7 +77,7 @@ def release(document_id: int, user: User) -> None:
 
 
 def release_unless_open(documents: QuerySet[Document], user: User) -> None:
-    """Give up the user's claims on these documents, except on those that are open in one of their tabs."""
+    """Gives up the user's claims on these documents, except on those that are open in one of their tabs."""
     open_tabs = Tab.objects.filter(user=user, open_until__gt=timezone.now())
     unused = documents.filter(claimed_by=user).exclude(pk__in=open_tabs.values("document"))
     unused.update(claimed_by=None, claimed_until=None)

@@ -23,7 +23,7 @@ def reject(document_id: int, user: User, reason: str, seen: int | None = None) -
     """Also while it is being processed: the late result is then dropped."""
     document = claims.lock(document_id, user, seen)
     if not (document.is_editable or document.status in {*BUSY, Status.FAILED}):
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
     document.sheet.note = required_reason(reason)
     document.sheet.save(update_fields=["note"])
     history.judge_automatic_approval(document, is_rejected=True)
@@ -41,10 +41,10 @@ def reject(document_id: int, user: User, reason: str, seen: int | None = None) -
 
 @transaction.atomic
 def skip(document_id: int, user: User, note: str = "") -> Document:
-    """Give up the claim and move it to the end of the queue. Edits stay."""
+    """Gives up the claim and moves the document to the end of the queue. Edits stay."""
     document = claims.lock(document_id, user)
     if not (document.is_editable or document.status == Status.FAILED):
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
     document.queued_at, document.claimed_by, document.claimed_until = clock.now(), None, None
     document.save()
     if note := storable(note.strip())[:MAX_REASON]:
@@ -78,7 +78,7 @@ def reopen(document_id: int, user: User, seen: int | None = None) -> Document:
 
 @transaction.atomic
 def rerun(document_id: int, user: User, document_type: DocumentType | None = None) -> Document:
-    """Through the loop again, with the live version of its type or of the one given, and the site's engine."""
+    """Queues it for the loop again, with the live version of its type or of the one given, and the site's engine."""
     document = claims.lock(document_id, user)
     if document.status in BUSY:
         raise Refused("busy", N_("This document is being processed."))
@@ -101,7 +101,8 @@ def assign(document_id: int, user: User, assignee: User | None) -> Document:
     document = claims.lock(document_id, user)
     if assignee and not assignee.can(Ability.REVIEW):
         raise Refused("not_a_reviewer", N_("%(name)s cannot review documents."), name=assignee.username)
-    before, after = (person.username if person else None for person in (document.assignee, assignee))
+    before = document.assignee.username if document.assignee else None
+    after = assignee.username if assignee else None
     document.assignee = assignee
     document.save(update_fields=["assignee"])
     audit.record(user, "assigned", document, before=before, after=after)

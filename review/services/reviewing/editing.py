@@ -15,6 +15,7 @@ from reservo_site.core.storable import storable
 from review.extraction.corrections.edits import Edit, RowEdit
 from review.extraction.corrections.parse_input import CannotRead, from_person
 from review.extraction.doctypes.schema import Field
+from review.extraction.errors import Error
 from review.extraction.results import Place
 from review.extraction.text.conventions import Conventions
 from review.models import Document
@@ -25,6 +26,8 @@ MAX_REASON = 2000
 MAX_AUDITED_ROWS = 20
 # A field and, in a table, the row and column.
 Where = tuple[str, int | None, str | None]
+# By a row's origin, a column and its value.
+_CellPlaces = dict[tuple[int | None, str, object], Place]
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,12 @@ def enter(
         if edits.get(name) == earlier.get(name):
             continue
         after = result.entries[name].value
-        action = "confirmed" if name in edits else "restored"
         if before[name] != after:
             action = "edited"
+        elif name in edits:
+            action = "confirmed"
+        else:
+            action = "restored"
         old, new = _differing_rows(before[name], after)
         audit.record(user, action, document, field=name, before=old, after=new)
     return document
@@ -105,33 +111,40 @@ def read(
     sheet = document.sheet
     assert sheet.result and sheet.engine_result and document.type_version
     fields = {found.name: found for found in document.type_version.doc_type.answered_fields}
-    if unknown := sorted(typed.keys() - fields.keys()):
-        raise Refused("unknown_field", N_("This document has no field “%(name)s” to enter."), name=unknown[0])
+    if unknown := typed.keys() - fields.keys():
+        raise Refused("unknown_field", N_("This document has no field “%(name)s” to enter."), name=min(unknown))
     reader, edits = _Reader(conventions or sheet.result.facts.conventions), sheet.edits
     for name, entered in typed.items():
         if entered is None:
             edits.pop(name, None)
             continue
         edit = reader.edit(fields[name], entered, sheet.engine_result.values[name])
-        if all(where[0] != name for where in reader.causes):
-            edits[name] = _with_places_of(edits[name], edit) if name in edits else edit
+        if not reader.has_failed_on(name):
+            edits[name] = _with_places_of(edits.get(name), edit)
     return edits, reader.causes
 
 
-def _with_places_of(before: Edit, edit: Edit) -> Edit:
+def _with_places_of(before: Edit | None, edit: Edit) -> Edit:
     """A value that is entered again unchanged is still where it was taken from."""
-    earlier = {(row.origin, name, at.value): at for row in before.rows for name, at in row.places.items()}
-    rows = []
-    for row in edit.rows:
-        kept = {}
-        for name, cell in row.cells.items():
-            if cell is not None and (row.origin, name, cell) in earlier:
-                kept[name] = earlier[row.origin, name, cell]
-        rows.append(row.model_copy(update={"places": kept | row.places}) if kept else row)
+    if before is None:
+        return edit
+    earlier: _CellPlaces = {}
+    for row in before.rows:
+        for column, cell_place in row.places.items():
+            earlier[row.origin, column, cell_place.value] = cell_place
+    rows = tuple(_row_with_places(row, earlier) for row in edit.rows)
     place = edit.place
     if place is None and before.value == edit.value:
         place = before.place
-    return edit.model_copy(update={"rows": tuple(rows), "place": place})
+    return edit.model_copy(update={"rows": rows, "place": place})
+
+
+def _row_with_places(row: RowEdit, earlier: _CellPlaces) -> RowEdit:
+    kept = {}
+    for column, cell in row.cells.items():
+        if cell is not None and (row.origin, column, cell) in earlier:
+            kept[column] = earlier[row.origin, column, cell]
+    return row.model_copy(update={"places": kept | row.places}) if kept else row
 
 
 class _Reader:
@@ -141,9 +154,13 @@ class _Reader:
         self.conventions = conventions
         self.causes: dict[Where, Problem] = {}
 
+    def has_failed_on(self, name: str) -> bool:
+        return any(field_name == name for field_name, _row, _column in self.causes)
+
     def edit(self, target: Field, typed: Typed, engine_value: object) -> Edit:
         if target.columns:
-            return self._table(target, typed, len(engine_value) if isinstance(engine_value, list) else 0)
+            engine_rows = len(engine_value) if isinstance(engine_value, list) else 0
+            return self._table(target, typed, engine_rows)
         value = self._value(target, typed.text, (target.name, None, None))
         if typed.place and isinstance(value, str | bool):
             return Edit(value=value, place=typed.place.model_copy(update={"value": value}))
@@ -158,7 +175,8 @@ class _Reader:
                 raise Refused("unknown_cell", N_("Row %(row)s does not fit this table."), row=index + 1)
             free.discard(row.origin)
             edit = row if isinstance(row, RowEdit) else self._row(table, row, index)
-            if edit.origin is not None or any(cell is not None for cell in edit.cells.values()):
+            is_new_and_empty = edit.origin is None and all(cell is None for cell in edit.cells.values())
+            if not is_new_and_empty:
                 rows.append(edit)
         return Edit(rows=tuple(rows))
 
@@ -185,16 +203,22 @@ class _Reader:
 def waive(document_id: int, user: User, key: str, reason: str, seen: int | None = None) -> Document:
     """For a fault of the source itself. The waiver lapses when the values concerned change."""
     document = _editable(document_id, user, seen)
-    error = next((error for error in document.sheet.open_errors if error.key == key), None)
-    if error is None:
-        raise Refused("no_such_error", N_("That error is no longer open."))
+    error = _open_error(document, key)
     if not error.waivable:
         raise Refused("not_waivable", N_("This error cannot be waived. Enter the value, or mark it absent."))
     at = timezone.localtime(clock.now()).isoformat(timespec="seconds")
-    document.sheet.waivers[key] = {"reason": required_reason(reason), "by": user.username, "at": at}
+    reason = required_reason(reason)
+    document.sheet.waivers[key] = {"reason": reason, "by": user.username, "at": at}
     sheets.save(document, document.sheet.edits)
-    audit.record(user, "waived", document, field=error.field or "", before=error.render(), note=required_reason(reason))
+    audit.record(user, "waived", document, field=error.field or "", before=error.render(), note=reason)
     return document
+
+
+def _open_error(document: Document, key: str) -> Error:
+    for error in document.sheet.open_errors:
+        if error.key == key:
+            return error
+    raise Refused("no_such_error", N_("That error is no longer open."))
 
 
 @transaction.atomic
@@ -217,6 +241,6 @@ def required_reason(reason: str) -> str:
 def _editable(document_id: int, user: User, seen: int | None) -> Document:
     document = claims.lock(document_id, user, seen)
     if not document.is_editable:
-        raise Refused("not_open", N_("This document is not waiting for a decision."))
+        raise claims.not_open()
     document.claimed_by, document.claimed_until = user, claims.expiry()
     return document

@@ -12,6 +12,8 @@ from review.queries import selection
 from review.queries.selection import Params
 from review.services.reviewing import claims
 
+MAX_ID_DIGITS = 15
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -27,14 +29,15 @@ class Standing:
 
 
 def next_for(user: User, params: Params) -> int | None:
-    """Claim the first free document of the tab and filters in `params`, and give up the user's unused claims.
+    """Claims the first free document of the tab and filters in `params`, and gives up the user's unused claims.
 
     A document that the user already holds comes first. `after` names one to pass over, such as one just skipped.
     """
     if not user.can(Ability.REVIEW):
         return None
     documents = selection.in_queue(user, params)
-    if (after := str(params.get("after", ""))).isdecimal() and len(after) < 16:
+    after = str(params.get("after", ""))
+    if after.isdecimal() and len(after) <= MAX_ID_DIGITS:
         documents = documents.exclude(pk=int(after))
     held = list(Document.objects.filter(claimed_by=user).values_list("pk", flat=True))
     chosen = claims.claim_next(documents.filter(pk__in=held), user) or claims.claim_next(documents, user)

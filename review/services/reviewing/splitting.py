@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from django.db import transaction
 from django.utils.translation import gettext
@@ -19,6 +20,9 @@ from review.services.pipeline.stacks import Piece
 from review.services.reviewing import claims, decisions, sheets
 from review.services.reviewing.claims import Refused
 
+# A document and its pages.
+Placed = tuple[Document, list[int]]
+
 
 @dataclass(frozen=True)
 class Arrangement:
@@ -29,7 +33,7 @@ class Arrangement:
     reading: Reading
     stack: Stack | None
     # In the order of their pages.
-    documents: list[tuple[Document, list[int]]]
+    documents: list[Placed]
 
     @property
     def state(self) -> str:
@@ -39,7 +43,7 @@ class Arrangement:
     @property
     def optional_pages(self) -> set[int]:
         """Those that may be in no document: blank ones, and those of a deleted part."""
-        used = {number for _, pages in self.documents for number in pages}
+        used = set(chain.from_iterable(pages for _, pages in self.documents))
         return {page.number for page in self.reading.pages if is_blank(page) or page.number not in used}
 
 
@@ -54,14 +58,19 @@ def whole_file(document: Document) -> DocumentFile | None:
 def arrangement_of(document: Document) -> Arrangement:
     """Raises Refused for a file that cannot be split."""
     file, part = whole_file(document), part_of(document)
-    stored = part.stack.reading if part else file and file.reading
-    reading = Reading.from_json(file.name, stored) if file and stored else None
+    reading = _reading_of(file, part) if file else None
     if not (file and reading and stacks.can_be_split(reading)):
         raise Refused("no_stack", N_("Only a PDF or TIFF of several pages, without e-invoice data, can be split."))
     if part is None:
         return Arrangement(file, reading, None, [(document, [page.number for page in reading.pages])])
     parts = sorted(part.stack.parts.select_related("document"), key=lambda each: each.pages)
     return Arrangement(file, reading, part.stack, [(each.document, each.pages) for each in parts])
+
+
+def _reading_of(file: DocumentFile, part: Part | None) -> Reading | None:
+    """Of the whole file, if it has been read."""
+    stored = part.stack.reading if part else file.reading
+    return Reading.from_json(file.name, stored) if stored else None
 
 
 def arrange(document_id: int, user: User, groups: list[list[int]], seen: str) -> list[Document]:
@@ -93,10 +102,11 @@ def _as_seen(document_id: int, seen: str) -> Arrangement:
 
 
 def _check(groups: list[list[int]], before: Arrangement) -> None:
-    numbers = [number for group in groups for number in group]
+    numbers = list(chain.from_iterable(groups))
     existing = {page.number for page in before.reading.pages}
-    is_orderly = bool(groups) and all(groups) and numbers == sorted(set(numbers))
-    if not (is_orderly and existing - before.optional_pages <= set(numbers) <= existing):
+    is_in_order = numbers == sorted(set(numbers))
+    is_complete = existing - before.optional_pages <= set(numbers) <= existing
+    if not (groups and all(groups) and is_in_order and is_complete):
         raise Refused("pages", N_("Every page that is not blank must be in one document."))
 
 
@@ -104,36 +114,56 @@ def _check(groups: list[list[int]], before: Arrangement) -> None:
 def _arrange(
     before: Arrangement, whole: Reading, user: User, groups: list[list[int]], pieces: dict[int, Piece]
 ) -> list[Document]:
+    """Gives each group of pages to the document that started in it, or to a new one. The rest are retired.
+
+    With documents of the pages [1], [2] and [3, 4], the groups [1, 2], [3] and [4] give page 2 to the first, retire
+    the second, take page 4 from the third, and make a fourth. `pieces` has the changed groups' files, by first page.
+    """
     ids = sorted(document.pk for document, _ in before.documents)
     list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
     now = _as_seen(ids[0], before.state)
     first = now.documents[0][0]
     stack = now.stack or stacks.new_stack(first, whole)
-    waiting = list(now.documents)
+    unplaced = list(now.documents)
     arranged = []
     for group in groups:
-        # The first document always keeps its place. Any other goes with its first page.
-        heirs = [(each, pages) for each, pages in waiting if pages[0] in group or each is first]
-        if not heirs:
+        heir = _take_heir(unplaced, group, first)
+        if heir is None:
             document = stacks.new_part(first, stack, pieces[group[0]], user)
             processing.process_job.enqueue(document.pk)
         else:
-            waiting.remove(heirs[0])
-            document, pages = heirs[0]
+            document, pages = heir
             if pages == group:
                 _confirm(document, stack, group, user)
             else:
                 _give_pages(document.pk, stack, pieces.get(group[0]) or _existing(now, group), user)
         arranged.append(document)
-    for document, pages in waiting:
-        holders = [each for each, group in zip(arranged, groups, strict=True) if group[0] <= pages[0]]
-        _retire(document.pk, (holders or arranged)[-1], user)
+    for document, pages in unplaced:
+        _retire(document.pk, _holder_of(pages[0], arranged, groups), user)
     return arranged
+
+
+def _take_heir(unplaced: list[Placed], group: list[int], first: Document) -> Placed | None:
+    """Removes the document that gets the group. The first keeps its place, and any other goes with its first page."""
+    for index, (document, pages) in enumerate(unplaced):
+        if document is first or pages[0] in group:
+            return unplaced.pop(index)
+    return None
+
+
+def _holder_of(page: int, arranged: list[Document], groups: list[list[int]]) -> Document:
+    """The last document that starts at this page or before it, or else the last of all."""
+    holder = arranged[-1]
+    for document, group in zip(arranged, groups, strict=True):
+        if group[0] <= page:
+            holder = document
+    return holder
 
 
 def _existing(arrangement: Arrangement, group: Sequence[int]) -> Piece:
     """The file that another document has for just these pages."""
-    file = next(each for each, pages in arrangement.documents if pages == group).files.get(position=0)
+    (owner,) = [document for document, pages in arrangement.documents if pages == group]
+    file = owner.files.get(position=0)
     return Piece(list(group), file.digest, Reading.from_json(file.name, file.reading, files.original(file)))
 
 
