@@ -1,6 +1,6 @@
 """What approvals add to the register, and what goes when an approval is taken back."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -12,7 +12,7 @@ from review.extraction.doctypes import roles
 from review.extraction.grounds import Ground
 from review.extraction.page.knowledge import shape_of
 from review.extraction.results import Result
-from review.models import Document, FactKind, Origin, Particulars, Status, Supplier, SupplierFact
+from review.models import Document, FactKind, Origin, Particulars, Sheet, Status, Supplier, SupplierFact
 from review.queries import suppliers
 from review.queries.suppliers import Match
 from review.services.suppliers import facts
@@ -30,6 +30,8 @@ MAX_SHAPES = 20
 
 
 class Taught(NamedTuple):
+    """A fact that an approved document offers to the register."""
+
     kind: str
     value: str
     is_confirmed: bool = True
@@ -47,7 +49,7 @@ def learn(document: Document, user: User | None) -> None:
 
 
 def enter(document_id: int, bill: Bill, taught: list[Taught], user: User | None) -> None:
-    """What the document taught at an earlier approval, and teaches no longer, is forgotten."""
+    """Adds the facts to the bill's supplier, and forgets those that only an earlier approval of it taught."""
     found = _supplier_for(bill, taught)
     supplier_id = found.supplier.pk if found.supplier else None
     if _supplier_on_record.rows(document_id=document_id) != [(supplier_id,)]:
@@ -59,7 +61,7 @@ def enter(document_id: int, bill: Bill, taught: list[Taught], user: User | None)
         if (fact.supplier_id, fact.kind, fact.key) not in still_taught
     ]
     has_grown = supplier_id is not None and _add(found, taught, document_id, user)
-    _forget(outdated, [document_id])
+    _forget(outdated, [document_id], is_doubted=True)
     if has_grown:
         facts.mark_found(_others_waiting, supplier_id=supplier_id, document_id=document_id)
 
@@ -93,32 +95,48 @@ def _others_waiting(given: Given) -> QuerySet[Particulars, Any]:
 
 
 def _taught_by(document: Document, bill: Bill, result: Result, user: User | None) -> Iterator[Taught]:
-    """An automatic approval teaches only what had a ground of its own. Check digits do not say whose a tax ID is."""
-    has_no_record = user is None and not result.grounds
+    """A person's approval teaches every value, and an automatic one only those that had a ground of their own.
+
+    An automatic approval without any grounds on record teaches everything too, but names, tax IDs and shapes
+    stay unconfirmed.
+    """
+    lacks_grounds = user is None and not result.grounds
 
     def counts(field: str) -> bool:
-        own_grounds = set(result.grounds.get(field, ())) - {Ground.SUPPLIER, Ground.CHECKSUM}
-        return user is not None or has_no_record or bool(own_grounds)
+        return user is not None or lacks_grounds or _has_own_ground(result, field)
 
-    for kind, field, value in (
+    identity = (
         (FactKind.NAME, bill.vendor_field, bill.vendor),
         (FactKind.TAX_ID, roles.VENDOR_TAX_ID, bill.tax_id),
         (FactKind.NUMBER_SHAPE, bill.number_field, shape_of(bill.number)),
-    ):
+    )
+    for kind, field, value in identity:
         if facts.key_of(kind, value) and counts(field):
-            yield Taught(kind, value, is_confirmed=not has_no_record)
-    waived = {
-        error.received or "": document.sheet.waivers[error.key]["reason"]
-        for error in document.sheet.waived_errors
-        if error.rule == "account_changed"
-    }
-    for account, reason in waived.items():
-        yield Taught(FactKind.ACCOUNT, account, reason=reason)
-    if bill.account and (counts(roles.IBAN) or bill.account in result.facts.accounts):
+            yield Taught(kind, value, is_confirmed=not lacks_grounds)
+    yield from _waived_accounts(document.sheet)
+    yield from _accounts_on_the_pages(bill, result, field_counts=counts(roles.IBAN))
+
+
+def _has_own_ground(result: Result, field: str) -> bool:
+    """The register cannot vouch for what it is to learn, and check digits do not say whose a tax ID is."""
+    return bool(set(result.grounds.get(field, ())) - {Ground.SUPPLIER, Ground.CHECKSUM})
+
+
+def _waived_accounts(sheet: Sheet) -> list[Taught]:
+    reasons = {}
+    for error in sheet.waived_errors:
+        if error.rule == "account_changed":
+            reasons[error.received or ""] = sheet.waivers[error.key]["reason"]
+    return [Taught(FactKind.ACCOUNT, account, reason=reason) for account, reason in reasons.items()]
+
+
+def _accounts_on_the_pages(bill: Bill, result: Result, *, field_counts: bool) -> Iterator[Taught]:
+    if bill.account and (field_counts or bill.account in result.facts.accounts):
         yield Taught(FactKind.ACCOUNT, bill.account)
+    # Without the field, nothing says which of them is the one to pay.
+    kind = FactKind.OTHER_ACCOUNT if roles.IBAN in result.entries else FactKind.ACCOUNT
     for account in printed_accounts(result, bill):
-        # Without the field, nothing says which of them is the one to pay.
-        yield Taught(FactKind.OTHER_ACCOUNT if roles.IBAN in result.entries else FactKind.ACCOUNT, account)
+        yield Taught(kind, account)
 
 
 def printed_accounts(result: Result, bill: Bill) -> list[str]:
@@ -139,19 +157,22 @@ def _add(found: Match, taught: list[Taught], document_id: int, user: User | None
         fact = facts.new_fact(found.supplier, item.kind, item.value, is_confirmed=item.is_confirmed, **how)
         key = fact.kind, fact.key
         old = known.get(key)
-        if old is None and _has_room(found, fact):
+        is_wanted = _replaces(fact, old) if old else _has_room(found, fact)
+        if is_wanted:
+            fact.pk = old.pk if old else None
             known[key] = changed[key] = fact
-        elif old is not None and _replaces(fact, old):
-            fact.pk = old.pk
-            known[key] = changed[key] = fact
+    _save_all(changed.values())
+    return bool(changed)
+
+
+def _save_all(changed: Iterable[SupplierFact]) -> None:
     new = []
-    for fact in changed.values():
+    for fact in changed:
         if fact.pk:
             fact.save()
         else:
             new.append(fact)
     SupplierFact.objects.bulk_create(new)
-    return bool(changed)
 
 
 def _replaces(fact: SupplierFact, old: SupplierFact) -> bool:
@@ -178,26 +199,33 @@ def unlearn(document_ids: Collection[int], *, is_doubted: bool) -> None:
     waiver let in goes anyway, since later documents passed only on the strength of that waiver.
     """
     taught = list(SupplierFact.objects.filter(document__in=document_ids))
-    _forget(taught, document_ids, keeps_waived=not is_doubted)
+    _forget(taught, document_ids, is_doubted=is_doubted)
 
 
-def _forget(outdated: list[SupplierFact], document_ids: Collection[int], *, keeps_waived: bool = False) -> None:
+def _forget(outdated: list[SupplierFact], document_ids: Collection[int], *, is_doubted: bool) -> None:
     supplier_ids = {fact.supplier_id for fact in outdated}
     if not supplier_ids:
         return
     facts.mark_waiting(facts.concerned_by(supplier_ids))
     for fact in outdated:
-        heir = _other_witness(fact, document_ids) if keeps_waived or fact.origin != Origin.WAIVER else None
-        if heir or (fact.retired_at and not keeps_waived):
-            fact.document_id, fact.reason = heir, ""
-            fact.save()
-        else:
-            fact.delete()
+        _hand_on_or_delete(fact, document_ids, is_doubted)
     for supplier in Supplier.objects.filter(pk__in=supplier_ids):
         _tidy(supplier)
 
 
+def _hand_on_or_delete(fact: SupplierFact, document_ids: Collection[int], is_doubted: bool) -> None:
+    is_doubted_waiver = is_doubted and fact.origin == Origin.WAIVER
+    witness = None if is_doubted_waiver else _other_witness(fact, document_ids)
+    stays_withdrawn = is_doubted and fact.retired_at is not None
+    if witness or stays_withdrawn:
+        fact.document_id, fact.reason = witness, ""
+        fact.save()
+    else:
+        fact.delete()
+
+
 def _other_witness(fact: SupplierFact, but: Collection[int]) -> int | None:
+    """The first other approved document of the supplier that shows the fact."""
     if fact.kind not in COLUMNS:
         return None
     alike = {"supplier": fact.supplier_id, COLUMNS[FactKind(fact.kind)]: fact.key}

@@ -1,7 +1,7 @@
 """A document's values as the register and the holds need them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -23,6 +23,10 @@ NUMBERS = (roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER)
 TYPES_TO_PAY = ("invoice", "receipt")
 # A zero that pads a number, and the letters that OCR reads for 0 and 1.
 LOOSELY = str.maketrans({"0": None, "o": None, "i": "1", "l": "1"})
+MISREAD = str.maketrans("oil", "011")
+DIGITS_OR_LETTERS = re.compile(r"\d+|[^\W\d_]+")
+CENTURY = re.compile(r"^20(?=\d\d$)")
+NUMBER_SIGN = re.compile(r"^\s*(?:n[º°]|n[or]\.)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -80,11 +84,12 @@ def bill_of(doc_type: DocType, values: Mapping[str, Any], kind_said: str = "") -
 
     def value(name: str, kind: Kind = Kind.TEXT) -> str:
         field = doc_type.by_name.get(name)
-        return str(values.get(name) or "")[:NAME_LENGTH] if field and field.kind is kind else ""
+        if field is None or field.kind is not kind:
+            return ""
+        return str(values.get(name) or "")[:NAME_LENGTH]
 
-    vendor_field = roles.VENDOR_NAME if roles.VENDOR_NAME in doc_type.by_name else _first_with(doc_type, Shape.NAME)
-    number_field = next((name for name in NUMBERS if name in doc_type.by_name), "")
-    number_field = number_field or _first_with(doc_type, Shape.IDENTIFIER)
+    vendor_field = _field_for(doc_type, [roles.VENDOR_NAME], Shape.NAME)
+    number_field = _field_for(doc_type, NUMBERS, Shape.IDENTIFIER)
     total = value(roles.TOTAL, Kind.MONEY)
     kind = _kind(doc_type, values, kind_said, total)
     if kind == roles.CREDIT_NOTE and total and Decimal(total) > 0:
@@ -115,7 +120,11 @@ def _kind(doc_type: DocType, values: Mapping[str, Any], kind_said: str, total: s
     return settled(kind_said if is_to_pay else "", is_negative=total.startswith("-"))
 
 
-def _first_with(doc_type: DocType, shape: Shape) -> str:
+def _field_for(doc_type: DocType, names: Sequence[str], shape: Shape) -> str:
+    """The first of these names that the type has, or else a text field of this shape, if possible a required one."""
+    for name in names:
+        if name in doc_type.by_name:
+            return name
     fields = [field for field in doc_type.answered_fields if field.shape is shape and field.kind is Kind.TEXT]
     likeliest = sorted(fields, key=lambda field: not field.required)
     return likeliest[0].name if likeliest else ""
@@ -130,20 +139,27 @@ def number_key(number: str) -> str:
 def is_same_number(one: str, other: str) -> bool:
     """Ignores case, punctuation and padding: "F26/0041" is the same as "f26-41", and as "F260041"."""
     one, other = _without_number_sign(one), _without_number_sign(other)
-    misread = str.maketrans("oil", "011")
-    return bare(one).translate(misread) == bare(other).translate(misread) or _parts(one) == _parts(other)
+    return bare(one).translate(MISREAD) == bare(other).translate(MISREAD) or _parts(one) == _parts(other)
 
 
 def is_shortened_number(one: str, other: str) -> bool:
     """One lacks the other's series, or its century: "1041" and "F-2026/1041"."""
-    shorter, longer = sorted(({re.sub(r"^20(?=\d\d$)", "", part) for part in _parts(n)} for n in (one, other)), key=len)
-    is_cut = shorter < longer and _parts(one)[-1:] == _parts(other)[-1:]
-    return is_cut or (shorter == longer and len(_parts(one)) == len(_parts(other)))
+    own_parts, other_parts = _parts(one), _parts(other)
+    shorter, longer = sorted((_without_centuries(own_parts), _without_centuries(other_parts)), key=len)
+    if shorter == longer:
+        return len(own_parts) == len(other_parts)
+    end_alike = own_parts[-1:] == other_parts[-1:]
+    return shorter < longer and end_alike
+
+
+def _without_centuries(parts: list[str]) -> set[str]:
+    return {CENTURY.sub("", part) for part in parts}
 
 
 def _parts(number: str) -> list[str]:
-    return [part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", number.casefold())]
+    """Its runs of letters and of digits: "f", "26" and "41" for "F26/0041"."""
+    return [part.lstrip("0") or "0" for part in DIGITS_OR_LETTERS.findall(number.casefold())]
 
 
 def _without_number_sign(number: str) -> str:
-    return re.sub(r"(?i)^\s*(?:n[º°]|n[or]\.)\s*", "", number)
+    return NUMBER_SIGN.sub("", number)

@@ -1,8 +1,7 @@
 """Our own companies. A change to them may hold or release any document that waits."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.db.models import Q
@@ -31,11 +30,20 @@ def add(name: str, tax_id: str, user: User | None) -> Company:
     """The same tax ID again adds a name to that company, and the same name again may add its tax ID."""
     name, tax_id = checked_name(name), checked_tax_id(tax_id)
     lock_register()
-    companies = list(Company.objects.all())
-    with_tax_id = [company for company in companies if tax_id and is_ours([company], "", tax_id)]
-    with_name = [company for company in companies if is_ours([company], name, tax_id)]
-    company = (with_tax_id or with_name or [Company()])[0]
+    company = _matching(name, tax_id) or Company()
     return _save(company, [*company.names, name], company.tax_id or tax_id, user)
+
+
+def _matching(name: str, tax_id: str) -> Company | None:
+    """By the tax ID first, and then by the name."""
+    companies = list(Company.objects.all())
+    for company in companies:
+        if is_ours([company], "", tax_id):
+            return company
+    for company in companies:
+        if is_ours([company], name, tax_id):
+            return company
+    return None
 
 
 @transaction.atomic
@@ -103,22 +111,31 @@ class Offer:
 
 def offers() -> list[Offer]:
     """The customers that recur across several vendors and are none of our companies yet, likeliest first."""
-    recent = Particulars.objects.filter(document__is_sample=False).exclude(document__status=Status.REJECTED)
-    columns = "customer_name", "customer_tax_id", "name_key", "tax_key"
-    vendors: dict[str, set[str]] = defaultdict(set)
-    names: dict[str, str] = {}
-    tax_ids: dict[str, str] = {}
-    rows = recent.order_by("-pk").values_list(*columns)[:DOCUMENTS_FOR_AN_OFFER]
-    for name, tax_id, vendor_name, vendor_tax_id in rows:
-        if name and (vendor_name or vendor_tax_id):
-            key = name_key(name)
-            vendors[key].add(vendor_name or vendor_tax_id)
-            names[key] = names.get(key) or name
-            tax_ids[key] = tax_ids.get(key) or tax_id
     companies = list(Company.objects.all())
-    found = [
-        Offer(names[key], tax_ids[key], len(billed_by))
-        for key, billed_by in vendors.items()
-        if len(billed_by) >= VENDORS_FOR_AN_OFFER and not is_ours(companies, names[key], tax_ids[key], loosely=True)
-    ]
+    found = []
+    for customer in _recent_customers():
+        is_recurring = len(customer.vendors) >= VENDORS_FOR_AN_OFFER
+        if is_recurring and not is_ours(companies, customer.name, customer.tax_id, loosely=True):
+            found.append(Offer(customer.name, customer.tax_id, len(customer.vendors)))
     return sorted(found, key=lambda offer: -offer.vendors)
+
+
+@dataclass
+class _Customer:
+    name: str
+    tax_id: str = ""
+    vendors: set[str] = field(default_factory=set)
+
+
+def _recent_customers() -> list[_Customer]:
+    """Each with the newest name and tax ID that it was billed under."""
+    recent = Particulars.objects.filter(document__is_sample=False).exclude(document__status=Status.REJECTED)
+    rows = recent.order_by("-pk").values_list("customer_name", "customer_tax_id", "name_key", "tax_key")
+    customers: dict[str, _Customer] = {}
+    for name, tax_id, vendor_name, vendor_tax_id in rows[:DOCUMENTS_FOR_AN_OFFER]:
+        vendor = vendor_name or vendor_tax_id
+        if name and vendor:
+            customer = customers.setdefault(name_key(name), _Customer(name))
+            customer.tax_id = customer.tax_id or tax_id
+            customer.vendors.add(vendor)
+    return list(customers.values())

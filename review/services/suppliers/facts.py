@@ -1,4 +1,4 @@
-"""Adds to and takes from what is known of a supplier. Callers hold the register's lock."""
+"""Makes a supplier's facts, and marks the documents whose holds depend on them. Callers hold the register's lock."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -60,17 +60,17 @@ def waiting(concerned: Q) -> QuerySet[Particulars]:
     return Particulars.objects.filter(concerned, is_waiting)
 
 
-def mark_waiting(concerned: Q, but: int | None = None) -> int:
+def mark_waiting(concerned: Q) -> None:
     """Notes that these documents' holds are to be worked out again, if they wait for a decision."""
-    return mark(waiting(concerned).exclude(pk=but))
+    _mark(waiting(concerned))
 
 
 def mark_found(query: Compiled[Particulars], **values: str | int | None) -> None:
-    """Nearly always the query finds nothing, and then no update is built."""
+    """Marks the documents that the query finds. Nearly always there are none, and then no update is built."""
     if query.rows(**values):
-        mark(query.queryset(**values))
+        _mark(query.queryset(**values))
 
 
-def mark(particulars: QuerySet[Particulars]) -> int:
+def _mark(particulars: QuerySet[Particulars]) -> None:
     # Asking for the unmarked ones instead would make SQLite walk through all of them.
-    return particulars.exclude(upkeep=Upkeep.UPGRADE).update(upkeep=Upkeep.RECHECK)
+    particulars.exclude(upkeep=Upkeep.UPGRADE).update(upkeep=Upkeep.RECHECK)

@@ -20,6 +20,7 @@ from review.services.suppliers.lists import Listed, read_list
 from review.services.suppliers.locking import lock_register
 
 MAX_NOTES = 20
+CHUNK = 500
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 # The row that it is about, and what is said.
 Note = tuple[int, Message]
@@ -94,12 +95,15 @@ class _Entry:
 
 
 class _Importer:
+    """Loads the register, lays each row over it in memory, and then saves the difference in bulk."""
+
     def __init__(self, user: User | None) -> None:
         self.user, self.report = user, Report()
         self.companies = list(Company.objects.all())
         self.by_key: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
         self.listed: dict[_Entry, None] = {}
         self.new_facts: list[SupplierFact] = []
+        # The ids of facts that a document taught, and that the list has too.
         self.adopted: list[int] = []
         entries = {supplier.pk: _Entry(supplier) for supplier in Supplier.objects.all()}
         for fact in SupplierFact.objects.exclude(kind=FactKind.NUMBER_SHAPE):
@@ -153,14 +157,19 @@ class _Importer:
             self.report.notes.append((row.line, Message(template, {"value": value})))
 
     def save(self) -> Report:
-        new = [entry.supplier for entry in self.listed if entry.supplier.pk is None]
-        changed = [entry.supplier for entry in self.listed if entry.supplier.pk and entry.has_changed]
-        Supplier.objects.bulk_create(new, batch_size=500)
+        new: list[Supplier] = []
+        changed: list[Supplier] = []
+        for entry in self.listed:
+            if entry.supplier.pk is None:
+                new.append(entry.supplier)
+            elif entry.has_changed:
+                changed.append(entry.supplier)
+        Supplier.objects.bulk_create(new, batch_size=CHUNK)
         Supplier.objects.bulk_update(changed, ["code"], batch_size=200)
-        SupplierFact.objects.bulk_create(self.new_facts, batch_size=500)
+        SupplierFact.objects.bulk_create(self.new_facts, batch_size=CHUNK)
         # What the list confirms no longer depends on the document that taught it.
-        for start in range(0, len(self.adopted), 500):
-            adopted = SupplierFact.objects.filter(pk__in=self.adopted[start : start + 500])
+        for start in range(0, len(self.adopted), CHUNK):
+            adopted = SupplierFact.objects.filter(pk__in=self.adopted[start : start + CHUNK])
             adopted.exclude(origin=Origin.WAIVER).update(is_confirmed=True, document=None, origin=Origin.IMPORT)
         report = self.report
         report.added, report.changed = len(new), len(changed)

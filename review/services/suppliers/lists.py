@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from reservo_site.core.messages import N_, Problem
@@ -30,6 +30,9 @@ OLD_EXCEL_FILE = b"\xd0\xcf\x11\xe0"
 KEPT_AS_TEXT = re.compile(r"""^'(?=\d)|^="(.*)"$""")
 # Some programs write the code 42 as 42.0.
 AS_A_FRACTION = re.compile(r"^(\d+)\.0$")
+ONLY_ZEROS = re.compile("0+")
+BETWEEN_ACCOUNTS = re.compile(r"[,;|/\n]")
+# Its line number and its cells.
 Row = tuple[int, list[str]]
 
 
@@ -58,7 +61,7 @@ def read_list(data: bytes) -> SupplierList:
         raise Problem("unsupported", N_("This is an old or protected Excel file. Save it as XLSX or CSV."))
     try:
         tables = _sheets(data) if data.startswith(b"PK") else _csv_tables(decode(data))
-        found = [table for rows in tables if (table := _Table.of(rows))]
+        found = [table for table in map(_Table.of, tables) if table]
         if found:
             return max(found, key=lambda table: len(table.columns)).listed()
     except csv.Error as error:
@@ -108,7 +111,7 @@ def _shown(cell: Any) -> str:
     """A code that is stored as a number keeps the zeros that its format shows."""
     value = cell.value
     if isinstance(value, int | float) and value == int(value):
-        digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
+        digits = len(cell.number_format) if ONLY_ZEROS.fullmatch(cell.number_format or "") else 0
         return str(int(value)).zfill(digits)
     return "" if value is None else plain(str(value)).strip()
 
@@ -144,17 +147,22 @@ class _Table:
             rest: Iterable[Row] = rows
         except csv.Error as error:  # It matters only if this separator turns out to be the right one.
             rest = _raising(error)
-        candidates = [(position, _columns_in(cells)) for position, (_, cells) in enumerate(top)]
-        candidates = [(position, columns) for position, columns in candidates if "name" in columns]
-        if not candidates:
+        position = 0
+        columns: dict[str, list[int]] = {}
+        for index, (_line, cells) in enumerate(top):
+            found = _columns_in(cells)
+            if "name" in found and len(found) > len(columns):
+                position, columns = index, found
+        if not columns:
             return None
-        position, columns = max(candidates, key=lambda candidate: len(candidate[1]))
-        return cls(top[position][1], columns, (row for part in (top[position + 1 :], rest) for row in part))
+        _line, headings = top[position]
+        return cls(headings, columns, chain(top[position + 1 :], rest))
 
     def listed(self) -> SupplierList:
         rows = []
         for line, cells in self.rows:
-            if not any(map(bare, cells)) or cells == self.headings:
+            is_blank = not any(map(bare, cells))
+            if is_blank or cells == self.headings:
                 continue
             if any(cells[len(self.headings) :]):
                 template = N_("Row %(row)s has more cells than there are headings. Put quotes around its name.")
@@ -162,20 +170,33 @@ class _Table:
             rows.append(self._row(line, cells))
             if len(rows) > MAX_ROWS:
                 raise _too_many_rows()
-        used = {position for positions in self.columns.values() for position in positions}
-        unused = [heading for position, heading in enumerate(self.headings) if heading and position not in used]
-        return SupplierList(rows, unused)
+        return SupplierList(rows, self._unused_headings())
+
+    def _unused_headings(self) -> list[str]:
+        used = set(chain.from_iterable(self.columns.values()))
+        return [heading for position, heading in enumerate(self.headings) if heading and position not in used]
 
     def _row(self, line: int, cells: list[str]) -> Listed:
-        def texts(column: str) -> list[str]:
-            found = (cells[position] for position in self.columns.get(column, ()) if position < len(cells))
-            return [AS_A_FRACTION.sub(r"\1", text) for text in found if bare(text) not in NO_VALUE]
+        accounts = []
+        for text in self._texts("iban", cells):
+            accounts += [part for part in BETWEEN_ACCOUNTS.split(text) if part.strip()]
+        return Listed(
+            line=line,
+            name="".join(self._texts("name", cells)),
+            tax_id="".join(self._texts("tax_id", cells)),
+            accounts=accounts,
+            code="".join(self._texts("code", cells)),
+        )
 
-        accounts = [part for text in texts("iban") for part in re.split(r"[,;|/\n]", text) if part.strip()]
-        return Listed(line, "".join(texts("name")), "".join(texts("tax_id")), accounts, "".join(texts("code")))
+    def _texts(self, column: str, cells: list[str]) -> Iterator[str]:
+        """The row's cells in this column that have a value. Only accounts can have several."""
+        for position in self.columns.get(column, ()):
+            if position < len(cells) and bare(cells[position]) not in NO_VALUE:
+                yield AS_A_FRACTION.sub(r"\1", cells[position])
 
 
 def _raising(error: Exception) -> Iterator[Row]:
+    """Rows that raise the error once they are read."""
     yield from ()
     raise error
 
@@ -184,10 +205,20 @@ def _columns_in(cells: list[str]) -> dict[str, list[int]]:
     keys = [bare(cell) for cell in cells]
     columns = {}
     for column, headings in _known_headings().items():
-        if column == "iban":
-            positions = [position for position, key in enumerate(keys) if key.rstrip("0123456789") in headings]
-        else:
-            positions = [keys.index(heading) for heading in headings if heading in keys][:1]
+        positions = _all_numbered(headings, keys) if column == "iban" else _likeliest(headings, keys)
         if positions:
             columns[column] = positions
     return columns
+
+
+def _all_numbered(headings: list[str], keys: list[str]) -> list[int]:
+    """The positions of all the keys that are one of the headings, with or without a number after it."""
+    return [position for position, key in enumerate(keys) if key.rstrip("0123456789") in headings]
+
+
+def _likeliest(headings: list[str], keys: list[str]) -> list[int]:
+    """The position of the first heading that is among the keys, if any is."""
+    for heading in headings:
+        if heading in keys:
+            return [keys.index(heading)]
+    return []

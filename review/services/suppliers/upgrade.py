@@ -52,17 +52,18 @@ class _Builder:
         # Of several revisions, the last stays in the dictionary.
         latest = revisions.order_by("number").values_list("document", "record__fields")
         approved_values = dict(latest)
-        rows = []
-        for document in documents:
-            row = Particulars(document_id=document.pk)
-            values = approved_values.get(document.pk) or _current_values(document)
-            if document.type_version and values:
-                bill = bill_of(document.type_version.doc_type, values)
-                supplier_id = self._supplier_for(document, bill) if document.status == Status.APPROVED else None
-                row = Particulars(document_id=document.pk, supplier_id=supplier_id, **bill.particulars())
-            rows.append(row)
+        rows = [self._particulars(document, approved_values.get(document.pk)) for document in documents]
         Particulars.objects.filter(pk__in=document_ids).delete()
         Particulars.objects.bulk_create(rows)
+
+    def _particulars(self, document: Document, approved_values: dict[str, object] | None) -> Particulars:
+        """Not saved yet. An approved document is also entered in the register."""
+        values = approved_values or _current_values(document)
+        if not document.type_version or not values:
+            return Particulars(document_id=document.pk)
+        bill = bill_of(document.type_version.doc_type, values)
+        supplier_id = self._supplier_for(document, bill) if document.status == Status.APPROVED else None
+        return Particulars(document_id=document.pk, supplier_id=supplier_id, **bill.particulars())
 
     def _supplier_for(self, document: Document, bill: Bill) -> int | None:
         is_confirmed = document.decided_by_id is not None
