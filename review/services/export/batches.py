@@ -1,4 +1,4 @@
-"""Approved documents out: all of them, or only what has not been exported yet."""
+"""Chooses the revisions for an export, and records in a batch which ones have been exported."""
 
 import time
 from collections.abc import Iterator
@@ -73,7 +73,7 @@ class Export:
         # What is approved while the file is written waits for the next one, since its columns may differ.
         self.revisions = self.revisions.filter(pk__lte=Revision.objects.aggregate(last=Max("pk", default=0))["last"])
         used = TypeVersion.objects.filter(pk__in=self.revisions.values("document__type_version"))
-        self.types: dict[int, DocType] = {v.pk: v.doc_type for v in used.order_by("document_type", "-number")}
+        self.types = {version.pk: version.doc_type for version in used.order_by("document_type", "-number")}
 
     def items(self) -> Iterator[Item]:
         """A record may name an older version than its document has, if a rerun read the same values."""
@@ -98,7 +98,10 @@ class Export:
 
     def __iter__(self) -> Iterator[Record]:
         for item in self.items():
-            yield item.record | ({"replaces_batch": item.replaces_batch} if item.replaces_batch else {})
+            if item.replaces_batch:
+                yield item.record | {"replaces_batch": item.replaces_batch}
+            else:
+                yield item.record
 
 
 @contextmanager

@@ -43,9 +43,11 @@ def own_cells(item: Item) -> Cells:
             cells[heading(own)] = cell(own, record["fields"][own.name])
     cells["waivers"] = " | ".join(waivers) or None
     cells["warnings"] = " | ".join(warning["message"] for warning in record["warnings"]) or None
-    supplier_name = record["supplier"]["name"] if record["supplier"] else None
-    of_the_site = supplier_name, item.supplier_code or None, item.batch, item.replaces_batch
-    return cells | dict(zip(OF_THE_SITE, of_the_site, strict=True))
+    cells["supplier.name"] = record["supplier"]["name"] if record["supplier"] else None
+    cells["supplier.code"] = item.supplier_code or None
+    cells["export.batch"] = item.batch
+    cells["export.replaces_batch"] = item.replaces_batch
+    return cells
 
 
 def table_rows(item: Item, table: Field) -> Iterator[Cells]:
@@ -69,7 +71,7 @@ def taxes_in_one_cell(item: Item) -> str | None:
 
 @dataclass
 class Columns:
-    """The dictionaries serve as ordered sets."""
+    """The headings of an export's columns, for all of its types. The dictionaries serve as ordered sets."""
 
     own: dict[str, None] = field(default_factory=dict)
     added_own: dict[str, None] = field(default_factory=dict)

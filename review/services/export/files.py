@@ -37,8 +37,9 @@ class ExportFile:
         """By default a layout is written as CSV, and everything else as JSON Lines. Raises a Problem."""
         if layout and format and format not in layouts.FORMATS:
             raise Problem("layout_format", N_("A layout is written as CSV or XLSX."))
-        chosen = layouts.named(layout) if layout else None
-        return cls(format or ("csv" if layout else "jsonl"), chosen, originals, for_excel)
+        if layout:
+            return cls(format or "csv", layouts.named(layout), originals, for_excel)
+        return cls(format or "jsonl", None, originals, for_excel)
 
     @property
     def media_type(self) -> str:
@@ -46,18 +47,21 @@ class ExportFile:
 
     def narrowed(self, revisions: QuerySet[Revision]) -> QuerySet[Revision]:
         """To the layout's document type, if it has one."""
-        document_type = self.layout.document_type if self.layout else None
-        return batches.of_type(revisions, document_type.name if document_type else "")
+        if self.layout and self.layout.document_type:
+            return batches.of_type(revisions, self.layout.document_type.name)
+        return revisions
 
     def name(self, export: Export) -> str:
-        return f"{self._stem(export)}.{'zip' if self.with_originals else self.format}"
+        extension = "zip" if self.with_originals else self.format
+        return f"{self._stem(export)}.{extension}"
 
     def _stem(self, export: Export) -> str:
         """A batch that has lost documents since it was made says so."""
-        if not export.number or not (export.given or gone_from(export.number)):
-            return f"reservo-{timezone.localtime():%Y-%m-%d-%H%M%S}"
-        gone = len(gone_from(export.number))
-        return f"reservo-batch-{export.number}" + (f"-less-{gone}" if gone else "")
+        if gone := gone_from(export.number):
+            return f"reservo-batch-{export.number}-less-{len(gone)}"
+        if export.number and export.given:
+            return f"reservo-batch-{export.number}"
+        return f"reservo-{timezone.localtime():%Y-%m-%d-%H%M%S}"
 
     def write(self, export: Export, output: IO[bytes]) -> None:
         if not self.with_originals:

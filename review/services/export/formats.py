@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 from review.extraction.doctypes import roles
+from review.extraction.doctypes.schema import Field
 from review.queries import batches
 from review.services.export import spreadsheets
 from review.services.export.batches import Export, Item
@@ -24,12 +25,15 @@ def write_csv(export: Export, output: IO[bytes]) -> None:
 
 def _csv_lines(export: Export) -> Iterator[Sequence[object]]:
     columns = Columns.of(export)
-    of_tables = [f"{table}.{name}" for table, names in columns.tables.items() for name in names]
+    of_tables = []
+    for table, names in columns.tables.items():
+        of_tables += [f"{table}.{name}" for name in names]
     headings = list(dict.fromkeys([*columns.first, ROW, *of_tables, *columns.added_tables, *columns.last]))
     yield headings
     for item in export.items():
         cells = own_cells(item)
-        if roles.TAX_LINES in item.doc_type.by_name.keys() & columns.added[item.doc_type.name]:
+        tax_lines = item.doc_type.by_name.get(roles.TAX_LINES)
+        if tax_lines and columns.is_added(item.doc_type, tax_lines):
             cells[roles.TAX_LINES] = taxes_in_one_cell(item)
         for row in list(_csv_rows(item, columns)) or [{}]:
             line = cells | row
@@ -54,12 +58,17 @@ def write_xlsx(export: Export, output: IO[bytes]) -> None:
     for item in export.items():
         cells = own_cells(item)
         documents.append(map(cells.get, documents.headings))
-        for field in (field for field in item.doc_type.fields if field.columns):
-            for row in table_rows(item, field):
-                row |= {"id": cells["id"], "revision": cells["revision"]}
-                sheets[field.name].append(map(row.get, sheets[field.name].headings))
+        for field in item.doc_type.fields:
+            if field.columns:
+                _add_table(sheets[field.name], item, field)
     add_changes(book, export)
     book.save(output)
+
+
+def _add_table(sheet: Worksheet, item: Item, table: Field) -> None:
+    for row in table_rows(item, table):
+        row |= {"id": item.record["id"], "revision": item.record["revision"]}
+        sheet.append(map(row.get, sheet.headings))
 
 
 def add_changes(book: Any, export: Export) -> None:

@@ -119,7 +119,7 @@ def deliver(delivery_id: int) -> None:
     answer = _post(delivery)
     with transaction.atomic():
         if not answer.is_accepted:
-            _heed(delivery.webhook, answer)
+            _pause_if_asked(delivery.webhook, answer)
         row.update(**_after_try(delivery, answer, now))
 
 
@@ -127,7 +127,7 @@ def _listening() -> QuerySet[Webhook]:
     return Webhook.objects.filter(paused=False).exclude(quiet_until__gt=timezone.now())
 
 
-def _heed(webhook: Webhook, answer: posting.Answer) -> None:
+def _pause_if_asked(webhook: Webhook, answer: posting.Answer) -> None:
     """Some answers are about the address, and so hold for all of its deliveries."""
     wait = REST if answer.timed_out else answer.retry_after
     if answer.status == HTTPStatus.GONE:

@@ -40,12 +40,17 @@ FILES_AT_ONCE = 2000
 
 
 class Sighting(NamedTuple):
+    """How a file looked at the last check."""
+
     size: int
     modified: int
     # Since when it has looked like this.
     since: float
     # Once it is stored: the folder that it is still to be moved to.
     goes_to: str = ""
+
+    def matches(self, found: os.stat_result) -> bool:
+        return (found.st_size, found.st_mtime_ns) == (self.size, self.modified)
 
 
 def wake() -> None:
@@ -71,13 +76,11 @@ def _take_finished_files(turn: checks.Turn) -> None:
     for path, found in itertools.islice(_files_in(root, root, problems), FILES_AT_ONCE):
         # A name need not be valid text.
         key = os.fsencode(path.relative_to(root)).hex()
-        seen = before.get(key)
-        if seen is None or (seen.size, seen.modified) != (found.st_size, found.st_mtime_ns):
-            seen = Sighting(found.st_size, found.st_mtime_ns, time.time())
+        seen = _sighting(found, before.get(key))
         try:
             if not seen.goes_to and _is_finished(path, seen):
                 seen = seen._replace(goes_to=_take(path, seen))
-            if seen.goes_to and _is_unchanged(path, seen):
+            if seen.goes_to and seen.matches(path.lstat()):
                 _move(path, root / seen.goes_to / path.relative_to(root))
                 continue
         except FileNotFoundError:
@@ -88,6 +91,13 @@ def _take_finished_files(turn: checks.Turn) -> None:
     turn.save_progress(now)
     if problems:
         raise problems[0]
+
+
+def _sighting(found: os.stat_result, earlier: Sighting | None) -> Sighting:
+    """The earlier one, unless the file has changed since."""
+    if earlier and earlier.matches(found):
+        return earlier
+    return Sighting(found.st_size, found.st_mtime_ns, time.time())
 
 
 def _files_in(folder: Path, root: Path, problems: list[Problem]) -> Iterator[tuple[Path, os.stat_result]]:
@@ -132,14 +142,9 @@ def _has_its_ending(path: Path, size: int) -> bool:
     return any(head)
 
 
-def _is_unchanged(path: Path, seen: Sighting) -> bool:
-    found = path.lstat()
-    return (found.st_size, found.st_mtime_ns) == (seen.size, seen.modified)
-
-
 def _take(path: Path, seen: Sighting) -> str:
     """Stores the file's documents, and gives the folder that it belongs in. That is none if it has changed again."""
-    if not _is_unchanged(path, seen):
+    if not seen.matches(path.lstat()):
         return ""
     with path.open("rb") as file:
         if not os.path.samestat(os.fstat(file.fileno()), path.lstat()):  # It has just been replaced by a link.

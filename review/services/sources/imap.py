@@ -27,7 +27,9 @@ class Folder:
 
     def uids(self, after: int, since: date | None) -> list[int]:
         """In order. A range that ends in `*` always includes the last mail, whatever its start."""
-        criteria = f"UID {after + 1}:*" + (f" {AND(date_gte=since)}" if since else "")
+        criteria = f"UID {after + 1}:*"
+        if since:
+            criteria += f" {AND(date_gte=since)}"
         return sorted(uid for uid in map(int, self.connection.uids(criteria)) if uid > after)
 
     def fetch(self, uid: int, most_bytes: int) -> bytes | None:

@@ -9,6 +9,8 @@ fetched again, and the hashes skip the known ones, also those whose documents ha
 import email.parser
 import email.policy
 from contextlib import suppress
+from datetime import date
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import transaction
@@ -23,6 +25,9 @@ from reservo_site.work import jobs
 from review.models import Arrival, Mailbox, Source, SourceKind
 from review.services.pipeline import files, intake
 from review.services.sources import checks, passwords
+
+if TYPE_CHECKING:
+    from review.services.sources.imap import Folder
 
 HEADER_BYTES = 65_536
 LONGEST_NAME = 120
@@ -100,23 +105,28 @@ def _take_new_mail(turn: checks.Turn) -> None:
     if password is None:
         raise Problem("no_password", N_("The password is missing, as it is after a restore. Enter it again."))
     with imap.opened(mailbox, password) as folder:
-        progress = turn.source.progress
-        last = progress["uid"] if progress.get("validity") == folder.validity else 0
-        withheld = []
-        for uid in folder.uids(last, mailbox.since):
-            # One byte over the limit is enough to refuse it.
-            content = folder.fetch(uid, limits().file_mb * MB + 1)
-            if content is None:
-                withheld.append(uid)
-            else:
-                _take(content)
-            # A withheld mail holds up no other, and is asked for again at the next check.
-            last = last if withheld else uid
-            turn.save_progress({"validity": folder.validity, "uid": last})
-        # Someone may have moved it away in the meantime.
-        if still_there := set(withheld) & set(folder.uids(last, mailbox.since) if withheld else ()):
-            template = N_("The server does not hand out the mail with UID %(uid)s.")
-            raise Problem("withheld", template, uid=min(still_there))
+        _take_from(folder, mailbox.since, turn)
+
+
+def _take_from(folder: "Folder", since: date | None, turn: checks.Turn) -> None:
+    progress = turn.source.progress
+    last = progress["uid"] if progress.get("validity") == folder.validity else 0
+    withheld = set()
+    for uid in folder.uids(last, since):
+        # One byte over the limit is enough to refuse it.
+        content = folder.fetch(uid, limits().file_mb * MB + 1)
+        if content is None:
+            withheld.add(uid)
+        else:
+            _take(content)
+        # A withheld mail holds up no other, and is asked for again at the next check.
+        if not withheld:
+            last = uid
+        turn.save_progress({"validity": folder.validity, "uid": last})
+    if withheld:  # Someone may have moved it away in the meantime.
+        withheld &= set(folder.uids(last, since))
+    if withheld:
+        raise Problem("withheld", N_("The server does not hand out the mail with UID %(uid)s."), uid=min(withheld))
 
 
 def _take(content: bytes) -> None:

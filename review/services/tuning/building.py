@@ -71,7 +71,9 @@ def add_field(
     with _editing(stored, user) as edit:
         name = field_name_for(title, proposing.taken_names(edit.doc_type))
         pieces = pointing.pieces_of(span, edit.source)
-        shape = proposing.shape_of(pieces, edit.source, edit.doc_type) if kind is Kind.TEXT and not role else None
+        shape = None
+        if kind is Kind.TEXT and not role:
+            shape = proposing.shape_of(pieces, edit.source, edit.doc_type)
         edit.append({"name": name, "kind": kind, "title": title, "shape": shape, "role": role, "required": True})
         edit.mark(name, _mark_at(edit.field(name), span, edit.source, reading))
         return edit.field(name)
@@ -83,7 +85,8 @@ def add_table(stored: TypeExample, user: User, span: Span, title: str, kinds: Se
         table = tables.table_at(span, edit.source)
         if not table or (kinds and len(kinds) != len(table.columns)):
             raise Problem("no_table", N_("There is no table at that place."))
-        chosen = zip(table.columns, kinds or [column.kind for column in table.columns], strict=True)
+        kinds = kinds or [column.kind for column in table.columns]
+        chosen = zip(table.columns, kinds, strict=True)
         columns = [column.model_dump() | {"kind": kind} for column, kind in chosen if kind]
         if len(columns) < 2:
             raise Problem("few_columns", N_("A table is found by its headings, so it needs two columns."))
@@ -151,19 +154,25 @@ def describe(name: str, user: User) -> int:
     written = descriptions.from_examples(working.doc_type, [examples.opened(stored) for stored in examples.of(name)])
     with transaction.atomic():
         working = drafts.lock(name)
-        # Someone may have written one while Claude did.
-        new = {f.name: written[f.name] for f in working.doc_type.fields if written.get(f.name) and not f.description}
-        fields = [f.model_copy(update={"description": new.get(f.name, f.description)}) for f in working.doc_type.fields]
+        fields, count = [], 0
+        for field in working.doc_type.fields:
+            if written.get(field.name) and not field.description:  # Someone may have written one while Claude did.
+                fields.append(field.model_copy(update={"description": written[field.name]}))
+                count += 1
+            else:
+                fields.append(field)
         drafts.store(working, working.doc_type.revised(fields=fields), user)
-    return len(new)
+    return count
 
 
 def _mark_at(field: Field, span: Span, source: Source, reading: str) -> Mark:
     spans, readings = pointing.pointed_at(field, span, source)
-    if len(readings) > 1 and reading not in readings:
+    if len(readings) == 1:
+        return Mark(kind=field.kind, value=readings[0], spans=spans)
+    if reading not in readings:
         template = N_("“%(text)s” can mean %(one)s or %(other)s. Choose one.")
         raise Problem("ambiguous", template, text=source[spans[0]], one=readings[0], other=readings[1])
-    return Mark(kind=field.kind, value=reading if len(readings) > 1 else readings[0], spans=spans)
+    return Mark(kind=field.kind, value=reading, spans=spans)
 
 
 class _Edit:
@@ -200,13 +209,22 @@ class _Edit:
         if mark:
             own[name] = mark
         self._teach(name, [replaced.label] if replaced else [])
-        # What was taken for another field's label may now turn out to be a value.
-        text = tokens(str(mark.value)) if mark else ()
-        misled = {other for marks in self.marks for other, it in marks.items() if text and tokens(it.label) == text}
-        for other in sorted(misled & self.doc_type.by_name.keys()):
-            self._teach(other, [])
+        if mark:  # What was taken for another field's label may turn out to be this value.
+            for other in self._labelled_with(str(mark.value)):
+                self._teach(other, [])
+
+    def _labelled_with(self, text: str) -> list[str]:
+        """The fields for which some example has this text as the label."""
+        words = tokens(text)
+        if not words:
+            return []
+        names: set[str] = set()
+        for marks in self.marks:
+            names |= {name for name, mark in marks.items() if tokens(mark.label) == words}
+        return sorted(names & self.doc_type.by_name.keys())
 
     def _teach(self, name: str, withdrawn: list[str]) -> None:
+        """Works the field's labels out again from all of its marks, in place of those that they gave it before."""
         withdrawn += [marks[name].label for marks in self.marks if name in marks]
         self.doc_type, labels = teaching.taught(self.doc_type, name, self.examples, withdrawn)
         for index, marks in enumerate(self.marks):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -28,6 +29,9 @@ MAX_TOKENS = 8000
 # A person is waiting for the page.
 TRIES = 2
 MAX_SHOWN = 400
+# For each field, or for each label that might be added.
+MAX_PASSAGES = 3
+QUOTATION_MARK = re.compile('["“”«»]')
 INSTRUCTIONS = """\
 A model extracts one field from business documents, guided by the field's description and printed labels. You get \
 that definition and what went wrong with it: errors that checks found, corrections by reviewers, and passages from \
@@ -121,24 +125,21 @@ def from_examples(doc_type: DocType, examples: Sequence[Example]) -> dict[str, s
     lacking = [field for field in doc_type.asked_fields if not field.description]
     if not lacking:
         raise Problem("described", N_("Every field has a description already."))
-    fields = [
-        {
-            **field.model_dump(mode="json", include={"name", "title", "labels", "columns"}, exclude_defaults=True),
-            "form": FORMS[field.kind],
-            "examples": [_marked_passage(field, example) for example in examples if _is_marked(field, example)][:3],
-        }
-        for field in lacking
-    ]
-    about = {"document_type": doc_type.heading, "fields": fields}
+    about = {"document_type": doc_type.heading, "fields": [_with_examples(field, examples) for field in lacking]}
     reply = _asked(FIRST_INSTRUCTIONS, about, FIRST_SCHEMA, _Descriptions)
     wanted = {field.name for field in lacking}
     # Words in quotation marks would count as labels, and change what the offline engine reads.
-    return {it.name: re.sub('["“”«»]', "", it.description) for it in reply.fields if it.name in wanted}
+    return {each.name: QUOTATION_MARK.sub("", each.description) for each in reply.fields if each.name in wanted}
 
 
-def _is_marked(field: Field, example: Example) -> bool:
-    mark = example.mark_of(field)
-    return bool(mark and mark.spans)
+def _with_examples(field: Field, examples: Sequence[Example]) -> dict[str, Any]:
+    passages = []
+    for example in examples:
+        mark = example.mark_of(field)
+        if mark and mark.spans:
+            passages.append(_marked_passage(field, example))
+    definition = field.model_dump(mode="json", include={"name", "title", "labels", "columns"}, exclude_defaults=True)
+    return definition | {"form": FORMS[field.kind], "examples": passages[:MAX_PASSAGES]}
 
 
 def _marked_passage(field: Field, example: Example) -> dict[str, str]:
@@ -160,29 +161,35 @@ def _asked(instructions: str, about: Mapping[str, Any], schema: Mapping[str, Any
         messages=[{"role": "user", "content": json.dumps(about, ensure_ascii=False)}],
         output_config={"format": {"type": "json_schema", "schema": schema}},
     )
-    try:
-        return shape.model_validate_json(storable(text_of(message)) if message.stop_reason == "end_turn" else "")
-    except ValidationError:
-        raise Problem("unusable", N_("Claude's reply was incomplete. Ask again.")) from None
+    if message.stop_reason == "end_turn":
+        with suppress(ValidationError):
+            return shape.model_validate_json(storable(text_of(message)))
+    raise Problem("unusable", N_("Claude's reply was incomplete. Ask again."))
 
 
 def _faults(target: Target, errors: Sequence[Counted], corrections: Sequence[Correction]) -> dict[str, list[Any]]:
-    sightings = suggest_labels.candidates(target, *suggestions.examples(target))
+    passages = []
+    for sightings in suggest_labels.candidates(target, *suggestions.examples(target)):
+        for example, caption in sightings[:MAX_PASSAGES]:
+            passages.append({"text": caption.passage, "holds_the_reviewers_value": example.value is not None})
     return {
         "errors": [{"message": error.render(), "times": times, "received": values} for error, times, values in errors],
         "corrections": [
-            {"extracted": as_text(c.before)[:MAX_SHOWN], "reviewer": as_text(c.after)[:MAX_SHOWN]} for c in corrections
+            {"extracted": as_text(correction.before)[:MAX_SHOWN], "reviewer": as_text(correction.after)[:MAX_SHOWN]}
+            for correction in corrections
         ],
-        "passages": [
-            {"text": caption.passage, "holds_the_reviewers_value": example.value is not None}
-            for seen in sightings
-            for example, caption in seen[:3]
-        ],
+        "passages": passages,
     }
 
 
 def _is_new_and_printed(label: str, target: Target, passages: list[dict[str, Any]]) -> bool:
     """Claude's word is not taken for what a document prints."""
-    wanted = f" {' '.join(tokens(label))} "
-    printed = any(wanted in f" {' '.join(tokens(passage['text']))} " for passage in passages)
-    return bool(tokens(label)) and printed and tokens(label) not in map(tokens, target.field.labels)
+    words = tokens(label)
+    if not words or words in map(tokens, target.field.labels):
+        return False
+    return any(_spaced(label) in _spaced(passage["text"]) for passage in passages)
+
+
+def _spaced(text: str) -> str:
+    """Its words with a space around each, so that only whole words match."""
+    return f" {' '.join(tokens(text))} "

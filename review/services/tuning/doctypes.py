@@ -30,12 +30,11 @@ def detectable_versions() -> list[TypeVersion]:
 
 def live_version(name: str) -> TypeVersion:
     versions = {version.doc_type.name: version for version in live_versions()}
-    if name not in versions and type_name_for(name) in versions:  # As in --type Albarán.
-        return versions[type_name_for(name)]
-    if name not in versions:
+    version = versions.get(name) or versions.get(type_name_for(name))  # The second as in --type Albarán.
+    if version is None:
         template = N_("There is no document type “%(name)s”. The types are: %(names)s.")
         raise UnknownType("unknown_type", template, name=name, names=", ".join(versions))
-    return versions[name]
+    return version
 
 
 def numbered(name: str, number: int) -> TypeVersion:
@@ -81,5 +80,9 @@ def install_built_in() -> None:
     """An upgrade replaces a built-in type only while nobody has published a version of their own."""
     live = {version.doc_type.name: version for version in live_versions()}
     for name in BUILT_IN:
-        if name not in live or (live[name].shipped and live[name].doc_type.to_json() != built_in(name).to_json()):
+        if name not in live or _is_outdated(live[name]):
             publish(built_in(name), None, shipped=True)
+
+
+def _is_outdated(version: TypeVersion) -> bool:
+    return version.shipped and version.doc_type.to_json() != built_in(version.doc_type.name).to_json()

@@ -64,7 +64,7 @@ def everything() -> list[Working]:
 
 
 def lock(name: str, seen: str | None = None) -> Working:
-    """For this transaction, unless its stamp is no longer `seen`."""
+    """Locks the type and its draft for this transaction. Raises Stale if its stamp is no longer `seen`."""
     list(DocumentType.objects.select_for_update().filter(name=name))
     list(Draft.objects.select_for_update().filter(name=name))
     if not (working := find(name)):
@@ -112,7 +112,7 @@ def replace(doc_type: DocType, user: User, seen: str) -> None:
 
 @transaction.atomic
 def catch_up(name: str, user: User, seen: str) -> list[str]:
-    """Bring the live version's changes into the draft. Returns the places that both changed: the draft's stand."""
+    """Brings the live version's changes into the draft. Returns the places that both changed: the draft's stand."""
     working = lock(name, seen)
     if not (working.draft and working.live and working.is_behind):
         return []
@@ -166,13 +166,14 @@ def require_unused(doc_type: DocType, field: str) -> None:
 
 
 def _required(note: str) -> str:
-    if not 0 < len(note := note.strip()) <= MAX_NOTE:
+    note = note.strip()
+    if not 0 < len(note) <= MAX_NOTE:
         raise Problem("note", N_("Say what changes and why, in up to %(limit)s characters."), limit=MAX_NOTE)
     return note
 
 
 def store(working: Working, doc_type: DocType, user: User, *, rebased: bool = False) -> None:
-    """A draft that changes nothing is no draft."""
+    """Saves the type as the draft, or deletes the draft if it equals the live version."""
     definition = doctypes.definition_of(doc_type)
     if working.live and definition == doctypes.definition_of(working.live.doc_type):
         Draft.objects.filter(name=working.name).delete()

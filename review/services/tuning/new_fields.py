@@ -15,7 +15,9 @@ def offered(working: Working) -> list[Field]:
     if working.name not in BUILT_IN or not working.live:
         return []
     missing = [field for field in built_in(working.name).fields if field.name not in working.doc_type.by_name]
-    ever = {name for doc_type in _published(working) for name in doc_type.by_name} if missing else set()
+    if not missing:
+        return []
+    ever = {name for doc_type in _published(working) for name in doc_type.by_name}
     return [field for field in missing if field.name not in ever]
 
 

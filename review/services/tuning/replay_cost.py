@@ -41,16 +41,8 @@ def estimate(
 ) -> Estimate:
     """For sending each document and example to Claude once with each of the types. A cascade sends only some."""
     model, count = choices.current().model, len(document_ids) + len(examples)
-    past = Run.objects.filter(type_version__document_type__name=doc_types[0].name, model=model, failure_code="")
-    runs = list(past.order_by("-pk").values_list("pk", flat=True)[:PAST_RUNS])
-    # A cascade's runs also have attempts of the offline engine, which cost nothing.
-    paid = list(Attempt.objects.filter(run__in=runs, output_tokens__gt=0).values_list("run", "output_tokens"))
-    outputs = [tokens for _, tokens in paid]
-    attempts = len(paid) / len({run for run, _ in paid}) if paid else ASSUMED_ATTEMPTS
-    spread = document_ids[:: max(1, count // MEASURED_DOCUMENTS)]
-    usual = mean([_tokens(files.stored_source(found)) for found in Document.objects.filter(pk__in=spread)] or [0])
-    of_examples = sum(_tokens(opened(example).source) for example in examples)
-    size = (usual * len(document_ids) + of_examples) / max(count, 1)
+    outputs, attempts = _past_replies(doc_types[0].name, model)
+    size = _mean_tokens(document_ids, examples)
 
     def usage(tries: float) -> Usage:
         sent = received = 0.0
@@ -65,6 +57,30 @@ def estimate(
     likely, most = usage(attempts), usage(max(doc_type.max_attempts for doc_type in doc_types))
     tokens = likely.input_tokens + likely.output_tokens
     return Estimate(count, model, tokens, connection.cost(model, likely), connection.cost(model, most), bool(outputs))
+
+
+def _past_replies(type_name: str, model: str) -> tuple[list[int], float]:
+    """The output tokens of the model's latest attempts at the type, and how many attempts a run took on average."""
+    past = Run.objects.filter(type_version__document_type__name=type_name, model=model, failure_code="")
+    runs = list(past.order_by("-pk").values_list("pk", flat=True)[:PAST_RUNS])
+    # A cascade's runs also have attempts of the offline engine, which cost nothing.
+    paid = list(Attempt.objects.filter(run__in=runs, output_tokens__gt=0).values_list("run", "output_tokens"))
+    if not paid:
+        return [], ASSUMED_ATTEMPTS
+    paid_runs = {run for run, _ in paid}
+    return [tokens for _, tokens in paid], len(paid) / len(paid_runs)
+
+
+def _mean_tokens(document_ids: Sequence[int], examples: Sequence[TypeExample]) -> float:
+    """Every example is measured, and an evenly spread sample of the documents."""
+    count = len(document_ids) + len(examples)
+    if not count:
+        return 0
+    sample = Document.objects.filter(pk__in=document_ids[:: max(1, count // MEASURED_DOCUMENTS)])
+    sizes = [_tokens(files.stored_source(document)) for document in sample]
+    of_documents = mean(sizes) * len(document_ids) if sizes else 0
+    of_examples = sum(_tokens(opened(example).source) for example in examples)
+    return (of_documents + of_examples) / count
 
 
 def _tokens(source: Source) -> float:

@@ -42,7 +42,9 @@ def candidates(live: TypeVersion, scope: str = "latest") -> QuerySet[Document]:
     if scope == "troubled":
         failed = Run.objects.filter(document=OuterRef("pk"), passed_first=False)
         return documents.filter(Exists(failed) | Exists(Correction.objects.filter(document=OuterRef("pk"))))
-    return documents.filter(decided_by__isnull=False) if scope == "reviewed" else documents
+    if scope == "reviewed":
+        return documents.filter(decided_by__isnull=False)
+    return documents
 
 
 @transaction.atomic
@@ -59,19 +61,14 @@ def start(
     if compared:
         require_comparable(name, compared)
     _require_none_running(working.live)
-    chosen = candidates(working.live, scope).values_list("pk", flat=True)[: min(size, MAX_DOCUMENTS)]
-    items = [ReplayItem(example_id=pk) for pk in examples.of(name).values_list("pk", flat=True)]
-    items += (ReplayItem(document_id=pk) for pk in chosen)
-    if not items:
-        raise Problem("no_documents", N_("There are no such documents to replay."))
-    names = compared or (engines.name_for(name), "")
-    remote = [each for each in names if each and engines.kind(each).is_remote]
+    items = _items(working.live, scope, size)
+    engine, other_engine = compared or (engines.name_for(name), "")
     replay = Replay.objects.create(
         live=working.live,
         definition=doctypes.definition_of(working.doc_type),
-        engine=names[0],
-        other_engine=names[1],
-        model=engines.engine((remote or names)[0]).model,
+        engine=engine,
+        other_engine=other_engine,
+        model=_model_of(engine, other_engine),
         started_by=user,
     )
     for item in items:
@@ -80,6 +77,25 @@ def start(
     audit.record(user, "replay_started", working.live.document_type, after=len(items))
     _wake(replay)
     return replay
+
+
+def _items(live: TypeVersion, scope: str, size: int) -> list[ReplayItem]:
+    """Not saved yet. The examples come first."""
+    example_ids = examples.of(live.doc_type.name).values_list("pk", flat=True)
+    document_ids = candidates(live, scope).values_list("pk", flat=True)[: min(size, MAX_DOCUMENTS)]
+    items = [ReplayItem(example_id=pk) for pk in example_ids]
+    items += [ReplayItem(document_id=pk) for pk in document_ids]
+    if not items:
+        raise Problem("no_documents", N_("There are no such documents to replay."))
+    return items
+
+
+def _model_of(engine: str, other_engine: str) -> str:
+    """That of the first remote engine, or else of the first engine."""
+    for name in (engine, other_engine):
+        if name and engines.kind(name).is_remote:
+            return engines.engine(name).model
+    return engines.engine(engine).model
 
 
 def require_comparable(name: str, compared: tuple[str, str]) -> None:
@@ -155,9 +171,11 @@ def _wake(replay: Replay) -> None:
 
 
 def _take(replay: Replay) -> ReplayItem | None:
+    """Leases the next item, unless there is none or enough workers are on the replay."""
     free = replay.items.filter(Q(lease_until=None) | Q(lease_until__lt=timezone.now()), done=False)
     while _leased(replay).count() < _at_once(replay) and (item := free.first()):
-        item.interruptions += item.lease_until is not None
+        if item.lease_until is not None:  # Its last worker was lost.
+            item.interruptions += 1
         taken = {"takes": F("takes") + 1, "interruptions": item.interruptions, "lease_until": renewal.expiry()}
         if free.filter(pk=item.pk, takes=item.takes).update(**taken):
             item.takes += 1
@@ -190,9 +208,12 @@ def _outcome(replay: Replay, item: ReplayItem) -> dict[str, Any]:
         raise
     except Exception as error:
         raise processing.internal_error(item.subject.pk, error) from None
-    costs = {} if first is None or second is None else {"cost": first + second, "second_cost": second}
-    return {"comparison": comparison.model_dump(mode="json"), **costs}
+    outcome: dict[str, Any] = {"comparison": comparison.model_dump(mode="json")}
+    if first is not None and second is not None:
+        outcome |= {"cost": first + second, "second_cost": second}
+    return outcome
 
 
 def _stored(problem: Problem) -> dict[str, Any]:
-    return {"template": problem.message.template, "params": {k: str(v) for k, v in problem.message.params.items()}}
+    params = {name: str(value) for name, value in problem.message.params.items()}
+    return {"template": problem.message.template, "params": params}

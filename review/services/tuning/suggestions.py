@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from review.extraction.evaluation import suggest_labels
 from review.extraction.evaluation.compare import holds_the_same
 from review.extraction.evaluation.suggest_labels import Example, Suggestion, Target
+from review.extraction.results import Entry
 from review.models import Correction, Document, Status
 from review.models.documents import BUSY
 from review.services.pipeline import files
@@ -43,18 +44,25 @@ def _loaded(documents: QuerySet[Document], limit: int) -> Iterator[Document]:
 
 
 def _group(target: Target, document: Document) -> str:
+    """Whether the field was corrected, is lacking or is sound in this document."""
     name, sheet = target.owner.name, document.sheet
     assert sheet.result and sheet.engine_result and document.type_version
     if not holds_the_same(target.owner, document.type_version.doc_type.by_name.get(name)):
         return "lacking"
-    entry, read = sheet.result.entries[name], sheet.engine_result.entries[name]
-    if entry.typed and entry.value is not None and (entry.value != read.value or read.errors):
-        return "corrected"
-    return "lacking" if (entry.value is None or entry.errors) and not entry.typed else "sound"
+    entry = sheet.result.entries[name]
+    if entry.typed:
+        return "corrected" if _corrects(entry, sheet.engine_result.entries[name]) else "sound"
+    return "lacking" if entry.value is None or entry.errors else "sound"
+
+
+def _corrects(typed: Entry, read: Entry) -> bool:
+    """A person gave a value where the engine had another one, or one with errors."""
+    return typed.value is not None and (typed.value != read.value or bool(read.errors))
 
 
 def _examples(target: Target, documents: Sequence[Document], *, corrected: bool = False) -> Iterator[Example]:
     for document in documents:
-        if (result := document.sheet.result) and (source := files.stored_source(document)).lines:
+        result, source = document.sheet.result, files.stored_source(document)
+        if result and source.lines:
             value = result.entries[target.owner.name].value if corrected else None
             yield Example(document.pk, document.name, source, result, value)

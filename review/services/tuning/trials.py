@@ -14,8 +14,8 @@ from review.extraction.doctypes.schema import DocType, Rule
 from review.extraction.engines import Engine
 from review.extraction.errors import Error
 from review.extraction.evaluation.compare import Comparison, Tried, Truth, compare, holds_the_same
-from review.extraction.results import Entry
-from review.models import Document, Replay, Status, TypeExample
+from review.extraction.results import Entry, Result
+from review.models import Document, DocumentFile, Replay, Status, TypeExample
 from review.queries.suppliers import knowledge_about
 from review.services.pipeline import engines, files
 from review.services.tuning import doctypes, examples
@@ -35,14 +35,14 @@ def on_document(subject: Document | TypeExample, replay: Replay) -> Replayed:
     if any(kind.is_remote for kind in kinds) and not connection.is_on(replay.doc_type.name):
         raise Problem("claude_off", N_("Claude is not turned on."))
     if isinstance(subject, TypeExample):
-        stored, truth, detected, document_id = [subject.file], _marked_in(subject, replay.doc_type), True, None
+        stored = [subject.file]
+        truth = _marked_in(subject, replay.doc_type)
+        detected, document_id = True, None
     else:
-        stored, truth = [file for file in subject.files.all() if file.reading], truth_about(subject)
+        stored = [file for file in subject.files.all() if file.reading]
+        truth = truth_about(subject)
         detected, document_id = subject.chosen_type_id is None, subject.pk
-    if not stored:
-        raise Problem("not_read", N_("This document has not been read."))
-    data = [files.original(file) if any(kind.uses_images for kind in kinds) else b"" for file in stored]
-    readings = tuple(Reading.from_json(f.name, f.reading, bytes_) for f, bytes_ in zip(stored, data, strict=True))
+    readings = _readings(stored, with_originals=any(kind.uses_images for kind in kinds))
     tried, costs = [], []
     for doc_type, name in replay.sides:
         engine = engines.engine(name)
@@ -51,16 +51,36 @@ def on_document(subject: Document | TypeExample, replay: Replay) -> Replayed:
     return Replayed(compare(tried[0], tried[1], truth), (costs[0], costs[1]))
 
 
+def _readings(stored: list[DocumentFile], *, with_originals: bool) -> tuple[Reading, ...]:
+    if not stored:
+        raise Problem("not_read", N_("This document has not been read."))
+    readings = []
+    for file in stored:
+        data = files.original(file) if with_originals else b""
+        readings.append(Reading.from_json(file.name, file.reading, data))
+    return tuple(readings)
+
+
 def _cost(tried: Tried, engine: Engine) -> Decimal | None:
-    paid = [attempt.reply.usage for attempt in tried.run.attempts if engines.kind(attempt.engine).is_remote]
-    costs = [connection.cost(engine.model, usage) for usage in paid]
-    return None if None in costs else sum(filter(None, costs), Decimal(0))
+    """None where the model has no price."""
+    total = Decimal(0)
+    for attempt in tried.run.attempts:
+        if engines.kind(attempt.engine).is_remote:
+            cost = connection.cost(engine.model, attempt.reply.usage)
+            if cost is None:
+                return None
+            total += cost
+    return total
 
 
 def _marked_in(example: TypeExample, doc_type: DocType) -> Truth:
     marks = examples.marks_of(example)
-    fitting = (field for field in doc_type.answered_fields if field.name in marks and marks[field.name].fits(field))
-    return Truth({field.name: marks[field.name].value for field in fitting})
+    values = {}
+    for each in doc_type.answered_fields:
+        mark = marks.get(each.name)
+        if mark and mark.fits(each):
+            values[each.name] = mark.value
+    return Truth(values)
 
 
 def on_file(data: bytes, name: str, doc_type: DocType) -> Tried:
@@ -87,14 +107,16 @@ def _tried(
 def truth_about(document: Document) -> Truth:
     """What a person typed, and the values that one approved. An absence that nobody confirmed is no such value."""
     result, version = document.sheet.result, document.type_version
-    if document.status == Status.REJECTED or not (result and version):
-        return Truth({}, rejected=document.status == Status.REJECTED)
+    if document.status == Status.REJECTED:
+        return Truth({}, rejected=True)
+    if not result or not version:
+        return Truth({})
     approved = document.status == Status.APPROVED and document.decided_by_id is not None
     values: dict[str, Any] = {}
-    for then in version.doc_type.answered_fields:
-        entry = result.entries[then.name]
+    for each in version.doc_type.answered_fields:
+        entry = result.entries[each.name]
         if entry.typed or (approved and entry.status == "found"):
-            values[then.name] = entry.value
+            values[each.name] = entry.value
     return Truth(values, fields=version.doc_type.by_name)
 
 
@@ -115,14 +137,10 @@ def of_rule(rule: Rule, doc_type: DocType) -> RuleTrial:
     documents = Document.objects.filter(type_version__document_type__name=doc_type.name).exclude(status=Status.FAILED)
     trial = RuleTrial()
     for document in documents.select_related("sheet").prefetch_related("type_version").order_by("-pk")[:RULE_SAMPLE]:
-        if not (document.type_version and (result := document.sheet.result)):
+        result = document.sheet.result
+        if not document.type_version or not result:
             continue
-        then = document.type_version.doc_type.by_name
-        entries = {
-            now.name: result.entries[now.name] if holds_the_same(now, then.get(now.name)) else Entry(status="absent")
-            for now in alone.fields
-        }
-        judged = judge(alone, entries, result.facts)
+        judged = judge(alone, _entries_for(alone, result, document.type_version.doc_type), result.facts)
         errors = [error for error in (*judged.errors, *judged.warnings) if error.rule == rule.name]
         if errors:
             trial.failed.append((document, errors[0]))
@@ -131,3 +149,12 @@ def of_rule(rule: Rule, doc_type: DocType) -> RuleTrial:
         else:
             trial.skipped += 1
     return trial
+
+
+def _entries_for(doc_type: DocType, result: Result, read_as: DocType) -> dict[str, Entry]:
+    """The result's entries for another version's fields. One that is new, or holds something else, is absent."""
+    entries = {}
+    for each in doc_type.fields:
+        is_same = holds_the_same(each, read_as.by_name.get(each.name))
+        entries[each.name] = result.entries[each.name] if is_same else Entry(status="absent")
+    return entries
