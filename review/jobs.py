@@ -1,3 +1,5 @@
+"""Registers the sweepers, which workers call every few seconds."""
+
 from reservo_site.work.jobs import sweeper
 from review.metrics import run_table
 from review.services.export import webhooks

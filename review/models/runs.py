@@ -81,7 +81,10 @@ class Attempt(models.Model):
 
     @property
     def step_taken(self) -> str:
-        return self.step or (Step.FIRST if self.number == 1 else Step.FEEDBACK).value
+        """Also for an attempt from before steps were kept."""
+        if self.step:
+            return self.step
+        return Step.FIRST.value if self.number == 1 else Step.FEEDBACK.value
 
 
 class AttemptError(models.Model):

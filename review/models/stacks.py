@@ -33,10 +33,10 @@ class Part(models.Model):
     @property
     def page_ranges(self) -> str:
         """Such as "1–3, 5"."""
-        runs: list[list[int]] = []
+        ranges: list[list[int]] = []
         for number in self.pages:
-            if runs and runs[-1][-1] == number - 1:
-                runs[-1].append(number)
+            if ranges and ranges[-1][-1] == number - 1:
+                ranges[-1].append(number)
             else:
-                runs.append([number])
-        return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs)
+                ranges.append([number])
+        return ", ".join(str(pages[0]) if len(pages) == 1 else f"{pages[0]}–{pages[-1]}" for pages in ranges)

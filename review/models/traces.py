@@ -19,15 +19,21 @@ class Step(NamedTuple):
 
 
 def steps_of(attempts: Iterable[Attempt]) -> list[Step]:
-    return [
-        Step(frozenset((error.field or "", error.type.value) for error in attempt.errors), attempt.result is not None)
-        for attempt in attempts
-    ]
+    steps = []
+    for attempt in attempts:
+        errors = frozenset((error.field or "", error.type.value) for error in attempt.errors)
+        steps.append(Step(errors, usable=attempt.result is not None))
+    return steps
 
 
 def write(steps: Iterable[Step]) -> str:
     """`vat_rate:format|` failed once and then passed. Field names hold none of the separators."""
-    return "|".join(("" if step.usable else UNUSABLE) + " ".join(sorted(map(":".join, step.errors))) for step in steps)
+    return "|".join(map(_text_of, steps))
+
+
+def _text_of(step: Step) -> str:
+    errors = " ".join(sorted(f"{field}:{error_type}" for field, error_type in step.errors))
+    return errors if step.usable else UNUSABLE + errors
 
 
 def read(trace: str) -> list[Step]:
@@ -36,15 +42,26 @@ def read(trace: str) -> list[Step]:
 
 @lru_cache(maxsize=8192)
 def _step(text: str) -> Step:
-    errors = (error.partition(":")[::2] for error in text.removeprefix(UNUSABLE).split())
-    return Step(frozenset(errors), not text.startswith(UNUSABLE))
+    return Step(frozenset(_pairs(text.removeprefix(UNUSABLE))), usable=not text.startswith(UNUSABLE))
 
 
 def write_grounds(grounds: Mapping[str, Iterable[str]]) -> str:
     """`stated_total:sum stated_total:qr due_date:none `. Each pair ends in a space, so a search finds whole names."""
-    return "".join(f"{field}:{ground} " for field, own in grounds.items() for ground in list(own) or [NO_GROUND])
+    pairs = []
+    for field, own in grounds.items():
+        for ground in list(own) or [NO_GROUND]:
+            pairs.append(f"{field}:{ground} ")
+    return "".join(pairs)
 
 
 def read_grounds(text: str) -> list[tuple[str, str]]:
     """As (field, ground)."""
-    return [pair.partition(":")[::2] for pair in text.split()]
+    return _pairs(text)
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    pairs = []
+    for pair in text.split():
+        field, _, rest = pair.partition(":")
+        pairs.append((field, rest))
+    return pairs

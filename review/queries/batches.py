@@ -48,7 +48,9 @@ def changes(batch_ids: Iterable[int]) -> list[Change]:
 
 
 def gone_from(batch_id: int | None) -> list[Change]:
-    return [change for change in changes([batch_id]) if change.batch == batch_id] if batch_id else []
+    if not batch_id:
+        return []
+    return [change for change in changes([batch_id]) if change.batch == batch_id]
 
 
 def batches_of(document_id: int) -> list[tuple[int, int]]:

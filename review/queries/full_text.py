@@ -14,6 +14,7 @@ from review.models import Document, DocumentText
 BY_ID = re.compile(r"#[0-9]{1,15}")
 NOTHING = Q(pk__in=[])
 IN_SQLITE = "SELECT rowid FROM review_fulltext WHERE review_fulltext MATCH %s"
+IN_POSTGRESQL = "SELECT document_id FROM review_documenttext WHERE terms @@ %s::tsquery"
 # The lengths of prefix for which SQLite's index has lists of its own.
 INDEXED_PREFIXES = (3, 4)
 # A word is common if more documents than this have it, and more than one in so many.
@@ -32,32 +33,52 @@ def matching(query: str, *, only_the_first: bool = False) -> Q:
     words = terms.query_words(query)
     if not words:
         return NOTHING
-    looked_up = [word for word in words if not _are_common([word])]
-    if not looked_up and not (only_the_first and _are_common(words)):
-        looked_up = words
+    looked_up = _words_to_look_up(words, only_the_first)
     found = Q(*(_has(word) for word in words if word not in looked_up))
     if looked_up:
-        indexed, params = _lookup(looked_up)
-        not_indexed = Document.objects.filter(*map(_has_while_not_indexed, looked_up)).values("pk")
-        others, more_params = not_indexed.query.sql_with_params()
-        # With an OR between the two, PostgreSQL would read every document.
-        found &= Q(pk__in=RawSQL(f"{indexed} UNION ALL {others}", [*params, *more_params]))
-    return found | Q(pk=int(query)) if BY_ID.fullmatch(f"#{query}") else found
+        found &= _in_the_index(looked_up)
+    if BY_ID.fullmatch(f"#{query}"):
+        found |= Q(pk=int(query))
+    return found
+
+
+def _words_to_look_up(words: list[str], only_the_first: bool) -> list[str]:
+    if rare := [word for word in words if not _are_common([word])]:
+        return rare
+    if only_the_first and _are_common(words):
+        return []
+    return words
+
+
+def _in_the_index(words: list[str]) -> Q:
+    """Also the documents that have the words and are not indexed yet."""
+    indexed, params = _lookup(words)
+    not_indexed = Document.objects.filter(*map(_has_while_not_indexed, words)).values("pk")
+    others, more_params = not_indexed.query.sql_with_params()
+    # With an OR between the two, PostgreSQL would read every document.
+    return Q(pk__in=RawSQL(f"{indexed} UNION ALL {others}", [*params, *more_params]))
 
 
 def _lookup(words: list[str]) -> tuple[str, list[str]]:
     """The words have only letters and digits, so none can be an operator."""
     if connection.vendor == "sqlite":
-        return IN_SQLITE, [" ".join(f'"{word}"' + "*" * terms.is_prefix(word) for word in words)]
-    query = " & ".join(f"'{word}'" + ":*" * terms.is_prefix(word) for word in words)
-    return "SELECT document_id FROM review_documenttext WHERE terms @@ %s::tsquery", [query]
+        return IN_SQLITE, [" ".join(_sqlite_term(word, terms.is_prefix(word)) for word in words)]
+    return IN_POSTGRESQL, [" & ".join(_postgresql_term(word, terms.is_prefix(word)) for word in words)]
+
+
+def _sqlite_term(word: str, is_prefix: bool) -> str:
+    return f'"{word}"*' if is_prefix else f'"{word}"'
+
+
+def _postgresql_term(word: str, is_prefix: bool) -> str:
+    return f"'{word}':*" if is_prefix else f"'{word}'"
 
 
 def _are_common(words: list[str]) -> bool:
     """Whether many documents have them all. PostgreSQL's planner makes this choice by itself."""
     if connection.vendor != "sqlite":
         return False
-    query = " ".join(f'"{word}"' + "*" * (len(word) in INDEXED_PREFIXES) for word in words)
+    query = " ".join(_sqlite_term(word, len(word) in INDEXED_PREFIXES) for word in words)
     with connection.cursor() as cursor:
         enough = "SELECT max(%s, coalesce(max(id), 0) / %s) FROM review_document"
         cursor.execute(f"{IN_SQLITE} LIMIT 1 OFFSET ({enough})", [query, COMMON, ONE_IN])

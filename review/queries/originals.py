@@ -1,3 +1,5 @@
+"""The stored files that a backup must hold."""
+
 from collections.abc import Iterator
 
 from reservo_site.backups.damage import Use

@@ -79,28 +79,29 @@ class Report:
     def by_verdict(self) -> dict[str, list[Replayed]]:
         groups: dict[str, list[Replayed]] = {"broken": [], "fixed": [], "changed": [], "failed": []}
         for found in self.replayed:
-            groups.get(found.comparison.verdict if found.comparison else "failed", []).append(found)
+            verdict = found.comparison.verdict if found.comparison else "failed"
+            if verdict in groups:
+                groups[verdict].append(found)
         return groups
 
     def groups(self, verdict: str) -> list[Group]:
         """The largest first."""
         alike: dict[tuple[tuple[str, ...], tuple[str, ...]], list[Replayed]] = {}
         for found in self.by_verdict[verdict]:
-            reasons: tuple[str, ...] = ()
-            fields: tuple[str, ...] = ()
-            if comparison := found.comparison:
-                names = [value.field for value in comparison.values]
-                names += (error.field for error in comparison.new_errors if error.field)
-                reasons, fields = tuple(comparison.reasons), tuple(sorted(set(names)))
-            alike.setdefault((reasons, fields), []).append(found)
-        return sorted((Group(*key, found) for key, found in alike.items()), key=lambda group: -len(group.documents))
+            alike.setdefault(_reasons_and_fields(found.comparison), []).append(found)
+        groups = [Group(reasons, fields, documents) for (reasons, fields), documents in alike.items()]
+        return sorted(groups, key=lambda group: -len(group.documents))
 
     @cached_property
     def additions(self) -> list[Addition]:
         read: dict[str, list[tuple[ReplayItem, Any]]] = {}
         for item, comparison in self.replayed:
-            for name, value in comparison.added.items() if comparison else ():
-                read.setdefault(name, []).extend([] if value is None else [(item, value)])
+            if comparison is None:
+                continue
+            for name, value in comparison.added.items():
+                samples = read.setdefault(name, [])
+                if value is not None:
+                    samples.append((item, value))
         total = len(self.summary.comparisons)
         return [Addition(name, Rate(len(found), total), found[:SAMPLES]) for name, found in read.items()]
 
@@ -118,10 +119,23 @@ class Report:
     @cached_property
     def shifts(self) -> list[FieldShift]:
         """The fields whose absence or agreement differs between the two sides."""
-        live, summary = self.replay.sides[0][0].by_name, self.summary
-        names = (field.name for field in self.replay.doc_type.answered_fields if field.name in live)
-        shifts = (FieldShift(name, summary.absence_of(name), summary.agreement_on(name)) for name in names)
-        return [shift for shift in shifts if shift.absence.points or shift.agreement.points]
+        (first_type, _engine), _second_side = self.replay.sides
+        shifts = []
+        for field in self.replay.doc_type.answered_fields:
+            if field.name not in first_type.by_name:
+                continue
+            absence, agreement = self.summary.absence_of(field.name), self.summary.agreement_on(field.name)
+            if absence.points or agreement.points:
+                shifts.append(FieldShift(field.name, absence, agreement))
+        return shifts
+
+
+def _reasons_and_fields(comparison: Comparison | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if comparison is None:
+        return (), ()
+    with_other_values = {value.field for value in comparison.values}
+    with_new_errors = {error.field for error in comparison.new_errors if error.field}
+    return tuple(comparison.reasons), tuple(sorted(with_other_values | with_new_errors))
 
 
 def latest_of(live: TypeVersion, definition: str) -> Report | None:

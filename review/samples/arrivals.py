@@ -86,8 +86,7 @@ class _Post:
     def of(self, week: int) -> Iterator[Arrival]:
         if week in NOT_SIMPLY_TO_PAY:
             yield self.follow_up(self.moment(week), *NOT_SIMPLY_TO_PAY[week])
-        quirks = [quirk for quirk, counts in QUIRKS.items() for _ in range(counts[week])]
-        for quirk in quirks + [Quirk.NONE] * (INVOICES_A_WEEK - len(quirks)):
+        for quirk in _quirks_of(week):
             yield self.invoice(self.moment(week), quirk)
         if week in RECEIPT_WEEKS:
             yield self.receipt(self.moment(week), self.regular(RECEIPT_WEEKS.index(week)))
@@ -97,7 +96,8 @@ class _Post:
         if week == STACK_WEEK:
             yield self.stack(self.moment(week))
         if week == LOCKED_WEEK:
-            invoice = self.invented(at := self.moment(week), self.regular(0), Quirk.NONE)
+            at = self.moment(week)
+            invoice = self.invented(at, self.regular(0), Quirk.NONE)
             yield Arrival(at, "invoice", f"{_stem(invoice)}.pdf", pdf.draw(invoice, password="sample"))
 
     def regular(self, turn: int) -> Supplier:
@@ -115,8 +115,8 @@ class _Post:
 
     def invoice(self, at: datetime, quirk: Quirk) -> Arrival:
         language = ONLY_IN.get(quirk) or next(self.languages)
-        supplier = next((self.new if quirk in FROM_NEW_SUPPLIERS else self.regulars)[language])
-        invoice = self.invented(at, supplier, quirk)
+        by_language = self.new if quirk in FROM_NEW_SUPPLIERS else self.regulars
+        invoice = self.invented(at, next(by_language[language]), quirk)
         if quirk is Quirk.NONE:
             self.ordinary[language].append(invoice)
         return _as_file(at, invoice, _stem(invoice))
@@ -142,6 +142,14 @@ class _Post:
         text, annex = texts.contract(supplier, at.date(), with_annex=with_annex)
         sent_later = (annex.encode(), f"{stem}-2.txt") if annex else None
         return Arrival(at, "contract", f"{stem}.txt", text.encode(), annex=sent_later)
+
+
+def _quirks_of(week: int) -> list[Quirk]:
+    """One for each of the week's invoices."""
+    quirks = []
+    for quirk, counts in QUIRKS.items():
+        quirks += [quirk] * counts[week]
+    return quirks + [Quirk.NONE] * (INVOICES_A_WEEK - len(quirks))
 
 
 def _as_file(at: datetime, invoice: Invoice, stem: str) -> Arrival:

@@ -1,6 +1,5 @@
 """The samples' invoices have a type of their own, so that the demo never changes how real invoices are read."""
 
-from itertools import count
 from typing import Any
 
 from reservo_site.core.messages import N_
@@ -38,12 +37,12 @@ def first_version(name: str = NAME) -> DocType:
 
 def install() -> TypeVersion:
     """Under a name that nobody uses."""
-    names = (f"{NAME}_{number}" if number > 1 else NAME for number in count(1))
-    name = next(name for name in names if not drafts.find(name))
+    name, number = NAME, 1
+    while drafts.find(name):
+        number += 1
+        name = f"{NAME}_{number}"
     DocumentType.objects.create(name=name, is_sample=True)
-    return doctypes.publish(
-        first_version(name), None, "Sample: the built-in invoice, with an order number and a carrier."
-    )
+    return doctypes.publish(first_version(name), None, "Sample: the built-in invoice, with an order number.")
 
 
 def add_spanish_label(version: TypeVersion) -> TypeVersion:

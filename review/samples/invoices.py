@@ -58,7 +58,11 @@ class Line(NamedTuple):
 
 def lines_of(supplier: Supplier, chance: random.Random, most: int = 12) -> list[Line]:
     items = chance.sample(list(supplier.prices.items()), chance.randint(2, 5))
-    return [Line(item, chance.randint(1, most if price < 60 else min(most, 4)), price) for item, price in items]
+    lines = []
+    for item, price in items:
+        largest_quantity = most if price < 60 else min(most, 4)
+        lines.append(Line(item, chance.randint(1, largest_quantity), price))
+    return lines
 
 
 def _cents(amount: Decimal) -> Decimal:
@@ -91,8 +95,8 @@ class Invoice:
         )
 
     def label(self, name: str) -> str:
-        words = self.supplier.words
-        return str(words["unusual" if UNUSUAL_LABELS.get(self.quirk) == name else "printed"][name])
+        wording = "unusual" if UNUSUAL_LABELS.get(self.quirk) == name else "printed"
+        return str(self.supplier.words[wording][name])
 
     @property
     def vendor(self) -> str:
@@ -150,7 +154,9 @@ class Invoice:
         added = {f"{self.label('tax')} {rate:.0%}": _cents(base * rate)}
         if self.quirk is Quirk.WITHHOLDING:
             added[f"{self.label('withholding')} {WITHHOLDING:.0%}"] = -_cents(base * WITHHOLDING)
-        total = base + sum(added.values()) + OVERCHARGE * (self.quirk is Quirk.WRONG_TOTAL)
+        total = base + sum(added.values())
+        if self.quirk is Quirk.WRONG_TOTAL:
+            total += OVERCHARGE
         sums |= {self.label("subtotal"): base, **added, self.label("total"): total}
         return [(label, self.supplier.money(amount)) for label, amount in sums.items()]
 

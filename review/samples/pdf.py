@@ -18,6 +18,9 @@ COLUMNS = (370.0, 455.0, RIGHT - 10)
 INK, GREY, RULE, TINT = HexColor("#1c2128"), HexColor("#5b6470"), HexColor("#d5d9df"), HexColor("#f3f4f6")
 LEADING, ROW = 14, 26
 PIXELS_A_POINT = 3
+SERIF, SANS_SERIF = ("Times-Roman", "Times-Bold"), ("Helvetica", "Helvetica-Bold")
+# Of each dot in a logo: its distance from the logo's left edge and from the page's top, and its radius.
+DOTS = ((11, 64, 4.5), (21, 55, 3.5), (11, 55, 2.5))
 
 
 def draw(invoice: Invoice, *others: Invoice, password: str | None = None) -> bytes:
@@ -32,7 +35,9 @@ def draw(invoice: Invoice, *others: Invoice, password: str | None = None) -> byt
         page = _Page(canvas, each)
         page.letterhead()
         page.addresses()
-        page.footer(page.sums(page.table(310)))
+        end_of_table = page.table(310)
+        end_of_sums = page.sums(end_of_table)
+        page.footer(end_of_sums)
         canvas.showPage()
     canvas.save()
     return output.getvalue()
@@ -43,7 +48,8 @@ class _Page:
         self.canvas, self.invoice, self.supplier = canvas, invoice, invoice.supplier
         self.colour = HexColor(self.supplier.colour)
         self.has_band, self.is_serif = self.supplier.style == "band", self.supplier.style == "serif"
-        self.fonts = ("Times-Roman", "Times-Bold") if self.is_serif else ("Helvetica", "Helvetica-Bold")
+        self.font, self.bold_font = SERIF if self.is_serif else SANS_SERIF
+        self.added_size = 1 if self.is_serif else 0
 
     def text(
         self,
@@ -55,9 +61,12 @@ class _Page:
         bold: bool = False,
         right: bool = False,
     ) -> None:
-        self.canvas.setFont(self.fonts[bold], size + self.is_serif)
+        self.canvas.setFont(self.bold_font if bold else self.font, size + self.added_size)
         self.canvas.setFillColor(ink)
-        (self.canvas.drawRightString if right else self.canvas.drawString)(x, HEIGHT - y, text)
+        if right:
+            self.canvas.drawRightString(x, HEIGHT - y, text)
+        else:
+            self.canvas.drawString(x, HEIGHT - y, text)
 
     def block(self, x: float, y: float, lines: list[str], ink: Color = GREY) -> None:
         for index, line in enumerate(lines):
@@ -71,8 +80,9 @@ class _Page:
         self.canvas.setFillColor(ink)
         self.canvas.roundRect(LEFT, HEIGHT - 76, 32, 32, 16 if self.is_serif else 7, stroke=0, fill=1)
         self.canvas.setFillColor(ground)
-        for index in range(2 + len(self.supplier.brand) % 2):
-            self.canvas.circle(LEFT + 11 + 10 * (index % 2), HEIGHT - 64 + 9 * (index > 0), 4.5 - index, 0, 1)
+        dots = 2 + len(self.supplier.brand) % 2
+        for x, y, radius in DOTS[:dots]:
+            self.canvas.circle(LEFT + x, HEIGHT - y, radius, stroke=0, fill=1)
 
     def name_as_picture(self, ink: Color, ground: Color) -> None:
         """The page's text then lacks the vendor's name, which only a second look can read."""
@@ -94,8 +104,9 @@ class _Page:
             self.name_as_picture(ink, ground)
         else:
             self.text(LEFT + 44, 65, self.invoice.vendor, 14, ink, bold=True)
-        title = self.invoice.title
-        self.text(RIGHT, 66, title if self.is_serif else title.upper(), 20 if len(title) < 12 else 12, ink, right=True)
+        title = self.invoice.title if self.is_serif else self.invoice.title.upper()
+        size = 20 if len(title) < 12 else 12
+        self.text(RIGHT, 66, title, size, ink, right=True)
 
     def addresses(self) -> None:
         invoice, supplier = self.invoice, self.supplier
@@ -103,7 +114,7 @@ class _Page:
         self.party(226, invoice.label("customer"), supplier.words["customer"])
         for index, (label, value) in enumerate(invoice.details):
             self.text(MIDDLE, 142 + index * 19, f"{label}:", ink=GREY)
-            self.text(RIGHT, 142 + index * 19, value, bold=not index, right=True)
+            self.text(RIGHT, 142 + index * 19, value, bold=index == 0, right=True)
 
     def party(self, y: float, label: str, lines: list[str]) -> None:
         self.text(LEFT, y, label, 8.5, self.colour, bold=True)
@@ -113,10 +124,11 @@ class _Page:
     def table(self, y: float) -> float:
         self.box(LEFT, y, RIGHT, ROW, self.colour if self.supplier.style == "plain" else TINT)
         for index, (description, *figures) in enumerate(self.invoice.table):
-            ink = white if self.supplier.style == "plain" and not index else INK
-            self.text(LEFT + 10, y + 16.5, description, ink=ink, bold=not index)
+            is_heading = index == 0
+            ink = white if self.supplier.style == "plain" and is_heading else INK
+            self.text(LEFT + 10, y + 16.5, description, ink=ink, bold=is_heading)
             for x, figure in zip(COLUMNS, figures, strict=True):
-                self.text(x, y + 16.5, figure, ink=ink, bold=not index, right=True)
+                self.text(x, y + 16.5, figure, ink=ink, bold=is_heading, right=True)
             y += ROW
             self.box(LEFT, y, RIGHT, 0.5, RULE)
         return y

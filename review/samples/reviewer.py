@@ -56,8 +56,9 @@ def _decide(document: Document, invoice: Invoice, user: User) -> None:
         return
     document = _corrected(document, invoice, user)
     if invoice.quirk is Quirk.NEW_ACCOUNT:
-        for hold in (error for error in document.sheet.open_errors if error.rule == "account_changed"):
-            document = editing.waive(document.pk, user, hold.key, ACCOUNT_CONFIRMED)
+        for error in document.sheet.open_errors:
+            if error.rule == "account_changed":
+                document = editing.waive(document.pk, user, error.key, ACCOUNT_CONFIRMED)
     if document.sheet.open_errors:
         claims.release(document.pk, user)
     else:

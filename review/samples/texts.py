@@ -50,5 +50,8 @@ def contract(supplier: Supplier, start: date, *, with_annex: bool) -> tuple[str,
         "start": supplier.day(start, "long"),
         "end": supplier.day(start + timedelta(days=729), "long"),
     }
-    ending = words["ending_in_annex" if with_annex else "ending"].format(**parts)
-    return words["contract"].format(ending=ending, **parts), words["annex"].format(**parts) if with_annex else ""
+    if with_annex:
+        ending, annex = words["ending_in_annex"].format(**parts), words["annex"].format(**parts)
+    else:
+        ending, annex = words["ending"].format(**parts), ""
+    return words["contract"].format(ending=ending, **parts), annex
