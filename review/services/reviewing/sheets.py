@@ -72,17 +72,24 @@ def _store(document: Document, edits: Mapping[str, Edit]) -> Sheet:
     if document.status == Status.APPROVED:
         document.move_to(Status.APPROVED)  # A spot check's draft does not hold up the export.
     else:
-        errors = sheet.open_errors
-        # Only the gate approves. Until then a document without errors is ready for a person.
-        document.move_to(status_for(errors) if errors else Status.NEEDS_REVIEW)
-        if document.open_errors or may_have_had_holds:
-            document.errors.all().delete()
-        _copy_open_errors(document, errors)
-        summarise(document, result, doc_type)
-        if sheet.checked_json or may_have_had_holds:
-            history.note_holds(document, result)
+        _update_undecided(document, may_have_had_holds)
     document.save()
     return sheet
+
+
+def _update_undecided(document: Document, may_have_had_holds: bool) -> None:
+    """Brings its status, its copies of errors and values, and its history of holds into line with its sheet."""
+    sheet = document.sheet
+    assert sheet.result and document.type_version
+    errors = sheet.open_errors
+    # Only the gate approves. Until then a document without errors is ready for a person.
+    document.move_to(status_for(errors) if errors else Status.NEEDS_REVIEW)
+    if document.open_errors or may_have_had_holds:
+        document.errors.all().delete()
+    _copy_open_errors(document, errors)
+    summarise(document, sheet.result, document.type_version.doc_type)
+    if sheet.checked_json or may_have_had_holds:
+        history.note_holds(document, sheet.result)
 
 
 def _copy_open_errors(document: Document, errors: Sequence[Error]) -> None:
