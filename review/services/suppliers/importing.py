@@ -12,7 +12,7 @@ from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Message, Problem
 from review.extraction.text.check_digits import tax_id_fails
 from review.models import Company, FactKind, Origin, Supplier, SupplierFact
-from review.queries.suppliers import is_ours
+from review.queries.suppliers import Match, is_ours
 from review.services.reviewing import sheets
 from review.services.suppliers import editing, facts
 from review.services.suppliers.entering import checked_account, checked_code, checked_name, checked_tax_id
@@ -20,6 +20,7 @@ from review.services.suppliers.lists import Listed, read_list
 from review.services.suppliers.locking import lock_register
 
 MAX_NOTES = 20
+CHUNK = 500
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 # The row that it is about, and what is said.
 Note = tuple[int, Message]
@@ -89,14 +90,20 @@ class _Entry:
     def has_tax_id(self) -> bool:
         return any(kind == FactKind.TAX_ID for kind, _ in self.known)
 
+    def has_withdrawn(self, account: str) -> bool:
+        return account in Match(facts=list(self.known.values())).withdrawn_accounts
+
 
 class _Importer:
+    """Loads the register, lays each row over it in memory, and then saves the difference in bulk."""
+
     def __init__(self, user: User | None) -> None:
         self.user, self.report = user, Report()
         self.companies = list(Company.objects.all())
         self.by_key: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
         self.listed: dict[_Entry, None] = {}
         self.new_facts: list[SupplierFact] = []
+        # The ids of facts that a document taught, and that the list has too.
         self.adopted: list[int] = []
         entries = {supplier.pk: _Entry(supplier) for supplier in Supplier.objects.all()}
         for fact in SupplierFact.objects.exclude(kind=FactKind.NUMBER_SHAPE):
@@ -115,8 +122,10 @@ class _Importer:
                 self._note(row, N_("The tax ID %(value)s has wrong check digits."), row.tax_id)
             self._add(entry, FactKind.TAX_ID, row.tax_id, is_confirmed=not is_wrong)
         for account in row.accounts:
-            if self._add(entry, FactKind.ACCOUNT, account).retired_at:
+            if entry.has_withdrawn(account):
                 self._note(row, N_("The account %(value)s has been withdrawn, and stays so."), account)
+            else:
+                self._add(entry, FactKind.ACCOUNT, account)
         if row.code and row.code != entry.supplier.code:
             entry.supplier.code, entry.has_changed = row.code, True
 
@@ -128,17 +137,16 @@ class _Importer:
                 return entry
         return _Entry(facts.named(Supplier(), row.name))
 
-    def _add(self, entry: _Entry, kind: FactKind, value: str, *, is_confirmed: bool = True) -> SupplierFact:
+    def _add(self, entry: _Entry, kind: FactKind, value: str, *, is_confirmed: bool = True) -> None:
         if known := entry.known.get((kind, facts.key_of(kind, value))):
             if known.document_id and is_confirmed:
                 self.adopted.append(known.pk)
-            return known
+            return
         how = {"origin": Origin.IMPORT, "added_by": self.user, "is_confirmed": is_confirmed}
         fact = facts.new_fact(entry.supplier, kind, value, **how)
         self.new_facts.append(fact)
         self._index(entry, fact)
         entry.has_changed = True
-        return fact
 
     def _index(self, entry: _Entry, fact: SupplierFact) -> None:
         entry.known[fact.kind, fact.key] = fact
@@ -149,14 +157,19 @@ class _Importer:
             self.report.notes.append((row.line, Message(template, {"value": value})))
 
     def save(self) -> Report:
-        new = [entry.supplier for entry in self.listed if entry.supplier.pk is None]
-        changed = [entry.supplier for entry in self.listed if entry.supplier.pk and entry.has_changed]
-        Supplier.objects.bulk_create(new, batch_size=500)
+        new: list[Supplier] = []
+        changed: list[Supplier] = []
+        for entry in self.listed:
+            if entry.supplier.pk is None:
+                new.append(entry.supplier)
+            elif entry.has_changed:
+                changed.append(entry.supplier)
+        Supplier.objects.bulk_create(new, batch_size=CHUNK)
         Supplier.objects.bulk_update(changed, ["code"], batch_size=200)
-        SupplierFact.objects.bulk_create(self.new_facts, batch_size=500)
+        SupplierFact.objects.bulk_create(self.new_facts, batch_size=CHUNK)
         # What the list confirms no longer depends on the document that taught it.
-        for start in range(0, len(self.adopted), 500):
-            adopted = SupplierFact.objects.filter(pk__in=self.adopted[start : start + 500])
+        for start in range(0, len(self.adopted), CHUNK):
+            adopted = SupplierFact.objects.filter(pk__in=self.adopted[start : start + CHUNK])
             adopted.exclude(origin=Origin.WAIVER).update(is_confirmed=True, document=None, origin=Origin.IMPORT)
         report = self.report
         report.added, report.changed = len(new), len(changed)
