@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 def N_(template: str) -> str:
@@ -23,6 +24,11 @@ class Message:
 
     def __str__(self) -> str:
         return self.render()
+
+    def to_json(self) -> dict[str, Any]:
+        """Whole numbers stay numbers, since a template may format them as such."""
+        params = {name: value if isinstance(value, int) else str(value) for name, value in self.params.items()}
+        return {"template": self.template, "params": params}
 
 
 class Problem(Exception):

@@ -10,6 +10,7 @@ from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field, Shape
+from review.extraction.page.analysis import remembered
 from review.extraction.page.knowledge import tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
@@ -40,6 +41,10 @@ CLEAR_LEAD = 1.0
 # What comes off a till's roll is a receipt, even where it calls itself a tax invoice.
 RECEIPT = ("receipt",)
 FROM_A_TILL = 2.5
+# A scan that is this many times as long as it is wide shows the roll itself.
+ROLL_SHAPE, FROM_A_ROLL = 1.6, 5.0
+# Against a receipt on a wide page. An invoice that is taken for one would lose its number unnoticed.
+NO_ROLL = 1.0
 ROLL_COLUMNS = 60
 LONG_STRIP_LINES = 25
 TIME_OF_DAY = re.compile(r"(?<![\d:])[012]?\d ?: ?[0-5]\d(?!\d)")
@@ -91,6 +96,9 @@ def scores(source: Source, doc_types: Sequence[DocType]) -> list[float]:
         found.append(score - against_amounts if _needs_amounts(doc_type) else score)
 
     receipts = [index for index, doc_type in enumerate(doc_types) if roles.RECEIPT_NUMBER in doc_type.by_name]
+    if not _is_a_strip(source):
+        for index in receipts:
+            found[index] -= NO_ROLL
     may_be_a_receipt = any(found[index] > max(found) - CLEAR_LEAD for index in receipts)
     if may_be_a_receipt and any(_is_made_out_as(doc_type, source, printed) for doc_type in doc_types):
         for index in receipts:
@@ -108,18 +116,21 @@ def _phrases_of(doc_types: tuple[DocType, ...]) -> _Phrases:
 
 
 def _is_made_out_as(doc_type: DocType, source: Source, printed: _Printed) -> bool:
-    """Whether the type's title is at the head and a customer is named, which makes a full invoice of a till's print.
+    """Whether a customer is named, which makes it a full invoice whatever it says of receipts, cash and change.
 
-    A restaurant's "FACTURA" with both parties' tax IDs is one, whatever it says of cash and change. Tills print
-    "Customer: cash" too, so on a roll a name is not enough.
+    Tills print "Customer: cash" too. So what comes off a roll needs the type's title at its head and both parties' tax
+    IDs, as a restaurant's "FACTURA" has.
     """
-    if roles.CUSTOMER_NAME not in doc_type.by_name or not _marks(doc_type).titles & printed.at_head:
+    if roles.CUSTOMER_NAME not in doc_type.by_name:
         return False
     labels = Labels.of(source, doc_type)
+    if labels.by_field[roles.CUSTOMER_NAME] and not _is_a_strip(source):
+        return True
+    if not _marks(doc_type).titles & printed.at_head:
+        return False
     tax_ids = {tax_id_key(source[found.span]) for found in tax_ids_on(labels) if found.is_valid}
     # One company may have IDs of two forms, for two taxes, but not two of one form.
-    has_two_parties = len(set(map(len, tax_ids))) < len(tax_ids)
-    return has_two_parties or (bool(labels.by_field[roles.CUSTOMER_NAME]) and not _is_a_strip(source))
+    return len(set(map(len, tax_ids))) < len(tax_ids)
 
 
 def _score(marks: _Marks, printed: _Printed, sharing: Counter[Phrase]) -> float:
@@ -180,7 +191,11 @@ def _printed(source: Source, phrases: _Phrases) -> _Printed:
             _note_phrases(text, phrases, printed, is_at_head=line.index < HEADING_LINES)
     if not _is_a_strip(source):
         return printed
-    if TIME_OF_DAY.search(source.text):
+    page = source.readings[0].pages[0]
+    if page.origin == "ocr" and page.height > ROLL_SHAPE * page.width:
+        printed.weights[RECEIPT] = FROM_A_ROLL
+        printed.headings.add(RECEIPT)
+    elif TIME_OF_DAY.search(source.text):
         printed.weights[RECEIPT] = FROM_A_TILL
         printed.headings.add(RECEIPT)
     elif len(source.lines) >= LONG_STRIP_LINES:
@@ -211,6 +226,7 @@ def _without_compound(words: Phrase, phrases: _Phrases) -> Phrase:
     return words
 
 
+@remembered
 def _is_a_strip(source: Source) -> bool:
     """Whether it is one page whose lines, but for the longest tenth, are as narrow as a till's roll."""
     pages = source.readings[0].pages

@@ -67,7 +67,14 @@ def _vendor_choices(specimen: Specimen) -> Iterator[Choice]:
 
 
 TASKS = (
-    Task(roles.VENDOR_NAME, _vendor_choices, PENALTY, tolerated_errors=0.02, weight_without_right=WITHOUT_RIGHT / 3),
+    Task(
+        roles.VENDOR_NAME,
+        _vendor_choices,
+        PENALTY,
+        tolerated_errors=0.02,
+        weight_without_right=WITHOUT_RIGHT / 3,
+        lowest_threshold=0.9,
+    ),
     _task(roles.CUSTOMER_NAME, reader=lambda specimen, _: names.customers_by_page(specimen.labels)),
     _task(roles.VENDOR_TAX_ID, reader=_tax_ids),
     _task(roles.CUSTOMER_TAX_ID, reader=_tax_ids),

@@ -170,7 +170,12 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
     if isinstance(work, Problem):
         fail(document, work)
         return
+    _store(document, work)
+    # Last, because a person's approval also locks the lessons after the register of suppliers.
     learning.count_use(work.outcome.lessons_used)
+
+
+def _store(document: Document, work: _Work) -> None:
     done = _with_doubts(work)
     run = runs.record(document, done, work.version, work.outcome.engine, work.outcome.model)
     if done.failure and not (isinstance(done.failure, ClaudeUnavailable) and document.sheet.result):
@@ -180,7 +185,7 @@ def _finish(document_id: int, lease: str, work: _Work | Problem) -> None:
         return
     document.lease, document.lease_until, document.queued_at = "", None, clock.now()
     if unanswered := done.failure or done.unanswered:
-        document.failure_code, document.sheet.unanswered = unanswered.code, _stored(unanswered)
+        document.failure_code, document.sheet.unanswered = unanswered.code, unanswered.message.to_json()
     if done.failure:  # The values from before the rerun can still be reviewed.
         sheets.save(document, document.sheet.edits)
         return
@@ -205,11 +210,6 @@ def _with_doubts(work: _Work) -> loop.Run:
     )
 
 
-def _stored(problem: Problem) -> dict[str, object]:
-    params = {name: value if isinstance(value, int) else str(value) for name, value in problem.message.params.items()}
-    return {"template": problem.message.template, "params": params}
-
-
 def queue(document: Document, trigger: Trigger, *, wake: bool = True) -> None:
     """For a locked document."""
     document.move_to(Status.QUEUED)
@@ -227,7 +227,7 @@ def fail(document: Document, problem: Problem) -> None:
     document.failure_code, document.lease, document.lease_until = problem.code, "", None
     document.queued_at = clock.now()
     document.save()
-    document.sheet.failure = _stored(problem)
+    document.sheet.failure = problem.message.to_json()
     document.sheet.save(update_fields=["failure", "run"])
     audit.record(None, "failed", document, note=str(problem))
 

@@ -79,8 +79,7 @@ def _outcome(check: Callable[[Turn], None], held: QuerySet[Source]) -> dict[str,
 
 
 def _failed(problem: Problem) -> dict[str, Any]:
-    params = {name: str(value) for name, value in problem.message.params.items()}
-    return {"failure_code": problem.code, "failure": {"template": problem.message.template, "params": params}}
+    return {"failure_code": problem.code, "failure": problem.message.to_json()}
 
 
 @transaction.atomic

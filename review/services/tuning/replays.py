@@ -191,10 +191,10 @@ def _do(replay: Replay, item: ReplayItem) -> None:
             outcome = _outcome(replay, item)
     except Problem as problem:
         if problem.code in STOPS_ALL:
-            _running(replay.pk).update(status=ReplayStatus.FAILED, failure=_stored(problem))
+            _running(replay.pk).update(status=ReplayStatus.FAILED, failure=problem.message.to_json())
             held.update(lease_until=None)
             return
-        outcome = {"failure": _stored(problem)}
+        outcome = {"failure": problem.message.to_json()}
     held.update(done=True, **outcome)
 
 
@@ -212,8 +212,3 @@ def _outcome(replay: Replay, item: ReplayItem) -> dict[str, Any]:
     if first is not None and second is not None:
         outcome |= {"cost": first + second, "second_cost": second}
     return outcome
-
-
-def _stored(problem: Problem) -> dict[str, Any]:
-    params = {name: str(value) for name, value in problem.message.params.items()}
-    return {"template": problem.message.template, "params": params}

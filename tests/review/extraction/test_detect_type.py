@@ -75,6 +75,18 @@ def test_a_tills_invoice_that_is_made_out_to_a_company_is_an_invoice(title, cust
     assert detected(MEAL.format(title=title, customer=customer)) == (expected, True)
 
 
+def test_a_full_page_that_names_its_customer_is_an_invoice_even_if_it_says_receipt():
+    text = """Harbor Desks Inc.                                                          Receipt
+Receipt number: 2468                                                       Date: 20 August 2026
+Sold to: Fabrikam Residences
+
+Description                                                                Amount
+Training                                                                   4,500.00
+Total                                                                      4,500.00
+Cash                                                                       4,500.00"""
+    assert detected(text) == ("invoice", True)
+
+
 def test_an_admins_type_is_told_by_its_labels():
     text = "Póliza: 77-1\nFecha del siniestro: 14/03/2026\nImporte reclamado: 840,00 €"
     assert detected(text) == ("claim", True)

@@ -12,7 +12,7 @@ from review.extraction.candidates.surroundings import Features, each, flags, pla
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, usual_height
 from review.extraction.page.labels.index import Labels
-from review.extraction.page.source import Source, within
+from review.extraction.page.source import Source, Span, within
 from review.extraction.text.business_names import legal_forms_in, name_key
 from review.extraction.text.folding import bare, fold, tokens
 from review.extraction.text.languages import pattern, words
@@ -92,6 +92,7 @@ def _place(name: Name, labels: Labels) -> Features:
         side = "vendor" if block.heading.side is Side.VENDOR else "other"
         is_heading = span.start < block.heading.end
         is_first = cell.span in block.cells[: 1 if block.heading.end < block.heading.span.end else 2]
+        is_first = is_first or _follows_a_name_label(span, source)
         features["is_heading" if is_heading else f"side:{side}"] = 1.0
         features |= flags(**{f"first_of_{side}": is_first and not is_heading})
         features |= each(
@@ -101,6 +102,12 @@ def _place(name: Name, labels: Labels) -> Features:
         has_address = any(looks_like(cell_at(source, part.start)).address for part in block.cells)
         features |= flags(salesperson=is_headed_as_one and not name.has_legal_form and not has_address)
     return features
+
+
+def _follows_a_name_label(span: Span, source: Source) -> bool:
+    """A block may start with the tax ID, and give the name after "Name:"."""
+    before = source.folded[source.cell_at(span.start).start : span.start]
+    return before.rstrip(" :") in words("name_labels")
 
 
 def _neighbours(name: Name, labels: Labels) -> Features:

@@ -21,6 +21,7 @@ TOWN = re.compile(
 )
 NO_NAME = {
     "digits",
+    "web",
     "address",
     "known_words_only",
     "is_label",

@@ -227,6 +227,8 @@ def _is_complete(name: Name, cell: Cell, headings: list[Span]) -> bool:
 
 def _repeats(lower: Name, upper: Name) -> bool:
     """No name has one of its words twice, so the two lines are a brand and its owner."""
+    if fold(lower.text).startswith(fold(upper.text) + " "):
+        return True
     return any(len(word) > 3 for word in set(tokens(lower.text)) & set(tokens(upper.text)))
 
 

@@ -81,7 +81,8 @@ def _may_be_a_third_party(printings: list[Candidate], ranking: Ranking, labels: 
     legal = list(filter(names.is_legal_name, printings))
     in_head = {ranking.key(each.value) for each in identified if not each.features.keys() & names.AT_THE_FOOT}
     is_only_at_the_foot = bool(legal) and all(each.features.keys() & names.AT_THE_FOOT for each in legal)
-    return is_only_at_the_foot and len(in_head) > (0 if _is_customer_known(labels) else 1)
+    has_only_its_place = not any(each.features.keys() & OF_A_VENDOR for each in printings)
+    return (is_only_at_the_foot or has_only_its_place) and len(in_head) > (0 if _is_customer_known(labels) else 1)
 
 
 def _is_another_business(candidate: Candidate) -> bool:
@@ -137,7 +138,12 @@ def _is_probably_the_vendor(printings: list[Candidate], labels: Labels) -> bool:
     """The other party is known by its heading or as our company, or nothing shows that there is another."""
     if _has(printings, "first_of_vendor") or (_has(printings, "legal_form") and _has(printings, "with_tax_id")):
         return True
-    return _is_customer_known(labels) or not _has(printings, "unread_picture")
+    if _is_customer_known(labels):
+        return True
+    is_bare = not any(each.features.keys() & (names.WITH_DETAILS | OF_A_VENDOR) for each in printings)
+    if is_bare and all("has_legal_rival" in each.features for each in printings):
+        return False
+    return not _has(printings, "unread_picture")
 
 
 def _has(printings: list[Candidate], feature: str) -> bool:

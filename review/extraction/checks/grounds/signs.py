@@ -72,6 +72,8 @@ def _may_be_issue_date(candidate: Candidate) -> bool:
         return False
     if features & {*TIGHT_LABELS, "with_time", "follows_number"}:
         return True
+    if "caption:number" in features and "caption:date" not in features:
+        return False  # It may be a number that looks like a date.
     is_another_date = "strange_caption" in features or any(
         f"caption:{topic}" in features for topic in ("due", *OTHER_TOPICS)
     )

@@ -96,8 +96,7 @@ class Vocabulary(Generic[M]):
         for token in tokens_of(source):
             if token.word not in self._firsts:
                 continue
-            line = source.line_at(token.start)
-            if not line.page.has_image or source.cell_at(token.start).start != token.start:
+            if source.cell_at(token.start).start != token.start:
                 continue
             cell = cell_at(source, token.start)
             if len(cell.text) > LONGEST_HALF or cell.has_digits or ":" in cell.text:
@@ -107,7 +106,8 @@ class Vocabulary(Generic[M]):
 
     def _ending_under(self, upper: Cell) -> tuple[Span, M] | None:
         lower = upper.next
-        if not lower:
+        # Plain text may list a box's labels first, one under the other, and all their values after them.
+        if not lower or not (lower.line.page.has_image or lower.has_digits):
             return None
         head = _tokens_in(upper.span, upper.source)
         tokens = head + _tokens_in(lower.span, upper.source)

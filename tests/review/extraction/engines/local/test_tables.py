@@ -81,9 +81,9 @@ def test_nothing_printed_is_left_out_to_make_a_wrong_total_hold(body, form):
 @pytest.mark.parametrize(
     "sums",
     [
-        line("Moms 25%", "175,00") + line("Total", "875,00"),
+        line("Vero 25%", "175,00") + line("Total", "875,00"),
         line("Total", "700,00") + line("Ecotasa", "5,00") + line("A liquidar", "705,00"),
-        line("Netto summa", "700,00") + line("Moms", "175,00") + line("Att betala", "875,00"),
+        line("Veroton", "700,00") + line("Vero", "175,00") + line("Maksettava", "875,00"),
     ],
 )
 def test_sums_under_unknown_labels_go_to_a_person(sums, form):
