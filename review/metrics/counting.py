@@ -14,7 +14,8 @@ from django.db.models.functions import Substr
 from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
 from review.metrics import run_table
-from review.metrics.run_table import ABSENCES, KINDS, MILLION, NO_PRICE, Mask, Numbers
+from review.metrics.run_columns import MILLION, NO_PRICE
+from review.metrics.run_table import ABSENCES, KINDS, Mask, Numbers
 from review.metrics.selection import Selection
 from review.metrics.tallies import Counts, Tally, is_true_of
 from review.models import Run, Status

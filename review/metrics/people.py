@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from statistics import median
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from reservo_site.core.rates import Rate
@@ -135,9 +135,7 @@ def queue(selection: Selection) -> Queue:
     documents, now = _documents(selection), timezone.now()
     sizes = {status: documents.filter(status=status).count() for status in (*OPEN, Status.FAILED)}
     waiting = sum(sizes[status] for status in OPEN)
-    # Not `queued_at`, which a skip resets. The condition is written as the index has it.
-    is_waiting = Q(status=Status.NEEDS_REVIEW) | Q(status=Status.NEEDS_INPUT)
-    arrivals = documents.filter(is_waiting).order_by("uploaded_at").values_list("uploaded_at", flat=True)
+    arrivals = _arrivals(documents)
     middle = [now - moment for moment in arrivals[(waiting - 1) // 2 : waiting // 2 + 1]] if waiting else []
     oldest = arrivals.first()
     waits = _waits(selection)
@@ -150,6 +148,16 @@ def queue(selection: Selection) -> Queue:
         time_to_resolve=_median(waits),
         resolved=len(waits),
     )
+
+
+def _arrivals(documents: QuerySet[Document]) -> QuerySet[Document, datetime]:
+    """When each waiting document was uploaded, the earliest first. `queued_at` would not do, since a skip resets it.
+
+    An index has each status in this order, so the database merges the two parts of the union and sorts nothing.
+    """
+    uploads = documents.values_list("uploaded_at", flat=True)
+    to_review, for_input = uploads.filter(status=Status.NEEDS_REVIEW), uploads.filter(status=Status.NEEDS_INPUT)
+    return to_review.union(for_input, all=True).order_by("uploaded_at")
 
 
 def effort(selection: Selection) -> Effort:

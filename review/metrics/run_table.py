@@ -9,26 +9,24 @@ Each text is stored once, and a run has its number: a million runs have only som
 """
 
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy
-from django.db.models import BigIntegerField, F, Max, QuerySet
-from django.db.models.functions import Cast, Round
-from django.utils import timezone
+from django.db.models import Max
 from numpy.typing import NDArray
 
-from review.extraction.looks import Step
+from review.metrics import run_columns
+from review.metrics.run_columns import MILLION, NO_PRICE, Retry
 from review.metrics.selection import Selection
-from review.models import Attempt, Run, Status, Trigger, traces
+from review.models import Run, Status, Trigger, traces
 
 BLOCK = 2000
-MILLION = 1_000_000
-NO_PRICE = -1
 Value = TypeVar("Value", bound=Hashable)
 Numbers = NDArray[numpy.int64]
 Mask = NDArray[numpy.bool_]
@@ -49,11 +47,6 @@ class Kind(NamedTuple):
     unanswered_code: str
 
 
-class Retry(NamedTuple):
-    engine: str
-    step: str
-
-
 class Course(NamedTuple):
     """Runs that agree in these count the same in every rate."""
 
@@ -71,21 +64,30 @@ class Absence(NamedTuple):
 
 
 class Codes(Generic[Value]):
-    """Numbers values in the order in which they are first seen."""
+    """Numbers tuples in the order in which they are first seen.
 
-    def __init__(self) -> None:
+    They are looked up as plain tuples, which are quick to build. `make` gives one its own class, the first time.
+    """
+
+    def __init__(self, make: Callable[[Iterable[Any]], Value]) -> None:
         self.values: list[Value] = []
-        self._numbers: dict[Value, int] = {}
+        self._make = make
+        self._numbers: dict[tuple[Any, ...], int] = {}
 
-    def of(self, value: Value) -> int:
-        if value not in self._numbers:
-            self._numbers[value] = len(self.values)
-            self.values.append(value)
-        return self._numbers[value]
+    def of(self, parts: tuple[Any, ...]) -> int:
+        number = self._numbers.get(parts)
+        if number is None:
+            number = self._numbers[parts] = len(self.values)
+            self.values.append(self._make(parts))
+        return number
+
+    def of_rows(self, *columns: Iterable[Any]) -> list[int]:
+        """The number of each row. There is a column for each part of the tuple."""
+        return list(map(self.of, zip(*columns, strict=True)))
 
 
-KINDS, COURSES, ABSENCES = Codes[Kind](), Codes[Course](), Codes[Absence]()
-GROUNDS = Codes[GroundCounts]()
+KINDS, COURSES, ABSENCES = Codes(Kind._make), Codes(Course._make), Codes(Absence._make)
+GROUNDS = Codes[GroundCounts](tuple)
 
 
 class Table(NamedTuple):
@@ -149,6 +151,13 @@ def current() -> Table:
     return table
 
 
+def dollars_of(microdollars: Numbers) -> Decimal | None:
+    """Their sum, or None if one of them has no price."""
+    if (microdollars == NO_PRICE).any():
+        return None
+    return Decimal(int(microdollars.sum())) / MILLION
+
+
 @contextmanager
 def held_still() -> Iterator[None]:
     """Within the block the table is read once, so all counts of one page are of the same runs. Also a decorator."""
@@ -168,7 +177,8 @@ def load_early() -> None:
 def _brought_up_to_date() -> Table:
     complete = Run.objects.aggregate(last=Max("pk", default=0))["last"] // BLOCK
     del _blocks[complete:]
-    _blocks.extend(_read(number * BLOCK, (number + 1) * BLOCK) for number in range(len(_blocks), complete))
+    for number in range(len(_blocks), complete):
+        _blocks.append(_read(number * BLOCK, (number + 1) * BLOCK))
     growing = _read(complete * BLOCK, None)
     # Counting all rows is much quicker than counting a range. A run that has just arrived only costs the closer look.
     if _blocks and Run.objects.count() != sum(block.shape[1] for block in (*_blocks, growing)):
@@ -185,49 +195,28 @@ def _mend_blocks() -> None:
 
 def _read(start: int, end: int | None) -> Numbers:
     """The runs with these ids, with a row for each column of `Table`."""
-    runs = Run.objects.filter(pk__gte=start).order_by("pk")
-    if end:
-        runs = runs.filter(pk__lt=end)
-    own = ("pk", "document", "trace", "attempt_count", "absent_flags", "approval__grounds", "finished_at")
-    used = ("input_tokens", "output_tokens", _microdollars())
-    of_kind = ("type_version", *Kind._fields[1:])
-    rows: list[Any] = list(runs.values_list(*own, *used, *of_kind))
-    retries, retry_costs = _retries(runs)
-    zone = timezone.get_default_timezone()
-    numbers = []
-    for pk, document, trace, attempts, flags, grounds, finished_at, read, written, cost, *rest in rows:
-        kind = Kind(*rest)
-        # Attempts from before steps were kept were told their errors, by the run's engine.
-        steps = [retries.get((pk, number), ("", "")) for number in range(2, attempts + 1)]
-        taken = tuple(Retry(engine or kind.engine, step or Step.FEEDBACK.value) for engine, step in steps)
-        codes = (
-            KINDS.of(kind),
-            COURSES.of(Course(kind.version, kind.outcome, trace, taken, approved=grounds is not None)),
-            ABSENCES.of(Absence(kind.version, flags)),
-        )
-        day = finished_at.astimezone(zone).toordinal()
-        spent = (read, written, NO_PRICE if cost is None else cost, retry_costs.get(pk, 0))
-        numbers.append((*codes, day, *spent, document, GROUNDS.of(_ground_counts(grounds or ""))))
-    return numpy.array(numbers, numpy.int64).reshape(-1, len(Table._fields)).T.copy()
-
-
-def _retries(runs: QuerySet[Run]) -> tuple[dict[tuple[int, int], tuple[str, str]], dict[int, int]]:
-    """The engine and step by run and attempt, and what each run's retries cost."""
-    later = Attempt.objects.filter(run__in=runs.filter(attempt_count__gt=1).order_by(), number__gt=1).order_by()
-    steps: dict[tuple[int, int], tuple[str, str]] = {}
-    costs: dict[int, int] = defaultdict(int)
-    rows: Any = later.values_list("run", "number", "engine", "step", _microdollars(), "output_tokens")
-    for run, number, engine, step, cost, written in rows:
-        steps[run, number] = engine, step
-        is_unpriced = (cost is None and written) or costs[run] == NO_PRICE
-        costs[run] = NO_PRICE if is_unpriced else costs[run] + (cost or 0)
-    return steps, costs
-
-
-def _microdollars() -> Cast:
-    return Cast(Round(F("cost") * MILLION), BigIntegerField())
+    runs = run_columns.read(start, end)
+    version, outcome = runs.type_version, runs.outcome
+    is_first = map(bool, runs.is_first)
+    is_approved = [grounds is not None for grounds in runs.grounds]
+    columns = (
+        KINDS.of_rows(
+            version, runs.engine, runs.model, runs.trigger, outcome, runs.failure_code, is_first, runs.unanswered_code
+        ),
+        COURSES.of_rows(version, outcome, runs.trace, runs.retries, is_approved),
+        ABSENCES.of_rows(version, runs.absent_flags),
+        runs.day,
+        runs.input_tokens,
+        runs.output_tokens,
+        runs.microdollars,
+        runs.retry_microdollars,
+        runs.document,
+        list(map(_grounds_code, runs.grounds)),
+    )
+    return numpy.array(columns, numpy.int64)
 
 
 @lru_cache(maxsize=8192)
-def _ground_counts(written: str) -> GroundCounts:
-    return tuple(sorted(Counter(ground for _field, ground in traces.read_grounds(written)).items()))
+def _grounds_code(written: str | None) -> int:
+    counts = Counter(ground for _field, ground in traces.read_grounds(written or ""))
+    return GROUNDS.of(tuple(sorted(counts.items())))

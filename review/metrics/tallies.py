@@ -13,7 +13,8 @@ from reservo_site.core.rates import Rate
 from review.extraction.doctypes.schema import DocType
 from review.extraction.errors import FIXABLE, ErrorType
 from review.extraction.looks import MISREADINGS, Step
-from review.metrics.run_table import COURSES, Course, Mask, Numbers, Retry
+from review.metrics.run_columns import Retry
+from review.metrics.run_table import COURSES, Course, Mask, Numbers
 from review.models import Status, traces
 
 When = Literal["first", "last"]

@@ -44,6 +44,8 @@ SEARCH_KEY_LENGTH = 700
 BUSY = (Status.QUEUED, Status.PROCESSING)
 OPEN = (Status.NEEDS_REVIEW, Status.NEEDS_INPUT)
 DECIDED = Q(decided_by__isnull=False)
+# Someone has claimed it, or it is assigned. The claim may have run out.
+TAKEN = Q(claimed_until__isnull=False) | Q(assignee__isnull=False)
 
 
 class Document(models.Model):
@@ -104,6 +106,12 @@ class Document(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["status", "queued_at"]),
+            # A page of the filtered queue is read from this one alone, in the queue's order.
+            models.Index(
+                name="document_in_queue",
+                fields=["status", "queued_at", "id", "status_since", "type_version", "chosen_type", "assignee"],
+                condition=Q(status="needs_review"),
+            ),
             # These let the queue and the export page count without reading any row.
             models.Index(
                 name="document_waiting",
@@ -112,6 +120,15 @@ class Document(models.Model):
                     *("assignee", "claimed_by", "claimed_until"),
                 ],
                 condition=Q(status="needs_review"),
+            ),
+            # SQLite prefers the later of two indexes that look alike, so this one must stay after `document_waiting`.
+            models.Index(
+                name="document_taken",
+                fields=[
+                    *("status", "status_since", "type_version", "chosen_type"),
+                    *("assignee", "claimed_by", "claimed_until"),
+                ],
+                condition=TAKEN,
             ),
             models.Index(
                 name="document_unexported",
@@ -128,8 +145,8 @@ class Document(models.Model):
             models.Index(name="document_not_indexed", fields=["id"], condition=Q(indexed_at=None)),
             # For the metrics of the queue and of people's decisions.
             models.Index(
-                name="document_waiting_since",
-                fields=["uploaded_at", "type_version", "status"],
+                name="document_by_arrival",
+                fields=["status", "uploaded_at", "type_version"],
                 condition=Q(status="needs_review") | Q(status="needs_input"),
             ),
             models.Index(name="document_decided_when", fields=["spot_check", "status_since"], condition=DECIDED),
@@ -242,11 +259,15 @@ class Sheet(models.Model):
 
     @property
     def failure_message(self) -> Message | None:
-        return Message(self.failure["template"], self.failure["params"]) if self.failure else None
+        return _message(self.failure)
 
     @property
     def unanswered_message(self) -> Message | None:
-        return Message(self.unanswered["template"], self.unanswered["params"]) if self.unanswered else None
+        return _message(self.unanswered)
+
+
+def _message(stored: dict[str, Any] | None) -> Message | None:
+    return Message(stored["template"], stored["params"]) if stored else None
 
 
 class OpenError(models.Model):

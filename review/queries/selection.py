@@ -6,7 +6,9 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db import connection
+from django.db.models import BooleanField, F, Func, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from reservo_site.accounts.models import User
@@ -54,6 +56,34 @@ CLAUDE_FAULTS = ("no_key", "bad_key", "forbidden", "spend_limit", "outage", "dai
 MOST_SUPPLIERS = 5000
 # A value that cannot be read selects nothing, so that a bulk action never reaches further than was meant.
 NOTHING = Q(pk__in=[])
+# The column of OpenError that each of these filters is about.
+ERROR_COLUMNS = {"error": "type", "field": "field"}
+SUPPLIER_ID = re.compile(r"#[0-9]{1,15}")
+AMOUNT = re.compile(r"-?[0-9]{0,18}\.?[0-9]{1,8}")
+AGE = re.compile(r"(?P<less>-?)(?P<count>[0-9]{1,4})(?P<unit>[hd])")
+AGE_UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1)}
+# Steps from each name in the index to the next, where DISTINCT would read every open error.
+FIELDS_WITH_ERRORS = """
+    WITH RECURSIVE names(name) AS (
+        SELECT min(field) FROM review_openerror WHERE field > ''
+        UNION ALL
+        SELECT (SELECT min(field) FROM review_openerror WHERE field > name) FROM names WHERE name IS NOT NULL
+    )
+    SELECT name FROM names WHERE name IS NOT NULL ORDER BY name
+"""
+
+
+class _Common(Func):
+    """A condition, with a hint for SQLite that half of all rows meet it. The hint never changes a result.
+
+    SQLite keeps no statistics here, and assumes that ten rows have any one status. PostgreSQL needs no hint.
+    """
+
+    template = "%(expressions)s"
+    output_field = BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likelihood(%(expressions)s, 0.5)", **extra)
 
 
 def tab_of(params: Params) -> str:
@@ -68,18 +98,40 @@ def given(params: Params, names: tuple[str, ...]) -> dict[str, str]:
 def narrowed(documents: QuerySet[Document], user: User, filters: Mapping[str, str]) -> QuerySet[Document]:
     conditions = [_CONDITIONS[name](value) for name, value in filters.items() if name in _CONDITIONS]
     # One error must have both: "a conflict in the date" is not "a conflict, and something about the date".
-    error = {column: filters[name] for name, column in (("error", "type"), ("field", "field")) if name in filters}
+    error = {column: filters[name] for name, column in ERROR_COLUMNS.items() if name in filters}
     if error:
         conditions.append(Q(pk__in=OpenError.objects.filter(**error).values("document")))
-    if name := filters.get("assignee"):
-        conditions.append({ME: Q(assignee=user), NOBODY: Q(assignee=None)}.get(name, Q(assignee__username=name)))
+    if assignee := filters.get("assignee"):
+        conditions.append(_assignee(assignee, user))
     return documents.filter(*conditions)
 
 
 def in_queue(user: User, params: Params, tab: str = "") -> QuerySet[Document]:
     """One tab of the queue, in the order in which Next hands it out."""
-    documents = Document.objects.filter(TABS[tab or tab_of(params)])
-    return narrowed(documents, user, given(params, QUEUE_FILTERS)).order_by("queued_at", "pk")
+    filters = given(params, QUEUE_FILTERS)
+    documents = narrowed(Document.objects.filter(TABS[tab or tab_of(params)]), user, filters)
+    if filters.get("age", "").startswith("-"):
+        # The newest stand at the end of the queue, and sorting them is quicker than walking its index that far.
+        # This is the same order, as an expression that no index has.
+        return documents.order_by(Coalesce("queued_at", "queued_at"), "pk")
+    return documents.order_by("queued_at", "pk")
+
+
+def count_in_queue(user: User, params: Params) -> int:
+    """How many documents `in_queue` has."""
+    tab, filters = tab_of(params), given(params, QUEUE_FILTERS)
+    in_tab = TABS[tab]
+    if tab == "review" and filters.keys() & ERROR_COLUMNS:
+        # Looking up the documents that have the error is quicker than testing all that wait for review.
+        in_tab = Q(_Common(in_tab))
+    return narrowed(Document.objects.filter(in_tab), user, filters).count()
+
+
+def fields_with_errors() -> list[str]:
+    """The names of the fields that have an open error in any document, in order."""
+    with connection.cursor() as cursor:
+        cursor.execute(FIELDS_WITH_ERRORS)
+        return [name for (name,) in cursor.fetchall()]
 
 
 def sort_of(params: Params) -> str:
@@ -89,17 +141,25 @@ def sort_of(params: Params) -> str:
 
 def ordered(documents: QuerySet[Document], sort: str) -> QuerySet[Document]:
     """A minus sorts downwards. Documents without a date or total come last either way."""
-    column = F(SORTS[sort.removeprefix("-")])
-    if sort.endswith("uploaded"):
-        return documents.order_by("-pk" if sort.startswith("-") else "pk")
-    if sort.startswith("-"):
-        return documents.order_by(column.desc(nulls_last=True), "-pk")
-    return documents.order_by(column.asc(nulls_last=True), "pk")
+    column, is_downwards = SORTS[sort.removeprefix("-")], sort.startswith("-")
+    by_id = "-pk" if is_downwards else "pk"
+    if column == "pk":
+        return documents.order_by(by_id)
+    by_column = F(column).desc(nulls_last=True) if is_downwards else F(column).asc(nulls_last=True)
+    return documents.order_by(by_column, by_id)
+
+
+def _assignee(name: str, user: User) -> Q:
+    if name == ME:
+        return Q(assignee=user)
+    if name == NOBODY:
+        return Q(assignee=None)
+    return Q(assignee__username=name)
 
 
 def _supplier(text: str) -> Q:
     """A supplier's id, or a part of any name or tax ID that the register has for it."""
-    if re.fullmatch(r"#[0-9]{1,15}", text):
+    if SUPPLIER_ID.fullmatch(text):
         return Q(particulars__supplier=int(text[1:]))
     if not (letters := bare(text)):
         return NOTHING
@@ -120,21 +180,22 @@ def _day(lookup: str, text: str) -> Q:
 
 
 def _amount(lookup: str, text: str) -> Q:
-    return Q((lookup, float(text))) if re.fullmatch(r"-?[0-9]{0,18}\.?[0-9]{1,8}", text) else NOTHING
+    return Q((lookup, float(text))) if AMOUNT.fullmatch(text) else NOTHING
 
 
 def _type(name: str) -> Q:
     """With subqueries, since joins are slow on a long queue."""
     versions, types = TypeVersion.objects.filter(document_type__name=name), DocumentType.objects.filter(name=name)
-    return Q(type_version__in=versions) | Q(type_version=None, chosen_type__in=types)
+    return Q(type_version__in=versions) | (Q(type_version=None) & Q(chosen_type__in=types))
 
 
 def _age(text: str) -> Q:
     """`3d` has waited three days or more, and `-1h` less than an hour."""
-    if not (match := re.fullmatch(r"(-?)([0-9]{1,4})([hd])", text)):
+    match = AGE.fullmatch(text)
+    if not match:
         return NOTHING
-    edge = timezone.now() - timedelta(hours=int(match[2]) * (24 if match[3] == "d" else 1))
-    return Q(status_since__gt=edge) if match[1] else Q(status_since__lte=edge)
+    edge = timezone.now() - int(match["count"]) * AGE_UNITS[match["unit"]]
+    return Q(status_since__gt=edge) if match["less"] else Q(status_since__lte=edge)
 
 
 _CONDITIONS: dict[str, Callable[[str], Q]] = {

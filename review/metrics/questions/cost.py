@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from review.metrics import counting, run_table
-from review.metrics.run_table import MILLION, NO_PRICE
 from review.metrics.selection import Selection
 from review.metrics.tallies import is_true_of
 
@@ -37,9 +36,8 @@ class Cost:
 def cost(selection: Selection) -> Cost:
     table = run_table.current()
     chosen = table.among_all(selection)
-    paid = table.microdollars[chosen]
     return Cost(
-        total=None if (paid == NO_PRICE).any() else Decimal(int(paid.sum())) / MILLION,
+        total=run_table.dollars_of(table.microdollars[chosen]),
         documents=counting.documents_among(chosen),
         read=counting.documents_among(chosen & (table.input_tokens > 0)),
         approved=counting.documents_among(chosen & is_true_of(table.course, "approved")),

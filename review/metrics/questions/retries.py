@@ -7,7 +7,8 @@ import numpy
 
 from reservo_site.core.rates import Rate
 from review.metrics import run_table
-from review.metrics.run_table import COURSES, MILLION, NO_PRICE, Retry
+from review.metrics.run_columns import Retry
+from review.metrics.run_table import COURSES
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
 
@@ -37,9 +38,8 @@ def retries(selection: Selection, tally: Tally) -> Retries:
     taken = sorted({retry for code in courses for retry in COURSES.values[code].retries})
     by_step = {retry: tally.rescued_by(retry) for retry in taken}
     fields = [FieldRetries(name, tally.behind_retries(name), tally.field_fixed_by_retry(name)) for name in tally.fields]
-    costs = table.retry_microdollars[chosen]
     return Retries(
         by_step=dict(sorted(by_step.items(), key=lambda item: (-item[1].count, -item[1].total))),
         by_field=sorted((field for field in fields if field.behind.count), key=lambda field: -field.behind.count),
-        cost=None if (costs == NO_PRICE).any() else Decimal(int(costs.sum())) / MILLION,
+        cost=run_table.dollars_of(table.retry_microdollars[chosen]),
     )

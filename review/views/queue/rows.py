@@ -15,6 +15,7 @@ from django.utils.translation import gettext
 
 from review.models import Document, DocumentType, OpenError, Status, TypeVersion
 from review.models.documents import BUSY, OPEN
+from review.queries import selection
 from review.views.queue import labels
 from review.views.queue.titles import BUILT_IN_TITLES, VERSION_COLUMNS, heading, titles_of
 from review.views.queue.trouble import claude_trouble
@@ -140,9 +141,9 @@ def field_options(live: Mapping[str, TypeVersion], chosen_type: str) -> dict[str
     versions = [live[chosen_type]] if chosen_type in live else live.values()
     titles = {name: title for each in titles_of(versions).values() for name, title in each.items()}
     # One custom type must not rename a built-in field for all types.
-    titles = titles if chosen_type in live else titles | BUILT_IN_TITLES
-    fields = OpenError.objects.exclude(field="").order_by("field").values_list("field", flat=True).distinct()
-    return {name: heading(name, titles) for name in fields}
+    if chosen_type not in live:
+        titles |= BUILT_IN_TITLES
+    return {name: heading(name, titles) for name in selection.fields_with_errors()}
 
 
 def frame() -> dict[str, Any]:

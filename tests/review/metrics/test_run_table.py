@@ -1,11 +1,11 @@
 """The table in memory always counts what the database holds."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from review.metrics import counting, run_table
-from review.metrics.selection import Selection
+from review.metrics.selection import Selection, midnight
 from review.models import Run
 from tests.support.documents import add_case
 
@@ -65,3 +65,14 @@ def test_complete_blocks_are_read_once(add_run, django_assert_num_queries):
     run_table.current()
     with django_assert_num_queries(4), run_table.held_still():
         assert run_table.current() is run_table.current()
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Madrid", "Asia/Kathmandu", "America/St_Johns"])
+def test_a_run_counts_on_the_sites_day_up_to_its_last_moment(add_run, settings, zone):
+    settings.TIME_ZONE = zone
+    start = midnight(date(2026, 3, 30))
+    for number, moment in enumerate([start - timedelta(microseconds=1), start], 1):
+        add_run(number)
+        Run.objects.filter(pk=number).update(finished_at=moment)
+
+    assert counting.days_with_runs(Selection(reruns=True)) == [date(2026, 3, 29), date(2026, 3, 30)]
