@@ -18,6 +18,7 @@ from review.extraction.doctypes.kinds import Kind
 from review.extraction.errors import Error
 from review.models import Document, Status
 from review.models.documents import BUSY, OPEN
+from review.queries.selection import is_id
 from review.services import gate
 from review.services.pipeline import files
 from review.services.reviewing import annexes, by_hand, claims, decisions, deletion, editing, queue, tabs
@@ -61,6 +62,7 @@ class Submission:
         """Raises a Problem, and leaves in the draft what was not saved."""
         name, _, self.argument = action.partition(":")
         if name in TYPING:
+            # With an old stamp, the button was meant for other values. Saving then refuses the request.
             if self.document.stamp == self.seen:
                 TYPING[name](self)
             self.save()
@@ -71,22 +73,24 @@ class Submission:
                 raise Refused("unreadable_value", N_("A value cannot be read. Correct it first."))
             DECIDING[name](self)
         elif name == "check":
-            self.hold()
+            self.renew_claim()
         else:
             raise _unknown()
 
     @transaction.atomic
-    def hold(self) -> None:
+    def renew_claim(self) -> None:
+        """Takes or renews the claim. Raises a Problem if someone else holds the document, or has changed it."""
         if claims.lock(self.document.pk, self.request.user, self.seen).is_editable:
             claims.claim(self.document.pk, self.request.user)
 
     def save(self) -> None:
         """One field that cannot be read does not hold up the others."""
         if not (self.draft.changes and self.document.sheet.result):
-            self.hold()
+            self.renew_claim()
             return
         typed = self.draft.typed(self.document.sheet)
-        unreadable = {name for name, _, _ in editing.read(self.document, typed)[1]}
+        _edits, causes = editing.read(self.document, typed)
+        unreadable = {name for name, _row, _column in causes}
         readable = {name: text for name, text in typed.items() if name not in unreadable}
         self._write(editing.enter, readable)
         self.draft.changes = {name: self.draft.changes[name] for name in unreadable}
@@ -100,14 +104,11 @@ class Submission:
         self.document, self.seen = document, document.stamp
 
     def _key(self) -> Key:
-        if not self.draft.target(key := self.draft.key_of(self.argument.partition(":")[0])):
+        """The input, row or table that the button names."""
+        key = self.draft.key_of(self.argument.partition(":")[0])
+        if not self.draft.target(key):
             raise _unknown()
         return key
-
-    def _number(self, text: str) -> int:
-        if not (text := text.strip().lstrip("#")).isdecimal() or len(text) > 15:
-            raise Refused("no_number", N_("Give the number of a document."))
-        return int(text)
 
     def use(self) -> None:
         """`use:field:text`. Without text, the field is absent."""
@@ -123,7 +124,8 @@ class Submission:
         self.draft.restore(self._key())
 
     def remove_row(self) -> None:
-        if not (key := self._key()).row:
+        key = self._key()
+        if not key.row:
             raise _unknown()
         self.draft.remove_row(key)
 
@@ -138,18 +140,15 @@ class Submission:
             raise _unknown()
         text, place = pick(target, pointed, files.stored_source(self.document))
         before = self.draft.text(key).strip()
-        if before and "append" in form and target.kind in {Kind.TEXT, Kind.TEXT_LIST}:
-            text = f"{before} {text}"
-        elif before and target.kind is Kind.TEXT_LIST:
-            lines = before.splitlines()
-            # The first click of a double click has just added the word.
-            text = "\n".join([*(lines[:-1] if pointed.cell and lines[-1] in text else lines), text])
+        text = _with_picked(before, text, target.kind, appends="append" in form, is_double_click=pointed.cell)
         self.draft.put(key, text)
         self.draft.places[key] = place
 
     def waive(self) -> None:
         """The errors named by the button, and every other for which a reason was typed."""
-        reasons = {key: text for keys, text in reasons_in(self.request.POST).items() for key in keys.split("-")}
+        reasons: dict[str, str] = {}
+        for keys, text in reasons_in(self.request.POST).items():
+            reasons |= dict.fromkeys(keys.split("-"), text)
         for error in self.document.sheet.open_errors:
             reason = reasons.get(error.key, "")
             if reason.strip() or error.key in self.argument.split("-"):
@@ -202,20 +201,20 @@ class Submission:
         """A button's document, or else the chosen files, or else the document whose number was typed."""
         uploads, typed = self.request.FILES.getlist("annex"), self.request.POST.get("annex_number", "").strip()
         if self.argument:
-            annexes.attach_document(self.document.pk, self.request.user, self._number(self.argument))
+            annexes.attach_document(self.document.pk, self.request.user, _number(self.argument))
         elif uploads or not typed:
             named = [(upload.read(), upload.name or "") for upload in uploads]
             annexes.attach_upload(self.document.pk, self.request.user, named)
         else:
             undecided = Document.objects.filter(status__in=[*OPEN, *BUSY, Status.FAILED]).exclude(pk=self.document.pk)
-            self.question = undecided.filter(pk=self._number(typed)).first()
+            self.question = undecided.filter(pk=_number(typed)).first()
             if self.question:
                 return
-            annexes.attach_document(self.document.pk, self.request.user, self._number(typed))
+            annexes.attach_document(self.document.pk, self.request.user, _number(typed))
         self._reload()
 
     def detach(self) -> None:
-        annexes.detach(self.document.pk, self.request.user, self._number(self.argument))
+        annexes.detach(self.document.pk, self.request.user, _number(self.argument))
         self._reload()
 
     def delete(self) -> None:
@@ -236,6 +235,27 @@ class Submission:
         else:
             messages.info(self.request, queue.why_none(self.request.user, params).render(gettext))
             self.destination = reverse("queue") + queue.carried(params)
+
+
+def _number(text: str) -> int:
+    digits = text.strip().lstrip("#")
+    if not is_id(digits):
+        raise Refused("no_number", N_("Give the number of a document."))
+    return int(digits)
+
+
+def _with_picked(before: str, picked: str, kind: Kind, *, appends: bool, is_double_click: bool) -> str:
+    """An input's text after words were picked on the page. A list gains a line, and any other text is replaced."""
+    if not before or kind not in {Kind.TEXT, Kind.TEXT_LIST}:
+        return picked
+    if appends:
+        return f"{before} {picked}"
+    if kind is Kind.TEXT:
+        return picked
+    lines = before.splitlines()
+    if is_double_click and lines[-1] in picked:  # Its first click has just added one of the words.
+        lines.pop()
+    return "\n".join([*lines, picked])
 
 
 def _unknown() -> Refused:

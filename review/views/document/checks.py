@@ -1,9 +1,10 @@
 """The totals, and every rule with its outcome. A skipped rule is not a passed one."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from django.utils.translation import gettext, ngettext
 
@@ -58,16 +59,24 @@ def totals(result: Result, doc_type: DocType, wording: Wording) -> Totals | None
         return None
     values = result.values
     stated, calculated = values[roles.TOTAL], values[roles.CALCULATED_TOTAL]
-    payable_field = doc_type.by_name.get(roles.PAYABLE_TOTAL)
-    payable = values[roles.PAYABLE_TOTAL] if payable_field and payable_field.is_calculated else None
-    amounts = (stated, calculated, None if payable == stated else payable)
+    amounts = stated, calculated, _other_payable(values, doc_type)
     shown = Totals(*(wording.amount(amount) if amount else "" for amount in amounts))
     if not (stated and calculated):
         return shown
     gap = Decimal(stated) - Decimal(calculated)
     agree = sums_of(doc_type, result.entries, result.facts).close(gap, Decimal(0))
-    difference = ("+" if gap > 0 else "") + wording.amount(stored(Kind.MONEY, gap))
+    sign = "+" if gap > 0 else ""
+    difference = sign + wording.amount(stored(Kind.MONEY, gap))
     return replace(shown, difference=difference, outcome="passed" if agree else "failed")
+
+
+def _other_payable(values: Mapping[str, Any], doc_type: DocType) -> str | None:
+    """The amount to pay, if the type works one out and it is not the stated total."""
+    field = doc_type.by_name.get(roles.PAYABLE_TOTAL)
+    if not (field and field.is_calculated):
+        return None
+    payable: str | None = values[roles.PAYABLE_TOTAL]
+    return None if payable == values[roles.TOTAL] else payable
 
 
 def line_sum(result: Result, doc_type: DocType, wording: Wording) -> str:

@@ -5,7 +5,7 @@ something. A plain form posts every input, and the script posts only those that 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.results import Place, Result
 from review.models import Sheet
 from review.services.reviewing.editing import Typed, TypedRow
-from review.views.document.merging import Cells, Rows, merge, origin_of, without_spares
+from review.views.document.merging import Cells, Rows, is_added, merge, origin_of, without_spares
 from review.views.document.wording import Wording
 
 ROW_KEY = re.compile(r"[on](?:0|[1-9][0-9]{0,7})")
@@ -59,7 +59,7 @@ def _unedited(index: int) -> RowEdit:
 
 def texts_of(result: Result, edits: Mapping[str, Edit], wording: Wording) -> Texts:
     texts: Texts = {}
-    for target in wording.doc_type.answered_fields if wording.doc_type else ():
+    for target in wording.answered_fields:
         value = result.entries[target.name].value
         if target.columns:
             rows = zip(row_edits(target.name, result, edits), value or (), strict=True)
@@ -70,7 +70,7 @@ def texts_of(result: Result, edits: Mapping[str, Edit], wording: Wording) -> Tex
 
 
 def texts_in(carried: str) -> Texts:
-    """From a hidden input."""
+    """Reads the JSON of a hidden input, such as `was`. What cannot be read gives no texts."""
     try:
         return TEXTS.validate_json(carried)
     except ValidationError:
@@ -113,7 +113,7 @@ class Draft:
     @classmethod
     def posted(cls, form: QueryDict, wording: Wording, stored: Texts, was: Texts, *, same_run: bool) -> "Draft":
         draft = cls(wording, stored, dict(stored))
-        for target in wording.doc_type.answered_fields if wording.doc_type else ():
+        for target in wording.answered_fields:
             if target.columns:
                 draft._take_table(target, form, was.get(target.name), same_run)
             elif (text := form.get(f"f.{target.name}")) is not None:
@@ -129,10 +129,14 @@ class Draft:
     def _take_table(self, table: Field, form: QueryDict, before: object, same_run: bool) -> None:
         name, stored = table.name, self.stored[table.name]
         mine = _posted_rows(table, form)
-        if not isinstance(before, dict):
-            # A form that says nothing of what it was sent with means the stored rows. Any other has only new ones.
-            before = {} if "was" in form else {row: stored[row] for row in mine if row in stored}
-        base = {row: cells for row, cells in before.items() if ROW_KEY.fullmatch(row) and f"rows.{name}" in form}
+        if f"rows.{name}" not in form:  # It did not post the table, and so has deleted none of its rows.
+            base = {}
+        elif isinstance(before, dict):
+            base = {row: cells for row, cells in before.items() if ROW_KEY.fullmatch(row)}
+        elif "was" in form:  # It was sent with none of these rows.
+            base = {}
+        else:  # A form that does not say what it was sent with means the stored rows.
+            base = {row: stored[row] for row in mine if row in stored}
         merged = merge(base, mine, stored, _cells(table, {}, self.wording), same_run=same_run)
         self.shown[name], self.row_keys[name] = merged.rows, merged.keys
         if without_spares(merged.rows) != stored:
@@ -140,9 +144,12 @@ class Draft:
 
     def _take_strays(self, form: QueryDict, was: Texts) -> None:
         for name in form:
+            if not name.startswith("f."):
+                continue
             key, text = Key.of(name.removeprefix("f.")), str(form[name]).replace("\r\n", "\n")
             target = self.wording.field(key.field, key.column)
-            if name.startswith("f.") and (target is None or target.columns) and text != text_at(was, key):
+            has_input = target is not None and not target.columns
+            if not has_input and text != text_at(was, key):
                 self.strays[str(key)] = text
 
     def key_of(self, text: str) -> Key:
@@ -168,7 +175,8 @@ class Draft:
         shown = self.shown.get(key.field)
         if shown is None or (key.column and not key.row):
             return None
-        if key.row and not (isinstance(shown, dict) and key.row in shown):
+        has_row = isinstance(shown, dict) and key.row in shown
+        if key.row and not has_row:
             return None
         return self.wording.field(key.field, key.column)
 
@@ -206,25 +214,33 @@ class Draft:
 
     def _rows(self, name: str, rows: Rows, sheet: Sheet) -> list[TypedRow | RowEdit]:
         """A row that this request does not touch is passed on as it is stored."""
-        table = self.wording.field(name)
-        assert table and sheet.engine_result and sheet.result
+        assert sheet.engine_result and sheet.result
         engine_rows = sheet.engine_result.entries[name].value or ()
         earlier = row_edits(name, sheet.result, sheet.edits)
+        # An empty name stands for the whole table.
         acted_on = {key.row for key in self.confirmed | self.restored if key.field == name}
         typed: list[TypedRow | RowEdit] = []
         for row, cells in rows.items():
-            if row in earlier and cells == self.stored[name].get(row) and acted_on.isdisjoint({row, ""}):
+            is_untouched = cells == self.stored[name].get(row) and acted_on.isdisjoint({row, ""})
+            if is_untouched and row in earlier:
                 typed.append(earlier[row])
-                continue
-            origin = origin_of(row)
-            if origin is None or origin >= len(engine_rows):
-                origin, engine_cells = None, {}
             else:
-                engine_cells = _cells(table, engine_rows[origin], self.wording)
-            entered = self._entered(Key(name, row), cells, engine_cells, earlier.get(row))
-            places = {key.column: place for key, place in self.places.items() if key[:2] == (name, row)}
-            typed.append(TypedRow(origin, entered, places, key=row if row[0] == "n" else ""))
+                typed.append(self._typed_row(Key(name, row), cells, engine_rows, earlier.get(row)))
         return typed
+
+    def _typed_row(
+        self, key: Key, cells: Cells, engine_rows: Sequence[Mapping[str, object]], earlier: RowEdit | None
+    ) -> TypedRow:
+        table = self.wording.field(key.field)
+        assert table
+        origin = origin_of(key.row)
+        if origin is None or origin >= len(engine_rows):
+            origin, engine_cells = None, {}
+        else:
+            engine_cells = _cells(table, engine_rows[origin], self.wording)
+        entered = self._entered(key, cells, engine_cells, earlier)
+        places = {cell.column: place for cell, place in self.places.items() if cell._replace(column="") == key}
+        return TypedRow(origin, entered, places, key=key.row if is_added(key.row) else "")
 
     def _entered(self, row: Key, cells: Cells, engine_cells: Cells, earlier: RowEdit | None) -> Cells:
         """A cell is a person's if it differs from the engine's, is confirmed now, or had been entered before."""

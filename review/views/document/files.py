@@ -45,7 +45,8 @@ def download(file: DocumentFile) -> HttpResponse:
 @require_safe
 def image(request: UserRequest, document_id: int, position: int, number: int) -> HttpResponse:
     file = _file(document_id, position)
-    return image_response(file, _page(file, number), pages.WIDTHS["large" in request.GET])
+    usual, large = pages.WIDTHS
+    return image_response(file, _page(file, number), large if "large" in request.GET else usual)
 
 
 def image_response(file: DocumentFile, page: Page, width: int) -> HttpResponse:
@@ -71,7 +72,8 @@ def upcoming(request: UserRequest, document_id: int) -> HttpResponse:
     free = selection.in_queue(request.user, request.GET).filter(claims.free_for(request.user))
     following = free.filter(Q(assignee=None) | Q(assignee=request.user)).exclude(pk=document_id).first()
     file = following.files.defer("reading").first() if following else None
-    if not (file and (page := pages.page_of(file, 1)) and page.has_image):
+    page = pages.page_of(file, 1) if file else None
+    if not (file and page and page.has_image):
         return JsonResponse({"image": None})
     return JsonResponse({"image": f"{reverse('document_page', args=[file.document_id, 0, 1])}?v={file.digest[:12]}"})
 

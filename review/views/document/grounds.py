@@ -34,12 +34,16 @@ def grounds_of(name: str, result: Result) -> Grounds | None:
     """None where there is nothing to say: no value, a person's value, or a result from before grounds were checked."""
     entry = result.entries[name]
     found = result.grounds.get(name, entry.grounds or ())
-    if entry.value is None or (entry.typed and not isinstance(entry.value, list)):
+    # A table or a list that a person has edited may still hold the engine's values.
+    is_a_persons = entry.typed and not isinstance(entry.value, list)
+    if entry.value is None or is_a_persons:
         return None
     if entry.worked_out:
         return Grounds(gettext("Worked out"), gettext("It follows from the other values."))
-    if known := [WORDS[ground] for ground in WORDS if ground in found]:
-        return Grounds(gettext(known[0][0]), " ".join(gettext(explanation) for _, explanation in known))
+    known = [WORDS[ground] for ground in WORDS if ground in found]
+    if known:
+        words, explanations = zip(*known, strict=True)
+        return Grounds(gettext(words[0]), " ".join(map(gettext, explanations)))
     if entry.grounds is None or entry.typed:
         return None
     return Grounds(gettext("Unconfirmed"), gettext("Nothing confirms it. Compare it with the page."), missing=True)

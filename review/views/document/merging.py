@@ -10,6 +10,7 @@ cell, and Berta's description and row stay.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import count
 
 Cells = dict[str, str]
 # By the rows' keys. `o3` continues the engine's row 3, and `n0` was added by a person.
@@ -24,13 +25,22 @@ class Merged:
     keys: dict[str, str]
 
 
+def is_added(row: str) -> bool:
+    return row.startswith("n")
+
+
 def origin_of(row: str) -> int | None:
-    return int(row[1:]) if row[0] == "o" else None
+    """The number of the engine's row that it continues."""
+    return None if is_added(row) else _number(row)
+
+
+def _number(row: str) -> int:
+    return int(row[1:])
 
 
 def is_spare(row: str, cells: Mapping[str, str]) -> bool:
     """A new row with nothing in it. The form always ends with one, and none is stored."""
-    return row[0] == "n" and not any(text.strip() for text in cells.values())
+    return is_added(row) and not any(text.strip() for text in cells.values())
 
 
 def without_spares(rows: Rows) -> Rows:
@@ -39,7 +49,7 @@ def without_spares(rows: Rows) -> Rows:
 
 def unused_key(taken: Collection[str]) -> str:
     """For a row after all the added ones."""
-    numbers = [int(row[1:]) for row in taken if row[0] == "n"]
+    numbers = [_number(row) for row in taken if is_added(row)]
     return f"n{max(numbers, default=-1) + 1}"
 
 
@@ -57,11 +67,10 @@ def merge(base: Rows, mine: Rows, stored: Rows, blank: Cells, *, same_run: bool)
         elif changed:  # Someone else deleted it. It comes back, so that the edit is not lost.
             added[row] = mine[row]
 
-    next_number = int(unused_key([*stored, *added])[1:])
+    free_numbers = count(_number(unused_key([*stored, *added])))
     for row, cells in added.items():
-        keys[row] = row
-        if row in stored or (row[0] == "o" and not same_run):
-            keys[row], next_number = f"n{next_number}", next_number + 1
+        is_of_another_run = not (is_added(row) or same_run)
+        keys[row] = f"n{next(free_numbers)}" if row in stored or is_of_another_run else row
         rows[keys[row]] = blank | cells
     return Merged(_in_order(rows, stored), keys)
 
@@ -70,35 +79,40 @@ def _locate(base: Rows, stored: Rows, same_run: bool) -> dict[str, str]:
     """The stored row for each of the form's: by its key where that can be trusted, and otherwise by its cells."""
     keys = {}
     for row, cells in base.items():
-        if row in stored and ((same_run and row[0] == "o") or stored[row] == cells):
+        is_key_trusted = same_run and not is_added(row)
+        if row in stored and (is_key_trusted or stored[row] == cells):
             keys[row] = row
     free = {row: cells for row, cells in stored.items() if row not in keys}
     for row, cells in base.items():
-        if row in keys:
-            continue
-        if same_run:  # Its key may have been given to another row, after it was deleted.
-            candidates = [row] if row in free and _shared(cells, free[row]) else []
-        else:
-            candidates = [other for other in free if _shared(cells, free[other]) > _filled(cells) / 2]
-        if candidates:
-            keys[row] = max(candidates, key=lambda other: (_shared(cells, free[other]), other == row))
-            del free[keys[row]]
+        if row not in keys and (found := _most_alike(row, cells, free, same_run)):
+            keys[row] = found
+            del free[found]
     return keys
 
 
+def _most_alike(row: str, cells: Cells, free: Rows, same_run: bool) -> str | None:
+    """Within a run, only the row with the same key will do. After a rerun, any that shares most of the cells."""
+    if same_run:
+        # The key may have been given to another row after this one was deleted, so they must share a cell.
+        return row if row in free and _shared(cells, free[row]) else None
+    half = _filled(cells) / 2
+    candidates = [other for other in free if _shared(cells, free[other]) > half]
+    return max(candidates, key=lambda other: (_shared(cells, free[other]), other == row), default=None)
+
+
 def _filled(cells: Cells) -> int:
-    return sum(bool(text) for text in cells.values())
+    return len([text for text in cells.values() if text])
 
 
 def _shared(one: Cells, other: Cells) -> int:
-    return sum(bool(text) and other.get(column) == text for column, text in one.items())
+    return len([column for column, text in one.items() if text and other.get(column) == text])
 
 
 def _in_order(rows: Rows, stored: Rows) -> Rows:
     """Stored rows keep their order. Each other row goes before the first stored one whose key is later."""
 
     def rank(row: str) -> tuple[bool, int]:
-        return row[0] == "n", int(row[1:])
+        return is_added(row), _number(row)
 
     waiting = sorted((row for row in rows if row not in stored), key=rank, reverse=True)
     order = []

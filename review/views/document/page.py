@@ -53,13 +53,12 @@ def _submit(request: UserRequest, found: Document, stored: Texts) -> HttpRespons
         saved_by = tabs.saved_by(found, sender, seen)
         if saved_by is not SavedBy.OTHERS:
             seen = found.stamp
+        elif "known" not in form:
+            return HttpResponse(status=SEND_ALL_TEXTS)
         if saved_by is SavedBy.THIS_PAGE:  # The page never got that save's answer, so its `was` is out of date.
             was = as_stored(was, form, stored)
-        if saved_by is SavedBy.OTHERS and "known" not in form:
-            return HttpResponse(status=SEND_ALL_TEXTS)
 
-    draft = _draft(form, found, stored, was)
-    submission = Submission(request, found, draft, seen, sender)
+    submission = Submission(request, found, _draft(form, found, stored, was), seen, sender)
     try:
         submission.perform(form.get("action", "save"))
     except Problem as problem:
@@ -68,9 +67,18 @@ def _submit(request: UserRequest, found: Document, stored: Texts) -> HttpRespons
             submission.draft = _draft(form, latest, screen.stored_texts(latest), was)
         submission.document = latest
         return _form(submission, problem)
+    return _done(submission)
+
+
+def _done(submission: Submission) -> HttpResponse:
+    """A plain form is redirected, unless it holds something that loading it anew would lose."""
+    request, draft = submission.request, submission.draft
+    if submission.destination and request.htmx:
+        return HttpResponseClientRedirect(submission.destination)
     if submission.destination:
-        return (HttpResponseClientRedirect if request.htmx else redirect)(submission.destination)
-    if request.htmx or draft.changes or draft.strays or submission.question:
+        return redirect(submission.destination)
+    has_more_to_show = draft.changes or draft.strays or submission.question
+    if request.htmx or has_more_to_show:
         return _form(submission)
     return redirect(request.get_full_path())
 
@@ -95,9 +103,11 @@ def _form(submission: Submission, problem: Problem | None = None) -> HttpRespons
     }
     if overtaken:
         context |= _meanwhile(submission, stored)
-    status = 200
-    if overtaken or problem:
-        status = 409 if overtaken else 422
+        status = 409
+    elif problem:
+        status = 422
+    else:
+        status = 200
     if request.htmx:
         context["shown_parts"] = set(request.POST.get("parts", "").split())
         return render(request, "document/changing.html", context, status=status)
@@ -105,9 +115,12 @@ def _form(submission: Submission, problem: Problem | None = None) -> HttpRespons
 
 
 def _meanwhile(submission: Submission, stored: Texts) -> screen.Context:
+    """What others have changed since the person last saw the values."""
     form, found = submission.request.POST, submission.document
-    # Only a plain form's `was` has every text.
-    known = texts_in(form.get("known") or ("" if submission.sender else form.get("was", "")))
+    carried = form.get("known", "")
+    if not carried and not submission.sender:  # Only a plain form's `was` has every text.
+        carried = form.get("was", "")
+    known = texts_in(carried)
     context: screen.Context = {"meanwhile": screen.changed_since(known, stored, screen.wording_of(found))}
     if found.is_editable and form.get("action") in BACKGROUND:
         # Someone who is typing may not look up. The old stamp refuses every save until a key of theirs is refused.

@@ -20,10 +20,10 @@ from review.services.holds import finding
 from review.services.reviewing import annexes, editing
 from review.views.document import checks, story, viewer
 from review.views.document.draft import Draft, Texts, texts_of
-from review.views.document.fields import Form, Slot
-from review.views.document.issues import Issues
+from review.views.document.inputs.fields import Form, Slot
+from review.views.document.inputs.issues import Issues, count_blocking
+from review.views.document.inputs.tables import Table
 from review.views.document.merging import Rows
-from review.views.document.tables import Table
 from review.views.document.wording import Wording
 
 RELATED = ("sheet", "type_version", "claimed_by", "decided_by", "assignee", "twin", "attached_to")
@@ -52,10 +52,10 @@ def stored_texts(document: Document) -> Texts:
 
 def panel(document: Document, user: User, stored: Texts, draft: Draft | None = None) -> Context:
     """What changes as a person works. The draft's changes are checked and shown, but not stored."""
-    wording, status, may_review = wording_of(document), document.status, user.can(Ability.REVIEW)
-    editable = may_review and document.is_editable
-    may_skip = editable or (may_review and status == Status.FAILED)
-    context = {
+    wording, status = wording_of(document), document.status
+    allowed = _allowed(document) if user.can(Ability.REVIEW) else {}
+    editable = allowed.get("editable", False)
+    context = allowed | {
         "document": document,
         "stamp": document.stamp,
         "sheet": document.sheet,
@@ -64,20 +64,32 @@ def panel(document: Document, user: User, stored: Texts, draft: Draft | None = N
         "editable": editable,
         "spot_check": status == Status.APPROVED and document.spot_check == SpotCheck.PENDING,
         "holder": document.claimed_by if document.holder_id not in {None, user.pk} else None,
-        "may_skip": may_skip,
-        "may_rerun": may_review and status in {*OPEN, Status.FAILED},
-        "may_type_in": may_review and status == Status.FAILED,
-        "may_reopen": may_review and status in {Status.APPROVED, Status.REJECTED},
         # Only read if it is rendered, which it is when the stamp has moved.
         "history": SimpleLazyObject(lambda: story.history(document, wording)),
         "history_version": f"history {document.stamp}",
         "unsaved": bool(draft and draft.changes),
         "left_over": _left_over(draft, editable) if draft else [],
     }
-    if may_skip or (may_review and status in BUSY):
-        context["claim_url"] = reverse("document_claim", args=[document.pk])
     if document.sheet.result and wording.doc_type and status not in BUSY:
-        context |= _values(document, stored, draft if draft and editable else Draft(wording), editable)
+        if draft is None or not editable:
+            draft = Draft(wording)
+        context |= _values(document, stored, draft, editable)
+    return context
+
+
+def _allowed(document: Document) -> Context:
+    """What a reviewer can do with the document in its status, and what those controls need."""
+    status = document.status
+    has_failed = status == Status.FAILED
+    context: Context = {
+        "editable": document.is_editable,
+        "may_skip": document.is_editable or has_failed,
+        "may_rerun": status in OPEN or has_failed,
+        "may_type_in": has_failed,
+        "may_reopen": status in {Status.APPROVED, Status.REJECTED},
+    }
+    if context["may_skip"] or status in BUSY:
+        context["claim_url"] = reverse("document_claim", args=[document.pk])
     if context["may_rerun"]:
         context |= {"missing": annexes.missing(document), "suggestions": annexes.suggestions(document)}
     return context
@@ -120,7 +132,7 @@ def _values(document: Document, stored: Texts, draft: Draft, editable: bool) -> 
 def _inputs(form: Form, doc_type: DocType, draft: Draft, version: object) -> Context:
     """The fields in the type's order. Those that are usually empty, or worked out, stand apart below them."""
     general = form.issues.general()
-    open_count = sum(issue.blocks for issue in general)
+    open_count = count_blocking(general)
     main: list[Slot | Table] = []
     absent: list[Slot] = []
     tables: list[Table] = []
@@ -135,7 +147,7 @@ def _inputs(form: Form, doc_type: DocType, draft: Draft, version: object) -> Con
             main.append(table)
             continue
         slot = form.slot(field)
-        open_count += sum(issue.blocks for issue in slot.issues)
+        open_count += count_blocking(slot.issues)
         if _is_aside(field, form.engine_result):
             absent.append(slot)
         else:
@@ -161,8 +173,10 @@ def _is_aside(field: Field, engine: Result) -> bool:
 
 def changed_since(known: Texts, stored: Texts, wording: Wording) -> list[story.Change]:
     """What others have made of the values that a person last saw."""
+    if not known:
+        return []
     changes = []
-    for name, text in stored.items() if known else ():
+    for name, text in stored.items():
         before, after = Counter(_lines(known.get(name))), Counter(_lines(text))
         gone, new = "; ".join((before - after).elements()), "; ".join((after - before).elements())
         if gone or new:

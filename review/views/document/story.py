@@ -105,14 +105,26 @@ def stories(document: Document, wording: Wording) -> list[Story]:
 
 def _story(run: Run, wording: Wording) -> Story:
     steps = []
-    before: Mapping[str, Any] | None = None
+    # The values of the latest usable attempt.
+    before: Mapping[str, Any] = {}
     for attempt in run.attempts.all():
         errors = [row.error for row in run.errors.all() if row.attempt == attempt.number]
-        names = wording.doc_type.by_name if wording.doc_type and before and attempt.usable else {}
-        changes = [c for n in names for c in _changes(n, (before or {}).get(n), attempt.values.get(n), wording)]
-        steps.append(Step(attempt, [(wording.where(error), wording.sentence(error)) for error in errors], changes))
-        before = attempt.values if attempt.usable else before
+        said = [(wording.where(error), wording.sentence(error)) for error in errors]
+        changes = []
+        if attempt.usable:
+            changes = _changed_fields(before, attempt.values, wording)
+            before = attempt.values
+        steps.append(Step(attempt, said, changes))
     return Story(run, steps, gettext(STOPS[run.stop]) if run.stop in STOPS else "")
+
+
+def _changed_fields(before: Mapping[str, Any], after: Mapping[str, Any], wording: Wording) -> list[Change]:
+    if not (before and wording.doc_type):
+        return []
+    changes: list[Change] = []
+    for name in wording.doc_type.by_name:
+        changes += _changes(name, before.get(name), after.get(name), wording)
+    return changes
 
 
 def _changes(name: str, before: Any, after: Any, wording: Wording) -> Iterator[Change]:
@@ -120,10 +132,12 @@ def _changes(name: str, before: Any, after: Any, wording: Wording) -> Iterator[C
     field = wording.field(name)
     if before == after:
         return
-    if not (field and field.columns and all(isinstance(value, list | None) for value in (before, after))):
+    are_rows = isinstance(before, list | None) and isinstance(after, list | None)
+    if not (field and field.columns and are_rows):
         yield Change(wording.name(name), wording.said(field, before), wording.said(field, after))
         return
-    old, new = ([wording.said(field, row) for row in rows or ()] for rows in (before, after))
+    old = [wording.said(field, row) for row in before or ()]
+    new = [wording.said(field, row) for row in after or ()]
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal":
             yield Change(wording.name(name), "; ".join(old[start:end]), "; ".join(new[new_start:new_end]))

@@ -30,10 +30,13 @@ class PageView:
 
 def files_of(document: Document) -> list[tuple[DocumentFile, list[PageView]]]:
     """Straight from the stored form, so that no objects are built for the words of pages that are images."""
-    return [
-        (file, [_page(number, page) for number, page in enumerate(file.reading["pages"] if file.reading else (), 1)])
-        for file in document.files.all()
-    ]
+    return [(file, _pages(file)) for file in document.files.all()]
+
+
+def _pages(file: DocumentFile) -> list[PageView]:
+    if not file.reading:
+        return []
+    return [_page(number, page) for number, page in enumerate(file.reading["pages"], 1)]
 
 
 def _page(number: int, stored: dict[str, Any]) -> PageView:

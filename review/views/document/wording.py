@@ -1,6 +1,7 @@
 """Values and errors as a bookkeeper would say them: amounts as the document writes them, and dates spelled out."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -21,6 +22,7 @@ from review.extraction.text.conventions import Conventions
 
 SEPARATOR = " / "
 PARAMETER = re.compile(r"%\((\w+)\)s")
+OPERAND = re.compile(r"(?:^|, )([a-z][a-z0-9_]*) = ")
 VALUE_PARAMS = frozenset({"values", "readings", "reads", "start", "end", "other"})
 
 
@@ -58,12 +60,21 @@ class Wording:
     doc_type: DocType | None
     conventions: Conventions
 
+    @property
+    def answered_fields(self) -> Sequence[Field]:
+        return self.doc_type.answered_fields if self.doc_type else ()
+
     def field(self, name: str | None, column: str | None = None) -> Field | None:
-        field = self.doc_type.by_name.get(name or "") if self.doc_type else None
+        if not (self.doc_type and name):
+            return None
+        field = self.doc_type.by_name.get(name)
         return field.column(column) if field and column else field
 
     def name(self, name: str | None) -> str:
-        return heading(field) if (field := self.field(name)) else name or ""
+        """A field's title, or its bare name if the type does not have it."""
+        if field := self.field(name):
+            return heading(field)
+        return name or ""
 
     def typed(self, field: Field, value: object) -> str:
         """For an input."""
@@ -76,7 +87,7 @@ class Wording:
         return [(code, gettext(DOCUMENT_KINDS[code]) if code in DOCUMENT_KINDS else code) for code in field.choices]
 
     def reason(self, reason: str) -> str:
-        """A waiver's."""
+        """A waiver's reason. One that a button gave is translated."""
         return gettext(reason) if reason in {TYPE_IS_RIGHT, NOT_NEEDED.reason, CHECKED.reason} else reason
 
     def recorded(self, sentence: str, field: str) -> str:
@@ -94,24 +105,34 @@ class Wording:
     def said(self, field: Field | None, value: Any) -> str:
         """For a sentence. What is not in the field's stored form stays as it is."""
         if isinstance(value, dict):
-            columns = field.columns if field else ()
-            cells = [self.said(c, value.get(c.name)) for c in columns] or [as_text(cell) for cell in value.values()]
-            return " · ".join(filter(None, cells))
+            return self._row_said(field, value)
         if isinstance(value, list):
             return "; ".join(self.said(field, item) for item in value)
         if isinstance(value, bool):
             return gettext("Yes") if value else gettext("No")
         text = as_text(value)
-        if field and field.kind in NUMERIC and PLAIN_NUMBER.fullmatch(text):
+        if field is None:
+            return text
+        if field.kind in NUMERIC and PLAIN_NUMBER.fullmatch(text):
             return self.typed(field, text)
-        if field and field.kind is Kind.CHOICE:
+        if field.kind is Kind.CHOICE:
             return dict(self.options(field)).get(text, text)
-        return _day(text) if field and field.kind is Kind.DATE else text
+        if field.kind is Kind.DATE:
+            return _day(text)
+        return text
+
+    def _row_said(self, table: Field | None, row: dict[str, Any]) -> str:
+        if table and table.columns:
+            cells = [self.said(column, row.get(column.name)) for column in table.columns]
+        else:
+            cells = [as_text(cell) for cell in row.values()]
+        return " · ".join(filter(None, cells))
 
     def sentence(self, error: Error) -> str:
-        field, params, received = self.field(error.field, error.column), dict(error.params), error.received
+        field = self.field(error.field, error.column)
         if error.code == "hard_to_read" and field and field.kind not in NUMERIC:
             return gettext("The scan is hard to read here. Check the value against the page.")
+        params, received = dict(error.params), error.received
         for name in params.keys() & VALUE_PARAMS:
             params[name] = SEPARATOR.join(self.said(field, value) for value in params[name].split(SEPARATOR))
         if error.code == "rule":
@@ -125,13 +146,17 @@ class Wording:
         return error.model_copy(update={"params": params, "received": received}).render(gettext, self.amount)
 
     def where(self, error: Error) -> str:
-        column = self.field(error.field, error.column) if error.column else None
-        row = "" if error.row is None else gettext("row %(number)s") % {"number": error.row + 1}
-        return ", ".join(filter(None, [self.name(error.field), row, heading(column) if column else ""]))
+        """Such as "Lines, row 2, Amount"."""
+        parts = [self.name(error.field)]
+        if error.row is not None:
+            parts.append(gettext("row %(number)s") % {"number": error.row + 1})
+        if error.column and (column := self.field(error.field, error.column)):
+            parts.append(heading(column))
+        return ", ".join(filter(None, parts))
 
     def _operands(self, values: str) -> str:
-        """From `due_date = 2026-03-04, …`."""
-        _, *parts = re.split(r"(?:^|, )([a-z][a-z0-9_]*) = ", values)
+        """Turns a rule's `due_date = 2026-03-04, …` into "Due date: 4 Mar 2026, …"."""
+        _, *parts = OPERAND.split(values)
         pairs = zip(parts[::2], parts[1::2], strict=True)
         return ", ".join(f"{self.name(name)}: {self.said(self.field(name), value)}" for name, value in pairs) or values
 
@@ -139,16 +164,22 @@ class Wording:
 @cache
 def _sentence_patterns() -> list[tuple[str, re.Pattern[str]]]:
     """For each error's code, what its English sentences look like. The one with the most fixed words comes first."""
-    patterns = []
-    for code, template in sorted(TEMPLATES.items(), key=lambda item: -len(PARAMETER.sub("", item[1]))):
-        pattern = ""
-        for index, piece in enumerate(PARAMETER.split(template)):
-            if index % 2 == 0:
-                pattern += re.escape(piece.replace("%%", "%"))
-            else:
-                pattern += f"(?P={piece})" if f"<{piece}>" in pattern else f"(?P<{piece}>.+?)"
-        patterns.append((code, re.compile(pattern)))
-    return patterns
+    by_fixed_length = sorted(TEMPLATES.items(), key=lambda item: -len(PARAMETER.sub("", item[1])))
+    return [(code, _pattern_of(template)) for code, template in by_fixed_length]
+
+
+def _pattern_of(template: str) -> re.Pattern[str]:
+    """Each parameter becomes a named group. One that comes again must have the same text."""
+    pattern = ""
+    for index, piece in enumerate(PARAMETER.split(template)):
+        is_fixed_text = index % 2 == 0
+        if is_fixed_text:
+            pattern += re.escape(piece.replace("%%", "%"))
+        elif f"<{piece}>" in pattern:
+            pattern += f"(?P={piece})"
+        else:
+            pattern += f"(?P<{piece}>.+?)"
+    return re.compile(pattern)
 
 
 def _day(text: str) -> str:

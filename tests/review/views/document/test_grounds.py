@@ -1,7 +1,5 @@
 """Why a value can be trusted, and what a person does where nothing confirms it."""
 
-import pytest
-
 from review.queries import records
 from tests.support.documents import add, add_case
 from tests.support.screen import Screen, scripted
@@ -9,11 +7,6 @@ from tests.support.scripted import CORRECT, answers, case
 
 # Nothing says which of the two has issued it.
 TWO_NAMES = case("factura-correcta").replace("CIF: B12345674", "").replace("Cliente:", "")
-
-
-@pytest.fixture
-def open_(reviewer, client_for):
-    return lambda document: Screen(client_for(reviewer), document)
 
 
 def word(screen, name):

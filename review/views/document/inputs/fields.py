@@ -18,10 +18,13 @@ from review.extraction.results import Result
 from review.services.reviewing.editing import Where
 from review.views.document.draft import Texts
 from review.views.document.grounds import Grounds, grounds_of
-from review.views.document.issues import Issue, Issues, Offer, gravest, marks
+from review.views.document.inputs.issues import Issue, Issues, Offer, gravest, marks
 from review.views.document.wording import Wording, heading
 
 CODES = frozenset({Shape.IDENTIFIER, Shape.TAX_ID, Shape.IBAN})
+NO_MARKS = marks([])
+# Their text cannot be read in another way than it is typed.
+READ_AS_TYPED = frozenset({Kind.TEXT, Kind.TEXT_LIST, Kind.BOOLEAN})
 
 
 def _as_html(attributes: Mapping[str, str]) -> SafeString:
@@ -38,7 +41,7 @@ class Input:
     text: str
     stored: str
     editable: bool
-    marks: str = "[]"
+    marks: str = NO_MARKS
     typed: bool = False
     placeholder: str = ""
     # How its text was read, where that is worth saying.
@@ -68,17 +71,23 @@ class Input:
 
     def _attributes(self) -> dict[str, str]:
         found = {"id": f"f.{self.key}", "name": f"f.{self.key}", "class": "entry", "data-was": self.stored}
-        optional = {
-            "data-marks": "" if self.marks == "[]" else self.marks,
-            "data-state": self.state,
-            "placeholder": self.placeholder,
-            "list": f"choices.{self.key}" if self.suggestions else "",
-            "aria-describedby": f"about.{self.key}" if self.issues else "",
-            "aria-invalid": "true" if self.state == "error" else "",
-            "readonly": "" if self.editable else "readonly",
-            "rows": str(self.text.count("\n") + 1) if self.wraps else "",
-        }
-        return found | {name: value for name, value in optional.items() if value}
+        if self.marks != NO_MARKS:
+            found["data-marks"] = self.marks
+        if self.state:
+            found["data-state"] = self.state
+        if self.placeholder:
+            found["placeholder"] = self.placeholder
+        if self.suggestions:
+            found["list"] = f"choices.{self.key}"
+        if self.issues:
+            found["aria-describedby"] = f"about.{self.key}"
+        if self.state == "error":
+            found["aria-invalid"] = "true"
+        if not self.editable:
+            found["readonly"] = "readonly"
+        if self.wraps:
+            found["rows"] = str(self.text.count("\n") + 1)
+        return found
 
 
 @dataclass
@@ -91,7 +100,10 @@ class Cell(Input):
         return _as_html(found)
 
     def _attributes(self) -> dict[str, str]:
-        return super()._attributes() | {"aria-label": self.label} | ({"title": self.reading} if self.reading else {})
+        found = super()._attributes() | {"aria-label": self.label}
+        if self.reading:
+            found["title"] = self.reading
+        return found
 
 
 @dataclass
@@ -109,9 +121,20 @@ class Slot(Input):
         return bool(self.grounds and self.grounds.missing)
 
     @property
+    def needs_runners_up(self) -> bool:
+        """Whether its value needs a look, and no issue offers another."""
+        if any(issue.offers for issue in self.issues):
+            return False
+        return self.is_unconfirmed or any(issue.blocks for issue in self.issues)
+
+    @property
     def classes(self) -> str:
-        flags = {"typed": self.typed, "unconfirmed": self.is_unconfirmed}
-        return " ".join(filter(None, ["slot", self.state, *(name for name in flags if flags[name])]))
+        classes = ["slot", self.state]
+        if self.typed:
+            classes.append("typed")
+        if self.is_unconfirmed:
+            classes.append("unconfirmed")
+        return " ".join(filter(None, classes))
 
 
 @dataclass(frozen=True)
@@ -136,17 +159,22 @@ class Form:
         is_missing = entry.status == "unknown" or slot.state == "error"
         slot.placeholder = gettext("No value") if is_missing else gettext("Absent")
         slot.options = self.wording.options(target)
-        grounds = grounds_of(name, self.result)
-        # An issue says more than "Unconfirmed" does, and unreadable text is not the value that has the grounds.
-        if grounds and not (grounds.missing and slot.issues) and (name, None, None) not in self.causes:
-            slot.grounds = grounds
+        slot.grounds = self._grounds(slot)
         if entry.typed:
             is_confirmed = entry.value == self.engine_result.entries[name].value
-            slot.typed, slot.badge = True, gettext("Confirmed") if is_confirmed else gettext("Entered")
-        needs_a_look = slot.is_unconfirmed or any(issue.blocks for issue in slot.issues)
-        if self.editable and needs_a_look and not any(issue.offers for issue in slot.issues):
+            slot.typed = True
+            slot.badge = gettext("Confirmed") if is_confirmed else gettext("Entered")
+        if self.editable and slot.needs_runners_up:
             slot.runners_up = self.issues.runners_up(target)
         return slot
+
+    def _grounds(self, slot: Slot) -> Grounds | None:
+        if (slot.key, None, None) in self.causes:  # Unreadable text is not the value that has the grounds.
+            return None
+        grounds = grounds_of(slot.key, self.result)
+        if grounds and grounds.missing and slot.issues:  # An issue says more than "Unconfirmed" does.
+            return None
+        return grounds
 
     def describe(self, entry: Input, value: object, errors: Sequence[Error], where: Where) -> None:
         """Gives an input its issues, and says how its text was read."""
@@ -155,6 +183,8 @@ class Form:
             return
         if errors:
             entry.issues = self.issues.at(entry.key, entry.field, errors, filled=bool(entry.text))
-        if value is not None and entry.text and entry.field.kind not in {Kind.TEXT, Kind.TEXT_LIST, Kind.BOOLEAN}:
-            said = self.wording.said(entry.field, value)
-            entry.reading = "" if said == entry.text or self.wording.options(entry.field) else said
+        if value is None or not entry.text or entry.field.kind in READ_AS_TYPED:
+            return
+        said = self.wording.said(entry.field, value)
+        if said != entry.text and not self.wording.options(entry.field):
+            entry.reading = said

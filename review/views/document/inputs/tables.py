@@ -16,9 +16,9 @@ from review.extraction.doctypes.schema import Field
 from review.extraction.errors import Error
 from review.extraction.results import Place
 from review.views.document.draft import row_edits
-from review.views.document.fields import Cell, Form
 from review.views.document.grounds import grounds_of
-from review.views.document.issues import Issue, gravest, marks
+from review.views.document.inputs.fields import Cell, Form
+from review.views.document.inputs.issues import Issue, gravest, marks
 from review.views.document.merging import Rows, is_spare, merge, unused_key, without_spares
 from review.views.document.wording import heading
 
@@ -59,8 +59,12 @@ class Row:
 
     @property
     def classes(self) -> str:
-        flags = {"spare": self.is_spare, "new": self.is_new}
-        return " ".join(filter(None, [gravest(self.issues), *(name for name in flags if flags[name])]))
+        classes = [gravest(self.issues)]
+        if self.is_spare:
+            classes.append("spare")
+        if self.is_new:
+            classes.append("new")
+        return " ".join(filter(None, classes))
 
     @property
     def has_issues(self) -> bool:
@@ -103,6 +107,7 @@ class Table:
         self._unreadable_rows = {position for position, _ in self._causes}
         # With an unreadable cell, the result still holds the stored table.
         checked = self.stored if self._causes else without_spares(self.texts)
+        # By a row's key, its index in the result. Spare rows and unsaved ones may have none.
         self._indexes = dict(zip(checked, range(len(self._edits)), strict=False))
 
         self._places: dict[int | None, list[Place]] = defaultdict(list)
@@ -123,7 +128,8 @@ class Table:
         else:
             spares = {row: cells for row, cells in shown.items() if is_spare(row, cells)}
             rows = merge({}, spares, self.stored, blank, same_run=True).rows
-        if not rows or not is_spare(*next(reversed(rows.items()))):
+        last = next(reversed(rows), None)
+        if last is None or not is_spare(last, rows[last]):
             rows[unused_key([*rows, *self.stored])] = blank
         return rows
 
@@ -143,7 +149,8 @@ class Table:
         hidden = {(self._indexes.get(rows[position or 0]), column) for position, column in self._causes}
         errors = [error for error in self.form.result.errors if error.field == self.key]
         shown = [error for error in errors if (error.row, error.column) not in hidden]
-        return len(self._causes) + sum(error.key not in self.form.issues.waivers for error in shown)
+        unwaived = [error for error in shown if error.key not in self.form.issues.waivers]
+        return len(self._causes) + len(unwaived)
 
     @property
     def starts_open(self) -> bool:
@@ -163,10 +170,12 @@ class Table:
             label = heading(field)
             longest = max((len(cells[field.name]) for cells in self.stored.values()), default=0)
             unused = bool(self.stored) and not longest
-            if field.kind is Kind.TEXT:
-                width = MIN_WIDTH if unused else TEXT_WIDTH
+            if unused:
+                width = MIN_WIDTH
+            elif field.kind is Kind.TEXT:
+                width = TEXT_WIDTH
             else:
-                width = max(longest, MIN_WIDTH if unused else MIN_WIDTHS.get(field.kind, MIN_WIDTH))
+                width = max(longest, MIN_WIDTHS.get(field.kind, MIN_WIDTH))
             longest_word = max(map(len, label.split()), default=0)
             columns.append(Column(field, label, min(max(width, longest_word), MAX_WIDTH), unused))
         return columns

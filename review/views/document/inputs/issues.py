@@ -15,7 +15,7 @@ from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text, from_engine
 from review.extraction.errors import Error, ErrorType
-from review.extraction.results import Place, Result
+from review.extraction.results import Entry, Place, Result
 from review.views.document.wording import READY_WAIVERS, SEPARATOR, Wording
 
 MAX_OFFERS = 9
@@ -25,6 +25,8 @@ RIVALLED = frozenset({"two_values", "two_documents", "xml_disagrees", "label_say
 # These name two readings of one value.
 TWO_READERS = frozenset({"readers_disagree", "image_differs"})
 DOUBTS = frozenset({ErrorType.UNCERTAIN, ErrorType.MISSING_INPUT})
+# An error cuts a long value short with this. Such a value must not be offered.
+SHORTENED = "…"
 # Gravest first.
 STATES = ("error", "doubt", "warning", "waived")
 
@@ -84,6 +86,10 @@ class Issue:
         return self.state in {"error", "doubt"}
 
     @property
+    def is_waivable_sum(self) -> bool:
+        return bool(self.waives and self.error and "gap" in self.error.params)
+
+    @property
     def has_one_offer(self) -> bool:
         return len(self.offers) == 1
 
@@ -100,8 +106,11 @@ class Issue:
 
 
 def gravest(issues: Iterable[Issue]) -> str:
-    states = {issue.state for issue in issues}
-    return next((state for state in STATES if state in states), "")
+    return min((issue.state for issue in issues), key=STATES.index, default="")
+
+
+def count_blocking(issues: Iterable[Issue]) -> int:
+    return len([issue for issue in issues if issue.blocks])
 
 
 @dataclass(frozen=True)
@@ -161,26 +170,36 @@ class Issues:
     def _offers(self, target: Field, error: Error, filled: bool) -> list[Offer]:
         entry = self.result.entries[error.field or ""]
         if error.code in RIVALLED:
-            places = [*entry.places, *entry.rivals]
-            named = error.params.get("values", "").split(SEPARATOR)
-            return self._offers_at(target, [place for place in places if as_text(place.value) in named] or places)
+            return self._rivals(target, error, entry)
         if error.code in TWO_READERS:
-            if target.takes_many and not target.additive:  # A list is corrected in its input.
-                return []
-            values = [error.params["other"], error.received or ""]
-            places = [place for place in (*entry.runners_up, *entry.places) if place.row == error.row]
-            printed = {as_text(place.value): place for place in places if place.column == error.column}
-            return self._offers_of(target, [value for value in values if "…" not in value], printed)
+            return self._both_readings(target, error, entry)
         if error.code in {"two_readings", "reads_otherwise"}:
             readings = error.params.get("readings") or error.params.get("reads", "")
             return self._offers_of(target, readings.split(SEPARATOR))
-        if not error.received or "…" in error.received:
+        if not error.received or SHORTENED in error.received:
             return []
         # Of a sum or a list that has other parts, only the last part was received.
         is_one_part = target.takes_many and bool(entry.places)
         if error.code in NOT_KEPT or not (filled or is_one_part):
             return self._offers_of(target, [error.received])
         return []
+
+    def _rivals(self, target: Field, error: Error, entry: Entry) -> list[Offer]:
+        """The places of the values that the error names, or else all of the field's places and rivals."""
+        places = [*entry.places, *entry.rivals]
+        values = error.params.get("values", "").split(SEPARATOR)
+        named = [place for place in places if as_text(place.value) in values]
+        return self._offers_at(target, named or places)
+
+    def _both_readings(self, target: Field, error: Error, entry: Entry) -> list[Offer]:
+        if target.takes_many and not target.additive:  # A list is corrected in its input.
+            return []
+        printed = {}
+        for place in (*entry.runners_up, *entry.places):
+            if (place.row, place.column) == (error.row, error.column):
+                printed[as_text(place.value)] = place
+        readings = [error.params["other"], error.received or ""]
+        return self._offers_of(target, [reading for reading in readings if SHORTENED not in reading], printed)
 
     def _offers_at(self, target: Field, places: Iterable[Place]) -> list[Offer]:
         """One for each value, at the first place that prints it."""
@@ -193,8 +212,12 @@ class Issues:
         self, target: Field, texts: Sequence[str], printed: Mapping[str, Place] | None = None
     ) -> list[Offer]:
         """`printed` has the places that are known for some of the values."""
-        values = [value for text in texts if (value := self._value_of(target, text)) is not None]
-        offers = {as_text(value): self._offer(target, value, (printed or {}).get(as_text(value))) for value in values}
+        printed = printed or {}
+        offers = {}
+        for text in texts:
+            value = self._value_of(target, text)
+            if value is not None:
+                offers[as_text(value)] = self._offer(target, value, printed.get(as_text(value)))
         return list(offers.values())[:MAX_OFFERS]
 
     def _offer(self, target: Field, value: object, place: Place | None = None) -> Offer:
@@ -214,12 +237,12 @@ class Issues:
 
 def _with_one_waiver(issues: list[Issue]) -> list[Issue]:
     """A wrong amount fails every sum that it is in. Those errors stand together, above one reason for them all."""
-    sums = [issue for issue in issues if issue.waives and issue.error and "gap" in issue.error.params]
+    sums = [issue for issue in issues if issue.is_waivable_sum]
     if len(sums) < 2:
         return issues
-    *others, last = sums
-    return [
-        *(issue for issue in issues if issue not in sums),
-        *(dataclasses.replace(issue, waives=()) for issue in others),
-        dataclasses.replace(last, waives=[key for issue in sums for key in issue.waives]),
-    ]
+    *earlier, last = sums
+    all_keys = [key for issue in sums for key in issue.waives]
+    ordered = [issue for issue in issues if not issue.is_waivable_sum]
+    ordered += [dataclasses.replace(issue, waives=()) for issue in earlier]
+    ordered.append(dataclasses.replace(last, waives=all_keys))
+    return ordered
