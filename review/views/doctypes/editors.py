@@ -22,7 +22,7 @@ from review.services.tuning import descriptions, drafts, suggestions, trials
 from review.services.tuning.drafts import Stale, Working
 from review.views.doctypes import figures
 from review.views.doctypes.forms import FieldForm, PartForm, RuleForm, SettingsForm
-from review.views.doctypes.frame import page, said, seen, type_page
+from review.views.doctypes.frame import page, part_of, said, seen, to_field, type_page
 
 
 @type_page
@@ -35,26 +35,37 @@ def settings(request: UserRequest, working: Working) -> HttpResponse:
 
 @type_page
 def field(request: UserRequest, working: Working, field: str = "", table: str = "") -> HttpResponse:
-    part = Part("columns" if table else "fields", field, table)
+    part = part_of(field, table)
     target = _target(working, part)
-    if request.method != "POST" and ((field and not target) or (table and not _is_table(working, table))):
+    if request.method != "POST" and _is_gone(working, part, target):
         messages.info(request, gettext("The type no longer has the field %(name)s.") % {"name": field or table})
         return redirect("doctypes:fields", working.name)
     form = FieldForm(request.POST or None, part, working.doc_type)
     if "ask_claude" not in request.POST and _saved(request, working, form):
-        stays = table or ("" if "remove" in request.POST else form.value["name"])
-        return redirect("doctypes:field", working.name, stays) if stays else redirect("doctypes:fields", working.name)
-    return _editor(request, working, "field", form, target=target, **(_record(request, working, target)))
+        if table or "remove" in request.POST:
+            return to_field(working, table)
+        return to_field(working, form.value["name"])
+    return _editor(request, working, "field", form, target=target, **_record(request, working, target))
 
 
-def _is_table(working: Working, name: str) -> bool:
-    return any(field.name == name and field.columns for field in working.doc_type.fields)
+def _is_gone(working: Working, part: Part, target: Target | None) -> bool:
+    """Whether the address names a field, column or table that the draft does not have."""
+    if part.name and not target:
+        return True
+    if not part.table:
+        return False
+    table = working.doc_type.by_name.get(part.table)
+    return not (table and table.columns)
 
 
 def _target(working: Working, part: Part) -> Target | None:
     owner = working.doc_type.by_name.get(part.table or part.name)
-    column = owner.column(part.name) if owner and part.table else None
-    return Target(working.doc_type, owner, column) if owner and (column or not part.table) else None
+    if owner is None:
+        return None
+    if not part.table:
+        return Target(working.doc_type, owner, None)
+    column = owner.column(part.name)
+    return Target(working.doc_type, owner, column) if column else None
 
 
 def _record(request: UserRequest, working: Working, target: Target | None) -> dict[str, Any]:
@@ -69,7 +80,8 @@ def _record(request: UserRequest, working: Working, target: Target | None) -> di
 
 @type_page
 def suggest(request: UserRequest, working: Working, field: str, table: str = "") -> HttpResponse:
-    if not (target := _target(working, Part("columns" if table else "fields", field, table))):
+    target = _target(working, part_of(field, table))
+    if not target:
         raise Http404
     return page(request, working, "parts/suggestions", suggested=_suggested(request, working, target))
 
@@ -99,7 +111,7 @@ def rule(request: UserRequest, working: Working, rule: str = "") -> HttpResponse
     form = RuleForm(request.POST or None, part, working.doc_type)
     if "try" not in request.POST and _saved(request, working, form):
         return redirect("doctypes:rules", working.name)
-    checked = {} if form.is_bound and "check" in form.errors else _checked(working, form["check"].value() or "")
+    checked = {} if form.has_error("check") else _checked(working, form["check"].value() or "")
     return _editor(request, working, "rule", form, built_in_checks=list(BUILT_IN_CHECKS), **checked)
 
 
@@ -120,7 +132,12 @@ def _checked(working: Working, text: str) -> dict[str, Any]:
 
 
 def _editor(request: UserRequest, working: Working, template: str, form: PartForm, **context: Any) -> HttpResponse:
-    status = 409 if form.has_error("__all__", "stale") else 400 if form.errors else 200
+    if form.has_error("__all__", "stale"):
+        status = 409
+    elif form.errors:
+        status = 400
+    else:
+        status = 200
     return page(request, working, template, status, form=form, engine=engines.name_for(working.name), **context)
 
 
@@ -131,17 +148,25 @@ def _saved(request: UserRequest, working: Working, form: PartForm) -> bool:
         return False
     try:
         value = None if removes else _with_suggestion(form.value, request.POST.get("suggested", ""))
-        if form.part.section == "fields" and (not value or value["name"] != form.part.name):
+        if _takes_field_away(form.part, value):
             drafts.require_unused(working.doc_type, form.part.name)
         drafts.change(working.name, request.user, form.part, value, seen(request))
     except Stale as problem:
-        form.overtaken(said(problem), (drafts.find(working.name) or working).doc_type)
+        latest = drafts.find(working.name) or working
+        form.overtaken(said(problem), latest.doc_type)
         return False
     except Problem as problem:
         form.add_error(None, said(problem))
         return False
     messages.success(request, gettext("Saved to the draft. Nothing changes for documents until you publish it."))
     return True
+
+
+def _takes_field_away(part: Part, value: Json | None) -> bool:
+    """Whether the change removes or renames a field, which a rule may still use."""
+    if part.section != "fields":
+        return False
+    return not value or value["name"] != part.name
 
 
 def _with_suggestion(value: Json, suggested: str) -> Json:

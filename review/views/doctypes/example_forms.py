@@ -65,7 +65,9 @@ class PickForm(forms.Form):
             return None
         meant = pointing.value_around(span, source) if "around" in query else span
         form = cls(None, meant if meant.start < meant.end else span, source, doc_type, query.get("field", ""))
-        form.word = span if form.proposal.kind is Kind.TEXT and form.span != span and form.span.overlaps(span) else None
+        was_widened = form.span != span and form.span.overlaps(span)
+        if was_widened and form.proposal.kind is Kind.TEXT:
+            form.word = span
         return form
 
     @classmethod
@@ -102,11 +104,10 @@ class PickForm(forms.Form):
     def _offer_fields(self) -> None:
         field = self.fields["field"]
         assert isinstance(field, forms.ChoiceField)
-        new = [
-            (NEW_FIELD, gettext("A new field")),
-            *([(NEW_TABLE, gettext("Part of a new table"))] if self.table else []),
-        ]
-        field.choices = [*new, *((each.name, gettext(each.heading)) for each in self.pointable)]
+        choices = [(NEW_FIELD, gettext("A new field"))]
+        if self.table:
+            choices.append((NEW_TABLE, gettext("Part of a new table")))
+        field.choices = choices + [(each.name, gettext(each.heading)) for each in self.pointable]
 
     def _offer_readings(self) -> None:
         """Only where the document leaves open what the words mean."""
@@ -124,21 +125,21 @@ class PickForm(forms.Form):
     def _likeliest(self, wanted: str) -> str:
         if any(field.name == wanted for field in self.pointable):
             return wanted
-        if self.table and self.table.is_pointed_at and not self._has(self.table.columns):
+        if self.table and self.table.is_pointed_at and not self._has_table_of(self.table.columns):
             return NEW_TABLE
         title = tokens(self.proposal.title)
-        alike = (
-            field.name
-            for field in self.pointable
-            if field.kind is self.proposal.kind and title in field.ranked_labels()
-        )
-        return next(alike, NEW_FIELD)
+        for field in self.pointable:
+            if field.kind is self.proposal.kind and title in field.ranked_labels():
+                return field.name
+        return NEW_FIELD
 
-    def _has(self, columns: tuple[Field, ...]) -> bool:
+    def _has_table_of(self, columns: tuple[Field, ...]) -> bool:
+        """Whether the type already has a table whose columns are all among these."""
         names = {column.name for column in columns}
-        return any(
-            field.columns and {column.name for column in field.columns} <= names for field in self.doc_type.fields
-        )
+        for field in self.doc_type.fields:
+            if field.columns and all(column.name in names for column in field.columns):
+                return True
+        return False
 
     def clean(self) -> None:
         given = self.cleaned_data

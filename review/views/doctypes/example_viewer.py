@@ -14,6 +14,8 @@ from review.models import TypeExample
 MAX_FOUND = 12
 MAX_SOUGHT = 200
 AROUND = 30
+# Lines that are further apart than this have a blank line between them.
+PARAGRAPH_STEP = 1.5 * LINE_HEIGHT
 ANY_TEXT = Field(name="text", kind=Kind.TEXT)
 
 
@@ -40,7 +42,8 @@ def page_of(stored: TypeExample, number: int) -> Page | None:
 
 def shown(stored: TypeExample, source: Source, query: Mapping[str, Any]) -> dict[str, Any]:
     pages = source.readings[0].pages
-    leaf = next((page for page in pages if str(page.number) == query.get("page")), pages[0])
+    by_number = {str(page.number): page for page in pages}
+    leaf = by_number.get(query.get("page", ""), pages[0])
     sought = query.get("find", "").strip()[:MAX_SOUGHT]
     return {
         "leaf": leaf,
@@ -54,7 +57,8 @@ def shown(stored: TypeExample, source: Source, query: Mapping[str, Any]) -> dict
 def _lines(page: Page, lines: list[SourceLine]) -> Iterator[list[Word]]:
     """A text file keeps one of the blank lines between its paragraphs."""
     for index, line in enumerate(lines):
-        if index and not page.has_image and line.line.box.top - lines[index - 1].line.box.top > 1.5 * LINE_HEIGHT:
+        step = line.line.box.top - lines[index - 1].line.box.top if index else 0
+        if step > PARAGRAPH_STEP and not page.has_image:
             yield []
         yield list(_words(page, line))
 

@@ -35,17 +35,22 @@ def overview(request: UserRequest, working: Working) -> HttpResponse:
     stored = list(examples.of(working.name))
     tested = examples.tested(working.doc_type, stored)
     is_recognised = all(each.is_recognised for each in tested) or not working.doc_type.fields
-    marked = [read for each in tested for read in each.reads if read.mark]
     context = {
         "tested": tested,
         "rows": list(zip(working.doc_type.asked_fields, _by_field(tested), strict=False)),
-        "right": Rate(sum(read.state == "right" for read in marked), len(marked)),
+        "right": _share_right(tested),
         "proposed_title": "" if is_recognised else building.proposed_title(working.doc_type, stored),
         "has_room": len(tested) < building.MAX_EXAMPLES,
         "claude_is_on": connection.is_on(working.name),
         "lacks_descriptions": any(not field.description for field in working.doc_type.asked_fields),
     }
     return page(request, working, "examples", 200, **context)
+
+
+def _share_right(tested: list[Tested]) -> Rate:
+    """Of the marked values, those that the type reads rightly."""
+    states = [read.state for each in tested for read in each.reads if read.mark]
+    return Rate(states.count("right"), len(states))
 
 
 def _by_field(tested: list[Tested]) -> list[tuple[examples.Read, ...]]:
@@ -110,7 +115,8 @@ def example(request: UserRequest, working: Working, number: int) -> HttpResponse
     context: dict[str, Any] = {"example": stored}
     if request.method == "POST":
         context |= _marked(request, working, stored, PickForm.sent(request.POST, source, working.doc_type))
-        if not request.htmx and not (context.get("error") or context.get("pick")):
+        was_refused = context.get("error") or context.get("pick")
+        if not request.htmx and not was_refused:
             return redirect(request.get_full_path())
         working = drafts.find(working.name) or working
     else:
@@ -153,18 +159,29 @@ def _marked(request: UserRequest, working: Working, stored: TypeExample, form: P
 
 def _panel(stored: TypeExample, tested: list[Tested]) -> dict[str, Any]:
     """For each field, what is read here and in the other examples."""
-    rows = []
+    rows, unconfirmed = [], []
     for reads in _by_field(tested):
-        own = next((read for read in reads if read.stored == stored), None)
-        if own:
-            spans = " ".join(f"{start}-{end}" for start, end in (own.mark and own.mark.spans) or own.spans)
-            others = [read for read in reads if read is not own]
-            rows.append({"read": own, "others": others, "spans": spans, "points": building.takes_pointing(own.field)})
-    own_reads = [read for each in tested if each.stored == stored for read in each.reads]
-    later = [each.stored for each in tested if each.stored.pk > stored.pk]
+        for read in reads:
+            if read.stored != stored:
+                continue
+            rows.append(_panel_row(read, reads))
+            if read.state == "unconfirmed":
+                unconfirmed.append(read.stamp)
+    all_examples = [each.stored for each in tested]
+    later = [example for example in all_examples if example.pk > stored.pk]
     return {
         "rows": rows,
-        "unconfirmed": " ".join(read.stamp for read in own_reads if read.state == "unconfirmed"),
-        "all_examples": [each.stored for each in tested],
+        "unconfirmed": " ".join(unconfirmed),
+        "all_examples": all_examples,
         "next_example": later[0] if later else None,
+    }
+
+
+def _panel_row(own: examples.Read, of_field: tuple[examples.Read, ...]) -> dict[str, Any]:
+    spans = own.mark.spans if own.mark and own.mark.spans else own.spans
+    return {
+        "read": own,
+        "others": [read for read in of_field if read is not own],
+        "spans": " ".join(f"{start}-{end}" for start, end in spans),
+        "points": building.takes_pointing(own.field),
     }

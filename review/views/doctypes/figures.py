@@ -14,7 +14,7 @@ from review.extraction.evaluation.compare import Pair
 from review.extraction.evaluation.suggest_labels import Target
 from review.metrics import counting, fields
 from review.metrics.drill import link
-from review.metrics.fields import VersionRates
+from review.metrics.fields import VersionRates, is_clearly_above
 from review.metrics.selection import Selection
 from review.metrics.tallies import Tally
 from review.models import AttemptError, Trigger, TypeVersion
@@ -46,8 +46,10 @@ def rule_failures(name: str) -> dict[str, int]:
 
 def troubles(working: Working) -> dict[str, str]:
     """The fields that often fail or are corrected, as they are live. Faults from before a fix do not count."""
+    if not working.live:
+        return {}
     found, versions = {}, fields.by_version(recent(working.name))
-    for field in working.live.doc_type.answered_fields if working.live else ():
+    for field in working.live.doc_type.answered_fields:
         same = [one.fields[field.name] for one in versions if one.version.doc_type.by_name.get(field.name) == field]
         if _is_often([Rate(rates.first.total - rates.first.count, rates.first.total) for rates in same]):
             found[field.name] = "fails"
@@ -57,7 +59,8 @@ def troubles(working: Working) -> dict[str, str]:
 
 
 def _is_often(faults: Sequence[Rate]) -> bool:
-    return sum(rate.count for rate in faults) >= max(OFTEN, sum(rate.total for rate in faults) * OFTEN_SHARE)
+    count, total = sum(rate.count for rate in faults), sum(rate.total for rate in faults)
+    return count >= max(OFTEN, total * OFTEN_SHARE)
 
 
 def of_field(working: Working, target: Target) -> dict[str, Any]:
@@ -99,20 +102,31 @@ class Traffic:
     @property
     def is_clear(self) -> bool:
         """Whether a pass rate's two intervals lie apart."""
-        intervals = [(pair.before.interval, pair.after.interval) for pair in (self.first, self.last)]
-        return any(one[1] < other[0] or other[1] < one[0] for one, other in intervals if one and other)
+        return any(
+            is_clearly_above(pair.after, pair.before) or is_clearly_above(pair.before, pair.after)
+            for pair in (self.first, self.last)
+        )
+
+
+def edited_fields(changes: Sequence[Change]) -> set[str]:
+    """A changed column counts for its table."""
+    return {change.name.partition(".")[0] for change in changes if change.section != "rules"}
 
 
 def before_and_after(before: TypeVersion, after: TypeVersion, changes: Sequence[Change]) -> Traffic:
+    """Lists the edited fields, and after them those whose pass rate has moved."""
     rates = by_version(after.doc_type.name)
     old, new = rates[before.pk], rates[after.pk]
-    edited = {change.name.split(".")[0] for change in changes if change.section != "rules"}
-    rows = []
-    for name in (name for name in new.fields if name in old.fields):
-        was, now = old.fields[name], new.fields[name]
-        pairs = Pair(was.first, now.first), Pair(was.absent, now.absent), Pair(was.corrected, now.corrected)
-        if name in edited or abs(pairs[0].points or 0) >= NOTABLE_POINTS:
-            rows.append(FieldTraffic(name, *pairs))
-    return Traffic(
-        Pair(old.first, new.first), Pair(old.last, new.last), sorted(rows, key=lambda r: r.name not in edited)
-    )
+    edited = edited_fields(changes)
+    edited_rows, moved_rows = [], []
+    for name, now in new.fields.items():
+        if name not in old.fields:
+            continue
+        was = old.fields[name]
+        first = Pair(was.first, now.first)
+        row = FieldTraffic(name, first, Pair(was.absent, now.absent), Pair(was.corrected, now.corrected))
+        if name in edited:
+            edited_rows.append(row)
+        elif abs(first.points or 0) >= NOTABLE_POINTS:
+            moved_rows.append(row)
+    return Traffic(Pair(old.first, new.first), Pair(old.last, new.last), edited_rows + moved_rows)

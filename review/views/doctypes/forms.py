@@ -24,6 +24,7 @@ from review.views.doctypes.words import ATTRIBUTES, DATE_ORDERS, KINDS, ROLES, S
 MAX_PHRASE = 200
 MAX_PROSE = 4000
 MAX_ROWS = 20
+NAME = re.compile(r"[a-z][a-z0-9_]*")
 COLUMN_KINDS = {kind: word for kind, word in KINDS.items() if kind not in {Kind.TABLE, Kind.TEXT_LIST}}
 # A first field or column needs nothing but a name.
 PLAIN_KINDS = {kind: word for kind, word in COLUMN_KINDS.items() if kind != Kind.CHOICE}
@@ -45,7 +46,7 @@ class NameField(forms.CharField):
 
     def validate(self, value: str) -> None:
         super().validate(value)
-        if value and not re.fullmatch(r"[a-z][a-z0-9_]*", value):
+        if value and not NAME.fullmatch(value):
             raise ValidationError(gettext("Use lower-case letters, digits and _, starting with a letter."))
         if keyword.iskeyword(value) or value in {"true", "false"}:
             raise ValidationError(gettext("Rules reserve this word. Choose another name."))
@@ -70,7 +71,8 @@ class LinesField(ProseField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> Any:
-        lines = list(dict.fromkeys(filter(None, map(str.strip, super().clean(value).split("\n")))))
+        stripped = [line.strip() for line in super().clean(value).split("\n")]
+        lines = [line for line in dict.fromkeys(stripped) if line]
         for line in lines:
             if len(line) > MAX_PHRASE:
                 raise ValidationError(gettext("Put one on each line, in up to 200 characters."))
@@ -107,7 +109,10 @@ class RoleField(forms.ChoiceField):
 
 def require_fitting_role(form: forms.Form) -> None:
     role, kind = form.cleaned_data.get("role"), form.cleaned_data.get("kind")
-    if role and kind and (needed := roles.ASSIGNABLE[role][0]) != kind:
+    if not (role and kind):
+        return
+    needed = roles.ASSIGNABLE[role][0]
+    if kind != needed:
         form.add_error("role", gettext("This role needs the kind “%(kind)s”.") % {"kind": KINDS[needed]})
 
 
@@ -204,9 +209,12 @@ class FieldForm(PartForm):
         columns = [column.name for column in table.columns] if table else []
         if self.cleaned_data["name"]:
             return self._unused_name(columns if table else self.doc_type.by_name)
-        if not (title := self.data.get("title", "").strip()):
+        title = self.data.get("title", "").strip()
+        if not title:
             raise ValidationError(gettext("Give it a name or a title."))
-        return self.part.name or field_name_for(title, columns if table else taken_names(self.doc_type))
+        if self.part.name:
+            return self.part.name
+        return field_name_for(title, columns if table else taken_names(self.doc_type))
 
     def clean(self) -> None:
         given = self.cleaned_data
@@ -220,15 +228,19 @@ class FieldForm(PartForm):
     def value(self) -> Json:
         kind = self.cleaned_data["kind"]
         value = {name: given for name, given in super().value.items() if kind in ONLY_FOR.get(name, {kind})}
-        if column := value.pop("first_column", None):
-            value["columns"] = [{"name": column, "kind": value["first_kind"] or Kind.TEXT}]
-        value.pop("first_kind", None)
+        first_column, first_kind = value.pop("first_column", None), value.pop("first_kind", None)
+        if first_column:
+            value["columns"] = [{"name": first_column, "kind": first_kind or Kind.TEXT}]
+        value["shape"] = value.get("shape") or None
+        value["role"] = value.get("role") or None
         dropped = value.pop("dropped_cues", ())
-        cues = [cue for index, cue in enumerate(self.initial.get("cues", ())) if index not in dropped]
-        # A cue says where a value of one kind stands.
-        has_cues = kind == self.initial.get("kind") and not value.get("additive")
-        optional = {"shape": value.get("shape") or None, "role": value.get("role") or None}
-        return value | optional | {"cues": cues if has_cues else []}
+        # A cue says where a single value of one kind stands.
+        keeps_cues = kind == self.initial.get("kind") and not value.get("additive")
+        value["cues"] = self._cues_without(dropped) if keeps_cues else []
+        return value
+
+    def _cues_without(self, dropped: Collection[int]) -> list[Json]:
+        return [cue for index, cue in enumerate(self.initial.get("cues", ())) if index not in dropped]
 
 
 class RuleForm(PartForm):
@@ -297,7 +309,11 @@ class NewTypeForm(forms.Form):
         given = self.cleaned_data
         name = type_name_for(given["name"])
         title = "" if name == given["name"] else given["name"]
-        first = {"name": given["first_field"], "kind": given["first_kind"] or Kind.TEXT}
-        start = self.others[given["copy"]].to_json() if given["copy"] else {"fields": [first] if first["name"] else []}
+        if given["copy"]:
+            start = self.others[given["copy"]].to_json()
+        elif given["first_field"]:
+            start = {"fields": [{"name": given["first_field"], "kind": given["first_kind"] or Kind.TEXT}]}
+        else:
+            start = {"fields": []}
         own = {"name": name, "title": title, "description": given["description"], "titles": [title] if title else []}
         return DocType.from_json(start | own, may_be_empty=True)

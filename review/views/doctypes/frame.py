@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
+from review.extraction.doctypes.merge import Part
 from review.services.tuning import drafts, examples
 from review.services.tuning.drafts import Working
 
@@ -70,6 +71,18 @@ def _tabs(working: Working, view: str | None) -> list[Tab]:
     ]
 
 
+def part_of(field: str, table: str) -> Part:
+    """The part of a type that an address names: a field, or a column of `table`."""
+    return Part("columns" if table else "fields", field, table)
+
+
+def to_field(working: Working, name: str) -> HttpResponse:
+    """Redirects to a field's editor or, without a name, to the list of fields."""
+    if name:
+        return redirect("doctypes:field", working.name, name)
+    return redirect("doctypes:fields", working.name)
+
+
 def said(problem: Problem) -> str:
     return problem.message.render(gettext)
 
@@ -84,4 +97,5 @@ def refusals_shown(request: UserRequest) -> Iterator[None]:
 
 
 def seen(request: UserRequest) -> str:
+    """The stamp of the draft as the page showed it. A service refuses a change to a draft that has another."""
     return request.POST.get("seen", "")

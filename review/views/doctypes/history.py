@@ -39,7 +39,7 @@ def version(request: UserRequest, working: Working, number: int) -> HttpResponse
     shown = _version(working, number)
     assert working.live
     others = [other for other in range(working.live.number, 0, -1) if other != number]
-    against = next((other for other in others if str(other) == request.GET.get("against")), number - 1)
+    against = {str(other): other for other in others}.get(request.GET.get("against", ""), number - 1)
     other = _version(working, against) if against else None
     changes = diff.changes(other.doc_type if other else None, shown.doc_type)
     context: dict[str, object] = {"version": shown, "other": other, "others": others, "changes": changes}
@@ -50,9 +50,8 @@ def version(request: UserRequest, working: Working, number: int) -> HttpResponse
     if shown == working.live:
         outdated = list(upkeep.outdated(shown).values_list("pk", flat=True)[: upkeep.RERUN_AT_ONCE])
         context["outdated"] = len(outdated)
-        context["estimate"] = (
-            replay_cost.estimate(outdated, [shown.doc_type]) if connection.is_on(working.name) and outdated else None
-        )
+        costs_money = outdated and connection.is_on(working.name)
+        context["estimate"] = replay_cost.estimate(outdated, [shown.doc_type]) if costs_money else None
     else:
         context["undoes"] = diff.changes(working.live.doc_type, shown.doc_type)
     return page(request, working, "version", 200, **context)

@@ -113,23 +113,34 @@ def add_new_fields(request: UserRequest, working: Working) -> HttpResponse:
 @require_POST
 @type_page
 def start_replay(request: UserRequest, working: Working) -> HttpResponse:
-    size = next((size for size in SIZES if str(size) == request.POST.get("size")), DEFAULT_SIZE)
+    """Where Claude is on, the admin first sees what the replay may cost, and must agree."""
+    size = {str(size): size for size in SIZES}.get(request.POST.get("size", ""), DEFAULT_SIZE)
     scope = request.POST.get("scope", "latest")
     compared = (request.POST["first"], request.POST.get("second", "")) if "first" in request.POST else None
     with refusals_shown(request):
         if compared:
             replays.require_comparable(working.name, compared)
         if connection.is_on(working.name) and working.live and "agreed" not in request.POST:
-            chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
-            sent = [working.live.doc_type, working.doc_type]
-            if compared:
-                sent = [working.doc_type for name in compared if engines.kind(name).is_remote]
-            estimate = replay_cost.estimate(chosen, sent, list(examples.of(working.name)))
-            has_cascade = "cascade" in (compared or [engines.name_for(working.name)])
-            asked = {"size": size, "scope": scope, "compared": compared, "has_cascade": has_cascade}
-            return page(request, working, "estimate", 200, estimate=estimate, **asked)
+            return _estimate_page(request, working, size, scope, compared)
         return redirect(replays.start(working.name, request.user, seen(request), size, scope, compared))
     return redirect("doctypes:draft", working.name)
+
+
+def _estimate_page(
+    request: UserRequest, working: Working, size: int, scope: str, compared: tuple[str, str] | None
+) -> HttpResponse:
+    """`compared` names two engines that both read with the draft. Without it, the live version meets the draft."""
+    assert working.live
+    chosen = list(replays.candidates(working.live, scope).values_list("pk", flat=True)[:size])
+    if compared:
+        sent = [working.doc_type for name in compared if engines.kind(name).is_remote]
+        has_cascade = "cascade" in compared
+    else:
+        sent = [working.live.doc_type, working.doc_type]
+        has_cascade = engines.name_for(working.name) == "cascade"
+    estimate = replay_cost.estimate(chosen, sent, list(examples.of(working.name)))
+    asked = {"size": size, "scope": scope, "compared": compared, "has_cascade": has_cascade}
+    return page(request, working, "estimate", 200, estimate=estimate, **asked)
 
 
 @type_page
@@ -137,15 +148,17 @@ def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
     found = get_object_or_404(Replay, pk=number, live__document_type__name=working.name)
     if request.method == "POST":
         with refusals_shown(request):
-            (replays.resume if "resume" in request.POST else replays.cancel)(found)
+            if "resume" in request.POST:
+                replays.resume(found)
+            else:
+                replays.cancel(found)
         return redirect(found)
     report = replay_report.Report(found)
     if request.htmx:
-        is_running = found.status == ReplayStatus.RUNNING
-        return page(request, working, "parts/progress", report=report) if is_running else HttpResponseClientRefresh()
-    groups = report.by_verdict
-    first = next((verdict for verdict, items in groups.items() if items), "broken")
-    verdict = request.GET["show"] if request.GET.get("show") in groups else first
+        if found.status == ReplayStatus.RUNNING:
+            return page(request, working, "parts/progress", report=report)
+        return HttpResponseClientRefresh()
+    verdict = _verdict_shown(report, request.GET.get("show", ""))
     is_of_the_draft = working.draft and (found.definition, found.live) == (working.draft.definition, working.live)
     context = {
         "report": report,
@@ -155,6 +168,16 @@ def replay(request: UserRequest, working: Working, number: int) -> HttpResponse:
         "is_current": is_of_the_draft and not found.other_engine,
     }
     return page(request, working, "replay", 200, **context, **_listed(request, report.groups(verdict)))
+
+
+def _verdict_shown(report: replay_report.Report, asked: str) -> str:
+    """The one that was asked for, or else the first that has documents."""
+    if asked in report.by_verdict:
+        return asked
+    for verdict, documents in report.by_verdict.items():
+        if documents:
+            return verdict
+    return "broken"
 
 
 def _listed(request: UserRequest, groups: list[replay_report.Group]) -> dict[str, Any]:

@@ -21,6 +21,8 @@ from review.views.doctypes.words import ROLES, WORDS, cue_in_words
 
 register = template.Library()
 
+Row = dict[str, Any]
+CENT = Decimal("0.01")
 ACTION_TONES = {"added": "ok", "removed": "danger"}
 
 
@@ -70,9 +72,17 @@ def in_words(error: Error) -> str:
 @register.filter
 def shown(value: Any) -> str:
     """A table has a line for each row."""
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "\n".join(" · ".join(as_text(cell) for cell in row.values() if cell is not None) for row in value)
+    if _is_table(value):
+        return "\n".join(map(_row_shown, value))
     return as_text(value) or "–"
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _row_shown(row: Row) -> str:
+    return " · ".join(as_text(cell) for cell in row.values() if cell is not None)
 
 
 @register.filter
@@ -93,19 +103,26 @@ def titled(name: str, doc_type: DocType) -> str:
 
 @register.filter
 def differing(change: ValueChange) -> ValueChange:
-    """Of a table, only the rows that are not the same on all sides, and only the columns that both sides have."""
+    """Of a table, only the rows that are not the same on all sides, and only the columns that all sides have."""
     sides = {"live": change.live, "draft": change.draft, "reviewer": change.reviewer}
-    tables = {
-        side: rows for side, rows in sides.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)
-    }
+    tables = {side: rows for side, rows in sides.items() if _is_table(rows)}
     if len(tables) < 2:
         return change
-    shared = set.intersection(*(set(rows[0]) for rows in tables.values()))
-    cut = {side: [{key: row[key] for key in row if key in shared} for row in rows] for side, rows in tables.items()}
-    keys = {side: [frozenset(row.items()) for row in rows] for side, rows in cut.items()}
-    common = set.intersection(*map(set, keys.values()))
-    left = {side: [row for row in rows if frozenset(row.items()) not in common] for side, rows in cut.items()}
-    return change.model_copy(update=left if any(left.values()) else cut)
+    shared_columns = set.intersection(*(set(rows[0]) for rows in tables.values()))
+    narrowed = {side: _only_columns(rows, shared_columns) for side, rows in tables.items()}
+    common_rows = set.intersection(*(set(map(_as_key, rows)) for rows in narrowed.values()))
+    different = {}
+    for side, rows in narrowed.items():
+        different[side] = [row for row in rows if _as_key(row) not in common_rows]
+    return change.model_copy(update=different if any(different.values()) else narrowed)
+
+
+def _only_columns(rows: list[Row], columns: set[str]) -> list[Row]:
+    return [{name: cell for name, cell in row.items() if name in columns} for row in rows]
+
+
+def _as_key(row: Row) -> frozenset[tuple[str, Any]]:
+    return frozenset(row.items())
 
 
 @register.filter
@@ -126,7 +143,10 @@ def shift_tone(change: float, good: str) -> str:
 
 @register.filter
 def dollars(amount: Decimal) -> str:
-    return f"US${number_format(round(max(amount, Decimal('0.01')) if amount else amount, 2), 2)}"
+    """What costs anything is shown as a cent at least."""
+    if amount:
+        amount = max(amount, CENT)
+    return f"US${number_format(round(amount, 2), 2)}"
 
 
 @register.filter

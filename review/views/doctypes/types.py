@@ -14,7 +14,6 @@ from reservo_site.claude import connection
 from reservo_site.core.messages import N_, Problem
 from reservo_site.limits import limits
 from review.extraction.doctypes import files
-from review.extraction.doctypes.merge import Part
 from review.extraction.doctypes.schema import DocType
 from review.extraction.engines.claude.prompt import REPLY_SCHEMA, system_prompt
 from review.metrics.fields import field_rates
@@ -23,7 +22,7 @@ from review.services.tuning.drafts import Working
 from review.views.doctypes import figures
 from review.views.doctypes.examples import after_upload
 from review.views.doctypes.forms import NewTypeForm
-from review.views.doctypes.frame import page, refusals_shown, said, seen, type_page
+from review.views.doctypes.frame import page, part_of, refusals_shown, said, seen, to_field, type_page
 
 
 @requires(Ability.ADMINISTER)
@@ -57,18 +56,23 @@ def import_file(request: UserRequest) -> HttpResponse:
         return render(request, "doctypes/import.html", context)
     try:
         file = request.FILES.get("file")
-        doc_type = files.loads(file.read(files.MAX_BYTES + 1) if file else context["text"].encode())
-        if (working := drafts.find(doc_type.name)) and working.draft and seen(request) != working.stamp:
-            asking = {"text": files.dumps(doc_type), "replaces": working}
-            return render(request, "doctypes/import.html", asking, status=409)
-        if working:
-            drafts.replace(doc_type, request.user, working.stamp)
-        else:
-            drafts.create(doc_type, request.user)
+        data = file.read(files.MAX_BYTES + 1) if file else context["text"].encode()
+        return _import(request, files.loads(data))
     except Problem as problem:
         return render(request, "doctypes/import.html", {**context, "error": said(problem)}, status=400)
-    if working and working.live and working.live.doc_type.to_json() == doc_type.to_json():
-        messages.info(request, gettext("The file is the same as the live version."))
+
+
+def _import(request: UserRequest, doc_type: DocType) -> HttpResponse:
+    working = drafts.find(doc_type.name)
+    if not working:
+        drafts.create(doc_type, request.user)
+    elif working.draft and seen(request) != working.stamp:  # It would replace a draft, so the admin is asked first.
+        asking = {"text": files.dumps(doc_type), "replaces": working}
+        return render(request, "doctypes/import.html", asking, status=409)
+    else:
+        drafts.replace(doc_type, request.user, working.stamp)
+        if working.live and working.live.doc_type.to_json() == doc_type.to_json():
+            messages.info(request, gettext("The file is the same as the live version."))
     return redirect("doctypes:draft", doc_type.name)
 
 
@@ -89,8 +93,11 @@ def _chosen(request: UserRequest, working: Working) -> DocType:
 @type_page
 def fields(request: UserRequest, working: Working) -> HttpResponse:
     rates, troubles = field_rates(figures.recent(working.name)), figures.troubles(working)
-    edited = {c.name.split(".")[0] for c in working.changes if c.section != "rules"} if working.live else set()
-    rows = [(f, rates.get(f.name), troubles.get(f.name), f.name in edited) for f in working.doc_type.fields]
+    edited = figures.edited_fields(working.changes) if working.live else set()
+    rows = [
+        (field, rates.get(field.name), troubles.get(field.name), field.name in edited)
+        for field in working.doc_type.fields
+    ]
     return page(request, working, "fields", rows=rows, days=figures.DAYS)
 
 
@@ -108,8 +115,8 @@ def move(request: UserRequest, working: Working, table: str = "") -> HttpRespons
     step = -1 if "up" in request.POST else 1
     name = request.POST.get("up") or request.POST.get("down", "")
     with refusals_shown(request):
-        drafts.move(working.name, request.user, Part("columns" if table else "fields", name, table), step)
-    return redirect("doctypes:field", working.name, table) if table else redirect("doctypes:fields", working.name)
+        drafts.move(working.name, request.user, part_of(name, table), step)
+    return to_field(working, table)
 
 
 @type_page
@@ -128,22 +135,21 @@ def prompt(request: UserRequest, working: Working) -> HttpResponse:
 
 @type_page
 def try_file(request: UserRequest, working: Working) -> HttpResponse:
+    claude_is_on = connection.is_on(working.name)
     if request.method != "POST":
-        return page(request, working, "try", claude_is_on=connection.is_on(working.name))
+        return page(request, working, "try", claude_is_on=claude_is_on)
     try:
         if not (file := request.FILES.get("file")):
             raise Problem("no_file", N_("Choose a file."))
         tried = trials.on_file(file.read(limits().file_mb * 2**20 + 1), file.name or "", working.doc_type)
     except Problem as problem:
-        return page(request, working, "try", 400, claude_is_on=connection.is_on(working.name), error=said(problem))
+        return page(request, working, "try", 400, claude_is_on=claude_is_on, error=said(problem))
     result = tried.run.result
     rows = [
         (field, result.entries[field.name], [error for error in result.errors if error.field == field.name])
         for field in working.doc_type.fields
     ]
-    return page(
-        request, working, "try", claude_is_on=connection.is_on(working.name), tried=tried, rows=rows, file=file.name
-    )
+    return page(request, working, "try", claude_is_on=claude_is_on, tried=tried, rows=rows, file=file.name)
 
 
 @require_POST
