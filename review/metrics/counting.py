@@ -21,6 +21,8 @@ from review.metrics.tallies import Counts, Tally, is_true_of
 from review.models import Run, Status
 
 Types = Mapping[int, DocType]
+# What a run says of one field. The first two are its flag in `Run.absent_flags`.
+PRESENT, ABSENT, UNANSWERED = 0, 1, 2
 
 
 @dataclass
@@ -77,8 +79,11 @@ def tallies(selection: Selection, types: Types, periods: Sequence[date] = ()) ->
 
 
 def _by_period(codes: Numbers, days: Numbers, periods: Sequence[date]) -> tuple[Numbers, Numbers]:
-    """The codes that occur, and a row of counts for each. It has a column for each period, and a last one for the runs
-    that are earlier than all periods."""
+    """Counts runs, given by their codes and days. Returns the codes that occur, and a row of counts for each.
+
+    A row has a column for each period, and a last one for the runs that are earlier than all periods. Each run is given
+    the number of its cell, `row * width + column`, so that one `bincount` fills the whole table.
+    """
     occurs = numpy.bincount(codes) > 0
     present = numpy.flatnonzero(occurs)
     if not periods or not len(codes):
@@ -113,16 +118,18 @@ def absences(selection: Selection, types: Types) -> dict[int, dict[str, Rate]]:
 
 def absences_over_time(selection: Selection, types: Types, periods: Sequence[date], name: str) -> list[Rate]:
     table, places = run_table.current(), _places_of(name, types)
-    present, absent, unanswered = 0, 1, 2
-    states = [
-        int(flags[places[version]]) if flags and len(flags) > places.get(version, len(flags)) else unanswered
-        for version, flags in list(ABSENCES.values)
-    ]
+    states = [_state(flags, places.get(version)) for version, flags in list(ABSENCES.values)]
     chosen = table.among_rated(selection)
     codes, runs = _by_period(numpy.array(states, numpy.int64).take(table.absence[chosen]), table.day[chosen], periods)
-    absent_runs = runs[codes == absent].sum(axis=0)
-    answered_runs = absent_runs + runs[codes == present].sum(axis=0)
+    absent_runs = runs[codes == ABSENT].sum(axis=0)
+    answered_runs = absent_runs + runs[codes == PRESENT].sum(axis=0)
     return [Rate(int(absent_runs[index]), int(answered_runs[index])) for index in range(len(periods))]
+
+
+def _state(flags: str, place: int | None) -> int:
+    if place is None or place >= len(flags):
+        return UNANSWERED
+    return int(flags[place])
 
 
 def _places_of(name: str, types: Types) -> dict[int, int]:
@@ -143,13 +150,15 @@ def usage(selection: Selection) -> Usage:
     for code in sorted(numpy.flatnonzero(sizes).tolist(), key=KINDS.values.__getitem__):
         kind, runs = KINDS.values[code], int(sizes[code])
         spent = found.spending[kind.engine, kind.model]
-        spent.documents += runs if kind.is_first else 0
+        if kind.is_first:
+            spent.documents += runs
         spent.input_tokens += int(read[code])
         spent.output_tokens += int(written[code])
         spent.cost += Decimal(int(cost[code])) / MILLION
         spent.unpriced_runs += int(unpriced[code])
         found.runs += runs
-        found.unanswered += runs if kind.unanswered_code else 0
+        if kind.unanswered_code:
+            found.unanswered += runs
         if kind.failure_code:
             found.failures[kind.failure_code] += runs
     return found
@@ -170,7 +179,7 @@ def documents_among(chosen: Mask) -> int:
 
 
 def documents_with(selection: Selection, *key: str) -> int:
-    """With reruns, fewer than the runs that the key is true of."""
+    """The documents with a run that the key is true of. With reruns, a document may have several such runs."""
     table = run_table.current()
     return documents_among(table.among_rated(selection) & is_true_of(table.course, *key))
 

@@ -12,7 +12,7 @@ from reservo_site.core.messages import N_
 from reservo_site.core.rates import Rate
 from reservo_site.templatetags.site import percent
 from review.metrics import counting, drill, fields, hotspots
-from review.metrics.fields import CommonError, FieldRates
+from review.metrics.fields import CommonError, FieldRates, is_clearly_above
 from review.metrics.hotspots import FEWEST, Hotspot
 from review.metrics.questions import second_runs
 from review.metrics.report import Report
@@ -50,17 +50,16 @@ class Change:
 
     @property
     def is_news(self) -> bool:
-        before, after = self.before.first.interval, self.after.first.interval
-        moved = bool(before and after and (after[0] > before[1] or after[1] < before[0]))
-        return self.edited or moved or self.more_absent
+        before, after = self.before.first, self.after.first
+        has_moved = is_clearly_above(after, before) or is_clearly_above(before, after)
+        return self.edited or has_moved or self.more_absent
 
     @property
     def helped(self) -> bool:
         """Beyond chance, and not by answering "absent" more often."""
-        before, after = self.before.first.interval, self.after.first.interval
-        if self.still_hot or self.after.first.total < FEWEST or not (before and after):
+        if self.still_hot or self.more_absent or self.after.first.total < FEWEST:
             return False
-        return after[0] > before[1] and not self.more_absent
+        return is_clearly_above(self.after.first, self.before.first)
 
     @property
     def cleared_the_queue(self) -> bool:
@@ -69,8 +68,7 @@ class Change:
 
     @property
     def more_absent(self) -> bool:
-        before, after = self.before.absent.interval, self.after.absent.interval
-        return bool(before and after and after[0] > before[1])
+        return is_clearly_above(self.after.absent, self.before.absent)
 
 
 class Evidence(NamedTuple):
@@ -102,8 +100,11 @@ class Diagnosis:
 
     @property
     def usual_value(self) -> str:
-        value, count = self.error.received[0] if self.error and self.error.received else ("", 0)
-        return value if self.error and count > 1 and count >= self.error.count * USUAL else ""
+        if not (self.error and self.error.received):
+            return ""
+        value, count = self.error.received[0]
+        is_usual = count > 1 and count >= self.error.count * USUAL
+        return value if is_usual else ""
 
     @property
     def usual_error(self) -> str:
@@ -111,13 +112,13 @@ class Diagnosis:
 
     @property
     def headline(self) -> SafeString:
-        spot, code = self.spots[0], "<code>{}</code>"
+        spot = self.spots[0]
         words = format_html(
             _(HEADLINES[spot.cause]), field=format_html("<b>{}</b>", self.title), share=percent(spot.share.value)
         )
         if not self.usual_value:
             return words
-        value = format_html(code, self.usual_value)
+        value = format_html("<code>{}</code>", self.usual_value)
         return format_html(_("{headline}; the usual value is {value}"), headline=words, value=value)
 
     @property
@@ -150,8 +151,8 @@ def next_to_fix(report: Report, diagnoses: list[Diagnosis]) -> Diagnosis | None:
     failures = {}
     for name, tally in report.by_type.items():
         for field in _latest(report, name).doc_type.answered_fields:
-            unchanged = {pk for pk in tally.versions if report.types[pk].by_name.get(field.name) == field}
             if (name, field.name) not in solved:
+                unchanged = {pk for pk in tally.versions if report.types[pk].by_name.get(field.name) == field}
                 failures[name, field.name] = tally.only(unchanged).behind_failures(field.name).count
     if not any(failures.values()):
         return None
@@ -175,18 +176,39 @@ def _of_type(report: Report, name: str, tally: Tally) -> Iterator[Diagnosis]:
     recent = hotspots.find(current, report.reviews.only({latest.pk})) if has_history else []
     for field in dict.fromkeys(spot.field for spot in [*overall, *recent]):
         selection, change = replace(report.selection, type=name), None
-        spots, now = ([spot for spot in among if spot.field == field] for among in (overall, recent))
+        spots, recent_spots = _in_field(overall, field), _in_field(recent, field)
         if not spots:
-            spots, selection = now, replace(selection, version=latest.number)
+            spots, selection = recent_spots, replace(selection, version=latest.number)
         elif has_history:
-            earlier = set(tally.versions) - {latest.pk}
-            before, after = _rates(report, tally, earlier, field), _rates(report, current, {latest.pk}, field)
-            edited = any(report.types[pk].by_name.get(field) != latest.doc_type.by_name.get(field) for pk in earlier)
-            again = second_runs.of_field(selection, field, latest)
-            change = Change(latest, before, after, still_hot=bool(now), edited=edited, again=again)
-        causes = [spot.cause for spot in spots if spot.cause != "corrections"]
-        error = fields.usual_error(selection, field, retried=causes[0] == "retries") if causes else None
+            change = _change(report, latest, field, still_hot=bool(recent_spots))
+        error = _usual_error(selection, spots)
         yield Diagnosis(spots, selection, error, change, field in latest.doc_type.by_name, report.titles[field])
+
+
+def _in_field(spots: list[Hotspot], field: str) -> list[Hotspot]:
+    return [spot for spot in spots if spot.field == field]
+
+
+def _usual_error(selection: Selection, spots: list[Hotspot]) -> CommonError | None:
+    """For the largest of a field's hotspots that comes from errors. Corrections have none."""
+    for spot in spots:
+        if spot.cause != "corrections":
+            return fields.usual_error(selection, spot.field, retried=spot.cause == "retries")
+    return None
+
+
+def _change(report: Report, latest: TypeVersion, field: str, *, still_hot: bool) -> Change:
+    name, definition = latest.doc_type.name, latest.doc_type.by_name.get(field)
+    tally = report.by_type[name]
+    earlier = set(tally.versions) - {latest.pk}
+    return Change(
+        latest,
+        before=_rates(report, tally, earlier, field),
+        after=_rates(report, tally, {latest.pk}, field),
+        still_hot=still_hot,
+        edited=any(report.types[pk].by_name.get(field) != definition for pk in earlier),
+        again=second_runs.of_field(replace(report.selection, type=name), field, latest),
+    )
 
 
 def _rates(report: Report, tally: Tally, versions: set[int], field: str) -> FieldRates:

@@ -17,6 +17,7 @@ from review.metrics.questions import approvals, holds
 from review.metrics.questions.suppliers import UNKNOWN
 from review.metrics.selection import BadSelection, Selection
 from review.models import Attempt, AttemptError, Document, FoundBy, Run, SpotCheck, Status, Supplier, Trigger
+from review.queries.selection import is_id
 
 LONGEST_PARAMETER = 120
 PASSED, APPROVED = Q(passed_last=True), Q(approval__isnull=False)
@@ -93,13 +94,21 @@ class Asked:
     def parse(cls, params: Mapping[str, Any]) -> "Asked":
         texts = {name: str(params.get(name) or "").replace("\0", "�")[:LONGEST_PARAMETER] for name in vars(cls())}
         asked = cls(**texts)
-        numbers = [asked.of_supplier, asked.from_error, asked.about if asked.show.endswith("_again") else ""]
-        unknown = [number for number in numbers if number and not (number.isdecimal() and len(number) < 16)]
-        unknown += [asked.show] if asked.show not in {*SHOWN, *OUTCOMES} else []
-        unknown += [asked.error_type] if asked.error_type not in {"", *names.ERROR_TYPES} else []
-        if unknown:
-            raise BadSelection("bad_link", N_("The metrics count nothing called “%(name)s”."), name=unknown[0][:60])
+        ids = [asked.of_supplier, asked.from_error]
+        if asked.show.endswith("_again"):
+            ids.append(asked.about)
+        for text in ids:
+            if text and not is_id(text):
+                raise _unknown(text)
+        if asked.show not in SHOWN and asked.show not in OUTCOMES:
+            raise _unknown(asked.show)
+        if asked.error_type and asked.error_type not in names.ERROR_TYPES:
+            raise _unknown(asked.error_type)
         return asked
+
+
+def _unknown(name: str) -> BadSelection:
+    return BadSelection("bad_link", N_("The metrics count nothing called “%(name)s”."), name=name[:60])
 
 
 def link(selection: Selection, show: str = "", field: str = "", error_type: str = "", **more: object) -> str:
@@ -113,7 +122,7 @@ def documents_for(params: Mapping[str, Any]) -> tuple[QuerySet[Document], str]:
         selection, asked = Selection.parse(params), Asked.parse(params)
     except Problem as problem:
         return Document.objects.none(), problem.message.render(_)
-    words = [*_what(selection, asked), *_which(selection)]
+    words = [*_describe_asked(selection, asked), *_describe_selection(selection)]
     if asked.show in OF_DOCUMENTS:
         ids = OF_DOCUMENTS[asked.show](selection, asked)
     else:
@@ -224,17 +233,10 @@ OF_DOCUMENTS: dict[str, Callable[[Selection, Asked], QuerySet[Any, Any]]] = {
 }
 
 
-def _what(selection: Selection, asked: Asked) -> Iterator[str]:
+def _describe_asked(selection: Selection, asked: Asked) -> Iterator[str]:
     outcomes = names.STAGES | names.ENDS
     yield str(outcomes[asked.show]) if asked.show in outcomes else _(SHOWN[asked.show])
-    if asked.show.startswith("hold"):
-        told = names.HOLDS.get(asked.about), names.HOLD_ENDS.get(asked.show.removeprefix("hold_"))
-        yield from map(str, filter(None, told))
-    elif asked.show in {"took_step", "rescued_by"}:
-        engine, _colon, step = asked.about.partition(":")
-        yield from (str(names.STEPS.get(step, step)), str(names.ENGINES.get(engine, engine)))
-    elif asked.show in {"wrong_value", "reopened"} and asked.about:
-        yield str(names.GROUNDS.get(asked.about, asked.about))
+    yield from map(str, _about(asked))
     if asked.on_field:
         titles = names.field_titles(version.doc_type for version in selection.versions())
         yield _("field %(name)s") % {"name": titles.get(asked.on_field, asked.on_field)}
@@ -246,7 +248,20 @@ def _what(selection: Selection, asked: Asked) -> Iterator[str]:
         yield str(Supplier.objects.filter(pk=int(asked.of_supplier)).first() or _("No known supplier"))
 
 
-def _which(selection: Selection) -> Iterator[str]:
+def _about(asked: Asked) -> list[object]:
+    """The words for `about`, where it names a hold, a retry or a ground."""
+    if asked.show.startswith("hold"):
+        cause, end = names.HOLDS.get(asked.about), names.HOLD_ENDS.get(asked.show.removeprefix("hold_"))
+        return [words for words in (cause, end) if words]
+    if asked.show in {"took_step", "rescued_by"}:
+        engine, _colon, step = asked.about.partition(":")
+        return [names.STEPS.get(step, step), names.ENGINES.get(engine, engine)]
+    if asked.show in {"wrong_value", "reopened"} and asked.about:
+        return [names.GROUNDS.get(asked.about, asked.about)]
+    return []
+
+
+def _describe_selection(selection: Selection) -> Iterator[str]:
     if selection.type:
         yield f"{selection.type} v{selection.version}" if selection.version else selection.type
     if selection.since and selection.since == selection.until:
@@ -257,4 +272,6 @@ def _which(selection: Selection) -> Iterator[str]:
         yield _("since %(day)s") % {"day": selection.since}
     elif selection.until:
         yield _("until %(day)s") % {"day": selection.until}
-    yield from filter(None, [selection.engine, selection.model, selection.reruns and _("with reruns")])
+    yield from filter(None, [selection.engine, selection.model])
+    if selection.reruns:
+        yield _("with reruns")

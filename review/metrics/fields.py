@@ -51,6 +51,13 @@ class CommonError:
     is_of_the_latest: bool
 
 
+def is_clearly_above(rate: Rate, other: Rate) -> bool:
+    """Whether its whole 95% interval lies above the other's."""
+    if not (rate.interval and other.interval):
+        return False
+    return rate.interval[0] > other.interval[1]
+
+
 def field_rates(selection: Selection) -> dict[str, FieldRates]:
     """For every field of the selected versions, also one without runs."""
     types = {version.pk: version.doc_type for version in selection.versions()}
@@ -94,7 +101,8 @@ def common_errors(selection: Selection, field: str, limit: int = 5) -> list[Comm
 def usual_error(selection: Selection, field: str, *, retried: bool) -> CommonError | None:
     """The commonest of the latest errors. With `retried`, only causes of retries count."""
     errors = _first_errors(selection, field).filter(drill.CAUSED_A_RETRY if retried else Q())
-    return next(iter(_commonest(selection, field, errors, 1)), None)
+    commonest = _commonest(selection, field, errors, limit=1)
+    return commonest[0] if commonest else None
 
 
 def _first_errors(selection: Selection, field: str) -> QuerySet[AttemptError]:
@@ -102,7 +110,9 @@ def _first_errors(selection: Selection, field: str) -> QuerySet[AttemptError]:
 
 
 def _commonest(selection: Selection, field: str, errors: QuerySet[AttemptError], limit: int) -> list[CommonError]:
+    """Groups the latest errors by code and rule. The groups with the most documents come first."""
     latest = list(errors.order_by("-pk").values_list("pk", "code", "rule", "received", "run__document")[:LATEST_ERRORS])
+    # Where there are more errors than these, the links must leave out the earlier ones too.
     from_error = latest[-1][0] if len(latest) == LATEST_ERRORS else 0
     documents: dict[tuple[str, str], set[int]] = defaultdict(set)
     values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)

@@ -1,6 +1,6 @@
 """The fields that are behind most of a type's trouble."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,9 +23,14 @@ class Hotspot:
 
 def find(tally: Tally, reviews: Reviews) -> list[Hotspot]:
     """The largest share first. Both must be of the same document type."""
-    versions = sorted({*tally.versions, *reviews.approved})
-    fields = {name: tally.types[pk].name for pk in versions for name in tally.types[pk].by_name}
-    return ranked(spot for name, doc_type in fields.items() for spot in _of_field(doc_type, name, tally, reviews))
+    type_of_field: dict[str, str] = {}
+    for version in sorted({*tally.versions, *reviews.approved}):
+        doc_type = tally.types[version]
+        type_of_field |= dict.fromkeys(doc_type.by_name, doc_type.name)
+    found: list[Hotspot] = []
+    for field, type_name in type_of_field.items():
+        found += _of_field(type_name, field, tally, reviews)
+    return ranked(found)
 
 
 def _of_field(doc_type: str, field: str, tally: Tally, reviews: Reviews) -> Iterator[Hotspot]:
@@ -35,5 +40,5 @@ def _of_field(doc_type: str, field: str, tally: Tally, reviews: Reviews) -> Iter
             yield Hotspot(doc_type, field, cause, share)
 
 
-def ranked(hotspots: Iterator[Hotspot]) -> list[Hotspot]:
+def ranked(hotspots: Iterable[Hotspot]) -> list[Hotspot]:
     return sorted(hotspots, key=lambda spot: (-(spot.share.value or 0), CAUSES.index(spot.cause), -spot.share.count))

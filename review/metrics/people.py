@@ -26,9 +26,6 @@ class Reviews:
     corrected: dict[int, Counter[str]]
     types: Types
 
-    def of(self, name: str) -> "Reviews":
-        return self.only({pk for pk, doc_type in self.types.items() if doc_type.name == name})
-
     def only(self, versions: Set[int]) -> "Reviews":
         kept = [pk for pk in self.approved if pk in versions]
         return Reviews({pk: self.approved[pk] for pk in kept}, {pk: self.corrected[pk] for pk in kept}, self.types)
@@ -136,7 +133,8 @@ def queue(selection: Selection) -> Queue:
     sizes = {status: documents.filter(status=status).count() for status in (*OPEN, Status.FAILED)}
     waiting = sum(sizes[status] for status in OPEN)
     arrivals = _arrivals(documents)
-    middle = [now - moment for moment in arrivals[(waiting - 1) // 2 : waiting // 2 + 1]] if waiting else []
+    # One arrival stands in the middle of an odd number, and two of an even one.
+    middle = arrivals[(waiting - 1) // 2 : waiting // 2 + 1] if waiting else []
     oldest = arrivals.first()
     waits = _waits(selection)
     return Queue(
@@ -144,7 +142,7 @@ def queue(selection: Selection) -> Queue:
         needs_input=sizes[Status.NEEDS_INPUT],
         failed=sizes[Status.FAILED],
         oldest=now - oldest if oldest else None,
-        median_age=_median(middle),
+        median_age=_median([now - moment for moment in middle]),
         time_to_resolve=_median(waits),
         resolved=len(waits),
     )

@@ -14,7 +14,7 @@ from review.metrics.tallies import WHENS, Tally, When
 from review.models import TypeVersion
 from review.services import samples
 
-LONGEST_BY = {"day": timedelta(days=31), "week": timedelta(weeks=60)}
+LONGEST_BY_DAY, LONGEST_BY_WEEK = timedelta(days=31), timedelta(weeks=60)
 MOST_PERIODS = 750
 
 
@@ -22,21 +22,13 @@ class Report:
     """Without `by`, the periods are the shortest that a chart of these dates has room for."""
 
     def __init__(self, selection: Selection, by: str = "") -> None:
-        if by and by not in periods.PERIODS:
-            raise BadSelection("bad_period", N_("“%(text)s” is none of day, week and month."), text=by[:60])
         self.selection = selection
         self.versions = list(selection.versions())
         self.types = {version.pk: version.doc_type for version in self.versions}
-        self.days = days = counting.days_with_runs(selection)
-        span = days[-1] - days[0] if days else timedelta()
-        fitting = (each for each in periods.PERIODS if each == by or (not by and span <= LONGEST_BY.get(each, span)))
-        self.by: Period = next(fitting)
-        # With too many periods for a chart, the empty ones are left out, and then the earliest.
-        self.skips_periods = bool(days) and periods.count(days[0], days[-1], self.by) > MOST_PERIODS
-        if self.skips_periods:
-            self.periods = sorted({periods.start_of(day, self.by) for day in days})[-MOST_PERIODS:]
-        else:
-            self.periods = periods.between(days[0], days[-1], self.by) if days else []
+        asked = _period_named(by) if by else None
+        self.days = counting.days_with_runs(selection)
+        self.by = asked or _period_that_fits(self.days)
+        self.periods, self.skips_periods = _periods_of(self.days, self.by)
         self.whole, self.series = counting.tallies(selection, self.types, self.periods)
 
     @cached_property
@@ -105,8 +97,10 @@ class Report:
 
     @cached_property
     def hotspots(self) -> list[hotspots.Hotspot]:
-        found = (hotspots.find(tally, self.reviews.of(name)) for name, tally in self.by_type.items())
-        return hotspots.ranked(spot for spots in found for spot in spots)
+        found = []
+        for tally in self.by_type.values():
+            found += hotspots.find(tally, self.reviews.only(tally.chosen))
+        return hotspots.ranked(found)
 
     @cached_property
     def fields(self) -> dict[str, fields.FieldRates]:
@@ -118,9 +112,13 @@ class Report:
         """The versions to mark in the charts. Installing a built-in type is not marked."""
         if not self.periods:
             return []
-        first, last = self.selection.since or self.periods[0], self.selection.until or date.max
-        changes = (version for version in self.versions if version.number > 1 or not version.shipped)
-        found = (version for version in changes if first <= day_of(version.published_at) <= last)
+        first = self.selection.since or self.periods[0]
+        last = self.selection.until or date.max
+        found = []
+        for version in self.versions:
+            is_installation = version.shipped and version.number == 1
+            if not is_installation and first <= day_of(version.published_at) <= last:
+                found.append(version)
         return sorted(found, key=lambda version: version.published_at)
 
     @cached_property
@@ -131,9 +129,37 @@ class Report:
         """First-attempt pass rates under the last earlier version that has runs, and under this one."""
         tally = self.by_type[version.doc_type.name]
         earlier = [pk for pk in tally.versions if pk < version.pk]
-        return tally.only(set(earlier[-1:])).passed("first"), tally.only({version.pk}).passed("first")
+        previous = {earlier[-1]} if earlier else set()
+        return tally.only(previous).passed("first"), tally.only({version.pk}).passed("first")
 
     def days_of(self, period: date) -> tuple[date, date]:
         """The first and last selected day of a period."""
         last = periods.following(period, self.by) - timedelta(days=1)
         return max(period, self.selection.since or period), min(last, self.selection.until or last)
+
+
+def _period_named(name: str) -> Period:
+    for period in periods.PERIODS:
+        if period == name:
+            return period
+    raise BadSelection("bad_period", N_("“%(text)s” is none of day, week and month."), text=name[:60])
+
+
+def _period_that_fits(days: list[date]) -> Period:
+    span = days[-1] - days[0] if days else timedelta()
+    if span <= LONGEST_BY_DAY:
+        return "day"
+    return "week" if span <= LONGEST_BY_WEEK else "month"
+
+
+def _periods_of(days: list[date], by: Period) -> tuple[list[date], bool]:
+    """The periods' first days, and whether some are left out.
+
+    With too many periods for a chart, the empty ones are left out, and then the earliest.
+    """
+    if not days:
+        return [], False
+    if periods.count(days[0], days[-1], by) <= MOST_PERIODS:
+        return periods.between(days[0], days[-1], by), False
+    with_runs = sorted({periods.start_of(day, by) for day in days})
+    return with_runs[-MOST_PERIODS:], True

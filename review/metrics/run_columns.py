@@ -76,7 +76,12 @@ def read(start: int, end: int | None) -> Columns:
     runs = Run.objects.filter(pk__gte=start).order_by("pk")
     if end:
         runs = runs.filter(pk__lt=end)
-    selected = (*STORED, "approval__grounds", Coalesce(_microdollars(), NO_PRICE), _Seconds("finished_at"))
+    selected: tuple[str | Func, ...] = (
+        *STORED,
+        "approval__grounds",
+        Coalesce(_microdollars(), NO_PRICE),
+        _Seconds("finished_at"),
+    )
     rows = _rows(runs.values_list("pk", "attempt_count", *selected))
     columns = list(zip(*rows, strict=True)) if rows else [()] * (len(selected) + 2)
     ids, attempt_counts, *stored, grounds, microdollars, seconds = columns

@@ -48,7 +48,7 @@ class Kind(NamedTuple):
 
 
 class Course(NamedTuple):
-    """Runs that agree in these count the same in every rate."""
+    """How a run went. Runs with the same course count the same in every rate."""
 
     version: int
     outcome: str

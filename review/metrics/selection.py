@@ -60,11 +60,16 @@ class Selection:
         return Q(**{f"{path}type_version__in": self.versions().order_by()}) if self.type else Q()
 
     def dated(self, column: str) -> Q:
-        limits = {"gte": self.since, "lt": self.until and self.until + timedelta(days=1)}
-        return Q(**{f"{column}__{lookup}": midnight(day) for lookup, day in limits.items() if day})
+        within = Q()
+        if self.since:
+            within &= Q((f"{column}__gte", midnight(self.since)))
+        if self.until:
+            within &= Q((f"{column}__lt", midnight(self.until + timedelta(days=1))))
+        return within
 
     def by_engine(self, path: str = "") -> Q:
-        return Q(**{path + name: value for name, value in [("engine", self.engine), ("model", self.model)] if value})
+        wanted = {f"{path}engine": self.engine, f"{path}model": self.model}
+        return Q(**{lookup: value for lookup, value in wanted.items() if value})
 
     def all_runs(self) -> QuerySet[Run]:
         """Also those that no rate counts: they cost money and they fail."""
@@ -76,6 +81,7 @@ class Selection:
         return chosen & ~Q(**{f"{path}trigger": Trigger.REPLAY})
 
     def runs(self) -> QuerySet[Run]:
+        """Those that the rates count."""
         runs = self.all_runs()
         return runs.exclude(outcome=Status.FAILED) if self.reruns else runs.filter(is_first=True)
 
@@ -102,7 +108,7 @@ def _day(text: str) -> date | None:
 
 def _version(name: str, number: str) -> int | None:
     if name:
-        doctypes.live_version(name)
+        doctypes.live_version(name)  # Raises a Problem if there is no such type.
     if not number:
         return None
     if not name:

@@ -29,18 +29,8 @@ CSV_COLUMNS = (
 
 
 def to_json(report: Report) -> Json:
-    whole = _rates(report.whole)
-    for name, rates in report.fields.items():
-        failed = {kind.value: report.whole.field_failed_with(name, kind).count for kind in OF_READING}
-        whole["by_field"][name] |= {
-            "absent": _rate(rates.absent),
-            "corrected": _rate(rates.corrected),
-            "first_attempt_errors": {kind: count for kind, count in failed.items() if count},
-        }
-    for kind in OF_READING:
-        whole["by_error_type"][kind]["fixed_by_retry"] = _rate(report.whole.fixed_by_retry(kind))
     periods = zip(report.periods, report.series, strict=True)
-    return whole | {
+    return _whole_rates(report) | {
         "first_attempt_interval": _interval(report.whole.passed("first")),
         "post_retry_interval": _interval(report.whole.passed("last")),
         "by": report.by,
@@ -65,15 +55,30 @@ def to_json(report: Report) -> Json:
     }
 
 
+def _whole_rates(report: Report) -> Json:
+    """Like a period's, with the figures that are given only for the whole."""
+    whole = _rates(report.whole)
+    for name, rates in report.fields.items():
+        failed = {kind.value: report.whole.field_failed_with(name, kind).count for kind in OF_READING}
+        whole["by_field"][name] |= {
+            "absent": _rate(rates.absent),
+            "corrected": _rate(rates.corrected),
+            "first_attempt_errors": {kind: count for kind, count in failed.items() if count},
+        }
+    for kind in OF_READING:
+        whole["by_error_type"][kind]["fixed_by_retry"] = _rate(report.whole.fixed_by_retry(kind))
+    return whole
+
+
 def _answers(report: Report) -> Json:
-    whole, cost, unknown = report.whole, report.cost, report.suppliers.unknown
+    whole, cost = report.whole, report.cost
     return {
         "trend": {"first_attempt": _trend(report.trends["first"]), "post_retry": _trend(report.trends["last"])},
         "approved_automatically": _rate(whole.approved),
         "ends": {name: whole.end(name).count for name in ENDS},
         "passed_when_run_again": _rate(report.passed_again),
         "retries": _retries(report),
-        "by_supplier": [_supplier(rates) for rates in (*report.suppliers.worst, *([unknown] if unknown else []))],
+        "by_supplier": [_supplier(rates) for rates in report.suppliers.listed],
         "reopened_approvals": _rate(report.reopened),
         "by_ground": {record.ground: _ground(record) for record in report.grounds},
         "holds": _held(report.holds.whole)
@@ -97,11 +102,15 @@ def to_csv(report: Report) -> str:
     writer.writerow(CSV_COLUMNS)
     periods = [("all", report.whole), *zip(map(str, report.periods), report.series, strict=True)]
     for period, tally in periods:
-        for scope, name, *rates in _breakdowns(tally):
-            field = report.fields[name] if (period, scope) == ("all", "field") else None
-            more = [n for rate in (field.absent, field.corrected) for n in (rate.count, rate.total)] if field else []
-            passed = [each for rate in rates for each in (rate.count, rate.total, rate.rounded)]
-            writer.writerow([period, scope, name, *passed, *more, *[""] * (4 - len(more))])
+        for scope, name, first, last in _breakdowns(tally):
+            row: list[object] = [period, scope, name]
+            row += [first.count, first.total, first.rounded, last.count, last.total, last.rounded]
+            if period == "all" and scope == "field":
+                absent, corrected = report.fields[name].absent, report.fields[name].corrected
+                row += [absent.count, absent.total, corrected.count, corrected.total]
+            else:
+                row += ["", "", "", ""]
+            writer.writerow(row)
     return text.getvalue()
 
 

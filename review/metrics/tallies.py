@@ -1,4 +1,10 @@
-"""The definition of every rate, over a set of runs."""
+"""The definition of every rate, over a set of runs.
+
+A key is a statement about a run, and every rate is one key's count over another's. A run whose first attempt had a
+format error in `vat_rate`, and whose retry passed, has the keys `("first", "vat_rate", "format")`,
+`("stage", "rescued")` and `("fixed_for", "vat_rate")`, among others. Keys are worked out once for each course,
+which many runs share. A key's count is then the sum of the runs of the courses that have it.
+"""
 
 import threading
 from collections import defaultdict
@@ -67,6 +73,7 @@ class Counts:
 
     def __init__(self, types: Mapping[int, DocType], courses: Numbers, runs: Numbers) -> None:
         self.types, self.runs = types, runs
+        # By a field's name, the versions that have it.
         self.having: dict[str, frozenset[int]] = {}
         for version, doc_type in types.items():
             for name in doc_type.by_name:
@@ -176,19 +183,39 @@ class Tally:
 
     def _answered(self, when: When, field: str) -> int:
         """The runs whose type has the field and whose reply was usable."""
-        versions, count = self.chosen.intersection(self.counts.having.get(field, ())), self.counts.count
-        return count(versions, RUN, self.period) - count(versions, ("unusable", when), self.period)
+        versions = self.chosen.intersection(self.counts.having.get(field, ()))
+        unusable = self.counts.count(versions, ("unusable", when), self.period)
+        return self.counts.count(versions, RUN, self.period) - unusable
 
 
-def _keys(course: Course) -> tuple[Key, ...]:
+def _keys(course: Course) -> Iterator[Key]:
+    """A key that counts events, such as `("retries",)`, comes once for each of them."""
     steps = traces.read(course.trace)
-    invented = {field for step in steps for field, kind in step.errors if kind == ErrorType.UNGROUNDED}
-    caught: list[Key] = [("with_invented",), *[("invented",)] * len(invented)] if invented else []
-    ends = *_end_keys("first", steps[0]), *_end_keys("last", steps[-1])
     stage = _stage(course.outcome, steps)
-    approved: list[Key] = [("approved",)] if course.approved else []
-    retries = _retry_keys(steps, course.retries, is_rescued=stage == "rescued")
-    return (RUN, ("stage", stage), ("end", _end(stage, course.approved)), *approved, *ends, *caught, *retries)
+    yield RUN
+    yield ("stage", stage)
+    yield ("end", _end(stage, course.approved))
+    if course.approved:
+        yield ("approved",)
+    yield from _attempt_keys("first", steps[0])
+    yield from _attempt_keys("last", steps[-1])
+    yield from _invention_keys(steps)
+    yield from _retried_field_keys(steps, course.retries)
+    yield from _retried_error_type_keys(steps)
+    if course.retries:
+        yield ("with_retries",)
+        yield from {("took", *retry) for retry in course.retries}
+        if stage == "rescued":
+            yield ("rescued_by", *course.retries[-1])
+
+
+def _invention_keys(steps: list[traces.Step]) -> list[Key]:
+    invented: set[str] = set()
+    for step in steps:
+        invented |= {field for field, kind in step.errors if kind == ErrorType.UNGROUNDED}
+    if not invented:
+        return []
+    return [("with_invented",), *[("invented",)] * len(invented)]
 
 
 def _end(stage: str, is_approved: bool) -> str:
@@ -200,7 +227,7 @@ def _end(stage: str, is_approved: bool) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _end_keys(when: When, step: traces.Step) -> frozenset[Key]:
+def _attempt_keys(when: When, step: traces.Step) -> frozenset[Key]:
     """(when, field, error type) for each way in which the attempt failed. An empty name stands for any."""
     keys: set[Key] = set() if step.usable else {("unusable", when)}
     for field, kind in step.errors:
@@ -219,7 +246,7 @@ def causes_of(step: str) -> Set[str]:
     return FIXABLE if step == Step.FEEDBACK else FIXABLE | MISREADINGS
 
 
-def _retry_keys(steps: list[traces.Step], retries: Sequence[Retry], is_rescued: bool) -> Iterator[Key]:
+def _retried_field_keys(steps: list[traces.Step], retries: Sequence[Retry]) -> Iterator[Key]:
     *retried, last = steps
     behind: set[str] = set()
     for step, retry in zip(retried, retries, strict=False):
@@ -232,13 +259,12 @@ def _retry_keys(steps: list[traces.Step], retries: Sequence[Retry], is_rescued: 
         yield ("retried_for", field)
         if last.usable and field not in still_failing:
             yield ("fixed_for", field)
+
+
+def _retried_error_type_keys(steps: list[traces.Step]) -> Iterator[Key]:
+    *retried, last = steps
     remaining = {kind for _, kind in last.errors}
     for kind in {kind for step in retried for _, kind in step.errors}:
         yield ("retried", kind)
         if last.usable and kind not in remaining:
             yield ("fixed", kind)
-    if retries:
-        yield ("with_retries",)
-        yield from {("took", *retry) for retry in retries}
-        if is_rescued:
-            yield ("rescued_by", *retries[-1])

@@ -54,6 +54,7 @@ ME, NOBODY = ":me", ":none"
 # The failures that are no fault of the document, and that `cause=claude` stands for.
 CLAUDE_FAULTS = ("no_key", "bad_key", "forbidden", "spend_limit", "outage", "daily_cap", "no_price")
 MOST_SUPPLIERS = 5000
+MOST_ID_DIGITS = 15
 # A value that cannot be read selects nothing, so that a bulk action never reaches further than was meant.
 NOTHING = Q(pk__in=[])
 # The column of OpenError that each of these filters is about.
@@ -86,11 +87,17 @@ class _Common(Func):
         return self.as_sql(compiler, connection, template="likelihood(%(expressions)s, 0.5)", **extra)
 
 
+def is_id(text: str) -> bool:
+    """Whether it is a number that is short enough for any database to compare with an id."""
+    return text.isdecimal() and len(text) <= MOST_ID_DIGITS
+
+
 def tab_of(params: Params) -> str:
     return str(params["tab"]) if params.get("tab") in TABS else "review"
 
 
 def given(params: Params, names: tuple[str, ...]) -> dict[str, str]:
+    """Those of the named parameters that have a value, as texts that a database accepts."""
     values = {name: str(params.get(name) or "").replace("\0", "\ufffd").strip() for name in names}
     return {name: value for name, value in values.items() if value}
 
@@ -161,7 +168,8 @@ def _supplier(text: str) -> Q:
     """A supplier's id, or a part of any name or tax ID that the register has for it."""
     if SUPPLIER_ID.fullmatch(text):
         return Q(particulars__supplier=int(text[1:]))
-    if not (letters := bare(text)):
+    letters = bare(text)
+    if not letters:
         return NOTHING
     facts = SupplierFact.objects.filter(kind__in=[FactKind.NAME, FactKind.TAX_ID]).values_list("supplier", "value")
     known = {supplier for supplier, value in facts if letters in bare(value)}

@@ -3,6 +3,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
 from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
@@ -24,7 +25,9 @@ def duration(span: timedelta | None) -> str:
         return _("%(count)s days") % {"count": round(span / DAY)}
     if span >= 2 * HOUR:
         return _("%(count)s h") % {"count": round(span / HOUR)}
-    return _("%(count)s min") % {"count": round(span / MINUTE)} if span >= MINUTE else _("< 1 min")
+    if span >= MINUTE:
+        return _("%(count)s min") % {"count": round(span / MINUTE)}
+    return _("< 1 min")
 
 
 @register.filter
@@ -85,3 +88,17 @@ def documents_at(link: str, count: int) -> str:
 @register.simple_tag
 def has_sample_documents() -> bool:
     return samples.are_loaded()
+
+
+@register.simple_block_tag
+def card(content: str, title: str, note: str, id: str = "", css: str = "") -> str:
+    """A section with a title, and a note under it."""
+    return render_to_string(
+        "metrics/parts/card.html", {"content": content, "title": title, "note": note, "id": id, "css": css}
+    )
+
+
+@register.simple_block_tag
+def scrolling_table(content: str, label: str, css: str = "") -> str:
+    """A table that scrolls sideways on a narrow screen, also by keyboard. The block holds its head and body."""
+    return render_to_string("metrics/parts/scrolling_table.html", {"content": content, "label": label, "css": css})

@@ -80,7 +80,10 @@ def holds(selection: Selection) -> Holds:
     sums = groups.annotate(Sum("amount"), Count("pk"), Count("amount")).order_by()
     for rule, is_outranked, stands, status, currency, amount, documents, with_amount in sums:
         end = _end(stands, status)
-        for held in [by_cause[rule]] if is_outranked else [by_cause[rule], whole]:
+        counted_in = [by_cause[rule]]
+        if not is_outranked:
+            counted_in.append(whole)
+        for held in counted_in:
             held.ends[end] += documents
             if end in STOPPED:
                 held.money[end].add(currency, amount, documents, with_amount)

@@ -26,10 +26,11 @@ def of_field(selection: Selection, field: str, version: TypeVersion) -> Rate:
         return Rate(0, 0)
     table, place = run_table.current(), list(version.doc_type.by_name).index(field)
     latest = _latest_runs(selection, "first", field)
-    latest = latest[numpy.array([kind.version == version.pk for kind in list(KINDS.values)], bool)[table.kind[latest]]]
+    is_of_version = numpy.array([kind.version == version.pk for kind in list(KINDS.values)], bool)
+    latest = latest[is_of_version[table.kind[latest]]]
     courses = table.course[latest]
     failed = is_true_of(courses, "first", field, "") | is_true_of(courses, "unusable", "first")
-    has_value = [ABSENCES.values[code].flags[place : place + 1] == "0" for code in table.absence[latest].tolist()]
+    has_value = [ABSENCES.values[code].flags.startswith("0", place) for code in table.absence[latest].tolist()]
     return Rate(int((~failed & numpy.array(has_value, bool)).sum()), len(latest))
 
 

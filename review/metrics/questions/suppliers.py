@@ -38,6 +38,11 @@ class Suppliers:
     count: int
     unknown: SupplierRates | None
 
+    @property
+    def listed(self) -> list[SupplierRates]:
+        """The worst, and after them the documents without a supplier."""
+        return [*self.worst, self.unknown] if self.unknown else self.worst
+
 
 class _Listed(Aggregate):
     """A group's numbers as one text, which is read many times faster than a row for each."""
@@ -63,7 +68,9 @@ def suppliers(selection: Selection, fields: Sequence[str]) -> Suppliers:
     first, last = per_supplier(failed_first), per_supplier(is_true_of(courses, "last", "", ""))
     approved = per_supplier(is_true_of(courses, "approved"))
     worst_fields = _worst_fields(owners[failed_first], courses[failed_first], len(ids), fields)
-    order = [place for place in numpy.lexsort((-runs, -first, -last)).tolist() if place and runs[place]]
+    # The last key decides first. Place 0 is that of UNKNOWN.
+    worst_first = numpy.lexsort((-runs, -first, -last)).tolist()
+    order = [place for place in worst_first if place != 0 and runs[place]]
     shown = [ids[place] for place in order[:MOST_SUPPLIERS]]
     names = dict(Supplier.objects.filter(pk__in=shown).values_list("pk", "name"))
 
@@ -78,7 +85,8 @@ def suppliers(selection: Selection, fields: Sequence[str]) -> Suppliers:
             worst_field=worst_fields[place],
         )
 
-    return Suppliers([rates(place) for place in order[:MOST_SUPPLIERS]], len(order), rates(0) if runs[0] else None)
+    unknown = rates(0) if runs[0] else None
+    return Suppliers([rates(place) for place in order[:MOST_SUPPLIERS]], len(order), unknown)
 
 
 def _owners(documents: Numbers) -> tuple[list[int], Numbers]:

@@ -9,7 +9,7 @@ from review.metrics import counting, fields, names
 from review.metrics.diagnosis import diagnose, next_to_fix
 from review.metrics.report import Report
 from review.metrics.tallies import ENDS
-from review.views.metrics.charts import Figures
+from review.views.metrics.charts import Charts
 
 FIELDS_CHARTED = 8
 
@@ -22,17 +22,17 @@ class End(NamedTuple):
 
 
 def whole(report: Report) -> dict[str, Any]:
-    figures, diagnoses = Figures(report), diagnose(report)
-    failing, to_fix = figures.failing_fields(), next_to_fix(report, diagnoses)
+    charts, diagnoses = Charts(report), diagnose(report)
+    failing, to_fix = charts.failing_fields(), next_to_fix(report, diagnoses)
     return {
         "to_fix": to_fix,
         "fixed": [each for each in diagnoses if each.solved],
         "other_hotspots": [each for each in diagnoses if not each.solved and each is not to_fix],
-        "overall": figures.overall(),
+        "overall": charts.overall(),
         "ends": [_end(report, name) for name in ENDS],
-        "by_field": figures.by_field(failing[:FIELDS_CHARTED]),
+        "by_field": charts.by_field(failing[:FIELDS_CHARTED]),
         "more_failing": len(failing[FIELDS_CHARTED:]),
-        "by_error_type": figures.by_error_type(),
+        "by_error_type": charts.by_error_type(),
     }
 
 
@@ -50,7 +50,7 @@ def one_field(report: Report, name: str) -> dict[str, Any]:
         "title": report.titles[name],
         "field": name,
         "editor": f"/doctypes/{with_field[0]}/fields/{name}/" if len(with_field) == 1 else "",
-        "course": Figures(report).one_field(name),
+        "curve": Charts(report).one_field(name),
         "rates": fields.rates_of([name], report.whole, report.absences, report.reviews)[name],
         "errors": [(each.example.render(_), each) for each in fields.common_errors(report.selection, name)],
     }
@@ -64,6 +64,6 @@ def one_error_type(report: Report, kind: str) -> dict[str, Any]:
     return {
         "title": names.ERROR_TYPES[kind],
         "error_type": kind,
-        "course": Figures(report).one_error_type(kind),
+        "curve": Charts(report).one_error_type(kind),
         "in_fields": [(name, report.titles[name], rates[name]) for name in worst],
     }

@@ -42,9 +42,10 @@ def page(request: UserRequest, question: str) -> HttpResponse:
     }
     if not (report.whole.runs or QUESTIONS[question].without_runs):
         return render(request, "metrics/empty.html", context)
-    for name, focus in FOCUSES.items():
-        if question == OVERVIEW and (value := request.GET.get(name)):
-            return render(request, "metrics/focus.html", context | focus(report, value) | {"kept": {name: value}})
+    if question == OVERVIEW:
+        for name, focus in FOCUSES.items():
+            if value := request.GET.get(name):
+                return render(request, "metrics/focus.html", context | focus(report, value) | {"kept": {name: value}})
     return render(request, f"metrics/{question}.html", context | QUESTIONS[question].context(report))
 
 

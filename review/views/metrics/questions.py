@@ -13,7 +13,7 @@ from review.metrics.questions.holds import ENDS
 from review.metrics.report import Report
 from review.metrics.selection import Selection
 from review.views.metrics import overview
-from review.views.metrics.charts import Figures
+from review.views.metrics.charts import Charts
 
 OVERVIEW = "overview"
 FIELDS_LISTED = 12
@@ -31,6 +31,7 @@ class FieldRow:
 
     @property
     def trouble(self) -> tuple[int, int]:
+        """For sorting: its failures and corrections, and then how often it was absent."""
         return (
             self.rates.first.total - self.rates.first.count + self.rates.corrected.count,
             self.rates.absent.count,
@@ -46,23 +47,34 @@ class Cell(NamedTuple):
 
 
 def _fields(report: Report) -> Context:
-    figures, rows = Figures(report), sorted(_field_rows(report), key=lambda row: row.trouble, reverse=True)
-    failing, kinds = figures.failing_fields(), figures.seen_error_types()
-    counts = {name: [report.whole.field_failed_with(name, kind).count for kind in kinds] for name in failing}
-    most = max((count for row in counts.values() for count in row), default=0)
-    heat_map = [
-        (name, report.titles[name], [Cell(kind, n, Rate(n, most)) for kind, n in zip(kinds, row, strict=True)])
-        for name, row in counts.items()
-        if any(row)
-    ]
+    charts = Charts(report)
+    rows = sorted(_field_rows(report), key=lambda row: row.trouble, reverse=True)
+    failing, kinds = charts.failing_fields(), charts.seen_error_types()
+    not_in_overview = failing[overview.FIELDS_CHARTED :]
+    newest_first = report.published[::-1]
     return {
         "rows": rows[:FIELDS_LISTED],
         "more_rows": rows[FIELDS_LISTED:],
         "error_types": [names.ERROR_TYPES[kind] for kind in kinds],
-        "heat_map": heat_map,
-        "by_field": figures.by_field(failing[overview.FIELDS_CHARTED :][:MORE_FIELDS_CHARTED]),
-        "published": [(version, *report.around(version)) for version in report.published[::-1][:VERSIONS_SHOWN]],
+        "heat_map": _heat_map(report, failing, kinds),
+        "by_field": charts.by_field(not_in_overview[:MORE_FIELDS_CHARTED]),
+        "published": [(version, *report.around(version)) for version in newest_first[:VERSIONS_SHOWN]],
     }
+
+
+def _heat_map(report: Report, failing: list[str], kinds: list[str]) -> list[tuple[str, str, list[Cell]]]:
+    """A row for each field that failed at a first attempt: its name, its title, and a cell for each error type."""
+    counts = {}
+    for name in failing:
+        row = {kind: report.whole.field_failed_with(name, kind).count for kind in kinds}
+        if any(row.values()):
+            counts[name] = row
+    most = max((max(row.values()) for row in counts.values()), default=0)
+    rows = []
+    for name, row in counts.items():
+        cells = [Cell(kind, runs, Rate(runs, most)) for kind, runs in row.items()]
+        rows.append((name, report.titles[name], cells))
+    return rows
 
 
 def _field_rows(report: Report) -> Iterator[FieldRow]:
@@ -70,7 +82,8 @@ def _field_rows(report: Report) -> Iterator[FieldRow]:
         types = [report.types[pk] for pk in tally.versions]
         answered = dict.fromkeys(field.name for doc_type in types for field in doc_type.answered_fields)
         titles, selection = names.field_titles(types), replace(report.selection, type=name)
-        for field, rates in fields.rates_of(answered, tally, report.absences, report.reviews.of(name)).items():
+        reviews = report.reviews.only(tally.chosen)
+        for field, rates in fields.rates_of(answered, tally, report.absences, reviews).items():
             yield FieldRow(field, titles[field], selection, rates)
 
 
@@ -89,8 +102,7 @@ def _retries(report: Report) -> Context:
 
 
 def _suppliers(report: Report) -> Context:
-    found = report.suppliers
-    listed = [*found.worst, *([found.unknown] if found.unknown else [])]
+    listed = report.suppliers.listed
     return {"suppliers": [(rates, str(rates.id), report.titles.get(rates.worst_field)) for rates in listed]}
 
 

@@ -51,10 +51,10 @@ def command(monkeypatch, prepared):
 
 def charts_of(response):
     context = response.context
-    if "course" in context and "overall" not in context:
-        return {context["course"].chart.id: context["course"].chart}
-    courses = [context["overall"], *context["by_field"], *context["by_error_type"]]
-    return {course.chart.id: course.chart for course in courses}
+    if "curve" in context and "overall" not in context:
+        return {context["curve"].chart.id: context["curve"].chart}
+    curves = [context["overall"], *context["by_field"], *context["by_error_type"]]
+    return {curve.chart.id: curve.chart for curve in curves}
 
 
 def letters(ten, link):
