@@ -4,11 +4,16 @@
   const panel = document.getElementById("uploads");
   const list = panel.querySelector(".results");
   const dialog = document.getElementById("upload-dialog");
-  const AT_ONCE = 3, POLL_MS = 1000, MAX_POLLED = 200;
+  const AT_ONCE = 3;
+  const POLL_MS = 1000;
+  const MAX_POLLED = 200;
   const LITTER = /^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)/i;
   const TROUBLE = ["[data-status^=needs]", "[data-twin]", "[data-status=failed]", "[data-status=unsent]"];
   const waiting = [];
-  let unsent = [], sending = 0, polling = false, tallying = false;
+  let unsent = [];
+  let sending = 0;
+  let polling = false;
+  let tallying = false;
 
   const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
   const parsed = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
@@ -104,7 +109,10 @@
   }
 
   function pump() {
-    for (; sending < AT_ONCE && waiting.length; sending += 1) send(waiting.shift());
+    while (sending < AT_ONCE && waiting.length) {
+      send(waiting.shift());
+      sending += 1;
+    }
     changed();
   }
 
@@ -121,13 +129,21 @@
     pump();
   }
 
+  // A browser reads a folder a hundred entries at a time.
+  async function* entriesIn(folder) {
+    const reader = folder.createReader();
+    while (true) {
+      const found = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+      if (!found.length) return;
+      yield* found;
+    }
+  }
+
   async function addEntry(entry) {
     try {
       if (entry.isFile) return add(await new Promise((resolve, reject) => entry.file(resolve, reject)));
-      // A folder is read a hundred entries at a time.
-      const reader = entry.createReader();
-      for (let found; (found = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
-        for (const inner of found) if (!LITTER.test(inner.name)) await addEntry(inner);
+      for await (const inner of entriesIn(entry)) {
+        if (!LITTER.test(inner.name)) await addEntry(inner);
       }
     } catch {
       refuse(addRow(entry.name), form.dataset.unreadable);

@@ -3,9 +3,17 @@ import { draw, loadWords, shareAt, sharesOf, turnOf, wordsBetween } from "./leav
 
 export const pages = document.getElementById("pages");
 const leaves = [...pages.querySelectorAll(".leaf")];
-const ZOOMS = [0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4], SHARP_UP_TO = 1700, DRAG_FROM = 5, NEAR = 4;
+const ZOOMS = [0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4];
+// In pixels: the widest that the usual image is sharp at, the move that makes a click a drag, how far from a word a
+// click may be, and how far from the edge a mark counts as in view.
+const SHARP_UP_TO = 1700;
+const DRAG_FROM = 5;
+const NEAR = 4;
+const MARGIN = 30;
+const MOST_WHEEL_PERCENT = 20;
 let zoom = 1;
 
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const erase = (kind) => pages.querySelectorAll(`.marks > ${kind}`).forEach((mark) => mark.remove());
 
 // Draws the evidence that an element carries in data-marks.
@@ -28,9 +36,11 @@ export function highlight(element, scroll) {
   erase(".current");
   const [first] = (element ? mark(element, "current") : []).map((found) => draw(...found));
   if (!first || !scroll) return;
-  const at = first.getBoundingClientRect(), frame = pages.getBoundingClientRect();
-  const inView = at.top > frame.top + 30 && at.bottom < frame.bottom - 30 && at.left > frame.left && at.right < frame.right;
-  if (!inView) first.scrollIntoView({ block: "center", inline: "nearest" });
+  const at = first.getBoundingClientRect();
+  const frame = pages.getBoundingClientRect();
+  const fitsDown = at.top > frame.top + MARGIN && at.bottom < frame.bottom - MARGIN;
+  const fitsAcross = at.left > frame.left && at.right < frame.right;
+  if (!fitsDown || !fitsAcross) first.scrollIntoView({ block: "center", inline: "nearest" });
 }
 
 function leafInView() {
@@ -65,20 +75,40 @@ export const view = {
   },
 };
 
+// Browsers also report a pinch on a touchpad as the wheel with Ctrl.
+function zoomByWheel(event) {
+  if (!event.ctrlKey) return;
+  event.preventDefault();
+  const percent = clamp(-event.deltaY, -MOST_WHEEL_PERCENT, MOST_WHEEL_PERCENT);
+  setZoom(clamp(zoom * Math.exp(percent / 100), ZOOMS[0], ZOOMS.at(-1)));
+}
+
 function countPages() {
   const counter = document.getElementById("page-at"), at = leaves.indexOf(leafInView()) + 1;
   if (leaves.length > 1) counter.textContent = counter.dataset.text.replace("{page}", at).replace("{pages}", leaves.length);
 }
 
+// The nearest word, as a list of one, or none if no word is near.
 function wordAt(leaf, [x, y]) {
-  const dx = NEAR / leaf.firstElementChild.offsetWidth, dy = NEAR / leaf.firstElementChild.offsetHeight;
-  const away = ({ share: [x0, top, x1, bottom] }) => Math.max((x0 - x) / dx, (x - x1) / dx, (top - y) / dy, (y - bottom) / dy);
-  return wordsBetween(leaf, y - dy, y + dy).filter((word) => away(word) <= 1).sort((a, b) => away(a) - away(b)).slice(0, 1);
+  const dx = NEAR / leaf.firstElementChild.offsetWidth;
+  const dy = NEAR / leaf.firstElementChild.offsetHeight;
+  // In units of NEAR. Inside a word it is negative.
+  function distance({ share: [x0, top, x1, bottom] }) {
+    return Math.max((x0 - x) / dx, (x - x1) / dx, (top - y) / dy, (y - bottom) / dy);
+  }
+  const near = wordsBetween(leaf, y - dy, y + dy).filter((word) => distance(word) <= 1);
+  const [nearest] = near.sort((one, other) => distance(one) - distance(other));
+  return nearest ? [nearest] : [];
+}
+
+// Whether two ranges share a good part of the shorter one.
+function covered(from, to, start, end) {
+  const shared = Math.min(to, end) - Math.max(from, start);
+  return shared >= Math.min(to - from, end - start) * 0.4;
 }
 
 // A stroke along a line takes its words, and so does a box around them. A neighbour that is only grazed stays out.
 function wordsIn(leaf, [left, top, right, bottom]) {
-  const covered = (from, to, start, end) => Math.min(to, end) - Math.max(from, start) >= Math.min(to - from, end - start) * 0.4;
   return wordsBetween(leaf, top, bottom).filter(
     ({ share }) => covered(left, right, share[0], share[2]) && covered(top, bottom, share[1], share[3]),
   );
@@ -116,7 +146,8 @@ export function listen(isOn, onPointed) {
     erase(".band");
     const pointed = loadWords(leaf).then(() => {
       const boxes = under(leaf, at, ended).words.map((word) => word.box);
-      return boxes.length ? { file: Number(leaf.dataset.file), page: Number(leaf.dataset.page), boxes, cell: event.detail > 1 } : null;
+      if (!boxes.length) return null;
+      return { file: Number(leaf.dataset.file), page: Number(leaf.dataset.page), boxes, cell: event.detail > 1 };
     });
     onPointed(pointed, event.shiftKey);
   });
@@ -136,9 +167,5 @@ for (const button of document.querySelectorAll("[data-view]")) {
   button.addEventListener("click", view[button.dataset.view]);
 }
 pages.addEventListener("scroll", countPages, { passive: true });
-pages.addEventListener("wheel", (event) => {
-  if (!event.ctrlKey) return;
-  event.preventDefault();
-  setZoom(Math.min(Math.max(zoom * Math.exp(-Math.sign(event.deltaY) * Math.min(Math.abs(event.deltaY), 20) / 100), ZOOMS[0]), ZOOMS.at(-1)));
-}, { passive: false });
+pages.addEventListener("wheel", zoomByWheel, { passive: false });
 countPages();
