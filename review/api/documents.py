@@ -33,6 +33,8 @@ from review.services.tuning import doctypes
 router = Router(tags=["Documents"])
 router.add_decorator(with_refusals)
 READ, REVIEW = TokenAuth(Ability.READ), TokenAuth(Ability.REVIEW)
+# Writing out a number such as 1e999999999 would fill the memory. It stays as it is, and is refused for its form.
+LARGEST_EXPONENT = 30
 
 
 def _existing(document_id: int) -> Document:
@@ -86,24 +88,42 @@ def correct(request: UserRequest, document_id: int, corrections: Corrections) ->
 def _typed(field: Field, value: Any) -> Typed:
     if value is None or value == []:
         return Typed()
-    items = value if isinstance(value, list) else [value]
-    is_list = field.kind in {Kind.TABLE, Kind.TEXT_LIST}
-    if isinstance(value, list) != is_list or isinstance(items[0], dict) != bool(field.columns):
+    if not _has_shape_of(field, value):
         raise Problem(
             "wrong_kind", N_("%(name)s takes a value of kind %(kind)s."), name=field.name, kind=field.kind.value
         )
     if field.columns:
-        rows = [{name: _text(field.column(name), cell) for name, cell in row.items()} for row in items]
-        return Typed(rows=[TypedRow(cells=cells) for cells in rows])
-    return Typed("\n".join(_text(field, item) for item in items))
+        return Typed(rows=[_typed_row(field, row) for row in value])
+    if field.kind is Kind.TEXT_LIST:
+        return Typed("\n".join(_text(field, item) for item in value))
+    return Typed(_text(field, value))
+
+
+def _has_shape_of(field: Field, value: Any) -> bool:
+    """A table takes a list of objects, a list of texts takes a list, and any other field takes one value."""
+    if not isinstance(value, list):
+        return field.kind not in {Kind.TABLE, Kind.TEXT_LIST}
+    if isinstance(value[0], dict):
+        return field.kind is Kind.TABLE
+    return field.kind is Kind.TEXT_LIST
+
+
+def _typed_row(table: Field, row: dict[str, object]) -> TypedRow:
+    return TypedRow(cells={name: _text(table.column(name), cell) for name, cell in row.items()})
 
 
 def _text(field: Field | None, value: object) -> str:
     """A program must be exact: guessing what its `1,250` or `04/03/26` means could book a wrong value."""
-    text = f"{value:f}" if isinstance(value, Decimal) and abs(value.adjusted()) < 30 else as_text(value)
-    if field and text.strip() and isinstance(read := from_engine(field, text), Error):
+    can_be_written_out = isinstance(value, Decimal) and abs(value.adjusted()) < LARGEST_EXPONENT
+    text = f"{value:f}" if can_be_written_out else as_text(value)
+    if field is None or not text.strip():
+        return text
+    read = from_engine(field, text)
+    if isinstance(read, Error):
         raise Problem("format", "%(name)s: %(cause)s", name=field.name, cause=read.render())
-    return f"{Decimal(text) * 100:f}%" if field and field.kind is Kind.RATE and text.strip() else text
+    if field.kind is Kind.RATE:  # Without a percent sign, a person's 0.5 could also mean 0.5%.
+        return f"{Decimal(text) * 100:f}%"
+    return text
 
 
 def _released(before: Document, request: UserRequest) -> Record:

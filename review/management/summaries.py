@@ -20,10 +20,15 @@ def summary_of(record: Record) -> Text:
     if record["failure"]:
         details.append(record["failure"])
     elif errors:
-        first = ": ".join(filter(None, [errors[0]["field"], errors[0]["message"]]))
-        details.append(first + (f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""))
+        details.append(_first_of(errors))
     if record["unanswered"]:
         details.append(record["unanswered"])
     told = f"{record['file']}  {' · '.join(filter(None, details))}"
     status = (f"{record['status'].replace('_', ' '):<13}", COLOURS.get(record["status"], ""))
     return Text.assemble(f"{record['id']:>5}  ", status, printable(told))
+
+
+def _first_of(errors: list[Record]) -> str:
+    first, *others = errors
+    text = ": ".join(filter(None, [first["field"], first["message"]]))
+    return f"{text} (and {len(others)} more)" if others else text

@@ -46,7 +46,10 @@ def failing_sources() -> list[Source]:
 def can_be_split(document: Document, file: DocumentFile) -> bool:
     """`file` is the document's own."""
     has_pages = file.pages > 1 or part_of(document) is not None
-    return file.media_type in PAGED and has_pages and not (file.reading and file.reading["invoice_xml"])
+    if file.media_type not in PAGED or not has_pages:
+        return False
+    is_e_invoice = file.reading and file.reading["invoice_xml"]
+    return not is_e_invoice
 
 
 @register.filter

@@ -25,16 +25,30 @@ def in_groups(account: str) -> str:
 @register.inclusion_tag("holds/other_side.html")
 def other_side(document: Document, error: Error | None) -> Context:
     """What a hold compares the document with: the earlier invoice, the known accounts, or our companies."""
-    rule = (error.rule or error.code) if error else ""
-    if not error or rule not in {"duplicate", "account_changed", "other_customer"}:
+    if error is None:
         return {}
-    if rule == "other_customer":
-        return {"companies": Company.objects.all()}
+    match error.rule or error.code:
+        case "other_customer":
+            return {"companies": Company.objects.all()}
+        case "duplicate":
+            own, other = _compared(document, error)
+            return {"pair": [other, own] if own and other else []}
+        case "account_changed":
+            return _accounts(document, error)
+    return {}
+
+
+def _compared(document: Document, error: Error) -> tuple[Particulars | None, Particulars | None]:
+    """Those of the document, and of the other one that the error names."""
     particulars = Particulars.objects.select_related("document")
     own = particulars.filter(pk=document.pk).first()
-    other = particulars.filter(pk=int(error.params["document"])).first() if "document" in error.params else None
-    if rule == "duplicate":
-        return {"pair": [other, own] if own and other else []}
+    if "document" not in error.params:
+        return own, None
+    return own, particulars.filter(pk=int(error.params["document"])).first()
+
+
+def _accounts(document: Document, error: Error) -> Context:
+    own, other = _compared(document, error)
     found = suppliers.match(own.name_key, own.tax_key) if own else suppliers.Match()
     return {
         "new_account": error.received,

@@ -58,8 +58,10 @@ class _Part(Node):
         self.nodelist, self.version = nodelist, version
 
     def render(self, context: Context) -> str:
-        html = None if self.version else self.nodelist.render(context)
-        version = self.version.resolve(context) if self.version else html
+        if self.version:
+            html, version = None, self.version.resolve(context)
+        else:
+            html = version = self.nodelist.render(context)
         digest = hashlib.blake2b(f"{get_language()} {version}".encode(), digest_size=6).hexdigest()
         if digest in (context.get("shown_parts") or ()):
             return f'<template data-same="{digest}"></template>'

@@ -1,3 +1,5 @@
+"""The page that lists what corrections have taught, and lets an admin have it forgotten."""
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q

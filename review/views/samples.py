@@ -1,3 +1,5 @@
+"""The settings page that counts and removes the demo's samples."""
+
 from django.apps import apps
 from django.conf import settings
 from django.contrib import messages

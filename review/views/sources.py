@@ -26,6 +26,7 @@ from review.views.queue.rows import Row
 
 ARRIVALS_A_PAGE = 25
 SHOWN_DOCUMENTS = 10
+TLS_PORT, PLAIN_PORT = 993, 143
 ONE_LINE = RegexValidator(r"[\x00-\x1f\x7f]", inverse_match=True)
 HOST = RegexValidator(r"^(?:[\w.-]+|[0-9a-fA-F:]+)\Z", gettext_lazy("Give only the name, such as imap.example.com."))
 SETTINGS = ("host", "port", "security", "username", "folder", "since")
@@ -60,12 +61,14 @@ class MailboxForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         """Adds `mailbox`, not yet saved. An empty password stands for the saved one of the same account."""
         data = self.cleaned_data
-        if not self.errors:
-            data["port"] = data["port"] or (993 if data["security"] == Security.TLS else 143)
-            data["mailbox"] = Mailbox(**{name: data[name] for name in SETTINGS})
-            data["password"] = data["password"] or passwords.saved_for(data["mailbox"])
-            if not data["password"]:
-                self.add_error("password", gettext("Enter the password of this account."))
+        if self.errors:
+            return data
+        if not data["port"]:
+            data["port"] = TLS_PORT if data["security"] == Security.TLS else PLAIN_PORT
+        data["mailbox"] = Mailbox(**{name: data[name] for name in SETTINGS})
+        data["password"] = data["password"] or passwords.saved_for(data["mailbox"])
+        if not data["password"]:
+            self.add_error("password", gettext("Enter the password of this account."))
         return data
 
 

@@ -1,6 +1,7 @@
 """The page on which a reviewer splits a file into documents, or joins them again."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse, QueryDict
@@ -67,7 +68,8 @@ def page(request: UserRequest, document_id: int) -> HttpResponse:
 
 def _groups(posted: QueryDict, arrangement: Arrangement) -> list[list[int]]:
     """A start on a page that is left out passes to the next page."""
-    starts, kept, optional = set(posted.getlist("start")), set(posted.getlist("keep")), arrangement.optional_pages
+    starts, kept = set(posted.getlist("start")), set(posted.getlist("keep"))
+    optional = arrangement.optional_pages
     groups: list[list[int]] = [[]]
     for each in arrangement.reading.pages:
         if str(each.number) in starts:
@@ -98,14 +100,17 @@ def _form(
     groups: list[list[int]],
     problem: Problem | None = None,
 ) -> HttpResponse:
-    starts, kept = {group[0] for group in groups}, {number for group in groups for number in group}
+    starts = {group[0] for group in groups}
+    kept = set(chain.from_iterable(groups))
     starting_at = {numbers[0]: each for each, numbers in arrangement.documents}
+    # After a refusal, the cuts are the person's own.
+    proposed = set() if problem else starts - starting_at.keys()
     optional = arrangement.optional_pages
     thumbnails = [
         Thumbnail(
             page=each,
             starts=each.number in starts,
-            is_proposed=each.number in starts and each.number not in starting_at and problem is None,
+            is_proposed=each.number in proposed,
             is_optional=each.number in optional,
             is_kept=each.number in kept,
             document=starting_at.get(each.number),
@@ -116,7 +121,7 @@ def _form(
         "document": document,
         "arrangement": arrangement,
         "thumbnails": thumbnails,
-        "has_proposal": any(thumbnail.is_proposed for thumbnail in thumbnails),
+        "has_proposal": bool(proposed),
         "refusal": problem.message.render(gettext) if problem else "",
     }
     return render(request, "documents/split.html", context, status=409 if problem else 200)

@@ -1,3 +1,5 @@
+"""The settings page for webhooks, with their deliveries."""
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator

@@ -54,9 +54,7 @@ class Command(ReservoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         doc_types = {version.doc_type.name: version.doc_type for version in doctypes.detectable_versions()}
-        for name in options["skip_unprinted"]:
-            if not any(name in doc_type.by_name for doc_type in doc_types.values()):
-                raise CommandError(f"No document type has a field {name!r}.")
+        _require_fields(options["skip_unprinted"], doc_types)
         try:
             sets = list(_sets(options["gold"], options["part"], doc_types))
             engine = engines.engine(options["engine"] or "")
@@ -67,24 +65,31 @@ class Command(ReservoCommand):
             raise CommandError(str(problem)) from None
         overall = Summary(OVERALL, [outcome for summary in summaries for outcome in summary.outcomes])
         if options["json"]:
-            for summary in summaries:
-                listed = {"misses": [_to_json(o) for o in summary.outcomes if _is_notable(o)]}
-                self.write_json(summary.to_json() | (listed if options["misses"] else {}))
-            self.write_json(overall.to_json())
+            self._report_as_json(summaries, overall, options["misses"])
         else:
             self._report(summaries, overall, options["misses"])
+
+    def _report_as_json(self, summaries: list[Summary], overall: Summary, misses: bool) -> None:
+        for summary in summaries:
+            line = summary.to_json()
+            if misses:
+                line["misses"] = [_to_json(outcome) for outcome in summary.outcomes if _is_notable(outcome)]
+            self.write_json(line)
+        self.write_json(overall.to_json())
 
     def _evaluated(self, name: str, examples: list[gold.Example], evaluation: Evaluation) -> Summary:
         summary, console = Summary(name), self.err
         for example in track(examples, name, console=console, transient=True, disable=not console.is_terminal):
-            summary.outcomes.append(outcome := evaluation.of(example))
+            outcome = evaluation.of(example)
+            summary.outcomes.append(outcome)
             if outcome.failure:
                 console.print(f"{example.path} failed: {outcome.failure}", soft_wrap=True)
         return summary
 
     def _report(self, summaries: list[Summary], overall: Summary, misses: bool) -> None:
-        for outcome in filter(_is_notable, overall.outcomes if misses else ()):
-            self.out.print("\n  ".join(_described(outcome)), soft_wrap=True)
+        if misses:
+            for outcome in filter(_is_notable, overall.outcomes):
+                self.out.print("\n  ".join(_described(outcome)), soft_wrap=True)
         shown = [*summaries, overall] if len(summaries) > 1 else summaries
         for summary in shown:
             self.out.print(_fields_table(summary), "")
@@ -94,10 +99,22 @@ class Command(ReservoCommand):
         self.out.print(f"Type detection: {unsure} unsure, {silent} wrong while sure.")
 
 
+def _require_fields(names: list[str], doc_types: Mapping[str, DocType]) -> None:
+    for name in names:
+        if not any(name in doc_type.by_name for doc_type in doc_types.values()):
+            raise CommandError(f"No document type has a field {name!r}.")
+
+
 def _sets(paths: list[Path], part: str, doc_types: Mapping[str, DocType]) -> Iterator[tuple[str, list[gold.Example]]]:
-    for path in (given / gold.GOLD_FILE if given.is_dir() else given for given in paths):
-        examples = [e for e in gold.load(path, doc_types) if part == "all" or e.is_held_out == (part == "held-out")]
-        yield path.resolve().parent.name if path.name == gold.GOLD_FILE else path.stem, examples
+    """Each gold file's name, and its examples. A file with the usual name is called after its folder."""
+    for given in paths:
+        path = given / gold.GOLD_FILE if given.is_dir() else given
+        examples = list(gold.load(path, doc_types))
+        if part != "all":
+            wants_held_out = part == "held-out"
+            examples = [example for example in examples if example.is_held_out == wants_held_out]
+        name = path.resolve().parent.name if path.name == gold.GOLD_FILE else path.stem
+        yield name, examples
 
 
 def _fields_table(summary: Summary) -> Table:

@@ -39,7 +39,8 @@ class Command(ReservoCommand):
             raise CommandError(str(problem)) from None
 
     def export(self, wanted: ExportFile, output: Path | None, since: date | None, new: bool) -> None:
-        if (wanted.format == "xlsx" or wanted.with_originals) and not output and sys.stdout.isatty():
+        is_binary = wanted.format == "xlsx" or wanted.with_originals
+        if is_binary and not output and sys.stdout.isatty():
             raise CommandError("An XLSX or ZIP file is not text. Name a file with --output.")
         revisions = wanted.narrowed(batches.approved(since))
         chosen: AbstractContextManager[Export] = (
@@ -48,9 +49,14 @@ class Command(ReservoCommand):
         with chosen as records, written_whole(output) if output else nullcontext(sys.stdout.buffer) as file:
             wanted.write(records, file)
             file.flush()
-        batch = f" as batch {records.batch.pk}" if records.batch else ""
-        self.err.print(f"Approved documents exported{batch}: {len(records.given)}")
-        for change in changes([records.batch.pk]) if records.batch else ():
-            self.err.print(f"Document {change.document_id} corrects batch {change.batch}, which may have been booked.")
+        self.report(records)
         if count := revisions.filter(document__is_sample=True).count():
             self.err.print(f"The demo's samples {'left out' if new else 'among them'}: {count}")
+
+    def report(self, records: Export) -> None:
+        if not records.batch:
+            self.err.print(f"Approved documents exported: {len(records.given)}")
+            return
+        self.err.print(f"Approved documents exported as batch {records.batch.pk}: {len(records.given)}")
+        for change in changes([records.batch.pk]):
+            self.err.print(f"Document {change.document_id} corrects batch {change.batch}, which may have been booked.")

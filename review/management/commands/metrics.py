@@ -24,6 +24,7 @@ from review.templatetags.metrics import dollars_each, money, working_time
 PASSED = ("First attempt", "After retries")
 DIRECTIONS = {"better": "Improving", "worse": "Getting worse", "unclear": "No clear change"}
 SUPPLIERS_SHOWN = 10
+PIPED_WIDTH = 200
 
 
 class Command(ReservoCommand):
@@ -88,7 +89,7 @@ class Command(ReservoCommand):
     def break_down(self, report: Report) -> None:
         whole = report.whole
         fields = sorted(report.fields.items(), key=lambda item: item[1].first.count - item[1].first.total)
-        rows = ([name, r.first, r.last, r.absent, r.corrected] for name, r in fields)
+        rows = ([name, rates.first, rates.last, rates.absent, rates.corrected] for name, rates in fields)
         self.table(["Field", *PASSED, "Absent", "Corrected"], rows)
         kinds = (
             [kind, *(whole.passed(when, kind) for when in WHENS), whole.fixed_by_retry(kind)] for kind in OF_READING
@@ -130,7 +131,8 @@ class Command(ReservoCommand):
         if not table.row_count:
             return
         out = self.out
-        out.width = out.width if out.is_terminal else 200
+        if not out.is_terminal:
+            out.width = PIPED_WIDTH
         out.line()
         out.print(table)
 

@@ -1,3 +1,5 @@
+"""The export page: downloads of approved documents, and batches."""
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -76,11 +78,8 @@ class BatchRow:
 def page(request: UserRequest) -> HttpResponseBase:
     form = ExportForm(request.GET if "format" in request.GET else None)
     if form.is_valid():
-        chosen = form.cleaned_data
-        revisions = batches.approved(chosen["since"], chosen["type"].name if chosen["type"] else "")
         try:
-            wanted = ExportFile.of(chosen["format"], chosen["layout"], chosen["originals"], for_excel=True)
-            return download(Export(wanted.narrowed(revisions)), wanted)
+            return _download_approved(form.cleaned_data)
         except Problem as problem:
             form.add_error(None, problem.message.render(_))
     made = ExportBatch.objects.select_related("exported_by").order_by("-pk")
@@ -97,7 +96,7 @@ def page(request: UserRequest) -> HttpResponseBase:
         "shown": f":{CHANGES_SHOWN}",
         "shape": ShapeForm(initial=shape, auto_id="batch_%s"),
         "shape_query": f"?{urlencode(shape)}" if shape else "",
-        "formats": {f: name for f, name in FORMAT_NAMES.items() if f in layouts.FORMATS or "layout" not in shape},
+        "formats": _formats(shape),
         "layouts": layouts.everything(),
     }
     response = render(request, "export/page.html", context)
@@ -108,11 +107,25 @@ def page(request: UserRequest) -> HttpResponseBase:
     return response
 
 
+def _download_approved(chosen: dict[str, Any]) -> HttpResponseBase:
+    revisions = batches.approved(chosen["since"], chosen["type"].name if chosen["type"] else "")
+    wanted = ExportFile.of(chosen["format"], chosen["layout"], chosen["originals"], for_excel=True)
+    return download(Export(wanted.narrowed(revisions)), wanted)
+
+
+def _formats(shape: dict[str, Any]) -> dict[str, str]:
+    if "layout" not in shape:
+        return FORMAT_NAMES
+    return {format: name for format, name in FORMAT_NAMES.items() if format in layouts.FORMATS}
+
+
 def _shape(request: UserRequest) -> dict[str, Any]:
     """How batches are to be downloaded: as the address says, or else as last time."""
     remembered = QueryDict(request.get_signed_cookie(LAYOUT_COOKIE, ""))
     form = ShapeForm(request.GET if "layout" in request.GET else remembered)
-    return {name: value for name, value in form.cleaned_data.items() if value} if form.is_valid() else {}
+    if not form.is_valid():
+        return {}
+    return {name: value for name, value in form.cleaned_data.items() if value}
 
 
 def _rows(listed: Iterable[ExportBatch]) -> list[BatchRow]:

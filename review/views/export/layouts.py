@@ -65,9 +65,8 @@ def editor(request: UserRequest, layout_id: int | None = None) -> HttpResponse:
     form = LayoutForm(request.POST if request.method == "POST" else None, instance=layout)
     form.fields["name"].required = action == "save"
     is_valid = form.is_valid()  # This puts the valid settings on the layout.
-    live = doctypes.live_versions()
-    sources = sources_of(v.doc_type for v in live if layout.document_type_id in {None, v.document_type_id})
-    titles = {source: title for group in sources.values() for source, title in group.items()}
+    sources = _sources(layout.document_type_id)
+    titles = _titles(sources)
     if form.is_bound:
         layout.columns = _rearranged(_posted_columns(request.POST), action, request.POST.get("added", ""), titles)
     if is_valid and action == "save":
@@ -83,13 +82,22 @@ def editor(request: UserRequest, layout_id: int | None = None) -> HttpResponse:
     return render(request, "export/layout.html", context | _preview(layout), status=status)
 
 
+def _sources(type_id: int | None) -> Sources:
+    """What the columns can hold, for one document type or for all."""
+    live = doctypes.live_versions()
+    return sources_of(version.doc_type for version in live if type_id in {None, version.document_type_id})
+
+
+def _titles(sources: Sources) -> dict[str, str]:
+    return {source: title for group in sources.values() for source, title in group.items()}
+
+
 def _new(request: UserRequest) -> ExportLayout:
     if "taxes" in request.GET:
         layout = layouts.taxes()
         layout.name = ""
         return layout
-    sources = sources_of(version.doc_type for version in doctypes.live_versions())
-    titles = {source: title for group in sources.values() for source, title in group.items()}
+    titles = _titles(_sources(None))
     return ExportLayout(columns=[{"source": name, "heading": titles[name]} for name in FIRST_COLUMNS if name in titles])
 
 
@@ -104,8 +112,10 @@ def _rearranged(columns: list[Column], action: str, added: str, titles: dict[str
     position = int(number) if number.isdecimal() and len(number) < 5 else len(columns)
     if position < len(columns) and verb in {"up", "down", "drop"}:
         column = columns.pop(position)
-        if verb != "drop":
-            columns.insert(max(0, position - 1) if verb == "up" else position + 1, column)
+        if verb == "up":
+            columns.insert(max(0, position - 1), column)
+        elif verb == "down":
+            columns.insert(position + 1, column)
     if added in titles:
         columns.append({"source": added, "heading": titles[added]})
     return columns

@@ -15,11 +15,12 @@ Sources = dict[str, dict[str, str]]
 def sources_of(doc_types: Iterable[DocType]) -> Sources:
     fields: dict[str, str] = {}
     tables: dict[str, dict[str, str]] = {roles.LINES: {}, roles.TAX_LINES: {}}
-    for field in (field for doc_type in doc_types for field in doc_type.fields):
-        if not field.columns:
-            fields.setdefault(columns.heading(field), _(field.heading))
-        elif field.name in tables:
-            tables[field.name] = _of_table(field) | tables[field.name]
+    for doc_type in doc_types:
+        for field in doc_type.fields:
+            if not field.columns:
+                fields.setdefault(columns.heading(field), _(field.heading))
+            elif field.name in tables:
+                tables[field.name] = _of_table(field) | tables[field.name]
     return {
         _("Fields"): fields,
         _("Supplier"): {"supplier.code": _("Supplier's code"), "supplier.name": _("Supplier's name in the register")},

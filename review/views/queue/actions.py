@@ -25,7 +25,6 @@ DONE = {
     "rerun": ngettext_lazy("%(count)s document will run again.", "%(count)s documents will run again.", "count"),
     "reject": ngettext_lazy("%(count)s document rejected.", "%(count)s documents rejected.", "count"),
 }
-COUNTERS = ("done", "held", "other")
 
 
 class BulkForm(forms.Form):
@@ -48,7 +47,7 @@ class BulkForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         ids = forms.MultipleHiddenInput().value_from_datadict(self.data, self.files, "id")
-        data["ids"] = {int(pk) for pk in ids if pk.isdecimal() and len(pk) < 16}
+        data["ids"] = {int(pk) for pk in ids if selection.is_id(pk)}
         if not (data["ids"] or data.get("everything")):
             raise forms.ValidationError(gettext("Select at least one document first."))
         if data.get("action") == "reject":
@@ -64,7 +63,8 @@ class BulkForm(forms.Form):
 def bulk_action(request: UserRequest) -> HttpResponse:
     form = BulkForm(request.POST)
     back = request.POST.get("back", "")
-    back = back if back in {"/queue/", "/documents/"} else f"/queue/{queue.carried(request.GET)}"
+    if back not in {"/queue/", "/documents/"}:
+        back = f"/queue/{queue.carried(request.GET)}"
     if not form.is_valid():
         messages.error(request, str(next(iter(form.errors.values()))[0]))
         return redirect(back)
@@ -72,11 +72,14 @@ def bulk_action(request: UserRequest) -> HttpResponse:
     documents, unseen = _chosen(request, data)
     progress = bulk.apply(documents, _decision(request.user, data), data["after"] or 0)
     held = progress.refused["held"]
-    now = progress.done, held, progress.refused.total() - held + unseen
-    counts = {name: (data[name] or 0) + count for name, count in zip(COUNTERS, now, strict=True)}
+    in_this_request = {"done": progress.done, "held": held, "other": progress.refused.total() - held + unseen}
+    counts = {name: (data[name] or 0) + count for name, count in in_this_request.items()}
     if progress.remaining:
         return _continue(request, progress, counts, back)
-    _report(request, "unassign" if data["action"] == "assign" and not data["to"] else data["action"], **counts)
+    action = data["action"]
+    if action == "assign" and not data["to"]:
+        action = "unassign"
+    _report(request, action, **counts)
     return redirect(back)
 
 
@@ -86,7 +89,9 @@ def _chosen(request: UserRequest, data: dict[str, Any]) -> tuple[QuerySet[Docume
     if data["everything"]:
         return documents, 0
     documents = documents.filter(pk__in=data["ids"])
-    return documents, 0 if data["after"] else len(data["ids"]) - documents.count()
+    if data["after"]:  # The job's first request has counted them.
+        return documents, 0
+    return documents, len(data["ids"]) - documents.count()
 
 
 def _decision(user: User, data: dict[str, Any]) -> Callable[[int], object]:
@@ -98,9 +103,12 @@ def _decision(user: User, data: dict[str, Any]) -> Callable[[int], object]:
 
 
 def _continue(request: UserRequest, progress: bulk.Progress, counts: dict[str, int], back: str) -> HttpResponse:
+    """The progress page, whose hidden form asks for the rest of the job."""
     moved_on = counts | {"after": progress.last_id}
-    same = {name: values for name, values in request.POST.lists() if name not in {*moved_on, "csrfmiddlewaretoken"}}
-    fields = [*moved_on.items(), *((name, value) for name, values in same.items() for value in values)]
+    fields: list[tuple[str, object]] = list(moved_on.items())
+    for name, values in request.POST.lists():
+        if name not in moved_on and name != "csrfmiddlewaretoken":
+            fields += [(name, value) for value in values]
     handled = sum(counts.values())
     context = {"fields": fields, "handled": handled, "total": handled + progress.remaining, "back": back}
     return render(request, "queue/progress.html", context)

@@ -47,14 +47,17 @@ class Entry:
 @require_safe
 def document_list(request: UserRequest) -> HttpResponse:
     filters, sort = selection.given(request.GET, selection.LIST_FILTERS), selection.sort_of(request.GET)
-    documents, description, applied = Document.objects.all(), "", filters
+    applied = dict(filters)
+    # The search is applied as the page is cut out.
+    query = applied.pop("q", "")
+    documents, description = Document.objects.all(), ""
     if request.GET.get("runs"):
         documents, description = metrics.documents_for(request.GET)
         # The metrics go by the type that a run had, which may since have been changed.
-        applied = {name: value for name, value in filters.items() if name != "type"}
-    documents = selection.narrowed(documents, request.user, {name: applied[name] for name in applied.keys() - {"q"}})
-    page, has_more = _page(selection.ordered(documents, sort), filters.get("q", ""), request.GET.get("page", ""))
-    passages = full_text.passages([row.document.pk for row in page], filters.get("q", ""))
+        applied.pop("type", None)
+    documents = selection.narrowed(documents, request.user, applied)
+    page, has_more = _page(selection.ordered(documents, sort), query, request.GET.get("page", ""))
+    passages = full_text.passages([row.document.pk for row in page], query)
     entries = _entries(filters)
     context = rows.frame()
     context |= {

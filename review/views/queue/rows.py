@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -43,7 +44,7 @@ class Row:
     errors: list[tuple[str, str]]
     titles: Mapping[str, str]
 
-    @property
+    @cached_property
     def type(self) -> str:
         version = self.document.type_version
         known = version.document_type if version else self.document.chosen_type
@@ -57,7 +58,7 @@ class Row:
     def is_busy(self) -> bool:
         return self.document.status in BUSY
 
-    @property
+    @cached_property
     def total(self) -> str:
         try:
             return number_format(Decimal(self.document.total), force_grouping=True)
@@ -75,8 +76,9 @@ class Row:
 
     @property
     def failure(self) -> object:
-        failed = self.document.status == Status.FAILED
-        return labels.FAILURES.get(self.document.failure_code, labels.OTHER_FAILURE) if failed else ""
+        if self.document.status != Status.FAILED:
+            return ""
+        return labels.FAILURES.get(self.document.failure_code, labels.OTHER_FAILURE)
 
     @property
     def waited(self) -> str:
@@ -91,15 +93,21 @@ class Row:
 def rows_of(ids: Iterable[int]) -> list[Row]:
     """In the order given, without those that no longer exist."""
     ids = list(ids)
-    documents = Document.objects.select_related(*RELATED).only(*COLUMNS).in_bulk(ids)
-    errors = defaultdict(list)
-    waiting = [document.pk for document in documents.values() if document.status in OPEN]
+    by_id = Document.objects.select_related(*RELATED).only(*COLUMNS).in_bulk(ids)
+    documents = [by_id[pk] for pk in ids if pk in by_id]
+    errors = _open_errors(documents)
+    titles = titles_of(each.type_version for each in documents if each.type_version and errors[each.pk])
+    return [Row(each, errors[each.pk], titles.get(each.type_version_id or 0, {})) for each in documents]
+
+
+def _open_errors(documents: list[Document]) -> dict[int, list[tuple[str, str]]]:
+    """By the document's id. One that does not wait for a person has none."""
+    waiting = [document.pk for document in documents if document.status in OPEN]
     found = OpenError.objects.filter(document__in=waiting).order_by("pk")
+    errors = defaultdict(list)
     for document_id, type_, field in found.values_list("document", "type", "field"):
         errors[document_id].append((type_, field))
-    shown = [documents[pk] for pk in ids if pk in documents]
-    titles = titles_of(each.type_version for each in shown if each.type_version and errors[each.pk])
-    return [Row(each, errors[each.pk], titles.get(each.type_version_id or 0, {})) for each in shown]
+    return errors
 
 
 def page_of(documents: QuerySet[Document], number: str | None, total: int | None = None) -> Page[Any]:
@@ -123,8 +131,10 @@ class Choice:
 
     @property
     def shown(self) -> list[tuple[str, object]]:
-        unknown = [(self.chosen, self.chosen)] if self.chosen and self.chosen not in self.options else []
-        return [*self.options.items(), *unknown]
+        shown = list(self.options.items())
+        if self.chosen and self.chosen not in self.options:
+            shown.append((self.chosen, self.chosen))
+        return shown
 
 
 def live_types() -> dict[str, TypeVersion]:
@@ -138,16 +148,22 @@ def type_options(names: Iterable[str]) -> dict[str, str]:
 
 def field_options(live: Mapping[str, TypeVersion], chosen_type: str) -> dict[str, str]:
     """The fields with open errors. Where types give one name different titles, the chosen type's stands."""
-    versions = [live[chosen_type]] if chosen_type in live else live.values()
-    titles = {name: title for each in titles_of(versions).values() for name, title in each.items()}
-    # One custom type must not rename a built-in field for all types.
-    if chosen_type not in live:
-        titles |= BUILT_IN_TITLES
+    titles = _field_titles(live, chosen_type)
     return {name: heading(name, titles) for name in selection.fields_with_errors()}
 
 
+def _field_titles(live: Mapping[str, TypeVersion], chosen_type: str) -> Mapping[str, str]:
+    if version := live.get(chosen_type):
+        return titles_of([version]).get(version.pk, {})
+    titles: dict[str, str] = {}
+    for of_version in titles_of(live.values()).values():
+        titles.update(of_version)
+    # One custom type must not rename a built-in field for all types.
+    return titles | BUILT_IN_TITLES
+
+
 def frame() -> dict[str, Any]:
-    """What stands around either list."""
+    """The context that the queue and the document list both need: banners, counts and types."""
     live = live_types()
     return {
         "troubles": claude_trouble(),

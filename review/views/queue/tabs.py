@@ -87,5 +87,9 @@ def _choices(tab: str, filters: dict[str, str], live: Mapping[str, TypeVersion],
 def _causes() -> dict[str, object]:
     failed = Document.objects.filter(status=Status.FAILED).order_by("failure_code")
     codes = list(failed.values_list("failure_code", flat=True).distinct())
-    grouped = {"claude": _("Claude was unavailable")} if set(codes) & set(selection.CLAUDE_FAULTS) else {}
-    return {**grouped, **{code: labels.FAILURES.get(code, code) for code in codes}}
+    causes: dict[str, object] = {}
+    if not set(codes).isdisjoint(selection.CLAUDE_FAULTS):
+        causes["claude"] = _("Claude was unavailable")
+    for code in codes:
+        causes[code] = labels.FAILURES.get(code, code)
+    return causes

@@ -19,9 +19,10 @@ _known: dict[tuple[int, datetime], dict[str, str]] = {}
 def titles_of(versions: Iterable[TypeVersion]) -> dict[int, Mapping[str, str]]:
     """By the version's id. Those that came with the product need no entry."""
     keys = [(version.pk, version.published_at) for version in versions if not version.shipped]
-    for version in TypeVersion.objects.filter(pk__in={key[0] for key in keys if key not in _known}):
+    unread = {pk for pk, published_at in keys if (pk, published_at) not in _known}
+    for version in TypeVersion.objects.filter(pk__in=unread):
         _known[version.pk, version.published_at] = {field.name: field.heading for field in version.doc_type.fields}
-    return {key[0]: _known.get(key, {}) for key in keys}
+    return {pk: _known.get((pk, published_at), {}) for pk, published_at in keys}
 
 
 def heading(name: str, titles: Mapping[str, str]) -> str:

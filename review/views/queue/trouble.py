@@ -23,6 +23,8 @@ def claude_trouble() -> list[Trouble]:
     groups = list(affected.annotate(Count("pk"), last=Max("status_since")).order_by("-last"))
     troubles = []
     for status, tab in TABS.items():
-        if causes := [(code, count) for own, code, count, _ in groups if own == status]:
-            troubles.append(Trouble(tab, sum(count for _, count in causes), labels.CLAUDE_ADVICE[causes[0][0]]))
+        counts = {code: count for own_status, code, count, _last in groups if own_status == status}
+        if counts:
+            latest_cause = next(iter(counts))
+            troubles.append(Trouble(tab, sum(counts.values()), labels.CLAUDE_ADVICE[latest_cause]))
     return troubles

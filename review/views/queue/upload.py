@@ -1,4 +1,4 @@
-"""Files in. The page's script sends one a request; the plain form sends all at once. Both get the same rows."""
+"""Uploads. The page's script sends one a request; the plain form sends all at once. Both get the same rows."""
 
 from collections.abc import Sequence
 from typing import Any, TypedDict
@@ -14,6 +14,7 @@ from reservo_site.accounts.models import Ability
 from reservo_site.accounts.roles import UserRequest, requires
 from reservo_site.core.messages import Problem
 from review.models import Sheet, Status
+from review.queries.selection import is_id
 from review.services.pipeline import files, intake
 from review.services.tuning import doctypes
 from review.views.queue import rows
@@ -54,7 +55,7 @@ def upload(request: UserRequest) -> HttpResponse:
 @require_safe
 def statuses(request: UserRequest) -> JsonResponse:
     """The status cell of each document asked for, by id."""
-    ids = [int(pk) for pk in request.GET.getlist("id")[:MAX_POLLED] if pk.isdecimal() and len(pk) < 16]
+    ids = [int(pk) for pk in request.GET.getlist("id")[:MAX_POLLED] if is_id(pk)]
     return JsonResponse({pk: render_to_string("documents/state.html", state) for pk, state in _states(ids).items()})
 
 
@@ -86,9 +87,11 @@ def _receive(file: UploadedFile, how: intake.Options) -> list[Outcome]:
 
 def _results(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     states = _states([outcome["id"] for outcome in outcomes if outcome["id"]])
-    results = [{**outcome, **states.get(outcome["id"] or 0, {})} for outcome in outcomes]
-    for result in results:
-        result["name"] = result["name"] or (result["row"].document.name if "row" in result else f"#{result['id']}")
+    results = []
+    for outcome in outcomes:
+        state = states.get(outcome["id"] or 0, {})
+        stored_name = state["row"].document.name if state else f"#{outcome['id']}"
+        results.append({**outcome, **state, "name": outcome["name"] or stored_name})
     return results
 
 

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from reservo_site.accounts.models import Ability
+from reservo_site.accounts.models import Ability, User
 from reservo_site.accounts.roles import UserRequest, requires
 from review.extraction.doctypes import roles
 from review.models import HoldPolicy, TypeVersion
@@ -19,23 +19,27 @@ from review.views.suppliers.forms import PolicyForm
 @requires(Ability.ADMINISTER)
 def page(request: UserRequest) -> HttpResponse:
     stored = {policy.document_type_id: policy for policy in HoldPolicy.objects.all()}
-    forms = {
-        version: _form(request, version, stored.get(version.document_type_id)) for version in doctypes.live_versions()
-    }
+    forms = {}
+    for version in doctypes.live_versions():
+        forms[version] = _form(request, version, stored.get(version.document_type_id) or HoldPolicy())
     posted = {version: form for version, form in forms.items() if form.is_bound}
     if posted and all(form.is_valid() for form in posted.values()):
-        with transaction.atomic():
-            for version, form in posted.items():
-                policies.choose(version.document_type, request.user, **form.cleaned_data)
+        _save(posted, request.user)
         messages.success(request, _("Saved. This applies to the documents that wait, and to new ones."))
         return redirect("hold_policies")
     types = [(type_heading(version.doc_type.name), form) for version, form in forms.items()]
     return render(request, "holds/policies.html", {"types": types}, status=400 if posted else 200)
 
 
-def _form(request: UserRequest, version: TypeVersion, policy: HoldPolicy | None) -> PolicyForm:
+@transaction.atomic
+def _save(forms: dict[TypeVersion, PolicyForm], user: User) -> None:
+    for version, form in forms.items():
+        policies.choose(version.document_type, user, **form.cleaned_data)
+
+
+def _form(request: UserRequest, version: TypeVersion, policy: HoldPolicy) -> PolicyForm:
     """With only the choices that the type has the fields for."""
-    doc_type, policy = version.doc_type, policy or HoldPolicy()
+    doc_type = version.doc_type
     limit = "" if policy.limit is None else number_format(policy.limit, 2)
     initial = {"review_all": policy.review_all, "new_supplier": policy.new_supplier, "limit": limit}
     is_posted = doc_type.name in request.POST.getlist("types")

@@ -15,6 +15,7 @@ from review.models import FactKind, Supplier
 from review.queries import supplier_figures
 from review.queries.suppliers import ACCOUNTS
 from review.services.suppliers import editing, importing, lists
+from review.services.suppliers.importing import BadRows
 from review.views.queue.rows import page_of
 from review.views.suppliers.forms import AccountForm, SupplierForm, refusal_shown_in
 
@@ -79,7 +80,7 @@ def edit(request: UserRequest, supplier_id: int) -> HttpResponse:
     elif account_form.is_valid():
         with refusal_shown_in(account_form):
             return _saved(request, editing.add_account(supplier_id, user=request.user, **account_form.cleaned_data))
-    elif request.method == "POST" and not (form.is_bound or account_form.is_bound):
+    elif request.method == "POST" and action not in {"correct", "add_account"}:
         return _pressed(request, supplier)
     query = _query(request)
     others = supplier_figures.searched(query).exclude(pk=supplier_id)[:MERGE_CHOICES] if query else []
@@ -119,5 +120,5 @@ def import_list(request: UserRequest) -> HttpResponse:
             report = importing.import_list(file.read(lists.MAX_MB * 2**20 + 1), request.user)
             context |= {"report": report, "notes": report.notes}
         except Problem as problem:
-            context |= {"error": problem.message, "notes": getattr(problem, "notes", [])}
+            context |= {"error": problem.message, "notes": problem.notes if isinstance(problem, BadRows) else []}
     return render(request, "suppliers/import.html", context, status=400 if "error" in context else 200)
