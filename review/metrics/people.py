@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from statistics import median
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from reservo_site.core.rates import Rate
@@ -25,9 +25,6 @@ class Reviews:
     approved: dict[int, int]
     corrected: dict[int, Counter[str]]
     types: Types
-
-    def of(self, name: str) -> "Reviews":
-        return self.only({pk for pk, doc_type in self.types.items() if doc_type.name == name})
 
     def only(self, versions: Set[int]) -> "Reviews":
         kept = [pk for pk in self.approved if pk in versions]
@@ -135,10 +132,9 @@ def queue(selection: Selection) -> Queue:
     documents, now = _documents(selection), timezone.now()
     sizes = {status: documents.filter(status=status).count() for status in (*OPEN, Status.FAILED)}
     waiting = sum(sizes[status] for status in OPEN)
-    # Not `queued_at`, which a skip resets. The condition is written as the index has it.
-    is_waiting = Q(status=Status.NEEDS_REVIEW) | Q(status=Status.NEEDS_INPUT)
-    arrivals = documents.filter(is_waiting).order_by("uploaded_at").values_list("uploaded_at", flat=True)
-    middle = [now - moment for moment in arrivals[(waiting - 1) // 2 : waiting // 2 + 1]] if waiting else []
+    arrivals = _arrivals(documents)
+    # One arrival stands in the middle of an odd number, and two of an even one.
+    middle = arrivals[(waiting - 1) // 2 : waiting // 2 + 1] if waiting else []
     oldest = arrivals.first()
     waits = _waits(selection)
     return Queue(
@@ -146,10 +142,20 @@ def queue(selection: Selection) -> Queue:
         needs_input=sizes[Status.NEEDS_INPUT],
         failed=sizes[Status.FAILED],
         oldest=now - oldest if oldest else None,
-        median_age=_median(middle),
+        median_age=_median([now - moment for moment in middle]),
         time_to_resolve=_median(waits),
         resolved=len(waits),
     )
+
+
+def _arrivals(documents: QuerySet[Document]) -> QuerySet[Document, datetime]:
+    """When each waiting document was uploaded, the earliest first. `queued_at` would not do, since a skip resets it.
+
+    An index has each status in this order, so the database merges the two parts of the union and sorts nothing.
+    """
+    uploads = documents.values_list("uploaded_at", flat=True)
+    to_review, for_input = uploads.filter(status=Status.NEEDS_REVIEW), uploads.filter(status=Status.NEEDS_INPUT)
+    return to_review.union(for_input, all=True).order_by("uploaded_at")
 
 
 def effort(selection: Selection) -> Effort:
