@@ -8,6 +8,7 @@ from django.db.models import Count
 from reservo_site.accounts.models import Ability, User
 from reservo_site.core.messages import N_, Message
 from review.models import Document
+from review.models.documents import TAKEN
 from review.queries import selection
 from review.queries.selection import Params
 from review.services.reviewing import claims
@@ -47,12 +48,12 @@ def next_for(user: User, params: Params) -> int | None:
 
 
 def standing(user: User, params: Params) -> Standing:
+    """Only the documents that are claimed or assigned are tested, from an index of their own."""
     free = claims.free_for(user)
     theirs = claims.assigned_away_from(user)
-    counts = selection.in_queue(user, params).aggregate(
-        all=Count("pk"), held=Count("pk", filter=~free), assigned=Count("pk", filter=free & theirs)
-    )
-    return Standing(counts["all"], counts["held"], counts["assigned"])
+    taken = selection.in_queue(user, params).filter(TAKEN)
+    counts = taken.aggregate(held=Count("pk", filter=~free), assigned=Count("pk", filter=free & theirs))
+    return Standing(selection.count_in_queue(user, params), counts["held"], counts["assigned"])
 
 
 def why_none(user: User, params: Params) -> Message:

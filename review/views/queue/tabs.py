@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from django.contrib import messages
-from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,9 +11,8 @@ from django.views.decorators.http import require_POST, require_safe
 from reservo_site.accounts.models import Ability, User
 from reservo_site.accounts.roles import UserRequest, requires
 from review.models import Document, Status, TypeVersion
-from review.models.documents import TAKEN
 from review.queries import selection
-from review.services.reviewing import claims, queue
+from review.services.reviewing import queue
 from review.views.queue import labels, rows
 from review.views.queue.rows import Choice
 
@@ -29,7 +27,7 @@ def queue_page(request: UserRequest) -> HttpResponse:
     user, tab = request.user, selection.tab_of(request.GET)
     filters = selection.given(request.GET, selection.QUEUE_FILTERS)
     documents = selection.in_queue(user, request.GET)
-    standing = _standing(documents, selection.count_in_queue(user, request.GET), user)
+    standing = queue.standing(user, request.GET)
     people = list(User.objects.able_to(Ability.REVIEW).order_by("username").values_list("username", flat=True))
     context = rows.frame()
     context |= {
@@ -54,15 +52,6 @@ def open_next(request: UserRequest) -> HttpResponse:
         return redirect(Document(pk=document_id).get_absolute_url() + queue.carried(params))
     messages.info(request, queue.why_none(request.user, params).render(_))
     return redirect(f"/queue/{queue.carried(params)}")
-
-
-def _standing(documents: QuerySet[Document], total: int, user: User) -> queue.Standing:
-    """Only the documents that are claimed or assigned are tested, from an index of their own."""
-    free, theirs = claims.free_for(user), claims.assigned_away_from(user)
-    taken = documents.filter(TAKEN).aggregate(
-        held=Count("pk", filter=~free), assigned=Count("pk", filter=free & theirs)
-    )
-    return queue.Standing(total, taken["held"], taken["assigned"])
 
 
 def _tab(user: User, name: str, filters: dict[str, str], total: int | None) -> dict[str, object]:

@@ -179,7 +179,7 @@ def test_a_second_tax_that_the_base_cannot_hold_still_goes_to_a_person():
             "EMPAQUES DEL OTÚN S.A.S.",
         ),
         (
-            "Quinta do Penedo - Vinhos, S.A.\nRua da Estação, 410\nFatura nº FT 1/17, com o preço e a quantidade do artigo"
+            "Quinta do Penedo - Vinhos, S.A.\nRua da Estação, 410\nFatura nº FT 1/17, com preço e quantidade"
             + TOTAL,
             "Quinta do Penedo - Vinhos, S.A.",
         ),
