@@ -21,7 +21,9 @@ IDLE_SECONDS = 300
 NO_MEMORY = re.compile(r"alloc|memory", re.I)
 
 
-def serve(lifeline: int) -> None:
+def serve(lifeline: int, niceness: int) -> None:
+    if sys.platform != "win32":
+        os.nice(niceness)
     # A service manager sends this to every process at once, and the parent may still want its answer.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _end_with(lifeline)
@@ -105,4 +107,4 @@ def _cap_memory(limits: Limits) -> None:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), int(sys.argv[2]))

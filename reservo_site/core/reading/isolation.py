@@ -68,13 +68,13 @@ def _asked(question: Question) -> Any:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         environment = {name: value for name, value in os.environ.items() if name.upper().startswith(INHERITED)}
         # Nothing is ever written to it. It closes when this process ends, however it ends.
         lifeline, held = os.pipe()
         self.lifeline = os.fdopen(held, "wb")
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "reservo_site.core.reading.child", str(lifeline)],
+            [sys.executable, "-P", "-m", "reservo_site.core.reading.child", str(lifeline), str(niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | FRUGAL | {"PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)},
@@ -119,10 +119,13 @@ class _Child:
 
 
 class Pool:
-    """Up to `size` children at work, started when needed and used again. Further threads wait, off the clock."""
+    """Up to `size` children at work, started when needed and used again. Further threads wait, off the clock.
 
-    def __init__(self, size: int, name: str = "") -> None:
-        self.size, self.name = size, name
+    With a `niceness`, its children get a core only as far as other work leaves one free.
+    """
+
+    def __init__(self, size: int, name: str = "", niceness: int = 0) -> None:
+        self.size, self.name, self.niceness = size, name, niceness
         self._thread = threading.local()
         self._reset()
         _pools[name] = self
@@ -165,7 +168,7 @@ class Pool:
                 with suppress(_Died):
                     return self._ask(child, request, limits, answer)
             try:
-                return self._ask(_Child(), request, limits, answer)
+                return self._ask(_Child(self.niceness), request, limits, answer)
             except _Died:
                 message = N_("The file is damaged, or reading it needs more memory than the limit of %(limit)s MB.")
                 raise Unreadable("crashed", message, limit=limits.memory_mb) from None
@@ -229,5 +232,5 @@ CORES = min(_usable_cores(), 8)
 # Separate pools, so that neither a page image nor a small file waits behind a long scan.
 # The parsers also run the loop. Their spare places are for long documents and replays, which must not take them all.
 PARSERS = Pool(CORES + 4, "parsers")
-RECOGNISERS = Pool(max(1, CORES // 2), "recognisers")
+RECOGNISERS = Pool(max(1, CORES // 2), "recognisers", niceness=5)
 INTERACTIVE = Pool(max(2, min(CORES, 4)), "interactive")

@@ -10,7 +10,6 @@ import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -33,18 +32,12 @@ Done = Future[list[int]]
 class _Turn:
     """Holds one of the places for reading, until its document has to wait for the one before it."""
 
-    def __init__(self, places: threading.Semaphore) -> None:
-        self.places = places
-        # Each is set once its document keeps no later one waiting.
-        self.earlier: threading.Event | None = None
-        self.own = threading.Event()
-        self.has_place = False
+    def __init__(self, places: threading.Semaphore, earlier: threading.Event | None, own: threading.Event) -> None:
+        """The caller has acquired a place. Each event is set once its document keeps no later one waiting."""
+        self.places, self.earlier, self.own = places, earlier, own
+        self.has_place = True
 
-    def __enter__(self) -> "_Turn":
-        self.has_place = self.places.acquire()
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def end(self) -> None:
         self._give_way()
         self.own.set()
 
@@ -76,11 +69,14 @@ def in_order(document_ids: Sequence[int], engine: str) -> Generator[list[int]]:
     places = threading.Semaphore(at_once)
 
     def work() -> None:
-        with suppress(IndexError):
-            while True:
-                with _Turn(places) as turn:
-                    document_id, turn.earlier, turn.own = to_do.popleft()
-                    _do(document_id, turn, results[document_id])
+        # The place is taken first, so that the earliest document never waits for one.
+        while places.acquire():
+            try:
+                document_id, earlier, own = to_do.popleft()
+            except IndexError:
+                places.release()
+                break
+            _do(document_id, _Turn(places, earlier, own), results[document_id])
         connection.close()
 
     threads = [threading.Thread(target=work, name="Batch") for _ in document_ids[: at_once + AHEAD]]
@@ -99,6 +95,8 @@ def _do(document_id: int, turn: _Turn, result: Done) -> None:
         result.set_result(_finish_with_parts(document_id, turn))
     except BaseException as error:
         result.set_exception(error)
+    finally:
+        turn.end()
 
 
 def _finish_with_parts(document_id: int, turn: _Turn | None = None) -> list[int]:

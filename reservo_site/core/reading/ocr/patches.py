@@ -17,6 +17,8 @@ from reservo_site.core.reading.ocr.votes import reread_line
 # In pixels. The detector misses letters that touch the edge of its picture.
 BORDER = 24
 SMALLEST_PATCH = 8
+# A patch is cut from a page at about 270 dpi, which is finer than the detector needs.
+DETECTOR_SCALE = 0.7
 
 
 def with_regions_reread(image: Image, page: Page, regions: Sequence[Box]) -> Page:
@@ -54,7 +56,7 @@ def _lines_in(patch: Pixels, picture: Box, scale: float, known: Sequence[Box], c
         y0, y1 = (max(round((y - top) * scale), 0) for y in (box.top, box.bottom + 0.1 * box.height))
         patch[y0:y1, x0:x1] = paper
     size = patch.shape[1], patch.shape[0]
-    strips = joined([levelled(strip, 0) for strip in strips_in(patch)])
+    strips = joined([levelled(strip, 0) for strip in strips_in(patch, DETECTOR_SCALE)])
     pieces, notes = read_strips(patch, strips, Placing(0, size, size, 0, 1 / scale))
     lines = []
     for line in (*lines_of(pieces), *notes):

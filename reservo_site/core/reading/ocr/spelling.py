@@ -55,6 +55,8 @@ class _Letter:
     last: int
     odds: Odds
     sureness: float
+    # Which of the recogniser's outputs it is.
+    output: int
 
     @property
     def x(self) -> float:
@@ -106,6 +108,7 @@ def meaning(word: str) -> str:
     return "".join(map(_bare, word))
 
 
+@cache
 def _bare(letter: str) -> str:
     """In lower case, without an accent, and not in the full width of Chinese print."""
     parts = unicodedata.normalize("NFKD", letter)
@@ -144,7 +147,7 @@ def _letters(odds: Odds) -> list[_Letter]:
             # It often picks the full-width forms of Chinese print for plain punctuation.
             if "！" <= text <= "～":
                 text = unicodedata.normalize("NFKC", text)
-            letters.append(_Letter(text, step, step + steps - 1, peak, _odds_of_any(peak, text)))
+            letters.append(_Letter(text, step, step + steps - 1, peak, _odds_of_any(peak, text), index))
         step += steps
     return letters
 
@@ -191,7 +194,7 @@ def _sureness(word: list[_Letter], odds: Odds) -> float:
 
 def _same_outputs(letter: _Letter) -> list[int]:
     stand_ins = (networks.indexes().get(text, 0) for text in STAND_INS.get(letter.text, ""))
-    return [int(letter.odds.argmax()), *_forms().get(_bare(letter.text), ()), *stand_ins]
+    return [letter.output, *_forms().get(_bare(letter.text), ()), *stand_ins]
 
 
 def _settle_plain_word(word: list[_Letter]) -> None:

@@ -54,10 +54,14 @@ class Strip(NamedTuple):
         )
 
 
-def strips_in(pixels: Pixels) -> list[Strip]:
-    """Longest first."""
+def strips_in(pixels: Pixels, most_scale: float = MOST_ZOOM) -> list[Strip]:
+    """Longest first. A small picture is enlarged for the detector, up to `most_scale`.
+
+    Large print is looked for in a reduced picture, which is quicker, and small print again in an enlarged one.
+    """
     height, width = pixels.shape
-    scale = min(max(SHORTEST_SIDE / min(width, height), 1), 2, math.sqrt(DETECTOR_PIXELS / (width * height)))
+    wanted = max(SHORTEST_SIDE / min(width, height), 1)
+    scale = min(wanted, most_scale, math.sqrt(DETECTOR_PIXELS / (width * height)))
     letter_height = _letter_height(pixels)
     reduced = min(scale, ENOUGH_LETTER_HEIGHT / letter_height) if letter_height else scale
     strips = _detected(pixels, reduced)

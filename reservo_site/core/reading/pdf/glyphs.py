@@ -6,12 +6,15 @@ PDFium finds the characters many times faster than a parser in Python, but its o
 import ctypes
 import math
 import re
+import struct
+import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
-from operator import attrgetter
+from functools import cache, cached_property
+from itertools import count as counting
+from itertools import pairwise, repeat
+from operator import attrgetter, eq
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -25,7 +28,7 @@ UNKNOWN = "\ufffd"
 # In font sizes.
 WORD_GAP = 0.13
 HINTED_GAP = 0.06
-WIDEST_TRACKING = 0.45
+WIDEST_TRACKING, WIDEST_TRACKING_OF_FIGURES = 0.45, 0.2
 USUAL_SPACE = 0.28
 # Degrees that text may lean and still count as level.
 LEAN = 12
@@ -45,7 +48,9 @@ SYMBOLS = {
     **{b"texfey" + face + b"10": {0x65: "€"} for face in (b"mr", b"mo", b"ml", b"br", b"bo", b"bl")},
 }
 
-SIZE, RIGHT = attrgetter("style.size"), attrgetter("right")
+# How PDFium writes a character's box (left, top, right, bottom) and its origin.
+BOX, POINT = struct.Struct("4f"), struct.Struct("2d")
+TEXT, SIZE, RIGHT = attrgetter("text"), attrgetter("style.size"), attrgetter("right")
 
 
 def _quick(function: Any, result: Any, pointers: int = 0) -> Any:
@@ -59,6 +64,7 @@ def _quick(function: Any, result: Any, pointers: int = 0) -> Any:
 
 _unicode_of = _quick(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
 _is_unmapped = _quick(pdfium.FPDFText_HasUnicodeMapError, ctypes.c_int)
+_is_generated = _quick(pdfium.FPDFText_IsGenerated, ctypes.c_int)
 _object_of = _quick(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 _get_box = _quick(pdfium.FPDFText_GetLooseCharBox, ctypes.c_int, pointers=1)
 _get_origin = _quick(pdfium.FPDFText_GetCharOrigin, ctypes.c_int, pointers=2)
@@ -94,8 +100,9 @@ class _Font:
     space: float = 0
     letter_widths: dict[str, float] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def space_width(self) -> float:
+        """Ask only once all of the page's letters have been measured."""
         widths = self.letter_widths.values()
         is_monospaced = len(widths) > 5 and max(widths) - min(widths) < 0.03
         return max(self.space or (min(widths) if is_monospaced else USUAL_SPACE), 0.25)
@@ -144,52 +151,61 @@ class _Characters:
         self.fonts: dict[bytes, _Font] = {}
 
     def glyphs(self, bounds: tuple[float, float, float, float]) -> Iterator[_Glyph]:
-        page, box, x, y = self.page, pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        address = self.address
-        into_box, into_x, into_y = map(ctypes.addressof, (box, x, y))
+        """The characters within the bounds, without the spaces."""
         least_x, least_y, most_x, most_y = bounds
         spaced = hinted = False
-        for index in range(pdfium.FPDFText_CountChars(page)):
-            text = self._text(index)
-            if text.isspace() and pdfium.FPDFText_IsGenerated(page, index):
+        for index, code, is_unmapped, text_object, (box_left, top, right, bottom), (x, y) in self._measured():
+            text = chr(code) if 32 <= code < 127 and not is_unmapped else _text_of(code, is_unmapped)
+            is_space = text.isspace()
+            if is_space and _is_generated(self.address, index):
                 hinted = True
                 continue
-            _get_box(address, index, into_box)
-            centre_x, centre_y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+            centre_x, centre_y = (box_left + right) / 2, (top + bottom) / 2
             if not (least_x <= centre_x <= most_x and least_y <= centre_y <= most_y):
                 continue
-            text_object = _object_of(address, index)
-            if (style := self.styles.get(text_object)) is None:
-                style = self.styles[text_object] = self._style(index, box)
-            if style.font.symbols:
-                text = style.font.symbols.get(_unicode_of(address, index) & ~0xF000, text)
-            _get_origin(address, index, into_x, into_y)
+            style = self.styles.get(text_object)
+            if style is None:
+                style = self.styles[text_object] = self._style(index, right - box_left, top - bottom)
+            font = style.font
+            if font.symbols:
+                text = font.symbols.get(code & ~0xF000, text)
+                is_space = text.isspace()
+            left, baseline = x, -y
             if style.angle:
-                left, baseline = style.frame.point(x.value, y.value)
+                left, baseline = style.frame.point(x, y)
                 right = 2 * style.frame.point(centre_x, centre_y)[0] - left
-            else:
-                left, baseline, right = x.value, -y.value, box.right
-            if text.isspace():
+            if is_space:
                 spaced = True
-                style.font.space = style.font.space or min((right - left) / style.size, 0.65)
+                font.space = font.space or min((right - left) / style.size, 0.65)
                 continue
-            if text not in style.font.letter_widths and text.isalpha():
-                style.font.letter_widths[text] = (right - left) / style.size
-            yield _Glyph(text, left, max(left, right), baseline, style, spaced, hinted)
+            if text not in font.letter_widths and text.isalpha():
+                font.letter_widths[text] = (right - left) / style.size
+            yield _Glyph(text, left, right if right > left else left, baseline, style, spaced, hinted)
             spaced = hinted = False
 
-    def _text(self, index: int) -> str:
-        code = _unicode_of(self.address, index)
-        if code != 32 and _is_unmapped(self.address, index) == 1:
-            return UNKNOWN
-        if 32 <= code < 127:
-            return chr(code)
-        if code in REPLACEMENTS:
-            return REPLACEMENTS[code]
-        is_unknown = code > 0x10FFFF or 0xE000 <= code <= 0xF8FF or (code < 32 and code not in {9, 10, 13})
-        return UNKNOWN if is_unknown else chr(code)
+    def _measured(self) -> Iterator[tuple[int, int, bool, int, tuple[float, ...], tuple[float, ...]]]:
+        """Each character's index, code, whether that is unknown, text object, box and origin.
 
-    def _style(self, index: int, box: Any) -> _Style:
+        `map` calls PDFium for all characters without a step of Python between them.
+        """
+        count = pdfium.FPDFText_CountChars(self.page)
+        indexes, page = range(count), repeat(self.address)
+        boxes, origins = ctypes.create_string_buffer(BOX.size * count), ctypes.create_string_buffer(POINT.size * count)
+        into_boxes, into_x = ctypes.addressof(boxes), ctypes.addressof(origins)
+        into_y = into_x + POINT.size // 2
+        list(map(_get_box, page, indexes, counting(into_boxes, BOX.size)))
+        list(map(_get_origin, page, indexes, counting(into_x, POINT.size), counting(into_y, POINT.size)))
+        return zip(
+            indexes,
+            map(_unicode_of, page, indexes),
+            map(eq, map(_is_unmapped, page, indexes), repeat(1)),
+            map(_object_of, page, indexes),
+            BOX.iter_unpack(boxes.raw),
+            POINT.iter_unpack(origins.raw),
+            strict=True,
+        )
+
+    def _style(self, index: int, width: float, height: float) -> _Style:
         text_object = pdfium.FPDFText_GetTextObject(self.page, index)
         matrix = pdfium.FS_MATRIX()
         pdfium.FPDFText_GetMatrix(self.page, index, matrix)
@@ -199,8 +215,10 @@ class _Characters:
             angle = level % 360
         size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (math.hypot(matrix.a, matrix.b) or 1)
         # Type 3 fonts bring a scale of their own, so their stated size can be far off.
-        height = box.right - box.left if angle % 180 == 90 else box.top - box.bottom
-        size = size if height < 4 * size and size < 15 * height else height or size
+        if angle % 180 == 90:
+            height = width
+        if height and not size / 15 < height < 4 * size:
+            size = height
         visible = size >= SMALLEST and pdfium.FPDFTextObj_GetTextRenderMode(text_object) not in UNPAINTED
         font, white = self._font(text_object), _is_white(text_object)
         return _Style(angle, Frame.at(angle), max(size, 0.5), font, visible, white)
@@ -214,6 +232,18 @@ class _Characters:
             is_bold = re.search(rb"bold|black|heavy|cmbx", plain_name) is not None
             self.fonts[key] = _Font(is_bold, SYMBOLS.get(plain_name))
         return self.fonts[key]
+
+
+def _text_of(code: int, is_unmapped: bool) -> str:
+    if is_unmapped and code != ord(" "):
+        return UNKNOWN
+    if code in REPLACEMENTS:
+        return REPLACEMENTS[code]
+    is_private = 0xE000 <= code <= 0xF8FF
+    is_control = code < 32 and chr(code) not in "\t\n\r"
+    if code > sys.maxunicode or is_private or is_control:
+        return UNKNOWN
+    return chr(code)
 
 
 def _is_white(text_object: Any) -> bool:
@@ -247,11 +277,12 @@ def _bears(letter: _Glyph, accent: _Glyph) -> bool:
 
 def _runs(glyphs: list[_Glyph]) -> Iterator[list[_Glyph]]:
     """Characters that follow each other on a line, with no space character between them."""
-    run: list[_Glyph] = []
-    for glyph in glyphs:
-        if run and run[-1].text == glyph.text and _is_second_strike(run[-1], glyph):
+    run = glyphs[:1]
+    for glyph in glyphs[1:]:
+        last = run[-1]
+        if last.text == glyph.text and _is_second_strike(last, glyph):
             continue
-        if run and not _continues(run[-1], glyph):
+        if glyph.spaced or not _continues(last, glyph):
             yield run
             run = []
         run.append(glyph)
@@ -267,8 +298,6 @@ def _is_second_strike(last: _Glyph, glyph: _Glyph) -> bool:
 
 
 def _continues(last: _Glyph, glyph: _Glyph) -> bool:
-    if glyph.spaced:
-        return False
     size = glyph.style.size
     if last.style is not glyph.style:
         if (last.style.angle, last.style.visible) != (glyph.style.angle, glyph.style.visible):
@@ -285,16 +314,24 @@ def _continues(last: _Glyph, glyph: _Glyph) -> bool:
 
 def _tracking(run: list[_Glyph], gaps: list[float], before: float) -> float:
     """The letter spacing. A short word shows none by itself, but may go on with that of the word before."""
-    tracking = max(median(gaps), 0) if gaps and max(gaps) > HINTED_GAP else 0
-    is_lettering = len(run) > 3 and sum(glyph.text.isalpha() for glyph in run) > len(run) / 2
-    widest = WIDEST_TRACKING if is_lettering else 0.2 if len(run) > 2 else WORD_GAP
-    return tracking if tracking <= widest or (run[0].spaced and abs(tracking - before) < 0.05) else 0
+    if not gaps or max(gaps) <= HINTED_GAP:
+        return 0
+    tracking = max(median(gaps), 0)
+    widest = WORD_GAP
+    if len(run) > 3 and sum(glyph.text.isalpha() for glyph in run) > len(run) / 2:
+        widest = WIDEST_TRACKING
+    elif len(run) > 2:
+        widest = WIDEST_TRACKING_OF_FIGURES
+    is_as_before = run[0].spaced and abs(tracking - before) < 0.05
+    return tracking if tracking <= widest or is_as_before else 0
 
 
 def _words(run: list[_Glyph], gaps: list[float], tracking: float) -> Iterator[list[_Glyph]]:
     """Parts a run where it has wider gaps than its letter spacing explains."""
     start = 0
     for index, gap in enumerate(gaps, start=1):
+        if gap <= HINTED_GAP:
+            continue
         # The box of a slanted "f" reaches into the space after it.
         reaches_over = run[index].hinted and run[index - 1].text == "f"
         if gap > tracking + (HINTED_GAP if reaches_over else WORD_GAP):
@@ -321,7 +358,7 @@ def _piece(word: list[_Glyph], tracking: float) -> Piece:
 
 
 def _spelling(word: list[_Glyph]) -> str:
-    text = "".join(glyph.text for glyph in word)
+    text = "".join(map(TEXT, word))
     if text.isascii():
         return plain(text)
     # Characters beyond the basic plane arrive as two surrogates.
