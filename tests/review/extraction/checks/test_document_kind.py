@@ -29,6 +29,22 @@ def test_a_title_gives_the_kind_in_every_language(expected):
 
 
 @pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("FAKTURA VAT", "invoice"),
+        ("Faktura pro forma", "pro_forma"),
+        ("WEZWANIE DO ZAPŁATY", "reminder"),
+        ("Zálohová faktura", "pro_forma"),
+        ("Dodací list", "delivery_note"),
+        ("KREDITFAKTURA", "credit_note"),
+        ("Offert", "quote"),
+    ],
+)
+def test_polish_czech_and_swedish_titles_give_the_kind(title, expected):
+    assert kind(bill_text(title=title)) == expected
+
+
+@pytest.mark.parametrize(
     "mention",
     [
         "Según nuestro presupuesto del 3 de marzo.",
