@@ -44,7 +44,9 @@ def name_key(name: str) -> str:
 
 def is_same_business(one: str, other: str) -> bool:
     """Allows a misread letter, or a word more or less. A mere fragment of a name is not the business."""
-    shorter, longer = sorted((name_key(one), name_key(other)), key=len)
+    shorter, longer = name_key(one), name_key(other)
+    if len(shorter) > len(longer):
+        shorter, longer = longer, shorter
     if len(shorter) >= SHORTEST_PART and shorter in longer and 2 * len(shorter) >= len(longer):
         return True
     return bool(shorter) and Indel.normalized_similarity(shorter, longer) >= LIKE_ENOUGH

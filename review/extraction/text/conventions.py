@@ -1,8 +1,9 @@
 """How one document writes its numbers and dates."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from babel.numbers import get_territory_currencies
 
@@ -63,29 +64,50 @@ def conventions_of(
 
 def named_currencies(folded: str, currencies: Sequence[PrintedCurrency], numbers: Sequence[PrintedNumber]) -> set[str]:
     """Those whose sign can mean only one. Two letters count only by an amount: "RM" is also short for "room"."""
-    by_amounts = {at for number in numbers if number.has_cents for at in (number.start, number.end)}
     named = set()
+    doubtful = []
     for currency in currencies:
+        if len(currency.codes) != 1:
+            continue
         sign = folded[currency.start : currency.end]
-        is_priced = not by_amounts.isdisjoint(range(currency.start - 1, currency.end + 2))
-        if len(currency.codes) == 1 and (is_priced or len(sign) != 2 or not sign.isalpha()):
+        if len(sign) == 2 and sign.isalpha():
+            doubtful.append(currency)
+        else:
             named.add(currency.codes[0])
+    if doubtful:
+        named.update(_by_amounts(doubtful, numbers))
     return named
+
+
+def _by_amounts(currencies: Sequence[PrintedCurrency], numbers: Sequence[PrintedNumber]) -> Iterator[str]:
+    """The codes of those that stand at most one character from an amount."""
+    edges = {at for number in numbers if number.has_cents for at in (number.start, number.end)}
+    for currency in currencies:
+        if not edges.isdisjoint(range(currency.start - 1, currency.end + 2)):
+            yield currency.codes[0]
 
 
 def local_dollar(text: str, folded: str) -> str | None:
     """The dollar or peso of the one country that the document names, unless it has an address in the US too."""
     lands = meanings("dollar_places")
-    named = {lands[" ".join(land.split())] for land in re.findall(rf"\b(?:{any_of(lands)})\b", folded)}
+    named = {lands[" ".join(land.split())] for land in _dollar_places().findall(folded)}
     return named.pop() if len(named) == 1 and not US_ADDRESS.search(text) else None
+
+
+@cache
+def _dollar_places() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{any_of(meanings('dollar_places'))})\b")
 
 
 def _decimal_shown(numbers: Sequence[PrintedNumber]) -> str | None:
     """Amounts count for more than section numbers such as 2.1."""
     votes = {",": 0, ".": 0}
     for number in numbers:
-        if (number.has_cents or number.currency) and len(marks := readings_of(number.digits)) == 1:
-            votes[next(iter(marks))] += 3 if number.currency else 1
+        if not (number.currency or number.has_cents):
+            continue
+        marks = list(readings_of(number.digits))
+        if len(marks) == 1:
+            votes[marks[0]] += 3 if number.currency else 1
     likelier, other = sorted(votes, key=lambda mark: -votes[mark])
     return likelier if votes[likelier] > 2 * votes[other] else None
 
@@ -101,14 +123,23 @@ def _decimal_implied(folded: str, language: str | None, codes: set[str]) -> str 
 
 
 def _orders_shown(dates: Sequence[PrintedDate]) -> set[str]:
+    """The orders that the dates themselves show.
+
+    "13/04/26" forces the day to come first. "03/04/26" does so only if the same day is also printed in a form that
+    cannot be misread, such as "3 April 2026".
+    """
     plain = {printed.by_order[""] for printed in dates if "" in printed.by_order}
-    figures = [{o: day for o, day in printed.by_order.items() if o in {"dmy", "mdy"}} for printed in dates]
-    forced = {order for orders in figures if len(orders) == 1 for order in orders}
-    # The same day may also be printed in a form that cannot be misread.
-    echoed = {o for orders in figures if len(set(orders.values())) > 1 for o, day in orders.items() if day in plain}
-    year_first = (printed.by_order for printed in dates if printed.by_order.get("ymd") in plain)
-    if any(sum(day in plain for day in orders.values()) == 1 for orders in year_first):
-        return {"ymd"}
+    forced: set[str] = set()
+    echoed: set[str] = set()
+    for printed in dates:
+        repeated = {order for order, day in printed.by_order.items() if day in plain}
+        if repeated == {"ymd"}:
+            return repeated
+        year_last = printed.by_order.keys() & {"dmy", "mdy"}
+        if len(year_last) == 1:
+            forced |= year_last
+        elif printed.by_order.get("dmy") != printed.by_order.get("mdy"):
+            echoed |= year_last & repeated
     return forced or echoed
 
 
@@ -116,9 +147,17 @@ def _orders_implied(text: str, folded: str, language: str | None, codes: set[str
     if language and (order := languages()[language]["date_order"]):
         return {order}
     orders = {"mdy" if code == "USD" else "dmy" for code in codes - OPEN_CURRENCIES}
-    is_canadian = "CAD" in codes or local_dollar(text, folded) == "CAD"
-    if US_ADDRESS.search(text) or (NORTH_AMERICAN_PHONE.search(text) and not is_canadian):
+    if _is_from_the_us(text, folded, codes):
         orders.add("mdy")
     if pattern("places").search(folded):
         orders.add("dmy")
     return orders
+
+
+def _is_from_the_us(text: str, folded: str, codes: set[str]) -> bool:
+    """By an address, or by a telephone number, which in Canada has the same form."""
+    if US_ADDRESS.search(text):
+        return True
+    if "CAD" in codes or not NORTH_AMERICAN_PHONE.search(text):
+        return False
+    return local_dollar(text, folded) != "CAD"

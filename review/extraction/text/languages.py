@@ -7,11 +7,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from review.extraction.text.folding import fold
+from review.extraction.text.folding import LETTERS, fold
 
 MIN_COMMON_WORDS = 2
 # A word that is printed more often than this says no more about the language.
 MOST_COUNTED = 3
+CHARACTERS_READ = 20_000
 
 
 @cache
@@ -54,7 +55,7 @@ def _common_words() -> dict[str, frozenset[str]]:
 
 
 def language_of(folded: str) -> str | None:
-    seen = Counter(re.findall(r"[^\W\d_]+", folded[:20_000]))
+    seen = Counter(LETTERS.findall(folded[:CHARACTERS_READ]))
     scores: Counter[str] = Counter()
     for code, common in _common_words().items():
         scores[code] = sum(min(seen[word], MOST_COUNTED) for word in common & seen.keys())

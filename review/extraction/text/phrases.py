@@ -12,6 +12,7 @@ from review.extraction.text.languages import word_files, words
 
 WILDCARDS = {"~": r"(?:[^\s.;]*[^\s.,;]\s+){0,5}?", "...": r"[^.;]{0,120}?"}
 NOTHING = "(?!)"
+TOPIC = re.compile(r"(?<!\?P)<([a-z_]+)>")
 
 
 def phrases(topic: str, language: str | None = None) -> list[str]:
@@ -45,7 +46,7 @@ def _phrase(phrase: str) -> str:
 @cache
 def pattern(template: str, language: str | None) -> re.Pattern[str]:
     """A regular expression in which `<topic>` stands for any of a topic's phrases."""
-    filled = re.sub(r"(?<!\?P)<([a-z_]+)>", lambda topic: expression(folded_phrases(topic[1], language)), template)
+    filled = TOPIC.sub(lambda topic: expression(folded_phrases(topic[1], language)), template)
     return re.compile(filled)
 
 

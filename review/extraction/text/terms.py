@@ -71,14 +71,20 @@ def passage(text: str, words: list[str]) -> list[Piece]:
     best, most = "", 0
     for line in text[:PASSAGE_REACH].split("\n"):
         letters = bare(line)
-        if sum(word in letters for word in words) <= most:
+        contained = [word for word in words if word in letters]
+        if len(contained) <= most:
             continue
-        count = sum(any(_matches(chunk, word) for chunk in line.split()) for word in words)
+        count = _count_matched(words, line)
         if count > most:
             best, most = line, count
         if most == len(words):
             break
     return _marked(" ".join(best.split()), words) if most else []
+
+
+def _count_matched(words: list[str], line: str) -> int:
+    chunks = line.split()
+    return len([word for word in words if any(_matches(chunk, word) for chunk in chunks)])
 
 
 def _matches(chunk: str, word: str) -> bool:

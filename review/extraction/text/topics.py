@@ -37,18 +37,22 @@ def _index() -> _Index:
         defaultdict(set), defaultdict(set), defaultdict(set), set(), words("connectors") | words("name_joiners")
     )
     for name in (*lists, *OTHER_LISTS):
-        topic = name.removeprefix("about_")
-        for entry in words(name):
-            if entry.endswith("*"):
-                index.beginnings[entry.strip("*")].add(topic)
-            if entry.startswith("*"):
-                index.endings[entry.strip("*")].add(topic)
-            phrase = tokens(entry)
-            is_lone_letter = len("".join(phrase)) == 1 and name in OTHER_LISTS
-            if phrase and not is_lone_letter:
-                index.phrases[phrase].add(topic)
+        _add_list(name, index)
     index.first_words.update(phrase[0] for phrase in index.phrases if len(phrase) > 1)
     return index
+
+
+def _add_list(name: str, index: _Index) -> None:
+    topic = name.removeprefix("about_")
+    for entry in words(name):
+        if entry.endswith("*"):
+            index.beginnings[entry.strip("*")].add(topic)
+        if entry.startswith("*"):
+            index.endings[entry.strip("*")].add(topic)
+        phrase = tokens(entry)
+        is_lone_letter = len("".join(phrase)) == 1 and name in OTHER_LISTS
+        if phrase and not is_lone_letter:
+            index.phrases[phrase].add(topic)
 
 
 @lru_cache(maxsize=20_000)
@@ -71,7 +75,9 @@ def topics_of(text: str) -> Topics:
         if of_word or word.isdigit() or word in index.fillers:
             names |= of_word
             known.add(at)
-        for length in range(2, LONGEST_PHRASE + 1) if word in index.first_words else ():
+        if word not in index.first_words:
+            continue
+        for length in range(2, LONGEST_PHRASE + 1):
             phrase = printed[at : at + length]
             if len(phrase) == length and phrase in index.phrases:
                 names |= index.phrases[phrase]

@@ -1,3 +1,5 @@
+"""Currencies as a page prints them: by a sign, a code or a name."""
+
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -27,7 +29,6 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "£": ("GBP",),
     "¥": ("JPY", "CNY"),
     "r$": ("BRL",),
-    "s/": ("PEN",),
     "zł": ("PLN",),
     "kč": ("CZK",),
     "₩": ("KRW",),

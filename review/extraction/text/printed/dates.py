@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from itertools import product
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from babel.dates import get_month_names
@@ -24,6 +25,9 @@ FIGURES = re.compile(
 # The first day of "01.04. – 30.04.2026" or "1/4 al 30/4/2026", up to where the last day starts.
 OPENING_DAY = re.compile(r"(?<![\w./,-])((\d\d?)[./](\d\d?)\.?) {0,2}(?:-|to|al?|au|bis|t/m) {0,2}$")
 NUMBER_SIGN = re.compile(r"(?<![a-z])(?:nr|no|numer|faktura(?: vat)?)\.?:? $")
+LONG_WORD = re.compile(r"[^\W\d_]{3,}")
+# In characters: how far a date may reach on either side of its month's name.
+AROUND_A_MONTH = 40
 
 
 class PrintedDate(NamedTuple):
@@ -79,9 +83,13 @@ def _real(year: str, month: int, day: str) -> date | None:
     year = year.lstrip("'").replace(".", "")
     if len(year) not in {2, 4} or len(day) > 2:
         return None
-    full = int(year) + (0 if len(year) == 4 else 2000 if int(year) <= LAST_YEAR_OF_THIS_CENTURY else 1900)
+    full = int(year)
+    if len(year) == 2:
+        full += 2000 if full <= LAST_YEAR_OF_THIS_CENTURY else 1900
+    if not 1900 <= full <= 2199:
+        return None
     try:
-        return date(full, month, int(day)) if 1900 <= full <= 2199 else None
+        return date(full, month, int(day))
     except ValueError:
         return None
 
@@ -119,40 +127,62 @@ def _with_names(match: re.Match[str]) -> Iterator[PrintedDate]:
         return
     if parts.get("opening"):  # "del 1 al 30 de abril de 2026"
         first_month = months().get(parts["month1"], month)
-        first = _real(str(last.year - (first_month > month)), first_month, parts["day1"])
+        first_year = last.year - 1 if first_month > month else last.year
+        first = _real(str(first_year), first_month, parts["day1"])
         if first and first < last:
             yield PrintedDate(*match.span("opening"), {"": first})
     yield PrintedDate(*match.span("main"), {"": last})
 
 
 def dates_in(folded: str, offset: int = 0) -> list[PrintedDate]:
-    found = [PrintedDate(*match.span(), orders) for match in FIGURES.finditer(folded) if (orders := _in_figures(match))]
-    found = [printed for printed in found if not _is_a_number(printed, folded)]
-    found += [first for last in found if (first := _opening_day(last, folded))]
-    taken = {index for printed in found for index in range(printed.start, printed.end)}
+    """In their order. Where two overlap, one in figures wins, and then the one that an earlier pattern finds."""
+    found = _dates_in_figures(folded)
+    taken: set[int] = set()
+    for printed in found:
+        taken.update(range(printed.start, printed.end))
+    for printed in _dates_with_names(folded):
+        span = range(printed.start, printed.end)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            found.append(printed)
+    found.sort(key=attrgetter("start"))
+    return [PrintedDate(start + offset, end + offset, by_order) for start, end, by_order in found]
+
+
+def _dates_in_figures(folded: str) -> list[PrintedDate]:
+    whole = []
+    for match in FIGURES.finditer(folded):
+        by_order = _in_figures(match)
+        if by_order and not _is_a_number(match):
+            whole.append(PrintedDate(*match.span(), by_order))
+    opening_days = [first for last in whole if (first := _opening_day(last, folded))]
+    return whole + opening_days
+
+
+def _dates_with_names(folded: str) -> Iterator[PrintedDate]:
     windows = _around_months(folded)
     for pattern in _named():
-        for match in (match for start, end in windows for match in pattern.finditer(folded, start, end)):
-            for printed in _with_names(match):
-                if taken.isdisjoint(span := range(printed.start, printed.end)):
-                    taken.update(span)
-                    found.append(printed)
-    return sorted((PrintedDate(start + offset, end + offset, by) for start, end, by in found), key=lambda d: d.start)
+        for start, end in windows:
+            for match in pattern.finditer(folded, start, end):
+                yield from _with_names(match)
 
 
-def _is_a_number(printed: PrintedDate, folded: str) -> bool:
+def _is_a_number(figures: re.Match[str]) -> bool:
     """Some programs number a month's invoices as in "Faktura nr 2/11/2023"."""
-    return "/" in folded[printed.start : printed.end] and bool(
-        NUMBER_SIGN.search(folded, max(0, printed.start - 12), printed.start)
-    )
+    if "/" not in figures[0]:
+        return False
+    return bool(NUMBER_SIGN.search(figures.string, max(0, figures.start() - 12), figures.start()))
 
 
 def _around_months(folded: str) -> list[tuple[int, int]]:
     """The patterns are slow, so they run only near the name of a month."""
     windows: list[tuple[int, int]] = []
     names = months()
-    for word in re.finditer(r"[^\W\d_]{3,}", folded):
-        if word[0] in names:
-            start = windows.pop()[0] if windows and windows[-1][1] >= word.start() - 40 else max(0, word.start() - 40)
-            windows.append((start, word.end() + 40))
+    for word in LONG_WORD.finditer(folded):
+        if word[0] not in names:
+            continue
+        start = max(0, word.start() - AROUND_A_MONTH)
+        if windows and windows[-1][1] >= start:  # It joins the window before it.
+            start, _ = windows.pop()
+        windows.append((start, word.end() + AROUND_A_MONTH))
     return windows

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from stdnum import iban
 
+from review.extraction.text.folding import NO_LETTER_OR_DIGIT
+
 SHORTEST, LONGEST = 15, 34
 START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?[0-9]{2}(?=[\s.-]{0,3}[A-Za-z0-9])")
 NEXT_CHARACTER = re.compile(r"[\s.-]{0,3}([A-Za-z0-9])")
@@ -52,7 +54,7 @@ def is_iban(account: str) -> bool:
 
 
 def compact(account: str) -> str:
-    return re.sub(r"[\W_]", "", account).upper()
+    return NO_LETTER_OR_DIGIT.sub("", account).upper()
 
 
 def in_groups(account: str) -> str:
