@@ -99,13 +99,21 @@ class Cell:
             if line.page is not self.line.page:
                 break
             cells = cells_of(self.source, line)
-            best = max(cells, key=lambda cell: shared_width(self.box, cell.box))
-            if shared_width(self.box, best.box) <= 0:
-                if not self._pairs_with(line):
-                    continue
+            best = self._most_in_line(cells)
+            if not best and self._pairs_with(line):
                 best = cells[self.line.cells.index(self.span)]
-            return best if self.gap_to(best) <= HEADING_GAP else None
+            if best:
+                return best if self.gap_to(best) <= HEADING_GAP else None
         return None
+
+    def _most_in_line(self, cells: list[Cell]) -> Cell | None:
+        """The one that shares the most width with this cell, if any shares some."""
+        best, most = None, 0.0
+        for cell in cells:
+            width = shared_width(self.box, cell.box)
+            if width > most:
+                best, most = cell, width
+        return best
 
     def _pairs_with(self, line: SourceLine) -> bool:
         """Whether the two lines' cells belong together in order, as short values under centred headings do."""
@@ -120,19 +128,28 @@ def cell_askew(label: Cell) -> Cell | None:
     A form may set a value half a line higher or lower than its label. Or the label goes on in the next line, with a
     small letter, and the value stands beside that.
     """
-    source, index = label.source, label.line.index
-    for line in source.lines[max(0, index - 1) : index + 2]:
+    for line in label.source.lines_around(label.line):
         if line is label.line or line.page is not label.line.page:
             continue
-        beside = next((cell for cell in cells_of(source, line) if cell.box.x0 >= label.box.x1), None)
-        if not beside:
-            continue
-        between = beside.left if beside.left and beside.left.box.x1 > label.box.x0 else None
-        if between is None and label.gap_to(beside) < 0:
-            return beside
-        if between is not None and between is label.next and between.text[0].islower() and not between.has_digits:
+        beside = _first_to_the_right(label, line)
+        if beside and _belongs_to(label, beside):
             return beside
     return None
+
+
+def _first_to_the_right(label: Cell, line: SourceLine) -> Cell | None:
+    for cell in cells_of(label.source, line):
+        if cell.box.x0 >= label.box.x1:
+            return cell
+    return None
+
+
+def _belongs_to(label: Cell, beside: Cell) -> bool:
+    """Whether it is partly at the label's height with nothing between them, or follows the label's second line."""
+    between = beside.left
+    if not between or between.box.x1 <= label.box.x0:
+        return label.gap_to(beside) < 0
+    return between is label.next and between.text[0].islower() and not between.has_digits
 
 
 def is_narrow(line: SourceLine) -> bool:
@@ -143,7 +160,7 @@ def is_narrow(line: SourceLine) -> bool:
 def cell_at(source: Source, offset: int) -> Cell:
     line = source.line_at(offset)
     index = bisect_right(line.cells, offset, hi=len(line.cells) - 1, key=END)
-    return cells_of(source, line)[index]
+    return _cells_of(source, line.index)[index]
 
 
 def cells_of(source: Source, line: SourceLine) -> list[Cell]:
@@ -172,7 +189,9 @@ def heads_and_feet(source: Source, head: int, foot: int, pages: int = 3) -> Iter
 
 @remembered
 def usual_height(source: Source) -> float:
-    """That of the text on the first page."""
-    lines = [line for page in printed_pages(source)[:1] for line in page]
-    heights = [word.box.bottom - word.box.top for line in lines for word in line.line.words[:3]]
+    """The median height of the text on the first page."""
+    pages = printed_pages(source)
+    if not pages:
+        return 1.0
+    heights = [word.box.bottom - word.box.top for line in pages[0] for word in line.line.words[:3]]
     return max(median(heights), 1.0) if heights else 1.0

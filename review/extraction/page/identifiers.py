@@ -8,6 +8,7 @@ from typing import NamedTuple
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.source import Source, Span, within
+from review.extraction.text.folding import DIGIT
 from review.extraction.text.languages import any_of, words
 from review.extraction.text.printed.ibans import all_ibans_in
 from review.extraction.text.topics import topics_of
@@ -23,6 +24,10 @@ NUMBER = re.compile(rf"(?=\S*\d){PART}")
 FURTHER = re.compile(rf" ?[/-] ?{PART}| (?=\S*\d){PART}| [A-Z]{{1,2}}(?=$|  |\n)")
 # What may stand before one: "FA ", "A / " or "2026 - ".
 EARLIER = re.compile(r"(?<![^\s:#])(?:[A-Z][A-Z0-9]{0,4}|\d{1,5})(?: | ?[/-] ?)$")
+HYPHEN_ENDING_A_CELL = re.compile(r"-(?:$|\n|  )")
+WORD_WITH_A_DIGIT = re.compile(r"\S*\d\S*")
+# Between a series and the label of its number. It also matches nothing.
+SEPARATOR = re.compile(r"[ ,/-]*")
 
 
 class SerialNumber(NamedTuple):
@@ -45,10 +50,13 @@ def end_of_further_part(span: Span, source: Source) -> int | None:
     if not further:
         return None
     part = Span(span.end + 1, further.end())
-    is_figure = any(number.has_cents or number.percent for number in within(source.numbers, part))
     is_time = source.text.startswith(":", further.end())
-    is_word = not re.search(r"\d", further[0]) and len(further[0].strip(" /-")) > 3
-    return None if within(source.dates, part) or is_figure or is_time or is_word else further.end()
+    is_word = not DIGIT.search(further[0]) and len(further[0].strip(" /-")) > 3
+    if is_time or is_word or within(source.dates, part):
+        return None
+    if any(number.has_cents or number.percent for number in within(source.numbers, part)):
+        return None
+    return further.end()
 
 
 def start_of_earlier_part(span: Span, source: Source) -> int | None:
@@ -65,12 +73,12 @@ def start_of_earlier_part(span: Span, source: Source) -> int | None:
 
 def may_go_on(span: Span, source: Source) -> bool:
     """Whether what follows it, beside or below, may be more of it."""
-    if end_of_further_part(span, source) or re.match(r"-(?:$|\n|  )", source.text[span.end : span.end + 3]):
+    if end_of_further_part(span, source) or HYPHEN_ENDING_A_CELL.match(source.text[span.end : span.end + 3]):
         return True
     cell = cell_at(source, span.end - 1)
     if span.end - span.start < LONG or span.end != cell.span.end or not cell.next:
         return False
-    return bool(re.fullmatch(r"\S*\d\S*", cell.next.text)) and not within(source.dates, cell.next.span)
+    return bool(WORD_WITH_A_DIGIT.fullmatch(cell.next.text)) and not within(source.dates, cell.next.span)
 
 
 def heads_a_code(label: Cell, beside: Cell) -> bool:
@@ -113,8 +121,10 @@ def _beside_labels(label: re.Match[str], source: Source) -> list[SerialNumber]:
     if not series:
         return []
     cell = cell_at(source, label.start())
-    after = re.compile(r"[ ,/-]*").match(source.text, series.end())
-    starts = [after.end() if after else series.end(), *(near.span.start for near in (cell.next, cell.previous) if near)]
+    separator = SEPARATOR.match(source.text, series.end())
+    assert separator
+    starts = [separator.end()]
+    starts += [near.span.start for near in (cell.next, cell.previous) if near]
     for start in starts:
         number_label = _number_label().match(source.folded, start)
         number = NUMBER.match(source.text, number_label.end()) if number_label else None

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from review.extraction.text.folding import bare
+from review.extraction.text.folding import DIGIT, bare
+
+COUNTRY_PREFIX = re.compile(r"^[A-Z]{2}(?=[A-Z]?\d{5})")
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,9 @@ NOTHING_KNOWN = Knowledge()
 
 def shape_of(number: str) -> str:
     """A document number with 9 for each digit and no spaces: "F-2026/ 031" has the shape "F-9999/999"."""
-    return re.sub(r"\d", "9", "".join(number.upper().split()))
+    return DIGIT.sub("9", "".join(number.upper().split()))
 
 
 def tax_id_key(tax_id: str) -> str:
     """Equal for two spellings of one tax ID, with or without its country: "ES B-1234567.4" and "B12345674"."""
-    plain = bare(tax_id).upper()
-    return re.sub(r"^[A-Z]{2}(?=[A-Z]?\d{5})", "", plain)
+    return COUNTRY_PREFIX.sub("", bare(tax_id).upper())

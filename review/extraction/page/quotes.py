@@ -43,6 +43,8 @@ def _occurrences(text: str, wanted: str, first: int) -> Iterator[int]:
 
 
 class _Stitcher:
+    """Follows a quote from cell to cell, depth first, as when a description wraps under itself beside its amount."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text, self.offsets = source.squeezed
@@ -56,13 +58,17 @@ class _Stitcher:
         printed = self.text[first:last]
         if printed.startswith(wanted):
             return (*pieces, Span(start, self.offsets[first + len(wanted) - 1] + 1))
-        if not printed or not wanted.startswith(printed) or len(pieces) == MAX_PIECES or self.steps > MAX_STEPS:
+        is_too_long = len(pieces) == MAX_PIECES or self.steps > MAX_STEPS
+        if is_too_long or not printed or not wanted.startswith(printed):
             return None
-        pieces, wanted = (*pieces, Span(start, cell.end)), wanted[len(printed) :]
+        return self._go_on(wanted[len(printed) :], cell, (*pieces, Span(start, cell.end)))
+
+    def _go_on(self, wanted: str, cell: Span, pieces: Located) -> Located | None:
         for following in self._nearby(cell):
-            unused = not any(following.overlaps(piece) for piece in pieces)
-            fits = squeeze(self.source.text[following.start])[:1] == wanted[0]
-            if unused and fits and (found := self.follow(wanted, following.start, pieces)):
+            fits = squeeze(self.source.text[following.start]).startswith(wanted[0])
+            if not fits or any(map(following.overlaps, pieces)):
+                continue
+            if found := self.follow(wanted, following.start, pieces):
                 return found
         return None
 

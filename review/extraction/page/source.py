@@ -22,6 +22,7 @@ from review.extraction.text.printed.currencies import PrintedCurrency, currencie
 from review.extraction.text.printed.dates import PrintedDate, dates_in
 from review.extraction.text.printed.numbers import PrintedNumber, numbers_in
 
+WORD = re.compile(r"\S+")
 CELL = re.compile(r"\S+(?: \S+)*")
 # How far below a cell the next one in its column may stand, in heights of its text.
 COLUMN_REACH = 2.2
@@ -93,6 +94,10 @@ class Source(Analysed):
     def line_at(self, offset: int) -> SourceLine:
         return self.lines[bisect_right(self._later_starts, offset)]
 
+    def lines_around(self, line: SourceLine) -> list[SourceLine]:
+        """The line with the one before it and the one after it, on whichever page they are."""
+        return self.lines[max(0, line.index - 1) : line.index + 2]
+
     def cell_at(self, offset: int) -> Span:
         cells = self.line_at(offset).cells
         return cells[bisect_right(cells, offset, hi=len(cells) - 1, key=END)]
@@ -111,13 +116,15 @@ class Source(Analysed):
         return [line.line.box_of(span.start - line.start, span.end - line.start) for line in on_page]
 
     def cell_below(self, span: Spanned, reach: float = COLUMN_REACH) -> Span | None:
+        """The cell that stands most under the span, in the nearest line that has one. `reach` is in its heights."""
         above, box = self.line_at(span.start), self.boxes(span)[0]
         for line in self.lines[above.index + 1 : above.index + 6]:
             if line.page is not above.page or line.line.box.top - box.bottom > reach * (box.bottom - box.top):
                 break
-            shared = {cell: shared_width(box, self.boxes(cell)[0]) for cell in line.cells}
-            if max(shared.values()) > 0:
-                return max(shared, key=lambda cell: shared[cell])
+            widths = [shared_width(box, self.boxes(cell)[0]) for cell in line.cells]
+            widest = max(widths)
+            if widest > 0:
+                return line.cells[widths.index(widest)]
         return None
 
     def is_doubtful(self, span: Spanned) -> bool:
@@ -139,6 +146,10 @@ class Source(Analysed):
     @cached_property
     def has_scans(self) -> bool:
         return any(page.origin == "ocr" for _, page in self.pages())
+
+    @cached_property
+    def has_xml(self) -> bool:
+        return any(page.origin == "xml" for _, page in self.pages())
 
     @cached_property
     def dates(self) -> list[PrintedDate]:
@@ -199,7 +210,7 @@ class Source(Analysed):
     def squeezed(self) -> tuple[str, list[int]]:
         """The squeezed text, and where each of its characters stands in `text`."""
         offsets: list[int] = []
-        for word in re.finditer(r"\S+", self.text):
+        for word in WORD.finditer(self.text):
             if word[0].isascii():
                 offsets += range(*word.span())
             else:

@@ -9,12 +9,12 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from reservo_site.core.reading.model import CHAR_WIDTH
-from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL
+from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.labels.search import Key, Vocabulary, key_of
 from review.extraction.page.source import Source, SourceLine, Span, shared_width, within
-from review.extraction.text.folding import fold
+from review.extraction.text.folding import DIGIT, fold
 from review.extraction.text.languages import languages, pattern
 
 MAX_WORDS_IN_HEADING = 6
@@ -23,6 +23,9 @@ MAX_HEADER_LINES = 3
 HEADER_LINE_GAP = 0.6
 FIGURE_COLUMNS = {"unit_price", "amount"}
 WORD = re.compile(r"[^\W\d_]{2,}")
+NUMBER_AFTER_COLON = re.compile(r": *[\w#]*\d")
+# A quantity as tills print it, such as "2 x".
+TIMES = re.compile(r"[\d.,]{1,6} ?[xX*]")
 
 
 class Header(NamedTuple):
@@ -64,15 +67,21 @@ def headers_of(table: Field, source: Source, field_labels: Collection[Key]) -> I
 
 
 def _reads_as_header(line: SourceLine, labels: list[Span], source: Source) -> bool:
-    if within(source.dates, line) or any(number.has_cents for number in within(source.numbers, line)):
-        return False
-    # "Items: 4" and "Number of items 4" are values.
-    if re.search(r": *[\w#]*\d", line.line.text) or (len(line.cells) < 3 and line.line.words[-1].text.isdigit()):
+    """Whether it holds no value, and consists mostly of the columns' labels or else of short cells."""
+    if _holds_a_value(line, source):
         return False
     named = sum(len(WORD.findall(source[span])) for span in labels)
     if 2 * named > len(WORD.findall(line.line.text)):
         return True
     return len(line.cells) > 1 and all(len(WORD.findall(source[cell])) <= MAX_WORDS_IN_HEADING for cell in line.cells)
+
+
+def _holds_a_value(line: SourceLine, source: Source) -> bool:
+    if within(source.dates, line) or any(number.has_cents for number in within(source.numbers, line)):
+        return True
+    if NUMBER_AFTER_COLON.search(line.line.text):  # As in "Items: 4".
+        return True
+    return len(line.cells) < 3 and line.line.words[-1].text.isdigit()  # As in "Number of items 4".
 
 
 def _headings(line: SourceLine, found: list[tuple[Span, Heading]]) -> Iterator[tuple[Span, frozenset[str]]]:
@@ -97,7 +106,7 @@ def lines_of(header: Header, source: Source) -> list[int]:
 
 def _continues_headings(line: SourceLine, above: SourceLine, header: Header, source: Source) -> bool:
     """It stands close under them, has no digits, and has words over the figures, which no row's description has."""
-    if line.page is not above.page or not line.page.has_image or re.search(r"\d", line.line.text):
+    if line.page is not above.page or not line.page.has_image or DIGIT.search(line.line.text):
         return False
     box = above.line.box
     if line.line.box.top - box.bottom > HEADER_LINE_GAP * line.line.box.height:
@@ -129,11 +138,18 @@ def by_count(table: Field, header: Header, line: SourceLine, source: Source) -> 
     paired = dict(zip(line.cells, header.cells, strict=True))
     for cell, heading in paired.items():
         kinds = {column.kind for column in table.columns if column.name in header.cells[heading]}
-        if kinds and kinds <= NUMERIC and not within(source.numbers, cell) and WORD.search(source[cell]):
-            return {}
-        if kinds and kinds <= TEXTUAL and re.fullmatch(r"[\d.,]{1,6} ?[xX*]", source[cell]):
+        if kinds and not _may_be_of(kinds, cell, source):
             return {}
     return paired
+
+
+def _may_be_of(kinds: set[Kind], cell: Span, source: Source) -> bool:
+    """Words without a number are no figure, and "2 x" is no description."""
+    if kinds <= NUMERIC:
+        return bool(within(source.numbers, cell)) or not WORD.search(source[cell])
+    if kinds <= TEXTUAL:
+        return not TIMES.fullmatch(source[cell])
+    return True
 
 
 def nearest_heading(span: Span, header: Header, source: Source) -> tuple[Span, float]:
@@ -144,7 +160,7 @@ def nearest_heading(span: Span, header: Header, source: Source) -> tuple[Span, f
 @remembered
 def _nearest(source: Source, span: Span, headings: tuple[Span, ...]) -> tuple[Span, float]:
     box = source.boxes(span)[0]
-    shared = ((heading, shared_width(box, source.boxes(heading)[0])) for heading in headings)
+    shared = [(heading, shared_width(box, source.boxes(heading)[0])) for heading in headings]
     return max(shared, key=itemgetter(1))
 
 

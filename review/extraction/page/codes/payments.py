@@ -8,6 +8,7 @@ from review.extraction.text.printed.ibans import compact
 
 # Swico's billing information: `//S1/10/10201409/11/190512/30/106017086`. A backslash escapes a slash in a value.
 SWICO_TAG = re.compile(r"/(\d\d)/((?:\\.|[^/\\])*)")
+ESCAPED = re.compile(r"\\(.)")
 
 
 def _lines(text: str, count: int) -> list[str]:
@@ -32,7 +33,7 @@ def swiss(text: str) -> Statement | None:
         roles.AMOUNT_DUE: _to_pay(lines[18]),
         roles.CURRENCY: lines[19],
         roles.CUSTOMER_NAME: lines[21],
-        roles.INVOICE_NUMBER: re.sub(r"\\(.)", r"\1", billing.get("10", "")),
+        roles.INVOICE_NUMBER: ESCAPED.sub(r"\1", billing.get("10", "")),
         roles.ISSUE_DATE: day(billing["11"], "%y%m%d") if billing.get("11") else "",
         roles.VENDOR_TAX_ID: f"CHE{billing['30']}" if billing.get("30") else "",
     }

@@ -9,6 +9,9 @@ from review.extraction.doctypes import roles
 from review.extraction.page.codes.statement import Statement, amount, day
 
 TICKETBAI_ID = re.compile(r"TBAI-(\w{9})-(\d{6})-")
+PORTUGUESE_START = re.compile(r"A:\d{9}\*B:")
+AFIP_ADDRESS = re.compile(r"(afip|arca)\.gob\.ar/.*[?&]p=", re.I)
+CFDI_ISSUER = re.compile(r"[?&;]re=")
 # What stands for a customer who is not identified.
 ANONYMOUS = {"999999990", "XAXX010101000", "XEXX010101000"}
 AFIP_CURRENCIES = {"PES": "ARS", "DOL": "USD", "060": "EUR"}
@@ -58,7 +61,7 @@ def ticketbai(text: str) -> Statement | None:
 
 def portugal(text: str) -> Statement | None:
     """`A:508025338*B:514329874*…*F:20240618*G:FT A/28*…*N:23.00*O:123.00*…`. G starts with the kind of document."""
-    if not re.match(r"A:\d{9}\*B:", text):
+    if not PORTUGUESE_START.match(text):
         return None
     parts = {name: value for name, _, value in (part.partition(":") for part in text.split("*"))}
     values: dict[str, str | list[str]] = {
@@ -73,8 +76,8 @@ def portugal(text: str) -> Statement | None:
 
 
 def afip(text: str) -> Statement | None:
-    """Argentina: `https://www.afip.gob.ar/fe/qr/?p=` and JSON in Base64. The agency is now called ARCA."""
-    if not re.search(r"(afip|arca)\.gob\.ar/.*[?&]p=", text, re.I):
+    """Argentina: `https://www.afip.gob.ar/fe/qr/?p=` and JSON in Base64. Its successor is called ARCA."""
+    if not AFIP_ADDRESS.search(text):
         return None
     decoded = base64.urlsafe_b64decode(_query(text)["p"] + "==")
     loaded = json.loads(decoded, parse_float=str, parse_int=str)
@@ -95,7 +98,7 @@ def afip(text: str) -> Statement | None:
 
 def cfdi(text: str) -> Statement | None:
     """Mexico: `…?id=UUID&re=issuer&rr=customer&tt=total`. Before version 3.3 the code was only the query."""
-    if not re.search(r"[?&;]re=", text):
+    if not CFDI_ISSUER.search(text):
         return None
     query = _query(text)
     total = amount(query["tt"])

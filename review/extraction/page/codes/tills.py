@@ -9,6 +9,7 @@ from review.extraction.page.codes.statement import Statement, amount, day
 
 # Germany is one or two hours ahead of UTC.
 GERMAN_OFFSETS = (timedelta(hours=1), timedelta(hours=2))
+AUSTRIAN = re.compile(r"_R1-AT\d+_.*?_(\d{4}-\d\d-\d\d)T[\d:]+((?:_[-\d.,]+){5})_")
 
 
 def _sum(amounts: list[str]) -> Decimal:
@@ -24,29 +25,39 @@ def german(text: str) -> Statement | None:
     if parts[0] != "V0" or not parts[2].startswith("Kassenbeleg"):
         return None
     _, takings, payments = parts[3].split("^")
-    paid = [payment.split(":") for payment in payments.split("_") if payment]
-    in_euros = [payment[0] for payment in paid if payment[2:] in ([], ["EUR"])]
-    totals = [_sum(takings.split("_")), _sum(in_euros)]
-    times = [_in_utc(parts[7]), _in_utc(parts[6])]
+    totals = [_sum(takings.split("_")), _paid_in_euros(payments)]
+    start, end = parts[6], parts[7]
     values: dict[str, str | list[str]] = {
         roles.TOTAL: [str(total) for total in totals if total],
-        roles.ISSUE_DATE: [(time + ahead).date().isoformat() for time in times if time for ahead in GERMAN_OFFSETS],
+        roles.ISSUE_DATE: _german_days(end) + _german_days(start),
     }
     return Statement.of("till", "EUR", values)
 
 
-def _in_utc(text: str) -> datetime | None:
-    """None for the other forms in which some tills write a time."""
+def _paid_in_euros(payments: str) -> Decimal:
+    """Each payment is `amount:means`, and has `:currency` after that if it is in another."""
+    amounts = []
+    for payment in filter(None, payments.split("_")):
+        parts = payment.split(":")
+        if parts[2:] in ([], ["EUR"]):
+            amounts.append(parts[0])
+    return _sum(amounts)
+
+
+def _german_days(text: str) -> list[str]:
+    """The day of a time in UTC, in winter and in summer. There is none for the other forms that some tills write."""
     try:
         time = datetime.fromisoformat(text)
     except ValueError:
-        return None
-    return time.astimezone(UTC) if time.tzinfo else time
+        return []
+    if time.tzinfo:
+        time = time.astimezone(UTC)
+    return [(time + ahead).date().isoformat() for ahead in GERMAN_OFFSETS]
 
 
 def austrian(text: str) -> Statement | None:
     """RKSV: `_R1-AT1_till_number_2026-03-04T12:30:00_7,50_3,20_0,00_0,00_0,00_…`, in local time."""
-    found = re.match(r"_R1-AT\d+_.*?_(\d{4}-\d\d-\d\d)T[\d:]+((?:_[-\d.,]+){5})_", text)
+    found = AUSTRIAN.match(text)
     if not found:
         return None
     # Some tills group thousands with points.

@@ -55,27 +55,40 @@ class _Printed:
     def said(self) -> Said:
         return Said(self.title.kind, self.span)
 
+    @property
+    def names_an_invoice(self) -> bool:
+        """Whether it plainly names a kind of document that is to be booked."""
+        return self.title.kind in INVOICES and not self.title.is_vague
+
 
 @remembered
 def kind_said(source: Source) -> Said:
     """An e-invoice's type code decides, unless its printed page says that it is not to be paid."""
-    own_lines = [line for line in source.lines if line.file == 0]
-    printed = _on_pages(source, [line for line in own_lines if line.page.origin != "xml"][:LINES_SEARCHED])
-    xml_title = next((line for line in own_lines if line.page.origin == "xml"), None)
-    coded = title_in(xml_title.line.text) if xml_title else None
-    if not xml_title or not coded:
+    lines = [line for line in source.lines if line.file == 0 and line.page.origin != "xml"]
+    printed = _on_pages(source, lines[:LINES_SEARCHED])
+    coded = _in_xml(source)
+    if not coded:
         return printed
-    if coded.kind in PAYABLE_KINDS and printed.kind and printed.kind not in INVOICES:
-        return printed
-    return Said(coded.kind, Span(xml_title.start, xml_title.end))
+    is_not_to_be_paid = printed.kind and printed.kind not in INVOICES
+    return printed if is_not_to_be_paid and coded.kind in PAYABLE_KINDS else coded
+
+
+def _in_xml(source: Source) -> Said | None:
+    """The first line of the page that shows an e-invoice's XML is its title."""
+    for line in source.lines:
+        if line.file == 0 and line.page.origin == "xml":
+            title = title_in(line.line.text)
+            return Said(title.kind, Span(line.start, line.end)) if title else None
+    return None
 
 
 def _on_pages(source: Source, lines: list[SourceLine]) -> Said:
     if not lines:
         return Said()
     titles = list(_titles(source, lines))
-    if stamp := next((found for found in titles if _is_stamp(found, source)), None):
-        return stamp.said
+    for found in titles:
+        if _is_stamp(found, source):
+            return found.said
     titles = [found for found in titles if found.line.page is lines[0].page and found.title.kind != VOID]
     if heading := _main_heading(titles, source):
         return heading.said
@@ -86,19 +99,25 @@ def _on_pages(source: Source, lines: list[SourceLine]) -> Said:
 
 
 def _titles(source: Source, lines: list[SourceLine]) -> Iterator[_Printed]:
-    ordinary = median(word.box.bottom - word.box.top for line in lines for word in line.line.words) or 1
-    is_in_head = True
+    ordinary = median([word.box.bottom - word.box.top for line in lines for word in line.line.words]) or 1
+    head = _length_of_head(lines)
     for position, line in enumerate(lines):
-        if position == HEAD_LINES or line.page is not lines[0].page:
-            is_in_head = False
         for cell in line.cells:
             if title := title_in(source[cell]):
                 box = source.boxes(cell)[0]
                 size = (box.bottom - box.top) / ordinary
                 is_large = size >= (LARGE_ON_A_SCAN if line.page.origin == "ocr" else LARGE)
-                yield _Printed(title, cell, line, size, is_large, _is_capitals(source[cell]), is_in_head)
+                yield _Printed(title, cell, line, size, is_large, _is_capitals(source[cell]), position < head)
+
+
+def _length_of_head(lines: list[SourceLine]) -> int:
+    """How many lines the head has. It ends with the first page, or with the first row that has an amount."""
+    for position, line in enumerate(lines[:HEAD_LINES]):
+        if line.page is not lines[0].page:
+            return position
         if len(line.cells) > 1 and AMOUNT.search(line.line.text):
-            is_in_head = False
+            return position + 1
+    return HEAD_LINES
 
 
 def _is_capitals(text: str) -> bool:
@@ -107,7 +126,7 @@ def _is_capitals(text: str) -> bool:
 
 
 def _is_stamp(found: _Printed, source: Source) -> bool:
-    """A till also prints VOID, beside the item that it takes off again."""
+    """Whether it marks the whole document as void or as a pro forma."""
     title = found.title
     if title.kind not in {VOID, PRO_FORMA} or title.is_qualified:
         return False
@@ -115,45 +134,67 @@ def _is_stamp(found: _Printed, source: Source) -> bool:
         return title.kind == VOID and found.is_in_head and found.is_large
     if found.is_large or (found.is_in_head and _is_heading(found, source)):
         return True
-    around = source.lines[max(0, found.line.index - 1) : found.line.index + 2]
-    is_beside_a_refund = any(NEGATIVE_AMOUNT.search(line.line.text) for line in around)
-    return found.is_capitals and len(found.line.cells) == 1 and not is_beside_a_refund
+    return _stands_alone(found, source)
+
+
+def _stands_alone(found: _Printed, source: Source) -> bool:
+    """In capitals, on a line of its own. A till also prints VOID so, next to the item that it takes off again."""
+    if not found.is_capitals or len(found.line.cells) != 1:
+        return False
+    return not any(NEGATIVE_AMOUNT.search(line.line.text) for line in source.lines_around(found.line))
 
 
 def _is_heading(found: _Printed, source: Source) -> bool:
-    title, cells = found.title, found.line.cells
+    title = found.title
     if title.is_vague and title.is_qualified and (title.has_value or title.kind == "statement"):
         return False  # A "Billing statement" is a bill.
     if found.is_large:
         return True
-    if not found.is_in_head or len(cells) >= CELLS_OF_A_TABLE or title.has_value:
+    if not found.is_in_head or _is_a_label(found, source):
         return False
-    if found.span != cells[-1] and source[cells[-1]][0].isdigit():
-        return False  # It labels the next cell.
-    below = source.cell_below(found.span)
-    if source[found.span][0].islower() or (title.kind in REFERRED_TO and below and source[below][0].isdigit()):
-        return False  # It is the end of a wrapped label, or labels the cell below.
     return found.is_capitals or not (title.is_vague or title.is_qualified)
+
+
+def _is_a_label(found: _Printed, source: Source) -> bool:
+    """Whether it labels a value in its own cell, beside it or under it, or heads a column."""
+    cells = found.line.cells
+    if found.title.has_value or len(cells) >= CELLS_OF_A_TABLE:
+        return True
+    if found.span != cells[-1] and source[cells[-1]][0].isdigit():
+        return True
+    if source[found.span][0].islower():
+        return True  # It is the end of a wrapped label.
+    if found.title.kind not in REFERRED_TO:
+        return False
+    below = source.cell_below(found.span)
+    return below is not None and source[below][0].isdigit()
 
 
 def _main_heading(titles: list[_Printed], source: Source) -> _Printed | None:
     """The first, unless a later one is clearly larger. A doubtful one gives way to an invoice's own title."""
     headings = [found for found in titles if _is_heading(found, source)]
-    is_headed_invoice = any(found.title.kind in INVOICES and not found.title.is_vague for found in headings)
-    is_named_invoice = any(found.title.kind in INVOICES and not found.title.is_vague for found in titles)
+    is_headed_invoice = any(found.names_an_invoice for found in headings)
+    is_named_invoice = any(found.names_an_invoice for found in titles)
     main = None
     for found in headings:
-        title = found.title
-        if title.kind not in INVOICES or title.is_vague:
-            if is_headed_invoice and (title.is_vague or title.is_qualified):
-                continue
-            if title.is_vague and title.has_value and (is_named_invoice or found.line.page.origin == "ocr"):
-                continue
-            if not found.is_in_head:
-                continue
+        if _gives_way(found, is_headed_invoice=is_headed_invoice, is_named_invoice=is_named_invoice):
+            continue
         if main is None or found.size >= CLEARLY_LARGER * main.size:
             main = found
     return main
+
+
+def _gives_way(heading: _Printed, *, is_headed_invoice: bool, is_named_invoice: bool) -> bool:
+    """The page `is_headed_invoice` by another heading, and `is_named_invoice` by any title, even a label."""
+    title = heading.title
+    if heading.names_an_invoice:
+        return False
+    if not heading.is_in_head:
+        return True
+    if is_headed_invoice and (title.is_vague or title.is_qualified):
+        return True
+    is_vague_label = title.is_vague and title.has_value
+    return is_vague_label and (is_named_invoice or heading.line.page.origin == "ocr")
 
 
 def _main_label(titles: list[_Printed], has_invoice_labels: bool) -> _Printed | None:
@@ -162,24 +203,39 @@ def _main_label(titles: list[_Printed], has_invoice_labels: bool) -> _Printed | 
     An order's or a delivery note's number gives way to an invoice's, unless it comes first and alone is in capitals.
     """
     labels = [found for found in titles if found.is_capitals or not found.title.is_qualified]
-    invoices = [found for found in labels if found.title.kind in INVOICES and not found.title.is_vague]
-    names_an_invoice = bool(invoices) or has_invoice_labels
-    has_invoice_in_capitals = any(invoice.is_capitals for invoice in invoices)
+    invoices = [found for found in labels if found.names_an_invoice]
     for found in labels:
-        if not found.is_in_head or found.title.is_qualified:
-            continue
-        kind = found.title.kind
-        is_prominent = found.is_capitals and len(found.line.cells) < CELLS_OF_A_TABLE
-        if found.title.is_vague:
-            is_at_the_top = found.line.index < TOP_LINES and found.line.page.origin != "ocr"
-            is_own = is_prominent and is_at_the_top and (kind == CREDIT_NOTE or not names_an_invoice)
-        elif kind in REFERRED_TO:
-            is_own = not names_an_invoice or (is_prominent and not has_invoice_in_capitals)
-        else:
-            is_own = True
-        if is_own:
+        if _is_own_label(found, invoices, has_invoice_labels):
             return found
-    return next((found for found in invoices if found.title.kind == INVOICE), None)
+    for found in invoices:
+        if found.title.kind == INVOICE:
+            return found
+    return None
+
+
+def _is_own_label(label: _Printed, invoices: list[_Printed], has_invoice_labels: bool) -> bool:
+    """Whether it labels the document's own number. `invoices` are the page's labels that name an invoice."""
+    title = label.title
+    if not label.is_in_head or title.is_qualified:
+        return False
+    is_named_invoice = bool(invoices) or has_invoice_labels
+    if title.is_vague:
+        return _is_prominent_at_the_top(label) and (title.kind == CREDIT_NOTE or not is_named_invoice)
+    if title.kind in REFERRED_TO and is_named_invoice:
+        return _is_alone_in_capitals(label, invoices)
+    return True
+
+
+def _is_prominent(label: _Printed) -> bool:
+    return label.is_capitals and len(label.line.cells) < CELLS_OF_A_TABLE
+
+
+def _is_prominent_at_the_top(label: _Printed) -> bool:
+    return _is_prominent(label) and label.line.index < TOP_LINES and label.line.page.origin != "ocr"
+
+
+def _is_alone_in_capitals(label: _Printed, invoices: list[_Printed]) -> bool:
+    return _is_prominent(label) and not any(invoice.is_capitals for invoice in invoices)
 
 
 def _by_wording(text: str) -> str:

@@ -53,36 +53,58 @@ def title_in(cell: str) -> Title | None:
     if len(cell) > LONGEST_CELL:
         return None
     words = tokens(cell)
-    start = 0
-    while start < len(words) and _may_lead(words[start]):
-        start += 1
-    is_numbered = any(word in listed("number_words") for word in words[:start])
-    is_label = is_numbered or cell.rstrip().endswith(":")
-    for skipped, is_qualified in ((0, False), (start, False), (start + 1, True)):
-        if found := _leading_title(words[skipped:]):
-            phrase, kind, rest = found
-            if _may_follow(kind, rest, is_qualified):
-                has_value = is_label or any(word not in listed("qualifiers") for word in rest)
-                return Title(kind, phrase in listed("vague"), has_value, is_qualified)
+    lead = _length_of_lead(words)
+    # The title is the first word, or follows the known words that may lead one, or follows one unknown word more.
+    starts = (0, lead, lead + 1) if lead else (0, 1)
+    for start in starts:
+        found = _leading_title(words[start:])
+        if not found:
+            continue
+        phrase, kind, rest = found
+        is_qualified = start > lead
+        following = [word for word in rest if word not in listed("qualifiers")]
+        if _may_follow(kind, following, is_qualified):
+            has_value = bool(following) or _is_a_label(cell, words[:lead])
+            return Title(kind, phrase in listed("vague"), has_value, is_qualified)
     return None
 
 
-def _may_lead(word: str) -> bool:
-    is_ordinal = word.isdigit() and len(word) == 1
-    return is_ordinal or word in listed("qualifiers") or word in listed("number_words") or word in listed("links")
+def _is_a_label(cell: str, lead: Words) -> bool:
+    """As "Invoice:" and "Nº de factura" are."""
+    return cell.rstrip().endswith(":") or not listed("number_words").isdisjoint(lead)
 
 
-def _may_follow(kind: str, rest: Words, is_qualified: bool) -> bool:
+def _length_of_lead(words: Words) -> int:
+    """How many of the first words may stand before a title, as "2." and "Nº de" may."""
+    for count, word in enumerate(words):
+        is_ordinal = word.isdigit() and len(word) == 1
+        if not is_ordinal and word not in _leading_words():
+            return count
+    return len(words)
+
+
+@cache
+def _leading_words() -> frozenset[str]:
+    return listed("qualifiers") | listed("number_words") | listed("links")
+
+
+def _may_follow(kind: str, words: list[str], is_qualified: bool) -> bool:
     """A number or a reference may: "Quote 17", "Reminder for invoice 17". Not so "Quote Media" or "Order total"."""
-    words = [word for word in rest if word not in listed("qualifiers")]
-    if sum(len(word) > 2 and word.isalpha() for word in words) > (1 if is_qualified else MOST_WORDS_AFTER):
+    if not words:
+        return True
+    if _is_a_sentence(words, is_qualified):
         return False
     is_class_letter = len(words) == 1 and len(words[0]) == 1  # As in "Factura A".
-    if not words or words[0] in listed("number_words") or is_class_letter:
+    if is_class_letter or words[0] in listed("number_words"):
         return True
     if words[0] in listed("links"):  # "Bill to" heads an address, on quotes too.
-        return kind != INVOICE or any(word.isdigit() for word in words)
-    return any(word.isdigit() for word in words[:2])
+        return kind != INVOICE or any(map(str.isdigit, words))
+    return any(map(str.isdigit, words[:2]))
+
+
+def _is_a_sentence(following: list[str], is_qualified: bool) -> bool:
+    long_words = [word for word in following if len(word) > 2 and word.isalpha()]
+    return len(long_words) > (1 if is_qualified else MOST_WORDS_AFTER)
 
 
 def _leading_title(words: Words) -> tuple[str, str, Words] | None:

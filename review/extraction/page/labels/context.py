@@ -1,11 +1,11 @@
 """Labels that stand in a remark about something else: an earlier invoice, an order, a discount for early payment."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import Field
+from review.extraction.page.labels.values import Meaning
 from review.extraction.page.source import Source, Span, within
 from review.extraction.text.languages import any_of, pattern, words
 from review.extraction.text.printed.currencies import SIGN
@@ -14,31 +14,38 @@ from review.extraction.text.printed.dates import dates_in
 # In characters before the label.
 REACH = 80
 BETWEEN_TAX_AND_LABEL = re.compile(rf"(?: ?{SIGN})?\s(?:[\d.,]+ ?%\s)?(?:de )?")
+END_OF_CLAUSE = re.compile(r"[,;.] (?!\d{4})")
 
 
-def is_about_another(label: Span, owners: Sequence[tuple[Field, bool]], source: Source) -> bool:
-    """As in "Against invoice no. 17", "Previous total" and "Your order 4711 dated 3 May".
-
-    `owners` are the fields that have this label, each with whether it is a strong one.
-    """
-    if any(owner.name == "due_date" for owner, _ in owners) and _is_for_discount(label, source):
+def is_about_another(label: Span, meaning: Meaning, source: Source) -> bool:
+    """As in "Against invoice no. 17", "Previous total" and "Your order 4711 dated 3 May"."""
+    if not meaning.fields:
+        return False
+    if roles.DUE_DATE in meaning.names and _is_for_discount(label, source):
         return True
     cell = source.cell_at(label.start)
-    if label.start == cell.start or not owners:
+    if label.start == cell.start:
         return False
     if _reference().search(source.folded, max(cell.start, label.start - REACH), label.start):
         return True
-    is_vague_date = all(owner.kind is Kind.DATE and not strong for owner, strong in owners)
-    is_run_on = is_vague_date and ":" not in source.text[label.end : label.end + 2]
+    return _dates_another_document(label, meaning, source)
+
+
+def _dates_another_document(label: Span, meaning: Meaning, source: Source) -> bool:
+    """Whether it is a vague label for a date, with no colon, that follows another document's name and number."""
+    if meaning.strong_names or ":" in source.text[label.end : label.end + 2]:
+        return False
+    if any(owner.kind is not Kind.DATE for owner, _ in meaning.fields):
+        return False
     start = max(source.line_at(label.start).start, label.start - REACH)
-    return is_run_on and bool(_other_document().search(source.folded, start, label.start))
+    return bool(_other_document().search(source.folded, start, label.start))
 
 
 def included_before(label_start: int, source: Source) -> Span | None:
     """The amount right before a tax's label, if it is said to be included: "(includes 18.40 9% VAT, 3.81 21% VAT)"."""
     start = max(0, label_start - REACH)
-    amounts = [number for number in within(source.numbers, Span(start, label_start)) if number.has_cents]
-    amounts = [number for number in amounts if not number.percent]
+    numbers = within(source.numbers, Span(start, label_start))
+    amounts = [number for number in numbers if number.has_cents and not number.percent]
     if not amounts or not BETWEEN_TAX_AND_LABEL.fullmatch(source.folded, amounts[-1].end, label_start):
         return None
     if not _included_amounts().search(source.folded, start, amounts[-1].start):
@@ -56,7 +63,7 @@ def _included_amounts() -> re.Pattern[str]:
 def _is_for_discount(label: Span, source: Source) -> bool:
     """The last day for an early-payment discount is not the due date."""
     rest = source.folded[label.end : min(source.line_at(label.end - 1).end, label.end + REACH)]
-    clause = re.split(r"[,;.] (?!\d{4})", rest)[0]
+    clause = END_OF_CLAUSE.split(rest)[0]
     return "%" in clause and bool(pattern("early_payment").search(clause)) and len(dates_in(clause)) == 1
 
 

@@ -31,7 +31,7 @@ def without_corrected(found: list[Labelled], source: Source) -> list[Labelled]:
     """
     numbers = [each for each in found if each.field == roles.INVOICE_NUMBER]
     corrected = _beside_its_own_number(numbers, source)
-    if is_correction(source):
+    if numbers and is_correction(source):
         corrected |= {each.label for each in numbers if _is_headed_as_cited(each.label, source)}
     if not corrected:
         return found
@@ -40,10 +40,9 @@ def without_corrected(found: list[Labelled], source: Source) -> list[Labelled]:
 
 
 def _beside_its_own_number(numbers: list[Labelled], source: Source) -> set[Span]:
-    clear = [each for each in numbers if each.rank.tight]
-    own = next((each for each in clear if not each.below and _names_a_correction(each.label, source)), None)
-    # An invoice may cite a credit note too, but does so after its own number.
-    if not own or not (own is clear[0] or is_correction(source)):
+    """The labels of the other numbers on the page that has the credit note's own."""
+    own = _own_number(numbers, source)
+    if not own:
         return set()
     page = source.line_at(own.label.start).page
     others = set()
@@ -52,6 +51,15 @@ def _beside_its_own_number(numbers: list[Labelled], source: Source) -> set[Span]
         if is_another and source.line_at(number.label.start).page is page:
             others.add(number.label)
     return others
+
+
+def _own_number(numbers: list[Labelled], source: Source) -> Labelled | None:
+    """The first number beside a label such as "Credit note". An invoice may cite one too, but after its own number."""
+    clear = [number for number in numbers if number.rank.tight]
+    for number in clear:
+        if not number.below and _names_a_correction(number.label, source):
+            return number if number is clear[0] or is_correction(source) else None
+    return None
 
 
 def _is_headed_as_cited(label: Span, source: Source) -> bool:

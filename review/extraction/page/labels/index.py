@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
+from operator import attrgetter
 
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
@@ -13,23 +15,30 @@ from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.page.analysis import Analysed, remembered
 from review.extraction.page.labels.corrected import without_corrected
 from review.extraction.page.labels.cues import cued_values
+from review.extraction.page.labels.finder import ValueFinder
 from review.extraction.page.labels.rank import Rank
 from review.extraction.page.labels.search import Key, Vocabulary, key_of
-from review.extraction.page.labels.values import Label, Labelled, Meaning, ValueFinder
-from review.extraction.page.source import Source, Span, within
+from review.extraction.page.labels.values import Label, Labelled, Meaning
+from review.extraction.page.source import Source, Span, Spanned, within
 from review.extraction.page.table_headers import Header, headers_of, lines_of, nearest_heading
 from review.extraction.text.folding import tokens
 
 
 @lru_cache(maxsize=64)
 def _vocabulary(doc_type: DocType) -> Vocabulary[Meaning]:
+    # For each label: the names of the fields that have it, each with whether it is a strong one.
     owners: dict[Key, dict[str, bool]] = {key_of(label): {} for label in map(tokens, doc_type.other_labels) if label}
     for owner in doc_type.asked_fields:
-        for label, strong in owner.ranked_labels().items() if owner.kind is not Kind.TABLE else ():
+        if owner.kind is Kind.TABLE:
+            continue
+        for label, strong in owner.ranked_labels().items():
             strengths = owners.setdefault(key_of(label), {})
             strengths[owner.name] = strong or strengths.get(owner.name, False)
-    fields = doc_type.by_name
-    return Vocabulary({key: Meaning([(fields[n], strong) for n, strong in by.items()]) for key, by in owners.items()})
+    return Vocabulary({key: _meaning(strengths, doc_type) for key, strengths in owners.items()})
+
+
+def _meaning(strengths: dict[str, bool], doc_type: DocType) -> Meaning:
+    return Meaning([(doc_type.by_name[name], strong) for name, strong in strengths.items()])
 
 
 class Labels(Analysed):
@@ -40,24 +49,14 @@ class Labels(Analysed):
         self.source, self.doc_type = source, doc_type
         vocabulary = _vocabulary(doc_type)
         self.printed = [Label(*span, meaning) for span, meaning in vocabulary.find_also_wrapped(source)]
-        self.headers = {
-            table.name: [h for h in headers_of(table, source, vocabulary.known) if not self._heads_fields(table, h)]
-            for table in doc_type.fields
-            if table.columns and table.name != roles.TAX_LINES
-        }
-        # The headings of the tax lines also stand over the values of the sums, so they remain labels.
-        self.headers[roles.TAX_LINES] = []
-        self._header_lines = {
-            line for headers in self.headers.values() for header in headers for line in lines_of(header, source)
-        }
+        self.finder = ValueFinder(source, self.printed)
+        self.headers = self._find_headers(vocabulary.known)
+        self._header_lines: set[int] = set()
+        for header in chain.from_iterable(self.headers.values()):
+            self._header_lines.update(lines_of(header, source))
         self.by_field: dict[str | None, list[Labelled]] = defaultdict(list)
         self._by_line: dict[int, list[Labelled]] = defaultdict(list)
-        self.finder = ValueFinder(source, self.printed)
-        outside_headers = (
-            index for index, label in enumerate(self.printed) if not self.is_header(source.line_at(label.start).index)
-        )
-        found = [labelled for index in outside_headers for labelled in self.finder.values_of(index)]
-        for labelled in self._with_cued(without_corrected(found, source)):
+        for labelled in self._find_values():
             self.by_field[labelled.field].append(labelled)
             self._by_line[source.line_at(labelled.value.span.start).index].append(labelled)
 
@@ -76,6 +75,10 @@ class Labels(Analysed):
         """The labelled values that start on this line."""
         return self._by_line.get(line, ())
 
+    def has_label_in(self, span: Spanned, name: str) -> bool:
+        """Whether one of the named field's labels is printed there, with or without a value."""
+        return any(name in label.meaning.names for label in within(self.printed, span))
+
     def is_header(self, line: int) -> bool:
         return line in self._header_lines
 
@@ -83,23 +86,24 @@ class Labels(Analysed):
         """Whether this place lies between a table's header and the sum under its rows."""
         line = self.source.line_at(offset).index
         headers = [header.line for name in self.headers if (header := self._header_above(name, line))]
+        if not headers:
+            return False
         sums = self.sum_lines
-        after = bisect_right(sums, max(headers, default=line))
-        return bool(headers) and after < len(sums) and line < sums[after]
+        after = bisect_right(sums, max(headers))
+        return after < len(sums) and line < sums[after]
 
     def is_in_tax_column(self, table: Field, found: Labelled) -> bool:
         """Where a column names each row's tax, as in "Oil  VAT 20%  40.00", the amount after it is not the tax."""
         line = self.source.line_at(found.label.start)
         header = self.header_above(table, line.index)
-        if found.field != "tax_amount" or not header or found.label.start < line.cells[0].end:
+        if found.field != roles.TAX or not header or found.label.start < line.cells[0].end:
             return False
         heading = nearest_heading(found.label, header, self.source)[0]
-        meanings = (label.meaning for label in within(self.printed, heading))
-        return any(owner.name == found.field for m in meanings for owner, _ in m.fields) and self.in_rows(line.start)
+        return self.has_label_in(heading, roles.TAX) and self.in_rows(line.start)
 
     @cached_property
     def sum_lines(self) -> list[int]:
-        sums = (found for name in ("subtotal", "stated_total") for found in self.by_field[name])
+        sums = self.by_field[roles.SUBTOTAL] + self.by_field[roles.TOTAL]
         return sorted(self.source.line_at(found.label.start).index for found in sums if found.rank.tight)
 
     def header_above(self, table: Field, line: int) -> Header | None:
@@ -107,28 +111,51 @@ class Labels(Analysed):
 
     def _header_above(self, table: str, line: int) -> Header | None:
         headers = self.headers[table]
-        index = bisect_right(headers, line, key=lambda header: header.line)
+        index = bisect_right(headers, line, key=attrgetter("line"))
         return headers[index - 1] if index else None
 
-    def _heads_fields(self, table: Field, header: Header) -> bool:
-        """ "Invoice number  Due date  Amount due" stands over the document's own values, and over no rows."""
-        if any(column.kind not in {Kind.DATE, Kind.MONEY} for column in table.columns if column.name in header.names):
-            return False
-        meanings = (label.meaning for label in within(self.printed, self.source.lines[header.line]))
-        return any(
-            strong and owner.required and owner.kind is not Kind.MONEY for m in meanings for owner, strong in m.fields
-        )
+    def _find_headers(self, field_labels: Collection[Key]) -> dict[str, list[Header]]:
+        headers = {}
+        for table in self.doc_type.fields:
+            if table.columns and table.name != roles.TAX_LINES:
+                found = headers_of(table, self.source, field_labels)
+                headers[table.name] = [header for header in found if not self._heads_fields(table, header)]
+        # The headings of the tax lines also stand over the values of the sums, so they remain labels.
+        headers[roles.TAX_LINES] = []
+        return headers
 
-    def _with_cued(self, found: list[Labelled]) -> list[Labelled]:
-        """A value that a cue leads to counts as labelled, in place of what the field's labels make of those words."""
-        for owner in (owner for owner in self.doc_type.fields if owner.cues):
-            cued = [
-                Labelled(owner.name, phrase, value, Rank.STRONG_TIGHT if is_clear else Rank.WEAK, below=False)
-                for phrase, value, is_clear in cued_values(self.source, owner)
-            ]
-            spans = [each.value.span for each in cued]
-            found = cued + [f for f in found if f.field != owner.name or not any(map(f.value.span.overlaps, spans))]
+    def _heads_fields(self, table: Field, header: Header) -> bool:
+        """Whether it stands over the document's own values, as "Invoice number  Due date  Amount due" does."""
+        names = header.names
+        kinds = {column.kind for column in table.columns if column.name in names}
+        if not kinds <= {Kind.DATE, Kind.MONEY}:
+            return False
+        for label in within(self.printed, self.source.lines[header.line]):
+            for owner, strong in label.meaning.fields:
+                if strong and owner.required and owner.kind is not Kind.MONEY:
+                    return True
+        return False
+
+    def _find_values(self) -> list[Labelled]:
+        found: list[Labelled] = []
+        for index, label in enumerate(self.printed):
+            if not self.is_header(self.source.line_at(label.start).index):
+                found += self.finder.values_of(index)
+        found = without_corrected(found, self.source)
+        for owner in self.doc_type.fields:
+            if owner.cues:
+                found = self._with_cued(owner, found)
         return found
+
+    def _with_cued(self, owner: Field, found: list[Labelled]) -> list[Labelled]:
+        """A value that a cue leads to counts as labelled, in place of what the field's labels make of those words."""
+        cued = []
+        for phrase, value, is_clear in cued_values(self.source, owner):
+            rank = Rank.STRONG_TIGHT if is_clear else Rank.WEAK
+            cued.append(Labelled(owner.name, phrase, value, rank, below=False))
+        spans = [each.value.span for each in cued]
+        kept = [each for each in found if each.field != owner.name or not any(map(each.value.span.overlaps, spans))]
+        return cued + kept
 
 
 @remembered

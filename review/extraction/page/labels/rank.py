@@ -12,6 +12,12 @@ class Rank(IntEnum):
     STRONG = 3
     STRONG_TIGHT = 4
 
+    @staticmethod
+    def of(strong: bool, tight: bool) -> "Rank":
+        if strong:
+            return Rank.STRONG_TIGHT if tight else Rank.STRONG
+        return Rank.WEAK_TIGHT if tight else Rank.WEAK
+
     @property
     def tight(self) -> bool:
-        return self in {Rank.WEAK_TIGHT, Rank.STRONG_TIGHT}
+        return self is Rank.STRONG_TIGHT or self is Rank.WEAK_TIGHT

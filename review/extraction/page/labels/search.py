@@ -70,9 +70,12 @@ class Vocabulary(Generic[M]):
             tokens = [self._respelled(token, source) for token in tokens]
         resume = 0
         for first, token in enumerate(tokens):
-            if token.word in self._firsts and first >= resume and (longest := self._longest(tokens, first, source)):
-                yield Span(token.start, tokens[longest[0]].end), self.known[longest[1]]
-                resume = longest[0] + 1
+            if token.word not in self._firsts or first < resume:
+                continue
+            if longest := self._longest(tokens, first, source):
+                last, label = longest
+                yield Span(token.start, tokens[last].end), self.known[label]
+                resume = last + 1
 
     def find_also_wrapped(self, source: Source) -> list[tuple[Span, M]]:
         """Also the labels that a narrow box breaks into two lines, as in "Total" over "factura".
@@ -84,9 +87,12 @@ class Vocabulary(Generic[M]):
         halves: list[Span] = []
         wrapped: dict[Span, M] = {}
         for upper in self._first_halves(source):
-            if label := self._ending_under(upper):
-                halves += [upper.span, label[0]]
-                wrapped[label[0]] = label[1]
+            if ending := self._ending_under(upper):
+                lower, meaning = ending
+                halves += [upper.span, lower]
+                wrapped[lower] = meaning
+        if not wrapped:
+            return list(found.items())
         halves.sort()
         whole = {span: meaning for span, meaning in found.items() if not within(halves, span)}
         return sorted((whole | wrapped).items(), key=itemgetter(0))
