@@ -19,22 +19,28 @@ NAME_BEFORE_FORM = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: (?:(?:de|del|la|of|van|v
 
 def foreign_annexes(source: Source, doc_type: DocType, entries: Mapping[str, Entry]) -> Iterator[Error]:
     """An annex is doubtful if it names a business that the document does not, and leaves out one of its parties."""
+    document, *annexes = source.readings
+    if not annexes:
+        return
     parties = _parties(doc_type, entries)
-    for annex in source.readings[1:]:
+    for annex in annexes:
         text = annex.text[:CHARACTERS_SEARCHED]
         printed = bare(text)
         if all(name_key(party) in printed for party in parties):
             continue
-        own_text = bare(source.readings[0].text)
+        own_text = bare(document.text)
         strangers = [name for name, key in _businesses(text).items() if key not in own_text]
         if strangers:
             yield Error.of("annex_parties", annex=annex.name, names="; ".join(strangers[:MAX_NAMED]))
 
 
 def _parties(doc_type: DocType, entries: Mapping[str, Entry]) -> list[str]:
-    """As the document itself prints them."""
-    fields = (field for field in doc_type.answered_fields if field.shape is Shape.NAME)
-    return [str(place.value) for field in fields for place in entries[field.name].places if place.file == 0]
+    """The parties' names as the document itself prints them."""
+    names = []
+    for field in doc_type.answered_fields:
+        if field.shape is Shape.NAME:
+            names += [str(place.value) for place in entries[field.name].places if place.file == 0]
+    return names
 
 
 def _businesses(text: str) -> dict[str, str]:

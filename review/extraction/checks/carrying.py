@@ -16,31 +16,39 @@ from review.extraction.results import Entry, Place, Result
 
 def carried_over(results: Sequence[Result], old: Source, new: Source) -> tuple[Result, ...]:
     """For a new source that has the old one's lines, perhaps with other words, and otherwise only lines of pictures."""
-    kept = [line for line in new.lines if not line.line.is_pictured]
-    twins = dict(zip((line.index for line in old.lines if not line.line.is_pictured), kept, strict=True))
-    pictured = {(line.file, line.page.number, line.line): line for line in new.lines if line.line.is_pictured}
+    move = _Move(old, new)
+    return tuple(map(move.result, results))
 
-    def moved(place: Place) -> Place:
-        line = old.line_at(place.span[0])
-        twin = twins.get(line.index) or pictured[line.file, line.page.number, line.line]
+
+class _Move:
+    """Moves places from the old source's lines to their twins in the new one."""
+
+    def __init__(self, old: Source, new: Source) -> None:
+        self.old, self.new = old, new
+        old_indexes = [line.index for line in old.lines if not line.line.is_pictured]
+        kept = [line for line in new.lines if not line.line.is_pictured]
+        self.twins = dict(zip(old_indexes, kept, strict=True))
+        self.pictured = {(line.file, line.page.number, line.line): line for line in new.lines if line.line.is_pictured}
+
+    def result(self, result: Result) -> Result:
+        entries, changed = {}, set()
+        for name, entry in result.entries.items():
+            places, rivals = tuple(map(self._place, entry.places)), tuple(map(self._place, entry.rivals))
+            entries[name] = entry.model_copy(update={"places": places, "rivals": rivals})
+            if _printed(entry, self.old) != _printed(entries[name], self.new):
+                changed.add(name)
+        errors = tuple(error for error in result.errors if _outlasts(error, changed))
+        return result.model_copy(update={"entries": entries, "errors": errors})
+
+    def _place(self, place: Place) -> Place:
+        line = self.old.line_at(place.span[0])
+        twin = self.twins.get(line.index) or self.pictured[line.file, line.page.number, line.line]
         if twin.line.text == line.line.text:
             shift = twin.start - line.start
             span = Span(place.span[0] + shift, place.span[1] + shift)
         else:
-            span = _same_words(Span(*place.span), line, twin, new)
+            span = _same_words(Span(*place.span), line, twin, self.new)
         return place.model_copy(update={"span": tuple(span)})
-
-    carried = []
-    for result in results:
-        entries, changed = {}, set()
-        for name, entry in result.entries.items():
-            places, rivals = tuple(map(moved, entry.places)), tuple(map(moved, entry.rivals))
-            entries[name] = entry.model_copy(update={"places": places, "rivals": rivals})
-            if _printed(entry, old) != _printed(entries[name], new):
-                changed.add(name)
-        errors = tuple(error for error in result.errors if _outlasts(error, changed))
-        carried.append(result.model_copy(update={"entries": entries, "errors": errors}))
-    return tuple(carried)
 
 
 def _same_words(span: Span, line: SourceLine, twin: SourceLine, new: Source) -> Span:
@@ -78,9 +86,12 @@ def with_unsettled_sums(result: Result, replaced: Result, doc_type: DocType) -> 
     A rule that failed there must now be tested, or another rule must test its field. Otherwise a wrong invoice would
     pass merely because the second reading has lost one of its amounts.
     """
-    failed = {rule.name for rule in replaced.rules if rule.outcome == "failed" and not rule.warning}
-    comparisons = [rule for rule in result.rules if rule.outcome != "skipped" and len(rule.operands) > 1]
-    tested = {name for rule in comparisons for name in rule.operands}
-    if any(rule.name in failed and rule.outcome == "skipped" and rule.field not in tested for rule in result.rules):
-        return judge(doc_type, result.entries, result.facts, [*result.standing, Error.of("sum_not_settled")])
+    failed = {rule.name for rule in replaced.rules if rule.is_blocking}
+    tested: set[str] = set()
+    for rule in result.rules:
+        if rule.outcome != "skipped" and len(rule.operands) > 1:
+            tested.update(rule.operands)
+    for rule in result.rules:
+        if rule.name in failed and rule.outcome == "skipped" and rule.field not in tested:
+            return judge(doc_type, result.entries, result.facts, [*result.standing, Error.of("sum_not_settled")])
     return result

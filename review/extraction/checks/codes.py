@@ -26,45 +26,63 @@ SETTLED = {"close_call", "two_readings", "unconfirmed"}
 NEVER_CONTRADICTED = {roles.VENDOR_NAME, roles.CUSTOMER_NAME, roles.TAX}
 # What may stand between the amount in a code and the printed total.
 ADJUSTMENTS = (roles.WITHHOLDING, roles.RETENTION, roles.PREPAID, roles.UNTAXED, roles.ROUNDING)
+AMOUNTS = {roles.TOTAL, roles.AMOUNT_DUE, roles.TAX}
+DOCUMENT_NUMBERS = {roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER}
+# A code's value for the second of these names also speaks about a field with the first.
+ALSO_STATED_AS = {roles.RECEIPT_NUMBER: roles.INVOICE_NUMBER, roles.TOTAL: roles.AMOUNT_DUE}
 TAX_ID_WORDS = re.compile(r"^(?:es|pt|ar|mx|che)(?=.{9})|(?:mwst|tva|iva|vat)$")
+STORED_AMOUNT = re.compile(r"-?\d+(\.\d+)?")
+DIGITS_OR_LETTERS = re.compile(r"\d+|[^\W\d_]+")
 
 Entries = Mapping[str, Entry]
 
 
 def compared_with_codes(source: Source, doc_type: DocType, entries: Entries) -> dict[str, Entry]:
     """The entries that a code confirms or contradicts."""
-    statements = stated_by_codes(source)
+    if not stated_by_codes(source):
+        return {}
     changed = {}
-    for field in doc_type.answered_fields if statements else ():
-        entry = entries[field.name]
-        if not isinstance(entry.value, str):
-            continue
-        said = list(_said_about(field, statements, entries))
-        agreeing = [statement for statement, values in said if any(_same(field, entry.value, v) for v in values)]
-        differing = [(statement, values) for statement, values in said if statement not in agreeing]
-        if against := [values[0] for it, values in differing if _contradicts(field, it, values, source, entries)]:
-            changed[field.name] = _contradicted(field, entry, against[0])
-        elif any(_confirms(field, statement, entries) for statement in agreeing):
-            changed[field.name] = _confirmed(entry)
+    for field in doc_type.answered_fields:
+        if compared := _compared(field, source, entries):
+            changed[field.name] = compared
     return changed
+
+
+def _compared(field: Field, source: Source, entries: Entries) -> Entry | None:
+    """None if the codes neither confirm nor contradict the field. One contradiction outweighs any confirmation."""
+    entry = entries[field.name]
+    if not isinstance(entry.value, str):
+        return None
+    said = list(_said_about(field, stated_by_codes(source), entries))
+    agreeing = []
+    for statement, values in said:
+        if any(_same(field, entry.value, stated) for stated in values):
+            agreeing.append(statement)
+    for statement, values in said:
+        if statement not in agreeing and _contradicts(field, statement, values, source, entries):
+            return _contradicted(field, entry, values[0])
+    if any(_confirms(field, statement, entries) for statement in agreeing):
+        return _confirmed(entry)
+    return None
 
 
 def _said_about(
     field: Field, statements: Sequence[Statement], entries: Entries
 ) -> Iterator[tuple[Statement, tuple[str, ...]]]:
+    """Each statement about the field, with its values. An amount in another currency says nothing about it."""
+    is_money = field.kind is Kind.MONEY
+    if is_money != (field.name in AMOUNTS):
+        return  # An admin's own field only shares the name.
     names = [field.name]
-    if field.name == roles.RECEIPT_NUMBER:
-        names.append(roles.INVOICE_NUMBER)
-    if field.name == roles.TOTAL:
-        names.append(roles.AMOUNT_DUE)
-    currency = _value(entries, roles.CURRENCY)
+    if field.name in ALSO_STATED_AS:
+        names.append(ALSO_STATED_AS[field.name])
+    currency = _value(entries, roles.CURRENCY) if is_money else None
     for statement in statements:
-        is_converted = currency and statement.currency and currency != statement.currency
-        if field.kind is Kind.MONEY and is_converted:
+        if currency and statement.currency and currency != statement.currency:
             continue
-        is_amount = field.name in {roles.TOTAL, roles.AMOUNT_DUE, roles.TAX}
-        if is_amount == (field.kind is Kind.MONEY):
-            yield from ((statement, statement.values[name]) for name in names if name in statement.values)
+        for name in names:
+            if name in statement.values:
+                yield statement, statement.values[name]
 
 
 def _value(entries: Entries, name: str) -> str | None:
@@ -75,7 +93,7 @@ def _value(entries: Entries, name: str) -> str | None:
 def _amount(entries: Entries, name: str) -> Decimal:
     """Without its sign, since codes and pages differ on that of a credit note."""
     value = _value(entries, name) or ""
-    return abs(Decimal(value)) if re.fullmatch(r"-?\d+(\.\d+)?", value) else Decimal(0)
+    return abs(Decimal(value)) if STORED_AMOUNT.fullmatch(value) else Decimal(0)
 
 
 def _same(field: Field, value: str, stated: str) -> bool:
@@ -83,14 +101,14 @@ def _same(field: Field, value: str, stated: str) -> bool:
         return abs(Decimal(value)) == abs(Decimal(stated))
     if field.name in {roles.VENDOR_TAX_ID, roles.CUSTOMER_TAX_ID}:
         return TAX_ID_WORDS.sub("", bare(value)) == TAX_ID_WORDS.sub("", bare(stated))
-    if field.name in {roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER} and _parts(value) == _parts(stated):
+    if field.name in DOCUMENT_NUMBERS and _parts(value) == _parts(stated):
         return True
     return bare(value) == bare(stated)
 
 
 def _parts(number: str) -> list[str]:
-    """ "A/0017" and "A-17" have the same."""
-    return [part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", fold(number))]
+    """Its runs of digits and of letters, without leading zeros, so that "A/0017" and "A-17" have the same."""
+    return [part.lstrip("0") for part in DIGITS_OR_LETTERS.findall(fold(number))]
 
 
 def _confirms(field: Field, statement: Statement, entries: Entries) -> bool:
@@ -105,7 +123,7 @@ def _contradicts(field: Field, statement: Statement, values: Sequence[str], sour
         return not _is_explained(field, statement, values, source, entries)
     if field.name == roles.IBAN:
         return bare(values[0]) not in bare(source.text)  # A vendor may print several accounts.
-    if field.name in {roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER}:
+    if field.name in DOCUMENT_NUMBERS:
         # The page may put letters before the number, such as the class of an Argentine invoice.
         printed, stated = _parts(str(entries[field.name].value)), _parts(values[0])
         return printed[-len(stated) :] != stated
@@ -113,6 +131,7 @@ def _contradicts(field: Field, statement: Statement, values: Sequence[str], sour
 
 
 def _is_explained(field: Field, statement: Statement, values: Sequence[str], source: Source, entries: Entries) -> bool:
+    """Whether adding or taking off some of the document's adjustments gives an amount that the code states."""
     amounts = {abs(Decimal(value)) for value in values}
     if statement.kind == "payment":
         # There may be a code for each instalment, and another for the whole.

@@ -9,11 +9,12 @@ new ones must stand by a label.
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
-from review.extraction.results import Entry, Place, Result
+from review.extraction.results import Entry, Place, Result, RuleOutcome
 
 # These compare one value with a code, so another value that agrees with the code does solve them.
 AGAINST_A_CODE = {"qr_disagrees", "qr_amount_disagrees"}
@@ -21,13 +22,15 @@ AGAINST_A_CODE = {"qr_disagrees", "qr_amount_disagrees"}
 
 def still_standing(earlier: Sequence[Result], entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
     """Errors that the new entries have hidden and not solved."""
+    has_failed_rule = False
     for result in earlier:
         yield from _unfixable(result, entries)
         for outcome in result.rules:
-            if outcome.outcome == "failed" and not outcome.warning:
-                yield from _dropped(result, outcome.name, outcome.operands, entries, doc_type)
-    if any(outcome.outcome == "failed" and not outcome.warning for result in earlier for outcome in result.rules):
-        yield from _conjured(earlier[0], entries, doc_type)
+            if outcome.is_blocking:
+                has_failed_rule = True
+                yield from _dropped(result, outcome, entries, doc_type)
+    if has_failed_rule:
+        yield from _unlabelled_additions(earlier[0], entries, doc_type)
 
 
 def _unfixable(result: Result, entries: Mapping[str, Entry]) -> Iterator[Error]:
@@ -49,61 +52,87 @@ def _is_hidden(error: Error, before: Entry, now: Entry) -> bool:
     return error.type is ErrorType.MISSING_INPUT and gone
 
 
-def _dropped(
-    result: Result, rule: str, operands: Sequence[str], entries: Mapping[str, Entry], doc_type: DocType
-) -> Iterator[Error]:
-    in_use = {place.span for entry in entries.values() for place in entry.places}
-    for name in operands:
-        field = doc_type.by_name[name]
-        if field.is_calculated:
-            yield from _dropped(result, rule, [n for n in ("line_items",) if n in entries], entries, doc_type)
-            continue
-        before, now = result.entries[name], entries[name]
+def _dropped(result: Result, rule: RuleOutcome, entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
+    """For each operand of a failed rule that has lost a printed value: an error that says so, and the rule's own."""
+    in_use = _spans_in(entries)
+    for field in _printed_operands(rule, doc_type):
+        before, now = result.entries[field.name], entries[field.name]
         if now.status == "unknown" and now.errors:
             continue  # It has an error of its own.
         lost = _lost_rows(field, before, now, in_use) if field.columns else _lost_values(field, before, now, in_use)
-        if lost:
-            dropped = "; ".join(dict.fromkeys(f"“{place.quote}”" for place in lost))
-            yield Error.of("dropped", name, dropped=dropped).model_copy(update={"rule": rule})
-            yield from (error for error in result.errors if error.rule == rule and error.code != "dropped")
+        if not lost:
+            continue
+        dropped = "; ".join(dict.fromkeys(f"“{place.quote}”" for place in lost))
+        yield Error.of("dropped", field.name, dropped=dropped).model_copy(update={"rule": rule.name})
+        yield from (error for error in result.errors if error.rule == rule.name and error.code != "dropped")
+
+
+def _printed_operands(rule: RuleOutcome, doc_type: DocType) -> Iterator[Field]:
+    """A calculated total is printed nowhere, so the lines stand for it."""
+    for name in rule.operands:
+        field = doc_type.by_name[name]
+        if not field.is_calculated:
+            yield field
+        elif roles.LINES in doc_type.by_name:
+            yield doc_type.by_name[roles.LINES]
+
+
+def _spans_in(entries: Mapping[str, Entry]) -> set[tuple[int, int]]:
+    return {place.span for entry in entries.values() for place in entry.places}
 
 
 def _lost_rows(table: Field, before: Entry, now: Entry, in_use: set[tuple[int, int]]) -> list[Place]:
     """A cell may be read anew, but not left out, and its row must stay."""
     rows_now = {place.span: place.row for place in now.places}
-    filled = {(place.row, place.column) for place in now.places} | {(e.row, e.column) for e in now.errors}
-    successor = {place.row: rows_now[place.span] for place in before.places if place.span in rows_now}
-    operand_columns = {column.name for column in table.columns if column.kind is not Kind.TEXT}
-    if table.name == "line_items":
-        operand_columns -= {"quantity", "unit_price"}
-    return [
-        place
-        for place in before.places
-        if place.column in operand_columns and place.span not in in_use
-        if place.row not in successor or (successor[place.row], place.column) not in filled
-    ]
+    successors = {place.row: rows_now[place.span] for place in before.places if place.span in rows_now}
+    cells: list[Place | Error] = [*now.places, *now.errors]
+    filled = {(cell.row, cell.column) for cell in cells}
+    columns = _operand_columns(table)
+    lost = []
+    for place in before.places:
+        is_read_anew = place.row in successors and (successors[place.row], place.column) in filled
+        if place.column in columns and place.span not in in_use and not is_read_anew:
+            lost.append(place)
+    return lost
+
+
+def _operand_columns(table: Field) -> set[str]:
+    columns = {column.name for column in table.columns if column.kind is not Kind.TEXT}
+    if table.name == roles.LINES:
+        columns -= {"quantity", "unit_price"}
+    return columns
 
 
 def _lost_values(field: Field, before: Entry, now: Entry, in_use: set[tuple[int, int]]) -> list[Place]:
-    lost = [place for place in before.places if place.span not in in_use]
-    if not lost or now.value == before.value:
+    """The earlier answer's printed values that no field uses any more, unless there is a good reason for that."""
+    if now.value == before.value:
         return []
-    if field.name == "vat_rate" and before.rivals:
+    lost = [place for place in before.places if place.span not in in_use]
+    if field.name == roles.VAT_RATE and before.rivals:
         return []  # The page has several rates, so there should be none.
     if now.value is None:
         return lost
     if field.additive and sum(Decimal(place.value) for place in lost) == Decimal(now.value):
         return []  # The parts and their printed sum had both been counted.
-    # Another value may take its place if it stands by the field's label at least as clearly.
-    fresh = [place for place in now.places if place.span not in {old.span for old in before.places}]
-    clearest = max((place.rank for place in fresh), default=-1)
+    return _not_replaced(lost, before, now)
+
+
+def _not_replaced(lost: list[Place], before: Entry, now: Entry) -> list[Place]:
+    """Another value may take a lost one's place if it stands by the field's label at least as clearly."""
+    old_spans = {place.span for place in before.places}
+    fresh_ranks = [place.rank for place in now.places if place.span not in old_spans]
+    if not fresh_ranks:
+        return lost
+    clearest = max(fresh_ranks)
     return [place for place in lost if place.rank > clearest]
 
 
-def _conjured(first: Result, entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
+def _unlabelled_additions(first: Result, entries: Mapping[str, Entry], doc_type: DocType) -> Iterator[Error]:
     """Flags unlabelled amounts that a retry added, since they may only have been picked to make the sum hold."""
-    known = {place.span for entry in first.entries.values() for place in entry.places}
+    known = _spans_in(first.entries)
     for field in doc_type.answered_fields:
-        if field.additive or field.name == "rounding_amount":
-            new = (place for place in entries[field.name].places if not place.label and place.span not in known)
-            yield from (Error.of("unconfirmed", field.name, as_text(place.value)) for place in new)
+        if not (field.additive or field.name == roles.ROUNDING):
+            continue
+        for place in entries[field.name].places:
+            if not place.label and place.span not in known:
+                yield Error.of("unconfirmed", field.name, as_text(place.value))

@@ -27,19 +27,30 @@ def sums_of(doc_type: DocType, entries: Mapping[str, Entry], facts: Facts) -> Su
 
 
 def run_rule(rule: Rule, doc_type: DocType, given: Given) -> Ruled:
-    expression, entries = doc_type.expression(rule.check), given.entries
-    optional = [name for name in OPTIONAL_OPERANDS.get(expression.built_in or "", ()) if name in entries]
-    lacking = [name for name in expression.operands if not _is_usable(name, entries[name], expression.built_in)]
-    lacking += [name for name in optional if entries[name].status == "unknown"]
-    used = (*expression.operands, *(name for name in optional if entries[name].status == "found"))
+    used, lacking = _operands(rule, doc_type, given.entries)
     errors = None if lacking else _errors_of(rule, doc_type, given, used)
     if errors is None:
-        return _skipped(rule, lacking, entries)
+        return _skipped(rule, lacking, given.entries)
     outcome = RuleOutcome(
         name=rule.name, field=rule.field, outcome="failed" if errors else "passed", operands=used, warning=rule.warning
     )
     placed = [error.model_copy(update={"field": error.field or rule.field, "rule": rule.name}) for error in errors]
     return Ruled(outcome, placed)
+
+
+def _operands(rule: Rule, doc_type: DocType, entries: Mapping[str, Entry]) -> tuple[tuple[str, ...], list[str]]:
+    """The fields that the rule uses, and those that it lacks. An optional one may be absent, but not unknown."""
+    expression = doc_type.expression(rule.check)
+    built_in = expression.built_in or ""
+    used = list(expression.operands)
+    lacking = [name for name in used if not _is_usable(name, entries[name], built_in)]
+    for name in OPTIONAL_OPERANDS.get(built_in, ()):
+        status = entries[name].status if name in entries else "absent"
+        if status == "found":
+            used.append(name)
+        elif status == "unknown":
+            lacking.append(name)
+    return tuple(used), lacking
 
 
 def _errors_of(rule: Rule, doc_type: DocType, given: Given, used: Sequence[str]) -> list[Error] | None:
@@ -57,21 +68,31 @@ def _errors_of(rule: Rule, doc_type: DocType, given: Given, used: Sequence[str])
 
 
 def _skipped(rule: Rule, lacking: Sequence[str], entries: Mapping[str, Entry]) -> Ruled:
+    """A required rule asks for each field that it lacks, unless that has an error of its own."""
     outcome = RuleOutcome(name=rule.name, field=rule.field, outcome="skipped", operands=tuple(lacking))
-    absent = [name for name in lacking if rule.required and not entries[name].errors]
-    needed = (Error.of("required_rule", name, check=rule.name) for name in absent)
-    return Ruled(outcome, [error.model_copy(update={"rule": rule.name}) for error in needed])
+    errors = []
+    if rule.required:
+        for name in lacking:
+            if not entries[name].errors:
+                errors.append(Error.of("required_rule", name, check=rule.name).model_copy(update={"rule": rule.name}))
+    return Ruled(outcome, errors)
 
 
-def _is_usable(name: str, entry: Entry, built_in: str | None) -> bool:
+def _is_usable(name: str, entry: Entry, built_in: str) -> bool:
     """A table with a cell that could not be read would fail its sum for no fault of the source."""
     if not _is_table(entry.value):
         return entry.value is not None
-    columns = [need.split(".")[1] for need in BUILT_IN_CHECKS.get(built_in or "", ()) if need.startswith(f"{name}.")]
-    for error in entry.errors:
-        if error.fixable and error.row is not None and (not columns or error.column in {None, *columns}):
-            return False
+    columns = [need.split(".")[1] for need in BUILT_IN_CHECKS.get(built_in, ()) if need.startswith(f"{name}.")]
+    if any(_spoils_a_cell(error, columns) for error in entry.errors):
+        return False
     return any(all(row[column] is not None for column in columns) for row in entry.value)
+
+
+def _spoils_a_cell(error: Error, columns: Sequence[str]) -> bool:
+    """Whether the error is about a cell that the rule needs. Without `columns`, it needs every cell."""
+    if error.row is None or not error.fixable:
+        return False
+    return not columns or error.column is None or error.column in columns
 
 
 def _is_table(value: object) -> bool:
@@ -82,7 +103,10 @@ def _failed(rule: Rule, doc_type: DocType, entries: Mapping[str, Entry], operand
     shown: list[str] = []
     for name in operands:
         field, value = doc_type.by_name[name], entries[name].value
-        shown += _columns_shown(field, value, rule.check) if field.columns else [f"{name} = {as_text(value)}"]
+        if field.columns:
+            shown += _columns_shown(field, value, rule.check)
+        else:
+            shown.append(f"{name} = {as_text(value)}")
     own = entries[rule.field].value
     received = None if own is None or _is_table(own) else as_text(own)
     return Error.of("rule", None, received, message=rule.message or rule.check, values=", ".join(shown))

@@ -1,6 +1,6 @@
 """From an engine's reply to a checked result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from review.extraction.answers import Answers, Reply
 from review.extraction.by_role import into_roles, out_of_roles
@@ -9,7 +9,8 @@ from review.extraction.checks.amounts.facts import with_amount_facts
 from review.extraction.checks.annex_parties import foreign_annexes
 from review.extraction.checks.codes import compared_with_codes
 from review.extraction.checks.document_kind import kind_entries
-from review.extraction.checks.evidence import entry_for, unknown
+from review.extraction.checks.evidence import unknown
+from review.extraction.checks.fields import entry_for
 from review.extraction.checks.grounds.assessing import with_grounds
 from review.extraction.checks.retries import still_standing
 from review.extraction.checks.tables import table_entry
@@ -17,7 +18,7 @@ from review.extraction.checks.verdict import judge
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
-from review.extraction.errors import Error, ErrorType
+from review.extraction.errors import Error
 from review.extraction.page.analysis import remembered
 from review.extraction.page.kinds.evidence import kind_said
 from review.extraction.page.labels.index import Labels
@@ -36,38 +37,63 @@ def check(answers: Answers, source: Source, doc_type: DocType, earlier: Sequence
         return out_of_roles(doc_type).result(result)
     source = source.assuming(doc_type.date_order)
     labels = Labels.of(source, doc_type)
-    entries = {}
-    for field in doc_type.answered_fields:
-        if field.worked_out or _is_left_out(field, answers, doc_type):
-            entries[field.name] = Entry(status="absent")
-        elif field.kind is Kind.TABLE:
-            rows = [row for row in answers.rows if row.field == field.name]
-            entries[field.name] = table_entry(field, answers.about(field.name), rows, labels)
-        else:
-            entries[field.name] = entry_for(field, answers.about(field.name), labels)
+    facts = _facts(labels)
+
+    entries = {field.name: _entry(field, answers, labels) for field in doc_type.answered_fields}
     entries = without_double_use(doc_type, entries, source)
     entries = with_grounds(entries, labels)
     entries |= kind_entries(source, doc_type, entries)
-    entries = with_amounts_assessed(entries, labels, facts_of(source, doc_type))
+    entries = with_amounts_assessed(entries, labels, facts)
     entries |= compared_with_codes(source, doc_type, entries)
-    standing = [*_unknown_fields(answers, doc_type), *still_standing(earlier, entries, doc_type)]
-    standing += foreign_annexes(source, doc_type, entries)
-    if any(reading.damaged_xml for reading in source.readings):
-        standing.append(Error.of("damaged_xml"))
+
+    standing = [
+        *_unknown_fields(answers, doc_type),
+        *still_standing(earlier, entries, doc_type),
+        *foreign_annexes(source, doc_type, entries),
+        *_unread_parts(source),
+    ]
     if source.unread_pages:
-        standing.append(Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages))))
-        for name in [name for name, entry in entries.items() if entry.status == "absent"]:
-            entries[name] = unknown(*[Error.of("on_unread_page", name)] * doc_type.by_name[name].required)
-    result = judge(doc_type, entries, facts_of(source, doc_type), standing)
-    if answers.conflict_detected and not any(error.type is ErrorType.CONFLICT for error in result.errors):
-        return judge(doc_type, entries, result.facts, [*standing, Error.of("reported")])
+        entries |= _perhaps_on_unread_pages(entries, doc_type)
+    result = judge(doc_type, entries, facts, standing)
+    if answers.conflict_detected and not result.conflict_detected:
+        return judge(doc_type, entries, facts, [*standing, Error.of("reported")])
     return result
+
+
+def _entry(field: Field, answers: Answers, labels: Labels) -> Entry:
+    if field.worked_out:
+        return Entry(status="absent")
+    about = answers.about(field.name)
+    if not about and _is_left_out(field, answers, labels.doc_type):
+        return Entry(status="absent")
+    if field.kind is Kind.TABLE:
+        rows = [row for row in answers.rows if row.field == field.name]
+        return table_entry(field, about, rows, labels)
+    return entry_for(field, about, labels)
 
 
 def _is_left_out(field: Field, answers: Answers, doc_type: DocType) -> bool:
     """A reply that was written for the first release's fields does not mention the later ones."""
-    is_answered = answers.about(field.name) or any(row.field == field.name for row in answers.rows)
-    return not is_answered and not field.required and field.name in roles.added_fields(doc_type.name)
+    if field.required or field.name not in roles.added_fields(doc_type.name):
+        return False
+    return not any(row.field == field.name for row in answers.rows)
+
+
+def _unread_parts(source: Source) -> Iterator[Error]:
+    if any(reading.damaged_xml for reading in source.readings):
+        yield Error.of("damaged_xml")
+    if source.unread_pages:
+        yield Error.of("unread_pages", pages=", ".join(map(str, source.unread_pages)))
+
+
+def _perhaps_on_unread_pages(entries: Mapping[str, Entry], doc_type: DocType) -> dict[str, Entry]:
+    """The absent fields as unknown ones, since a page that was not read may have them."""
+    changed = {}
+    for name, entry in entries.items():
+        if entry.status == "absent":
+            is_required = doc_type.by_name[name].required
+            changed[name] = unknown(Error.of("on_unread_page", name)) if is_required else unknown()
+    return changed
 
 
 def unusable(reply: Reply) -> Error:
@@ -91,13 +117,18 @@ def _facts(labels: Labels) -> Facts:
         conventions=source.conventions,
         kind=kind_said(source).kind,
         accounts=tuple(dict.fromkeys(printed.account for printed in ibans_in(source.text)))[:MAX_FACTS],
-        is_credit_note=any(line.line.text == "Credit note" for line in source.lines if line.page.origin == "xml"),
+        is_credit_note=source.has_xml and "Credit note" in _lines_of_xml(source),
     )
     return with_amount_facts(facts, labels)
 
 
+def _lines_of_xml(source: Source) -> list[str]:
+    return [line.line.text for line in source.lines if line.page.origin == "xml"]
+
+
 def _unknown_fields(answers: Answers, doc_type: DocType) -> Iterator[Error]:
     tables = {field.name for field in doc_type.fields if field.columns}
-    names = {answer.field for answer in answers.answers} - doc_type.by_name.keys()
-    for name in sorted(names | {row.field for row in answers.rows} - tables):
+    unknown_fields = {answer.field for answer in answers.answers} - doc_type.by_name.keys()
+    unknown_tables = {row.field for row in answers.rows} - tables
+    for name in sorted(unknown_fields | unknown_tables):
         yield Error.of("unknown_field", None, name)

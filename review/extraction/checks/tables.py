@@ -1,13 +1,15 @@
 """Checks a table's rows against the pages. One printed row supports one extracted row."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
 from review.extraction.answers import Answer, Row
 from review.extraction.candidates.amounts.search import tax_table
 from review.extraction.checks.amounts.tax_table import TaxTable
-from review.extraction.checks.evidence import doubt_about, elsewhere, not_supported, place_of, unknown
+from review.extraction.checks.evidence import doubt_about, elsewhere, not_supported, place_of, unknown, without_value
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import NUMERIC, TEXTUAL, Kind
 from review.extraction.doctypes.schema import Field
@@ -21,13 +23,14 @@ from review.extraction.page.quotes import Located, locate
 from review.extraction.page.source import SourceLine, Span, within
 from review.extraction.page.table_headers import Header, by_count, nearest_heading
 from review.extraction.results import Entry, Place
+from review.extraction.text.printed.numbers import PrintedNumber
 
 MAX_PLACES_TRIED = 200
 
 
 @dataclass
 class _Reading:
-    """One row at one of the places where its quote stands."""
+    """One row at one of the places where its quote stands. Errors are by column, or under None for the whole row."""
 
     pieces: Located = ()
     found: dict[str, Printed] = field(default_factory=dict)
@@ -36,8 +39,15 @@ class _Reading:
     line: int | None = None
 
 
+class _CheckedRow(NamedTuple):
+    cells: Mapping[str, Scalar]
+    # The cells that the pages support. One that is only implied has no place.
+    accepted: Mapping[str, Place | None]
+    errors: Mapping[str | None, Error]
+
+
 def table_entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:
-    """A retry about another field repeats the rows, and a long table takes a while."""
+    """Remembered, since a retry about another field repeats the rows, and a long table takes a while."""
     return _checked_once(labels, table.name, tuple(answers), tuple(rows))
 
 
@@ -48,56 +58,77 @@ def _checked_once(labels: Labels, table: str, answers: tuple[Answer, ...], rows:
 
 def _entry(table: Field, answers: Sequence[Answer], rows: Sequence[Row], labels: Labels) -> Entry:
     statuses = {answer.status for answer in answers}
-    errors = [elsewhere(table, answer, labels.source) for answer in answers if answer.status == "elsewhere"]
-    if "uncertain" in statuses:
-        errors.append(Error.of("close_call" if rows else "no_answer", table.name))
-    if not answers or (rows and "absent" in statuses) or (not rows and "found" in statuses):
-        return unknown(Error.of("unanswered" if not answers else "mixed_answers" if rows else "no_rows", table.name))
+    if code := _mismatch(statuses, rows):
+        return unknown(Error.of(code, table.name))
+    errors = elsewhere(table, answers, labels.source)
     if not rows:
-        return unknown(*errors) if errors else Entry(status="absent")
-    if table is tax_table(labels.doc_type):
-        return _tax_entry(table, rows, errors, labels)
-    grounded = _Table(table, labels)
-    values, places = [], list[Place]()
-    parsed = [grounded.parse(row) for row in rows]
-    readings = [grounded.read(row.quote, cells) for row, (cells, _) in zip(rows, parsed, strict=True)]
-    for index, (reading, (cells, faults)) in enumerate(zip(readings, parsed, strict=True)):
-        grounded.refuse_cells_of_other_rows(reading, cells)
-        values.append(
-            {column.name: cells[column.name] if column.name in reading.found else None for column in table.columns}
-        )
+        return without_value(table, errors, is_uncertain="uncertain" in statuses)
+    if "uncertain" in statuses:
+        errors.append(Error.of("close_call", table.name))
+    check_rows = _tax_rows if table is tax_table(labels.doc_type) else _item_rows
+    return _found(table, check_rows(table, rows, labels), errors)
+
+
+def _mismatch(statuses: Collection[str], rows: Sequence[Row]) -> str | None:
+    """The error's code, if the answers about a table do not go with its rows."""
+    if not statuses:
+        return "unanswered"
+    if rows and "absent" in statuses:
+        return "mixed_answers"
+    if not rows and "found" in statuses:
+        return "no_rows"
+    return None
+
+
+def _found(table: Field, rows: Iterable[_CheckedRow], errors: list[Error]) -> Entry:
+    """A cell that was not accepted has no value."""
+    values, places = [], []
+    empty = dict.fromkeys(column.name for column in table.columns)
+    for index, row in enumerate(rows):
+        cells = dict(empty)
+        for name, place in row.accepted.items():
+            cells[name] = row.cells[name]
+            if place:
+                places.append(place.model_copy(update={"row": index, "column": name}))
+        values.append(cells)
+        for column, error in row.errors.items():
+            errors.append(error.model_copy(update={"field": table.name}).at(index, column))
+    return Entry(status="found", value=values, places=tuple(places), errors=tuple(errors))
+
+
+def _item_rows(table: Field, rows: Sequence[Row], labels: Labels) -> Iterator[_CheckedRow]:
+    """All rows are placed first, since only then is it known which lines belong to other rows."""
+    reader = _Table(table, labels)
+    parsed = [reader.parse(row) for row in rows]
+    readings = [reader.read(row.quote, cells) for row, (cells, _) in zip(rows, parsed, strict=True)]
+    for reading, (cells, faults) in zip(readings, parsed, strict=True):
+        reader.refuse_cells_of_other_rows(reading, cells)
+        accepted = {}
         for name, printed in reading.found.items():
-            place = place_of(cells[name], printed.span, reading.pieces, labels.source, rest=printed.rest)
-            places.append(place.model_copy(update={"row": index, "column": name}))
+            accepted[name] = place_of(cells[name], printed.span, reading.pieces, labels.source, rest=printed.rest)
             if doubt := doubt_about(table, cells[name], printed, labels.source):
                 faults[name] = doubt
-        for column, error in (faults | reading.errors).items():
-            errors.append(error.model_copy(update={"field": table.name}).at(index, column))
-    return Entry(status="found", value=values, places=tuple(places), errors=tuple(errors))
+        yield _CheckedRow(cells, accepted, faults | reading.errors)
 
 
-def _tax_entry(table: Field, rows: Sequence[Row], errors: list[Error], labels: Labels) -> Entry:
+def _tax_rows(table: Field, rows: Sequence[Row], labels: Labels) -> Iterator[_CheckedRow]:
     parser, taxes = _Table(table, labels), TaxTable(table, labels.source)
-    values, places = [], list[Place]()
-    for index, row in enumerate(rows):
+    for row in rows:
         cells, faults = parser.parse(row)
         accepted, refusals = taxes.read(row, cells) if cells else ({}, {})
-        values.append(
-            {column.name: cells[column.name] if column.name in accepted else None for column in table.columns}
-        )
-        places += (place.model_copy(update={"row": index, "column": name}) for name, place in accepted.items() if place)
-        for column, error in (faults | refusals).items():
-            errors.append(error.model_copy(update={"field": table.name}).at(index, column))
-    return Entry(status="found", value=values, places=tuple(places), errors=tuple(errors))
+        yield _CheckedRow(cells, accepted, faults | refusals)
 
 
 class _Table:
+    """Places a table's rows on the pages one after the other, and keeps what the earlier ones have used."""
+
     def __init__(self, table: Field, labels: Labels) -> None:
         self.table, self.labels, self.source = table, labels, labels.source
         self.columns = {column.name: column for column in table.columns}
         self.by_line: dict[int, list[_Reading]] = {}
         self.used: set[Span] = set()
         self.headings: dict[int, dict[Span, Span]] = {}
+        # Where the last row ended, and whether it was in an e-invoice's XML. The next one is looked for from there.
         self.after = 0
         self.in_xml: bool | None = None
 
@@ -131,7 +162,7 @@ class _Table:
                 break
         if best is None:
             anchor = self._anchor(cells)
-            return _Reading(errors={None: not_supported(self.table, cells[anchor], quote, (), self.source)[1]})
+            return _Reading(errors={None: not_supported(self.table, cells[anchor], quote, (), self.source)})
         if best.line is not None:
             self.by_line.setdefault(best.line, []).append(best)
             self.used.update(printed.span for printed in best.found.values())
@@ -140,23 +171,20 @@ class _Table:
         return best
 
     def _anchor(self, names: dict[str, Scalar] | dict[str, Printed]) -> str:
-        return next((name for name in reversed(names) if self.columns[name].kind is Kind.MONEY), next(iter(names)))
+        """The column that says which printed row this is: the last with an amount, or else the first."""
+        for name in reversed(names):
+            if self.columns[name].kind is Kind.MONEY:
+                return name
+        return next(iter(names))
 
     def _read_at(self, pieces: Located, quote: str, cells: dict[str, Scalar]) -> _Reading:
         reading, anchor = _Reading(pieces), self._anchor(cells)
         for name, value in cells.items():
-            column = self.columns[name]
-            options = supports(column, value, pieces, self.source) or self._split(column, value, reading)
-            options = options or down_a_column(column, value, pieces, self.source)
-            taken = [printed.span for printed in reading.found.values()]
-            ordered = reversed(options) if name == anchor else options
-            ranked = sorted(ordered, key=lambda p: (bool(self._misplaced(column, p)), any(map(p.span.overlaps, taken))))
-            if not ranked:
-                reading.errors[name] = not_supported(column, value, quote, [pieces], self.source)[1]
-            elif label := self._misplaced(column, ranked[0]):
-                reading.errors[name] = Error.of("other_label", None, as_text(value), label=self.source[label])
+            found = self._cell(self.columns[name], value, quote, reading, is_anchor=name == anchor)
+            if isinstance(found, Error):
+                reading.errors[name] = found
             else:
-                reading.found[name] = ranked[0]
+                reading.found[name] = found
         if reading.found:
             anchor = self._anchor(reading.found)
             reading.line = self.source.line_at(reading.found[anchor].span.start).index
@@ -164,55 +192,105 @@ class _Table:
                 return _Reading(pieces, errors={None: error})
         return reading
 
+    def _cell(self, column: Field, value: Scalar, quote: str, row: _Reading, *, is_anchor: bool) -> Printed | Error:
+        """Where the row prints this value. One under its own heading comes first, then one that no other cell has."""
+        options = (
+            supports(column, value, row.pieces, self.source)
+            or self._split(column, value, row)
+            or down_a_column(column, value, row.pieces, self.source)
+        )
+        if not options:
+            return not_supported(column, value, quote, [row.pieces], self.source)
+        best = options[0]
+        if len(options) > 1:
+            taken = [printed.span for printed in row.found.values()]
+
+            def drawbacks(option: Printed) -> tuple[bool, bool]:
+                return bool(self._misplaced(column, option)), any(map(option.span.overlaps, taken))
+
+            # With a quantity of one, the price and the amount are equal, and the amount is the later of them.
+            best = min(reversed(options) if is_anchor else options, key=drawbacks)
+        if heading := self._misplaced(column, best):
+            return Error.of("other_label", None, as_text(value), label=self.source[heading])
+        return best
+
     def _split(self, column: Field, value: Scalar, reading: _Reading) -> list[Printed]:
         """In a row without gaps, "2 600,00" may be a quantity and a price. Both parts must then be cells."""
+        if column.kind not in NUMERIC:
+            return []
         found = []
-        for number in (n for piece in reading.pieces for n in within(self.source.numbers, piece) if " " in n.digits):
-            head, rest = number.digits.split(" ", 1)
-            cut = self.source.text.index(" ", number.start) + 1
-            first, second = number._replace(end=cut - 1, digits=head), number._replace(start=cut, digits=rest)
-            head_is_cell = any(printed.span.overlaps(first) for printed in reading.found.values())
-            part = second if head_is_cell else first if column.kind is Kind.NUMBER else None
-            if part and column.kind in NUMERIC and len(self.source.line_at(cut).cells) == 1:
-                printed = as_kind(column, part, self.source)
-                found += [printed] if printed and says(column, printed, value) else []
+        for piece in reading.pieces:
+            for number in within(self.source.numbers, piece):
+                part = self._part_for(column, number, reading)
+                printed = as_kind(column, part, self.source) if part else None
+                if printed and says(column, printed, value):
+                    found.append(printed)
         return found
 
+    def _part_for(self, column: Field, number: PrintedNumber, reading: _Reading) -> PrintedNumber | None:
+        """A quantity may be what stands before the number's first space. Once a cell has that, the rest is left."""
+        if " " not in number.digits:
+            return None
+        space = self.source.text.index(" ", number.start)
+        if len(self.source.line_at(space + 1).cells) != 1:
+            return None
+        head, rest = number.digits.split(" ", 1)
+        first = number._replace(end=space, digits=head)
+        if any(printed.span.overlaps(first) for printed in reading.found.values()):
+            return number._replace(start=space + 1, digits=rest)
+        return first if column.kind is Kind.NUMBER else None
+
     def _misplaced(self, column: Field, printed: Printed) -> Span | None:
-        """The header of another column that it stands under, if the row has something else under its own."""
+        """The heading of another column that it stands under, if the row has something else under its own."""
+        if column.kind not in NUMERIC:
+            return None
         line = self.source.line_at(printed.span.start)
         header = self.labels.header_above(self.table, line.index)
-        if column.kind not in NUMERIC or not header:
+        if not header:
             return None
         headings = self._headings(line, header)
         over = headings.get(self.source.cell_at(printed.span.start))
         if over is None or column.name in header.cells[over] or not header.cells[over]:
             return None
-        own = (cell for cell, heading in headings.items() if column.name in header.cells[heading])
-        others = [found for cell in own for found in printed_values(column, cell, self.source)]
-        return over if others and all(found.readings != printed.readings for found in others) else None
+        under_its_own: list[tuple[Scalar, ...]] = []
+        for cell, heading in headings.items():
+            if column.name in header.cells[heading]:
+                under_its_own += map(attrgetter("readings"), printed_values(column, cell, self.source))
+        return over if under_its_own and printed.readings not in under_its_own else None
 
     def _headings(self, line: SourceLine, header: Header) -> dict[Span, Span]:
-        """Plain text is often not aligned, so there only the count of cells tells."""
-        if line.index not in self.headings and line.page.origin == "text":
-            self.headings[line.index] = by_count(self.table, header, line, self.source)
-        elif line.index not in self.headings:
-            nearest = {cell: nearest_heading(cell, header, self.source) for cell in line.cells}
-            self.headings[line.index] = {cell: heading for cell, (heading, shared) in nearest.items() if shared > 0}
-        return self.headings[line.index]
+        """Each cell's heading. Plain text is often not aligned, so there only the count of cells tells."""
+        if line.index in self.headings:
+            return self.headings[line.index]
+        if line.page.origin == "text":
+            headings = by_count(self.table, header, line, self.source)
+        else:
+            headings = {}
+            for cell in line.cells:
+                heading, shared_width = nearest_heading(cell, header, self.source)
+                if shared_width > 0:
+                    headings[cell] = heading
+        self.headings[line.index] = headings
+        return headings
 
     def _refusal(self, reading: _Reading, anchor: str, received: str) -> Error | None:
+        """Refuses a row that an earlier one has used, and a sum that is given as a row."""
         span = reading.found[anchor].span
-        line = self.source.line_at(span.start)
-        if span in self.used or self.in_xml not in {None, line.page.origin == "xml"}:
+        if self._is_used(reading, span):
             return Error.of("used_twice", None, received)
-        if any(not self._side_by_side(reading, other) for other in self.by_line.get(line.index, ())):
-            return Error.of("used_twice", None, received)
-        has_quantity = any(self.columns[name].kind is Kind.NUMBER for name in reading.found)
-        for labelled in self.labels.at(span) if not has_quantity else ():
+        if any(self.columns[name].kind is Kind.NUMBER for name in reading.found):
+            return None  # A sum has no quantity.
+        for labelled in self.labels.at(span):
             if labelled.rank.tight and labelled.value.span == span and self._is_a_sum(labelled):
                 return Error.of("other_label", None, received, label=self.source[labelled.label])
         return None
+
+    def _is_used(self, reading: _Reading, anchor: Span) -> bool:
+        """An e-invoice has each row twice, in its XML and on its page, so all rows must come from the same one."""
+        line = self.source.line_at(anchor.start)
+        if anchor in self.used or self.in_xml not in {None, line.page.origin == "xml"}:
+            return True
+        return any(not self._side_by_side(reading, other) for other in self.by_line.get(line.index, ()))
 
     def _is_a_sum(self, labelled: Labelled) -> bool:
         """A discount or a charge may also be a row."""

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from operator import attrgetter
 
 from review.extraction.candidates.amounts.figures import Figure, fields_near
 from review.extraction.candidates.amounts.outside import outside
 from review.extraction.candidates.amounts.payable import payable_of
 from review.extraction.candidates.amounts.search import has_totals
 from review.extraction.candidates.amounts.totals import ranked_totals
-from review.extraction.checks.amounts import guards
+from review.extraction.checks.amounts import tax_guards, total_guards
 from review.extraction.checks.amounts.worked_out import with_worked_out
 from review.extraction.checks.evidence import place_of, unknown
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.sums import ZERO
 from review.extraction.doctypes.values import as_text, stored
 from review.extraction.errors import Error
@@ -31,21 +32,42 @@ Entries = Mapping[str, Entry]
 def without_double_use(doc_type: DocType, entries: Entries, source: Source) -> dict[str, Entry]:
     """An amount that adjusts a sum cannot also be another of its terms, or some figure from one of its rows."""
     checked = dict(entries)
-    tables = [field for field in doc_type.fields if field.columns and field.name != roles.TAX_LINES]
-    claimed = {place.span for table in tables for place in entries[table.name].places}
-    in_rows = {source.line_at(start).index for start, _ in claimed}
+    claimed = _spans_in_rows(doc_type, entries)
+    row_lines = {source.line_at(start).index for start, _ in claimed}
     money = [field for field in doc_type.answered_fields if field.kind is Kind.MONEY]
-    for field in sorted(money, key=lambda field: field.additive):
+    # The sums claim their places before the amounts that adjust them.
+    for field in sorted(money, key=attrgetter("additive")):
         places = entries[field.name].places
-        for place in places if field.additive or field.name == roles.ROUNDING else ():
-            # The tax may be printed only row by row.
-            is_from_a_row = source.line_at(place.span[0]).index in in_rows and not place.label
-            is_taken = place.span in claimed or (is_from_a_row and field.name != roles.TAX)
-            if is_taken and Decimal(place.value) and not (field.name == roles.UNTAXED and place.label):
+        for place in places:
+            if _is_used_twice(field, place, claimed, row_lines, source):
                 checked[field.name] = unknown(Error.of("used_twice", field.name, as_text(place.value)))
                 break
-        claimed.update(place.span for place in places)
+        for place in places:
+            claimed.add(place.span)
     return checked
+
+
+def _spans_in_rows(doc_type: DocType, entries: Entries) -> set[tuple[int, int]]:
+    spans = set()
+    for field in doc_type.fields:
+        if field.columns and field.name != roles.TAX_LINES:
+            spans |= {place.span for place in entries[field.name].places}
+    return spans
+
+
+def _is_used_twice(
+    field: Field, place: Place, claimed: set[tuple[int, int]], row_lines: set[int], source: Source
+) -> bool:
+    is_an_adjustment = field.additive or field.name == roles.ROUNDING
+    if not is_an_adjustment or not Decimal(place.value):
+        return False
+    if field.name == roles.UNTAXED and place.label:
+        return False
+    if place.span in claimed:
+        return True
+    if place.label or field.name == roles.TAX:  # The tax may be printed only row by row.
+        return False
+    return source.line_at(place.span[0]).index in row_lines
 
 
 def with_amounts_assessed(entries: Entries, labels: Labels, facts: Facts) -> dict[str, Entry]:
@@ -53,12 +75,14 @@ def with_amounts_assessed(entries: Entries, labels: Labels, facts: Facts) -> dic
         return dict(entries)
     assessment = _Assessment(entries, labels, facts)
     # An e-invoice's sums are complete, and a page that says otherwise is a conflict.
-    if not any(page.origin == "xml" for _, page in labels.source.pages()):
+    if not labels.source.has_xml:
         assessment.run()
     return assessment.entries
 
 
 class _Assessment:
+    """Changes `entries` step by step. `completed` are the same entries with what code works out from them."""
+
     def __init__(self, entries: Entries, labels: Labels, facts: Facts) -> None:
         self.entries, self.labels, self.source = dict(entries), labels, labels.source
         rows = entries[roles.LINES].places if roles.LINES in entries else ()
@@ -103,44 +127,52 @@ class _Assessment:
         self._change(name, errors=(*entry.errors, Error.of(code, name, self.completed[name].value, **params)))
 
     def _take_sums_of_tax_lines(self) -> None:
-        """An engine may give the sum of the tax lines, or each of their bases, where the page prints no such sum."""
-        table = self.entries.get(roles.TAX_LINES)
+        """An engine may give the sum of the tax lines, or each of their bases, where the page prints no such sum.
+
+        Such a field is made absent, so that code works it out from the tax lines.
+        """
+        if roles.TAX_LINES not in self.entries:
+            return
+        cells = self.entries[roles.TAX_LINES].places
         for name, column in ((roles.SUBTOTAL, "base"), (roles.TAX, "amount")):
-            parts = [Decimal(place.value) for place in table.places if place.column == column] if table else []
-            if name not in self.money or len(parts) < 2:
+            if name not in self.money or not self.entries[name].errors:
                 continue
-            entry = self.entries[name]
-            sums = {stored(Kind.MONEY, sum(chosen, ZERO)) for chosen in (parts, set(parts))}
-            is_the_sum = entry.status == "unknown" and any(error.received in sums for error in entry.errors)
-            given = {Decimal(place.value) for place in (*entry.places, *entry.rivals)}
-            is_each_part = any(error.code == "two_values" for error in entry.errors) and given == set(parts)
-            if is_the_sum or is_each_part:
+            parts = [Decimal(place.value) for place in cells if place.column == column]
+            if len(parts) > 1 and _stands_for_parts(self.entries[name], parts):
                 self.entries[name] = Entry(status="absent")
 
     # The total
 
     def _assess_total(self, total: Figure) -> None:
-        if (other := guards.likelier_total(total, self.sums, self.page)) is not None:
+        if (other := total_guards.likelier_total(total, self.sums, self.page)) is not None:
             self._doubt(roles.TOTAL, "other_total", stated=stored(Kind.MONEY, other))
-        elif False not in self.sums.outcomes and guards.is_unconfirmed(total, self.sums, self.page):
+        elif False not in self.sums.outcomes and total_guards.is_unconfirmed(total, self.sums, self.page):
             self._doubt(roles.TOTAL, "unconfirmed")
         others = set(self.entries[roles.TOTAL].grounds or ()) - {Ground.LABEL, Ground.SCORE}
         self._change(roles.TOTAL, grounds=tuple(sorted({*others, *self._grounds_of(total)})))
 
     def _grounds_of(self, total: Figure) -> Iterator[Ground]:
         """A label does not vouch for digits that OCR read only once, nor for a total that a payment contradicts."""
-        page = self.page
-        printings = sum(figure.value == total.value for figure in page.under(roles.TOTAL))
-        is_seconded = printings > 1 or total.value in page.payments or self.sums.outcomes[1:].count(True) > 0
-        if not is_seconded and (page.payments or self.source.lines[total.line].page.origin == "ocr"):
+        needs_seconding = self.page.payments or self.source.lines[total.line].page.origin == "ocr"
+        if needs_seconding and not self._is_seconded(total):
             return
         if total.rank.tight:
             yield Ground.LABEL
         # With no word for it at all, only a sum can show that a figure is the total.
-        is_named = total.rank or roles.TOTAL in fields_near(self.labels, total.span)
-        for candidate, probability in ranked_totals(self.labels) if is_named else ():
-            if Decimal(candidate.value) == total.value and probability >= scorer_for("total").threshold:
+        if not total.rank and roles.TOTAL not in fields_near(self.labels, total.span):
+            return
+        threshold = scorer_for("total").threshold
+        for candidate, probability in ranked_totals(self.labels):
+            if probability >= threshold and Decimal(candidate.value) == total.value:
                 yield Ground.SCORE
+
+    def _is_seconded(self, total: Figure) -> bool:
+        """Whether a payment, a sum or a second printing has the same amount."""
+        _, from_lines, from_subtotal = self.sums.outcomes
+        if total.value in self.page.payments or from_lines or from_subtotal:
+            return True
+        printings = [figure for figure in self.page.under(roles.TOTAL) if figure.value == total.value]
+        return len(printings) > 1
 
     def _runners_up(self, total: Entry) -> Iterator[Place]:
         others = [each.candidate for each in ranked_totals(self.labels) if each.candidate.value != total.value]
@@ -154,20 +186,23 @@ class _Assessment:
         entry = self.completed[roles.TAX]
         known = {self.sums[name] for name in self.money if name != roles.TAX}
         known |= {line.amount for line in self.sums.tax_lines if line.amount}
-        if entry.status == "absent":
-            if guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
-                self.entries[roles.TAX] = unknown(Error.of("tax_printed", roles.TAX))
-        elif entry.status == "found":
-            is_unexplained_zero = not (self.sums[roles.TAX] or self.facts.says_reverse_charge)
-            other = guards.other_tax([Decimal(place.value) for place in entry.places], known, self.page)
-            if other is not None:
-                self._doubt(roles.TAX, "other_tax", stated=stored(Kind.MONEY, other))
-            elif is_unexplained_zero and guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
-                self._doubt(roles.TAX, "tax_printed")
-            elif line := guards.unfitting_tax_line(known, self.sums, self.page):
-                self._doubt(roles.TAX, "tax_line_differs", printed=" ".join(line.line.text.split()))
-            elif not any(guards.is_called_a_tax(self._figure(place), self.page) for place in entry.places):
-                self._doubt(roles.TAX, "unconfirmed")
+        if entry.status == "found":
+            self._assess_found_tax(entry, known)
+        elif entry.status == "absent" and tax_guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
+            self.entries[roles.TAX] = unknown(Error.of("tax_printed", roles.TAX))
+
+    def _assess_found_tax(self, entry: Entry, known: set[Decimal]) -> None:
+        """`known` are the document's other amounts, which are no sign of another tax."""
+        is_unexplained_zero = not (self.sums[roles.TAX] or self.facts.says_reverse_charge)
+        other = tax_guards.other_tax([Decimal(place.value) for place in entry.places], known, self.page)
+        if other is not None:
+            self._doubt(roles.TAX, "other_tax", stated=stored(Kind.MONEY, other))
+        elif is_unexplained_zero and tax_guards.prints_a_tax(self.sums[roles.TOTAL], known, self.page):
+            self._doubt(roles.TAX, "tax_printed")
+        elif line := tax_guards.unfitting_tax_line(known, self.sums, self.page):
+            self._doubt(roles.TAX, "tax_line_differs", printed=" ".join(line.line.text.split()))
+        elif not any(tax_guards.is_called_a_tax(self._figure(place), self.page) for place in entry.places):
+            self._doubt(roles.TAX, "unconfirmed")
 
     # What is left to pay
 
@@ -177,12 +212,21 @@ class _Assessment:
         if all(self.entries[name].status == "absent" for name in names):
             self._fill_deductions(total, names)
             return
-        due = self.sums.amount(roles.AMOUNT_DUE)
-        is_proved = due is not None and self.sums.close(abs(due), abs(self.sums.payable))
-        for name in names if not (is_proved or self.sums.layout.total_after_payments) else ():
-            places = self.entries[name].places
-            if name != roles.AMOUNT_DUE and self.sums[name] and not all(place.rank.tight for place in places):
+        if self._are_deductions_proved():
+            return
+        for name in (roles.RETENTION, roles.PREPAID):
+            if name in names and self.sums[name] and not self._is_tightly_labelled(name):
                 self._doubt(name, "unconfirmed")
+
+    def _are_deductions_proved(self) -> bool:
+        """Whether the amount due, or the total itself, is what they leave."""
+        due = self.sums.amount(roles.AMOUNT_DUE)
+        if due is not None and self.sums.close(abs(due), abs(self.sums.payable)):
+            return True
+        return self.sums.layout.total_after_payments
+
+    def _is_tightly_labelled(self, name: str) -> bool:
+        return all(place.rank.tight for place in self.entries[name].places)
 
     def _fill_deductions(self, total: Figure, names: Sequence[str]) -> None:
         used = {Span(*place.span) for name in self.money for place in self.entries[name].places}
@@ -190,7 +234,22 @@ class _Assessment:
         if not (payable.due and payable.adds_up and (payable.retention or payable.prepaid)):
             return
         found = {roles.RETENTION: payable.retention, roles.PREPAID: payable.prepaid, roles.AMOUNT_DUE: (payable.due,)}
-        for name in (name for name in names if found[name]):
-            parts = [figure._replace(value=figure.value.copy_sign(total.value)) for figure in found[name]]
-            value = stored(Kind.MONEY, sum((figure.value for figure in parts), ZERO))
-            self.entries[name] = Entry(status="found", value=value, places=tuple(map(self._place, parts)), grounds=())
+        for name in names:
+            if found[name]:
+                self.entries[name] = self._entry_of(found[name], total)
+
+    def _entry_of(self, figures: Sequence[Figure], total: Figure) -> Entry:
+        """The sum of the figures, each with the total's sign."""
+        parts = [figure._replace(value=figure.value.copy_sign(total.value)) for figure in figures]
+        value = stored(Kind.MONEY, sum((figure.value for figure in parts), ZERO))
+        return Entry(status="found", value=value, places=tuple(map(self._place, parts)), grounds=())
+
+
+def _stands_for_parts(entry: Entry, parts: list[Decimal]) -> bool:
+    """Whether the entry was refused for giving the parts' sum, or is in conflict for giving each of them."""
+    if entry.status == "unknown":
+        sums = {stored(Kind.MONEY, sum(parts, ZERO)), stored(Kind.MONEY, sum(set(parts), ZERO))}
+        if any(error.received in sums for error in entry.errors):
+            return True
+    given = {Decimal(place.value) for place in (*entry.places, *entry.rivals)}
+    return given == set(parts) and any(error.code == "two_values" for error in entry.errors)

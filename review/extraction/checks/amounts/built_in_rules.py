@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
+from review.extraction.checks.amounts.confirming import has_whole_tax_lines
 from review.extraction.checks.amounts.rivals import is_left_due
 from review.extraction.checks.amounts.row_products import gives_amount
 from review.extraction.doctypes import roles
@@ -86,43 +87,57 @@ def _tax_matches_rate(given: Given) -> Errors:
     if not bases or (not tax and given.facts.says_reverse_charge):
         return None
     parts = [*sums.partial_bases(), *(line.base for line in sums.tax_lines if line.base)]
-    return (
-        [] if any(sums.is_tax_on(base, rate, tax) for base in (*bases, *parts)) else [_wrong_tax(bases[0], rate, tax)]
-    )
+    for base in (*bases, *parts):
+        if sums.is_tax_on(base, rate, tax):
+            return []
+    return [_wrong_tax(bases[0], rate, tax)]
 
 
 def _tax_matches_a_rate(given: Given) -> Errors:
     """For a tax that the prices include, which no other sum has as a term."""
     sums = given.sums
-    tax, has_a_sum = sums[roles.TAX], sums.outcomes[1:] != (None, None)
-    is_a_term = has_a_sum and (not sums.layout.tax_in_lines or sums.subtotal_is_net)
-    if is_a_term or not tax or not sums.rates or sums.amount(roles.VAT_RATE) is not None:
+    tax = sums[roles.TAX]
+    if not tax or not sums.rates or sums.amount(roles.VAT_RATE) is not None or _is_tax_a_term(sums):
         return None
-    has_bases = sums.tax_lines and all(None not in line for line in sums.tax_lines)
-    fits_a_part = any(sums.is_tax_on(base, rate, tax) for base in sums.partial_bases() for rate in sums.rates)
-    if sums.included_tax_fits or has_bases or fits_a_part:
+    if sums.included_tax_fits or has_whole_tax_lines(sums) or _fits_a_part(tax, sums):
         return []
     rate = min(sums.rates, key=lambda rate: abs(sums.gross * rate / (1 + rate) - tax))
     return [_wrong_tax(to_cents(sums.gross / (1 + rate)), rate, tax)]
 
 
+def _is_tax_a_term(sums: Sums) -> bool:
+    """Whether a sum that leads to the total adds the tax."""
+    _, from_lines, from_subtotal = sums.outcomes
+    if from_lines is None and from_subtotal is None:
+        return False
+    return not sums.layout.tax_in_lines or sums.subtotal_is_net
+
+
+def _fits_a_part(tax: Decimal, sums: Sums) -> bool:
+    return any(sums.is_tax_on(base, rate, tax) for base in sums.partial_bases() for rate in sums.rates)
+
+
 def _tax_lines_add_up(given: Given) -> Errors:
-    sums, errors = given.sums, []
+    sums, errors, amounts = given.sums, [], []
     for index, (rate, base, amount) in enumerate(sums.tax_lines):
-        if rate is not None and base is not None and amount is not None and not sums.is_tax_on(base, rate, amount):
+        if amount is None:
+            continue
+        amounts.append(amount)
+        if rate is not None and base is not None and not sums.is_tax_on(base, rate, amount):
             error = _wrong_tax(base, rate, amount).at(index, "amount")
             errors.append(error.model_copy(update={"field": roles.TAX_LINES}))
-    amounts = [line.amount for line in sums.tax_lines if line.amount is not None]
-    tax = sums.amount(roles.TAX)
-    if amounts and tax is not None and abs(sum(amounts, ZERO) - tax) > TOLERANCE:
-        errors.append(_mismatch("tax_lines_tax", sum(amounts, ZERO), tax))
+    calculated, tax = sum(amounts, ZERO), sums.amount(roles.TAX)
+    if amounts and tax is not None and abs(calculated - tax) > TOLERANCE:
+        errors.append(_mismatch("tax_lines_tax", calculated, tax))
     return errors
 
 
 def _deductions_lower_total(given: Given) -> Errors:
     """Evidence cannot tell a deduction's sign, since documents print it either way."""
     sums = given.sums
-    wrong = (name for name in DEDUCTIONS if sums[name] < 0 <= sums[roles.TOTAL])
+    if sums[roles.TOTAL] < 0:
+        return []
+    wrong = [name for name in DEDUCTIONS if sums[name] < 0]
     return [Error.of("deduction_sign", name, _money(sums[name]), calculated=_money(-sums[name])) for name in wrong]
 
 
@@ -132,7 +147,8 @@ def _deductions_leave_due(given: Given) -> Errors:
     due = sums[roles.AMOUNT_DUE]
     if sums.close(abs(sums.payable), abs(due)):
         return []
-    if not (sums[roles.RETENTION] or sums[roles.PREPAID]) and (not due or is_left_due(due, sums, given.facts)):
+    has_deductions = sums[roles.RETENTION] or sums[roles.PREPAID]
+    if not has_deductions and (not due or is_left_due(due, sums, given.facts)):
         return []
     return [_mismatch("amount_due", sums.payable, due)]
 
@@ -148,14 +164,16 @@ def _line_dates_in_period(given: Given) -> Errors:
 
 
 def _quantity_times_price(given: Given) -> Errors:
-    places = {place.row: place for place in given.entries[roles.LINES].places}
+    lines = given.entries[roles.LINES]
+    places = {place.row: place for place in lines.places}
     errors = []
     for index, row in enumerate(given.sums.values[roles.LINES]):
         quantity, price, amount = row["quantity"], row["unit_price"], row["amount"]
-        place = places.get(index)
-        # An e-invoice's row may have allowances and charges of its own, which its page does not show.
-        if None in (quantity, price, amount) or (place and place.in_xml and not given.entries[roles.LINES].typed):
+        if None in (quantity, price, amount):
             continue
+        place = places.get(index)
+        if place and place.in_xml and not lines.typed:
+            continue  # An e-invoice's row may have allowances and charges of its own, which its page does not show.
         if not gives_amount(quantity, price, amount, place.quote if place else ""):
             figures = {"calculated": _money(to_cents(quantity * price)), "stated": _money(amount)}
             errors.append(Error.of("row_product", roles.LINES, _money(amount), **figures).at(index, "amount"))

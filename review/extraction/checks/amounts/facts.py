@@ -22,9 +22,13 @@ def with_amount_facts(facts: Facts, labels: Labels) -> Facts:
     others = [found for name in (None, roles.PREPAID, roles.RETENTION) for found in labels.by_field[name]]
     balances = (*others, *labels.by_field[roles.AMOUNT_DUE])
     earlier = [f for f in balances if says("earlier_balances", source.cell_at(f.label.start), source)]
-    amounts = {"other_amounts": _amounts(others), "earlier_balances": _amounts(earlier)}
-    reversal = {"says_reverse_charge": bool(pattern("reverse_charge").search(source.folded))}
-    return facts.model_copy(update=remarks_of(labels)._asdict() | amounts | reversal)
+    found = {
+        **remarks_of(labels)._asdict(),
+        "other_amounts": _amounts(others),
+        "earlier_balances": _amounts(earlier),
+        "says_reverse_charge": bool(pattern("reverse_charge").search(source.folded)),
+    }
+    return facts.model_copy(update=found)
 
 
 def _amounts(labelled: Sequence[Labelled]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from itertools import accumulate, product
+from itertools import accumulate
 
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
@@ -51,12 +51,18 @@ def _is_another_sum(field: Field, rival: Place, entry: Entry, sums: Sums, facts:
         return True
     if field.name == roles.SUBTOTAL:
         return _is_a_base_by_rate(other, entry, sums, checks)
-    if not (passed("lines_sum_to_total", checks) or passed("subtotal_plus_tax", checks)):
-        return False
-    if _is_with_a_suggested_tip(other, entry, sums):
+    is_total_summed = passed("lines_sum_to_total", checks) or passed("subtotal_plus_tax", checks)
+    return is_total_summed and _goes_with_the_total(rival, entry, sums, facts)
+
+
+def _goes_with_the_total(rival: Place, entry: Entry, sums: Sums, facts: Facts) -> bool:
+    """Whether it is a zero, the total with a tip, the number of items, or what is left to pay under a vague label."""
+    other = Decimal(rival.value)
+    if not other or _is_with_a_suggested_tip(other, entry, sums):
         return True
-    is_count = rival.quote.split()[-1].isdigit() and _counts_items(other, sums)
-    return not other or is_count or (rival.rank < Rank.STRONG and is_left_due(other, sums, facts))
+    if rival.quote.split()[-1].isdigit() and _counts_items(other, sums):
+        return True
+    return rival.rank < Rank.STRONG and is_left_due(other, sums, facts)
 
 
 def _is_converted(rival: Place, chosen: Place, sums: Sums, checks: Checks) -> bool:
@@ -74,19 +80,30 @@ def _currencies_by(place: Place) -> set[str]:
 
 def _steps(name: str, sums: Sums) -> set[Decimal]:
     """The figures on the way from the lines to this amount, and those of the tax breakdown."""
-    steps = [sums[roles.DISCOUNT], -sums[roles.CHARGE]]
-    if name == roles.TOTAL:
-        steps += [-sums[other] for other in (roles.TAX, roles.UNTAXED, roles.ROUNDING, roles.WITHHOLDING)]
-    else:
-        steps.append(sums[roles.UNTAXED])
-    known = {sums[name] + sum(chosen, ZERO) for chosen in product(*({ZERO, step} for step in steps))}
-    known |= {sums[other] for other in (roles.SUBTOTAL, roles.TAX) if sums.amount(other) is not None}
+    known = _without_adjustments(name, sums)
+    for other in (roles.SUBTOTAL, roles.TAX):
+        if sums.amount(other) is not None:
+            known.add(sums[other])
     if name == roles.SUBTOTAL:
         known |= {sums[roles.TOTAL], sums.gross}
     for _, base, amount in sums.tax_lines:
         if base is not None:
             known |= {base, base + (amount or ZERO)}
     return known
+
+
+def _without_adjustments(name: str, sums: Sums) -> set[Decimal]:
+    """The amount with any choice of its adjustments undone: 121.00 with a tax of 21.00 gives 121.00 and 100.00."""
+    undoings = [sums[roles.DISCOUNT], -sums[roles.CHARGE]]
+    if name == roles.TOTAL:
+        undoings += [-sums[other] for other in (roles.TAX, roles.UNTAXED, roles.ROUNDING, roles.WITHHOLDING)]
+    else:
+        undoings.append(sums[roles.UNTAXED])
+    figures = {sums[name]}
+    for undoing in undoings:
+        if undoing:
+            figures |= {figure + undoing for figure in figures}
+    return figures
 
 
 def _is_a_section(other: Decimal, sums: Sums) -> bool:
@@ -106,14 +123,16 @@ def _is_a_base_by_rate(other: Decimal, entry: Entry, sums: Sums, checks: Checks)
 
 def _is_with_a_suggested_tip(other: Decimal, entry: Entry, sums: Sums) -> bool:
     """A restaurant's bill may print what the total would be with each of several tips."""
-    tips = {
-        base * Decimal(rate)
-        for base in (sums[roles.TOTAL], sums[roles.SUBTOTAL])
-        for rate in sums.remarks.printed_rates
-    }
-    extras = {Decimal(rival.value) - sums[roles.TOTAL] for rival in entry.rivals}
-    suggested = {extra for extra in extras if extra > 0 and any(sums.close(extra, tip) for tip in tips)}
-    return len(suggested) > 1 and other - sums[roles.TOTAL] in suggested
+    total = sums[roles.TOTAL]
+    tips = set()
+    for rate in map(Decimal, sums.remarks.printed_rates):
+        tips |= {total * rate, sums[roles.SUBTOTAL] * rate}
+    suggested = set()
+    for rival in entry.rivals:
+        extra = Decimal(rival.value) - total
+        if extra > 0 and any(sums.close(extra, tip) for tip in tips):
+            suggested.add(extra)
+    return len(suggested) > 1 and other - total in suggested
 
 
 def _counts_items(other: Decimal, sums: Sums) -> bool:

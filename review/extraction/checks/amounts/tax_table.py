@@ -32,15 +32,9 @@ class TaxTable:
     def read(self, row: Row, cells: Cells) -> tuple[dict[str, Place | None], dict[str | None, Error]]:
         """Each accepted cell with its place, and the errors by column. A zero that is only implied has no place."""
         anchor = self._anchor(cells)
-        located = list(locate(row.quote, self.source))
-        printings = [
-            p for pieces in located for p in supports(self.columns[anchor], cells[anchor], pieces, self.source)
-        ]
-        if not printings:
-            return {}, {None: not_supported(self.columns[anchor], cells[anchor], row.quote, located, self.source)[1]}
-        first = next((printed for printed in printings if printed.span not in self.used), None)
-        if not first:
-            return {}, {None: Error.of("used_twice", None, as_text(cells[anchor]))}
+        first = self._first_unused(self.columns[anchor], cells[anchor], row.quote)
+        if isinstance(first, Error):
+            return {}, {None: first}
         self.used.add(first.span)
         places: dict[str, Place | None] = {}
         errors: dict[str | None, Error] = {}
@@ -58,8 +52,24 @@ class TaxTable:
         return places, errors
 
     def _anchor(self, cells: Cells) -> str:
+        """The column that must stand in the quote: the tax or else the base, and one that is not zero if possible."""
         figures = [name for name in ("amount", "base") if name in cells]
-        return next((name for name in figures if Decimal(cells[name])), next(iter(figures or cells)))
+        for name in figures:
+            if Decimal(cells[name]):
+                return name
+        return figures[0] if figures else next(iter(cells))
+
+    def _first_unused(self, column: Field, value: Scalar, quote: str) -> Printed | Error:
+        located = list(locate(quote, self.source))
+        is_printed = False
+        for pieces in located:
+            for printed in supports(column, value, pieces, self.source):
+                if printed.span not in self.used:
+                    return printed
+                is_printed = True
+        if is_printed:
+            return Error.of("used_twice", None, as_text(value))
+        return not_supported(column, value, quote, located, self.source)
 
     def _nearest(self, column: Field, value: Scalar, anchor: Span) -> Printed | None:
         whole = self._page_of(anchor)
@@ -87,8 +97,11 @@ class TaxTable:
         """A breakdown may print 21%, 21,00 or 0.21. A rate with its percent sign may be on any page."""
         wanted = {Decimal(rate), Decimal(rate) * 100}
         numbers = [*within(self.source.numbers, page), *(number for number in self.source.numbers if number.percent)]
-        matching = (n for n in numbers if not n.currency and wanted & set(map(abs, n.readings(None))))
-        return [Printed(Span(number.start, number.end), (rate,)) for number in matching]
+        found = []
+        for number in numbers:
+            if not number.currency and not wanted.isdisjoint(map(abs, number.readings(None))):
+                found.append(Printed(Span(number.start, number.end), (rate,)))
+        return found
 
     def _is_implied_zero(self, name: str, cells: Cells, anchor: Span) -> bool:
         is_zero = name in {"rate", "amount"} and not Decimal(cells[name])

@@ -4,14 +4,14 @@ The subtotal and the tax may be printed only rate by rate, and are then the sums
 the other way round, and the tax line is filled from the subtotal and the tax.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
 
 from review.extraction.candidates.amounts.search import tax_table
 from review.extraction.checks.rules import sums_of
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
-from review.extraction.doctypes.schema import DocType
+from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.doctypes.sums import ZERO, Sums, to_cents
 from review.extraction.doctypes.values import stored
 from review.extraction.results import Entry, Facts, Place
@@ -21,14 +21,16 @@ Entries = Mapping[str, Entry]
 
 def with_worked_out(doc_type: DocType, given: Entries, facts: Facts) -> tuple[dict[str, Entry], Sums]:
     """An entry for each of the type's fields, in its order, and their arithmetic."""
-    entries = {name: Entry(status="absent", rivals=e.rivals) if e.worked_out else e for name, e in given.items()}
+    entries = dict(given)
+    for name, entry in given.items():
+        if entry.worked_out:
+            entries[name] = Entry(status="absent", rivals=entry.rivals)
     sums = sums_of(doc_type, entries, facts)
-    table = tax_table(doc_type)
-    if table and sums.tax_lines:
-        sums = _add_up_tax_lines(doc_type, entries, sums)
-    elif table and _is_left_to_code(roles.TAX_LINES, entries) and (row := _single_tax_line(sums)):
-        cells = {column.name: row.get(column.name) for column in table.columns}
-        entries[table.name] = Entry(status="found", value=[cells], worked_out=True)
+    if table := tax_table(doc_type):
+        if sums.tax_lines:
+            sums = _add_up_tax_lines(doc_type, entries, sums)
+        else:
+            _fill_tax_line(table, entries, sums)
     for field in doc_type.fields:
         if field.name == roles.CALCULATED_TOTAL:
             entries[field.name] = _money(sums.total_from_lines(sums.layout))
@@ -52,35 +54,49 @@ def _payable_total(sums: Sums, facts: Facts) -> Decimal | None:
     if kind == roles.CREDIT_NOTE or (facts.is_credit_note and not kind):
         return -abs(sums.payable)
     # A bill that was settled at the desk may print only that nothing is due, and not what was paid.
-    return ZERO if sums.amount(roles.AMOUNT_DUE) == 0 < sums.payable else sums.payable
+    if sums.amount(roles.AMOUNT_DUE) == 0 and sums.payable > 0:
+        return ZERO
+    return sums.payable
 
 
 def _add_up_tax_lines(doc_type: DocType, entries: dict[str, Entry], sums: Sums) -> Sums:
-    """Fills the tax, the subtotal and the rate in `entries`, where they are absent."""
-    places = entries[roles.TAX_LINES].places
+    """Fills the tax, the subtotal and the rate in `entries`, where they are absent, and gives the sums with them."""
 
-    def fill(name: str, column: str, amount: Decimal) -> Sums:
-        parts = _as_own([place for place in places if place.column == column])
-        value, rivals = stored(Kind.MONEY, amount), entries[name].rivals
-        entries[name] = Entry(status="found", value=value, places=parts, rivals=rivals, worked_out=True)
-        return Sums({**sums.values, name: amount}, sums.remarks)
+    def is_open(name: str, kind: Kind) -> bool:
+        return _is_left_to_code(name, entries) and doc_type.by_name[name].kind is kind
 
-    def is_open(name: str) -> bool:
-        return _is_left_to_code(name, entries) and doc_type.by_name[name].kind is Kind.MONEY
-
-    amounts = [line.amount for line in sums.tax_lines if line.amount is not None]
-    if is_open(roles.TAX) and len(amounts) == len(sums.tax_lines):
-        sums = fill(roles.TAX, "amount", sum(amounts, ZERO))
-    if is_open(roles.SUBTOTAL) and (subtotal := _sum_of_bases(sums)) is not None:
-        sums = fill(roles.SUBTOTAL, "base", subtotal)
-    if _is_left_to_code(roles.VAT_RATE, entries) and doc_type.by_name[roles.VAT_RATE].kind is Kind.RATE:
-        (rate, base, amount), *more = sums.tax_lines
-        if not more and rate is not None and base is not None and amount is not None:
-            printed = _as_own([place for place in places if place.column == "rate"])
-            value = stored(Kind.RATE, rate)
-            entries[roles.VAT_RATE] = Entry(status="found", value=value, places=printed, worked_out=True)
-            sums = Sums({**sums.values, roles.VAT_RATE: rate}, sums.remarks)
+    if is_open(roles.TAX, Kind.MONEY) and (tax := _sum_of_taxes(sums)) is not None:
+        entries[roles.TAX] = _from_column("amount", stored(Kind.MONEY, tax), entries, entries[roles.TAX].rivals)
+        sums = _with(sums, roles.TAX, tax)
+    if is_open(roles.SUBTOTAL, Kind.MONEY) and (subtotal := _sum_of_bases(sums)) is not None:
+        rivals = entries[roles.SUBTOTAL].rivals
+        entries[roles.SUBTOTAL] = _from_column("base", stored(Kind.MONEY, subtotal), entries, rivals)
+        sums = _with(sums, roles.SUBTOTAL, subtotal)
+    if is_open(roles.VAT_RATE, Kind.RATE) and (rate := _only_rate(sums)) is not None:
+        entries[roles.VAT_RATE] = _from_column("rate", stored(Kind.RATE, rate), entries)
+        sums = _with(sums, roles.VAT_RATE, rate)
     return sums
+
+
+def _from_column(column: str, value: str, entries: Entries, rivals: tuple[Place, ...] = ()) -> Entry:
+    """An entry whose places are the cells of one column of the tax lines."""
+    cells = [place for place in entries[roles.TAX_LINES].places if place.column == column]
+    places = tuple(cell.model_copy(update={"row": None, "column": None}) for cell in cells)
+    return Entry(status="found", value=value, places=places, rivals=rivals, worked_out=True)
+
+
+def _with(sums: Sums, name: str, amount: Decimal) -> Sums:
+    return Sums({**sums.values, name: amount}, sums.remarks)
+
+
+def _sum_of_taxes(sums: Sums) -> Decimal | None:
+    amounts = [line.amount for line in sums.tax_lines if line.amount is not None]
+    return sum(amounts, ZERO) if len(amounts) == len(sums.tax_lines) else None
+
+
+def _only_rate(sums: Sums) -> Decimal | None:
+    line, *more = sums.tax_lines
+    return None if more or None in line else line.rate
 
 
 def _sum_of_bases(sums: Sums) -> Decimal | None:
@@ -90,14 +106,18 @@ def _sum_of_bases(sums: Sums) -> Decimal | None:
         return None
     each_once = sum(set(bases), ZERO)
     for subtotal in (each_once, sum(bases, ZERO)):
-        if False not in Sums({**sums.values, roles.SUBTOTAL: subtotal}, sums.remarks).outcomes[::2]:
+        lines_to_subtotal, _, subtotal_to_total = _with(sums, roles.SUBTOTAL, subtotal).outcomes
+        if False not in (lines_to_subtotal, subtotal_to_total):
             return subtotal
     # Where the lines confirm the total, the rest of it is untaxed and the breakdown leaves it out.
-    return None if sums.outcomes[1] else each_once
+    _, lines_to_total, _ = sums.outcomes
+    return None if lines_to_total else each_once
 
 
-def _as_own(cells: Sequence[Place]) -> tuple[Place, ...]:
-    return tuple(place.model_copy(update={"row": None, "column": None}) for place in cells)
+def _fill_tax_line(table: Field, entries: dict[str, Entry], sums: Sums) -> None:
+    if _is_left_to_code(roles.TAX_LINES, entries) and (row := _single_tax_line(sums)):
+        cells = {column.name: row.get(column.name) for column in table.columns}
+        entries[table.name] = Entry(status="found", value=[cells], worked_out=True)
 
 
 def _single_tax_line(sums: Sums) -> dict[str, str] | None:

@@ -1,6 +1,7 @@
 """Gives each entry the grounds, doubts and runners-up that the pages show for it."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
 
 from review.extraction.candidates.parties.tax_id_spans import has_valid_digits
 from review.extraction.candidates.ranking import Ranking
@@ -23,6 +24,8 @@ MAX_RUNNERS_UP = 3
 # A candidate under this probability is not worth a reviewer's glance.
 WORTH_SHOWING = 0.002
 NAMES = (roles.VENDOR_NAME, roles.CUSTOMER_NAME)
+# The checks on amounts assess these.
+SUMMED = frozenset({roles.TOTAL, roles.SUBTOTAL, roles.VAT_RATE, roles.ROUNDING, roles.AMOUNT_DUE})
 
 
 def with_grounds(entries: Mapping[str, Entry], labels: Labels) -> dict[str, Entry]:
@@ -46,17 +49,14 @@ def with_grounds(entries: Mapping[str, Entry], labels: Labels) -> dict[str, Entr
 
 
 def _holds_one_value(field: Field) -> bool:
-    return not field.columns and not field.takes_many and not _is_summed(field)
-
-
-def _is_summed(field: Field) -> bool:
-    return field.name in {roles.TOTAL, roles.SUBTOTAL, roles.VAT_RATE, roles.ROUNDING, roles.AMOUNT_DUE}
+    return not field.columns and not field.takes_many and field.name not in SUMMED
 
 
 def _assessed(field: Field, entry: Entry, labels: Labels) -> Entry:
     if not _holds_one_value(field):
         grounds = list(_of_any_value(field, entry, labels))
-        grounds += [Ground.LABEL] if labelled.all_are_labelled(field, entry, labels) else []
+        if labelled.all_are_labelled(field, entry, labels):
+            grounds.append(Ground.LABEL)
         return entry.model_copy(update={"grounds": tuple(grounds)})
     entry = entry.model_copy(update={"rivals": guards.serious_rivals(field, entry, labels)})
     grounds = [*_of_any_value(field, entry, labels), *_of_one_value(field, entry, labels)]
@@ -74,51 +74,68 @@ def _is_read_twice(field: Field, entry: Entry, grounds: Collection[Ground], labe
     if field.kind is Kind.CURRENCY:
         return Ground.SCORE in grounds
     printings = [each for each in ranking_of(field, labels).spellings_of(value) if bare(each.value) == bare(value)]
-    return len({each.spans[-1].end for each in printings}) > 1 or any("is_a_domain" in e.features for e in printings)
+    ends = {each.spans[-1].end for each in printings}
+    return len(ends) > 1 or any("is_a_domain" in each.features for each in printings)
 
 
 def _of_any_value(field: Field, entry: Entry, labels: Labels) -> Iterator[Ground]:
-    if entry.places and (all(place.in_xml for place in entry.places) or _xml_says(field, entry, labels)):
+    if entry.places and labels.source.has_xml and _xml_says(field, entry, labels):
         yield Ground.XML
-    if (field.name, as_text(entry.value)) in labels.source.knowledge.taught:
+    taught = labels.source.knowledge.taught
+    if taught and (field.name, as_text(entry.value)) in taught:
         yield Ground.SUPPLIER
 
 
 def _xml_says(field: Field, entry: Entry, labels: Labels) -> bool:
-    """An engine may quote the printed page for a value that the e-invoice has too."""
-    in_xml = (f for f in labels.by_field[field.name] if labels.source.line_at(f.label.start).page.origin == "xml")
+    """An engine may quote the XML, or the printed page for a value that the XML has too."""
+    if all(place.in_xml for place in entry.places):
+        return True
     wanted = significant(field, as_text(entry.value))
-    return any(significant(field, as_text(found.value.readings[0])) == wanted for found in in_xml)
+    for found in labels.by_field[field.name]:
+        is_in_xml = labels.source.line_at(found.label.start).page.origin == "xml"
+        if is_in_xml and significant(field, as_text(found.value.readings[0])) == wanted:
+            return True
+    return False
 
 
 def _of_one_value(field: Field, entry: Entry, labels: Labels) -> Iterator[Ground]:
     value = as_text(entry.value)
-    if field.shape is Shape.TAX_ID and has_valid_digits(value):
-        yield Ground.CHECKSUM
-    if field.shape is Shape.IBAN and any(
-        found.is_valid and bare(found.iban) == bare(value) for found in accounts(labels.source)
-    ):
+    if _has_right_check_digits(field, value, labels):
         yield Ground.CHECKSUM
     if has_reader(field) and parties.agrees_with_supplier(field, value, labels):
         yield Ground.SUPPLIER
     if field.name in NAMES and field.kind is Kind.TEXT:
-        # Neither a label nor a score alone was right often enough for a name.
+        # Neither a label nor a score alone is right often enough for a name.
         if parties.is_told_apart(field, value, labels):
             yield Ground.PARTY
-        return
-    ranking = ranking_of(field, labels)
-    if has_reader(field) and not signs.is_vouched_for(field, value, ranking):
+    else:
+        yield from _by_label_or_score(field, entry, value, labels)
+
+
+def _has_right_check_digits(field: Field, value: str, labels: Labels) -> bool:
+    if field.shape is Shape.TAX_ID:
+        return has_valid_digits(value)
+    if field.shape is Shape.IBAN:
+        return any(found.is_valid and bare(found.iban) == bare(value) for found in accounts(labels.source))
+    return False
+
+
+def _by_label_or_score(field: Field, entry: Entry, value: str, labels: Labels) -> Iterator[Ground]:
+    ranking = ranking_of(field, labels) if has_reader(field) else None
+    if ranking and not signs.is_vouched_for(field, value, ranking):
         return
     if labelled.stands_by_its_label(field, entry, labels):
         yield Ground.LABEL
-    if has_reader(field) and ranking.probability_of(value) >= ranking.scorer.threshold:
+    if ranking and ranking.probability_of(value) >= ranking.scorer.threshold:
         yield Ground.SCORE
 
 
 def _runners_up(field: Field, entry: Entry, ranking: Ranking, labels: Labels) -> Iterator[Place]:
+    if field.kind is Kind.BOOLEAN:
+        return
     own = ranking.key(as_text(entry.value)) if entry.value is not None else None
-    others = [each for each in ranking.ranked if ranking.key(each.candidate.value) != own]
-    for candidate, probability in others[:MAX_RUNNERS_UP]:
-        if probability >= WORTH_SHOWING and field.kind is not Kind.BOOLEAN:
+    others = (each for each in ranking.ranked if ranking.key(each.candidate.value) != own)
+    for candidate, probability in islice(others, MAX_RUNNERS_UP):
+        if probability >= WORTH_SHOWING:
             first, *rest = candidate.spans
             yield place_of(candidate.value, first, candidate.spans, labels.source, rest=rest)

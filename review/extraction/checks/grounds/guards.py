@@ -7,7 +7,9 @@ from review.extraction.candidates.dates import is_plausible
 from review.extraction.candidates.parties.names import is_our_own_invoice, is_ours
 from review.extraction.candidates.parties.tax_id_spans import has_check_digits
 from review.extraction.candidates.parties.tax_ids import is_our_tax_id
+from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import has_reader, ranking_of
+from review.extraction.checks.evidence import unknown
 from review.extraction.checks.grounds.labelled import is_cut
 from review.extraction.checks.grounds.signs import is_about_something_else
 from review.extraction.doctypes import roles
@@ -30,21 +32,33 @@ NEVER_OVERLOOKED = (roles.DUE_DATE, roles.IBAN)
 
 
 def doubts(field: Field, entry: Entry, grounds: Collection[Ground], labels: Labels) -> Iterator[Error]:
-    value, place = as_text(entry.value), entry.places[0]
     if Ground.XML in grounds:
         return
+    value = as_text(entry.value)
     if field.name == roles.INVOICE_NUMBER and has_reader(field) and not entry.rivals:
-        yield from _other_documents(field, value, place, labels)
-    if field.name == roles.ISSUE_DATE and has_reader(field) and not is_plausible(date.fromisoformat(value)):
-        yield Error.of("implausible_date", field.name, value)
-    elif _is_our_own(field, value, labels):
-        yield Error.of("our_own", field.name, value)
-    elif is_cut(field, place, labels) and not _is_known_to_end(field, value, grounds, labels):
-        yield Error.of("cut_short", field.name, value)
-    elif field.shape is Shape.TAX_ID and Ground.CHECKSUM not in grounds and _may_be_misread(value, place, labels):
-        yield Error.of("hard_to_read", field.name, value)
-    elif not field.required and _is_unlikely(field, entry, grounds, labels):
-        yield Error.of("no_ground", field.name, value)
+        yield from _other_documents(field, value, entry.places[0], labels)
+    if code := _first_doubt(field, entry, value, grounds, labels):
+        yield Error.of(code, field.name, value)
+
+
+def _first_doubt(field: Field, entry: Entry, value: str, grounds: Collection[Ground], labels: Labels) -> str | None:
+    """The code of its error."""
+    place = entry.places[0]
+    if _is_implausible_date(field, value):
+        return "implausible_date"
+    if _is_our_own(field, value, labels):
+        return "our_own"
+    if is_cut(field, place, labels) and not _is_known_to_end(field, value, grounds, labels):
+        return "cut_short"
+    if field.shape is Shape.TAX_ID and Ground.CHECKSUM not in grounds and _may_be_misread(value, place, labels):
+        return "hard_to_read"
+    if not field.required and _is_unlikely(field, entry, grounds, labels):
+        return "no_ground"
+    return None
+
+
+def _is_implausible_date(field: Field, value: str) -> bool:
+    return field.name == roles.ISSUE_DATE and has_reader(field) and not is_plausible(date.fromisoformat(value))
 
 
 def _is_known_to_end(field: Field, value: str, grounds: Collection[Ground], labels: Labels) -> bool:
@@ -82,12 +96,15 @@ def _other_documents(field: Field, value: str, place: Place, labels: Labels) -> 
     """Pages that give different numbers after the same title are different documents."""
     source = labels.source
     own_caption = _caption(Span(*place.span), source)
+    if not own_caption:
+        return
     page = source.line_at(place.span[0]).page
-    for other in ranking_of(field, labels).candidates if own_caption else ():
+    for other in ranking_of(field, labels).candidates:
         line = source.line_at(other.spans[-1].start)
-        is_elsewhere = line.page is not page and line.file == place.file and other.features.keys() & TITLED
+        if line.page is page or line.file != place.file or TITLED.isdisjoint(other.features):
+            continue
         differs = bare(other.value) not in bare(value) and bare(value) not in bare(other.value)
-        if is_elsewhere and differs and _caption(other.spans[-1], source) == own_caption:
+        if differs and _caption(other.spans[-1], source) == own_caption:
             yield Error.of("two_documents", field.name, value, values=f"{value} / {other.value}")
             return
 
@@ -104,26 +121,34 @@ def serious_rivals(field: Field, entry: Entry, labels: Labels) -> tuple[Place, .
     For a required field the scorer's word is not enough: the words around the rival must say that it is about
     something else. A number on another page always stays, since it may start another document.
     """
-    if not has_reader(field) or not entry.rivals:
+    if not entry.rivals or not has_reader(field):
         return entry.rivals
     ranking, chosen = ranking_of(field, labels), entry.places[0]
     own_spans = [span for own in ranking.spellings_of(as_text(entry.value)) for span in own.spans]
     serious = []
     for rival in entry.rivals:
-        span, value = Span(*rival.span), as_text(rival.value)
-        printed = [each for each in ranking.candidates if any(span.overlaps(part) for part in each.spans)]
-        is_aside = not field.required or field.shape is Shape.NAME or any(map(is_about_something_else, printed))
-        is_ruled_out = is_aside and ranking.probability_of(value) < RULED_OUT
-        may_head_a_document = field.name == roles.INVOICE_NUMBER and rival.page != chosen.page
-        is_a_part = any(map(span.overlaps, own_spans))
-        if rival.in_xml or not (is_a_part or (is_ruled_out and not may_head_a_document)):
+        is_a_part = any(map(Span(*rival.span).overlaps, own_spans))
+        if rival.in_xml or not (is_a_part or _is_ruled_out(field, rival, chosen, ranking)):
             serious.append(rival)
     return tuple(serious)
 
 
+def _is_ruled_out(field: Field, rival: Place, chosen: Place, ranking: Ranking) -> bool:
+    if field.name == roles.INVOICE_NUMBER and rival.page != chosen.page:
+        return False
+    if ranking.probability_of(as_text(rival.value)) >= RULED_OUT:
+        return False
+    if not field.required or field.shape is Shape.NAME:
+        return True
+    span = Span(*rival.span)
+    return any(any(map(span.overlaps, each.spans)) and is_about_something_else(each) for each in ranking.candidates)
+
+
 def unless_printed(field: Field, entry: Entry, labels: Labels) -> Entry:
-    """ "Absent" is a claim too, which a due date or an account that the page plainly prints contradicts."""
-    best = ranking_of(field, labels).best if field.name in NEVER_OVERLOOKED and has_reader(field) else None
+    """Refuses "absent" for a due date or an account that the page plainly prints, unless reviewers clear it there."""
+    if field.name not in NEVER_OVERLOOKED or not has_reader(field):
+        return entry
+    best = ranking_of(field, labels).best
     if not best or best.probability < PLAIN or (field.name, "") in labels.source.knowledge.taught:
         return entry
-    return Entry(status="unknown", errors=(Error.of("overlooked", field.name, best.candidate.value),))
+    return unknown(Error.of("overlooked", field.name, best.candidate.value))

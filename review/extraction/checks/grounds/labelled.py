@@ -1,6 +1,7 @@
 """The ground `label`: the value is the one whole value by a label of its own, and nothing on the page competes."""
 
 from review.extraction.candidates.by_label import outside_rows
+from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import has_reader, ranking_of
 from review.extraction.doctypes.kinds import TEXTUAL
 from review.extraction.doctypes.schema import Field, Shape
@@ -24,23 +25,27 @@ def stands_by_its_label(field: Field, entry: Entry, labels: Labels) -> bool:
         return False
     if not has_reader(field):
         return _is_clear(field, place, labels)
-    ranking = ranking_of(field, labels)
     if place.rank is Rank.STRONG_TIGHT and not entry.rivals and _is_only_one_labelled(field, labels):
         return True
+    ranking, value = ranking_of(field, labels), as_text(entry.value)
+    if not place.rank.tight and not _is_in_title(value, ranking):
+        return False
     every = sum(each.probability for each in ranking.ranked)
-    value = as_text(entry.value)
-    # In "Rechnung Nr. 17 vom 24.03.2026", the title is the date's label.
-    is_in_title = any(
-        each.features.keys() >= {"follows_number", "caption:date"} for each in ranking.spellings_of(value)
-    )
-    return (place.rank.tight or is_in_title) and ranking.probability_of(value) >= NO_COMPETITION * every > 0
+    return ranking.probability_of(value) >= NO_COMPETITION * every > 0
+
+
+def _is_in_title(value: str, ranking: Ranking) -> bool:
+    """In "Rechnung Nr. 17 vom 24.03.2026", the title is the date's label."""
+    return any(each.features.keys() >= {"follows_number", "caption:date"} for each in ranking.spellings_of(value))
 
 
 def _is_only_one_labelled(field: Field, labels: Labels) -> bool:
     """Whether all of the field's labels give one value, and the scorer likes no other better."""
     values = {found.value.readings for found in outside_rows(field, labels) if found.rank.tight}
     ranking = ranking_of(field, labels)
-    if len(values) != 1 or any(_competes(each) for each in ranking.ranked[1:2]):
+    if len(values) != 1:
+        return False
+    if len(ranking.ranked) > 1 and _competes(ranking.ranked[1]):
         return False
     best = ranking.best
     return best is None or ("has_label" in best.candidate.features and len(best.candidate.spans) == 1)
@@ -52,15 +57,26 @@ def _competes(runner_up: Ranked) -> bool:
 
 def _is_clear(field: Field, place: Place, labels: Labels) -> bool:
     """Two values under tight labels are a conflict, which the verdict reports. Under vague ones, neither is clear."""
-    span = Span(*place.span)
-    equals = {found.value.readings for found in outside_rows(field, labels) if found.rank is place.rank}
-    is_tied = len(equals) > 1
-    if place.rank.tight:
-        return not (is_tied and field.kind in TEXTUAL and place.rank < Rank.STRONG)
-    # Of a period, only one day may be printed.
+    if place.rank is Rank.STRONG_TIGHT:
+        return True
+    if place.rank is Rank.WEAK_TIGHT:
+        return field.kind not in TEXTUAL or not _is_tied(field, place, labels)
+    if place.rank is Rank.STRONG:
+        return not _is_tied(field, place, labels) and not _shares_its_label(field, place, labels)
+    return False
+
+
+def _is_tied(field: Field, place: Place, labels: Labels) -> bool:
+    """Whether labels of the same rank give different values."""
+    values = {found.value.readings for found in outside_rows(field, labels) if found.rank is place.rank}
+    return len(values) > 1
+
+
+def _shares_its_label(field: Field, place: Place, labels: Labels) -> bool:
+    """Whether another field of its kind has this value by the same label, as when a period prints only one day."""
     alike = {other.name for other in labels.doc_type.fields if other.kind is field.kind} - {field.name}
-    is_shared = any(found.field in alike and labels.source[found.label] == place.label for found in labels.at(span))
-    return place.rank is Rank.STRONG and not is_tied and not is_shared
+    by_labels = labels.at(Span(*place.span))
+    return any(found.field in alike and labels.source[found.label] == place.label for found in by_labels)
 
 
 def is_cut(field: Field, place: Place, labels: Labels) -> bool:

@@ -5,8 +5,10 @@ from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.parties.tax_ids import is_our_tax_id
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import ranking_of
+from review.extraction.checks.grounds.signs import features_of
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
+from review.extraction.page.analysis import remembered
 from review.extraction.page.knowledge import shape_of, tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
@@ -30,29 +32,37 @@ PAYEE = "heading_of_vendor:payment"
 def is_told_apart(field: Field, name: str, labels: Labels) -> bool:
     """Whether the page shows that this name is this party's. The scorer and the page's structure must agree."""
     ranking = ranking_of(field, labels)
-    probability, printings = ranking.probability_of(name), ranking.spellings_of(name)
+    probability = ranking.probability_of(name)
     if probability < LIKELIEST or not _is_whole(name, ranking):
         return False
+    printings = ranking.spellings_of(name)
     if field.name == roles.CUSTOMER_NAME:
-        return _has(printings, "first_of_other") or names.is_ours(name, labels)
-    if _is_also_the_customer(printings) or _may_be_two_things(name, printings):
+        return "first_of_other" in features_of(printings) or names.is_ours(name, labels)
+    if _may_be_anothers(name, printings, ranking, labels):
         return False
-    if _may_be_the_addressee(printings, ranking) and not _is_customer_known(labels):
-        return False
-    if _may_be_a_third_party(printings, ranking, labels):
-        return False
-    if pattern("for_another").search(labels.source.folded) and not _is_headed(printings):
-        return False  # Whoever heads the page has written it in the vendor's place.
     if _is_plainly_the_vendor(printings, probability, labels):
         return True
     is_likely = probability >= ranking.scorer.threshold and names.is_corroborated(printings)
     return is_likely and _is_probably_the_vendor(printings, labels)
 
 
+def _may_be_anothers(name: str, printings: list[Candidate], ranking: Ranking, labels: Labels) -> bool:
+    """Whether there is a reason to doubt that this name, and all of it, is the vendor's."""
+    if _is_also_the_customer(printings) or _may_be_two_things(name, printings):
+        return True
+    if _may_be_the_addressee(printings, ranking) and not _is_customer_known(labels):
+        return True
+    if _may_be_a_third_party(printings, ranking, labels):
+        return True
+    # Whoever heads the page may have written it in the vendor's place.
+    return not _is_headed(printings) and bool(pattern("for_another").search(labels.source.folded))
+
+
 def _is_also_the_customer(printings: list[Candidate]) -> bool:
     """An unlabelled buyer may be named again, perhaps in other words, as the place of delivery."""
-    is_headed_so = _has(printings, "first_of_other") or _has(printings, "elsewhere:side:other")
-    return is_headed_so and not (_has(printings, "first_of_vendor") or _has(printings, "line:register"))
+    features = features_of(printings)
+    is_headed_so = "first_of_other" in features or "elsewhere:side:other" in features
+    return is_headed_so and features.isdisjoint({"first_of_vendor", "line:register"})
 
 
 def _may_be_two_things(name: str, printings: list[Candidate]) -> bool:
@@ -72,17 +82,31 @@ def _may_be_a_third_party(printings: list[Candidate], ranking: Ranking, labels: 
 
     A platform, a parent company or a factor may head the page without one. A franchisor gives its own at the foot.
     """
-    others = [each for each in ranking.candidates if each not in printings and _is_another_business(each)]
-    if len({ranking.key(each.value) for each in others}) < (1 if _is_customer_known(labels) else 2):
+    others = [each for each in ranking.candidates if _is_another_business(each) and each not in printings]
+    if not _are_more_than_the_customer(others, ranking, labels):
         return False
-    identified = [each for each in others if each.features.keys() & IDENTIFIED]
-    if not any(each.features.keys() & IDENTIFIED for each in printings):
+    identified = [each for each in others if not IDENTIFIED.isdisjoint(each.features)]
+    if IDENTIFIED.isdisjoint(features_of(printings)):
         return bool(identified)
+    return _has_a_weak_claim(printings) and _are_more_than_the_customer(_in_head(identified), ranking, labels)
+
+
+def _are_more_than_the_customer(businesses: list[Candidate], ranking: Ranking, labels: Labels) -> bool:
+    """A customer that is known is not among them. Otherwise one of them may be the customer."""
+    count = len({ranking.key(each.value) for each in businesses})
+    return count > 1 or (count == 1 and _is_customer_known(labels))
+
+
+def _has_a_weak_claim(printings: list[Candidate]) -> bool:
+    """Whether only its place speaks for it, or its legal name stands only at the foot."""
+    if OF_A_VENDOR.isdisjoint(features_of(printings)):
+        return True
     legal = list(filter(names.is_legal_name, printings))
-    in_head = {ranking.key(each.value) for each in identified if not each.features.keys() & names.AT_THE_FOOT}
-    is_only_at_the_foot = bool(legal) and all(each.features.keys() & names.AT_THE_FOOT for each in legal)
-    has_only_its_place = not any(each.features.keys() & OF_A_VENDOR for each in printings)
-    return (is_only_at_the_foot or has_only_its_place) and len(in_head) > (0 if _is_customer_known(labels) else 1)
+    return bool(legal) and not _in_head(legal)
+
+
+def _in_head(candidates: list[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if each.features.keys().isdisjoint(names.AT_THE_FOOT)]
 
 
 def _is_another_business(candidate: Candidate) -> bool:
@@ -90,16 +114,19 @@ def _is_another_business(candidate: Candidate) -> bool:
 
 
 def _is_headed(printings: list[Candidate]) -> bool:
-    """ "Remit to" is no heading for the vendor, since a factor may collect the money."""
+    """Whether the vendor's heading stands over it. "Remit to" is none, since a factor may collect the money."""
     return any("first_of_vendor" in each.features and PAYEE not in each.features for each in printings)
 
 
 def _may_be_the_addressee(printings: list[Candidate], ranking: Ranking) -> bool:
     """Only its place speaks for it, while the small print says that another company provides or is to be paid."""
-    if any(each.features.keys() & OF_A_VENDOR for each in printings):
+    if not OF_A_VENDOR.isdisjoint(features_of(printings)):
         return False
-    others = (each for each in ranking.candidates if each not in printings and names.is_legal_name(each))
-    return any(each.features.keys() & {"introduced", "line:register"} for each in others)
+    for other in ranking.candidates:
+        is_in_small_print = "introduced" in other.features or "line:register" in other.features
+        if is_in_small_print and names.is_legal_name(other) and other not in printings:
+            return True
+    return False
 
 
 def _is_whole(name: str, ranking: Ranking) -> bool:
@@ -110,24 +137,39 @@ def _is_whole(name: str, ranking: Ranking) -> bool:
 
 def _is_plainly_the_vendor(printings: list[Candidate], probability: float, labels: Labels) -> bool:
     """It has the vendor's heading, the sender's line or the legal notice, or is the only business but the customer."""
-    legal = list(filter(names.is_legal_name, printings))
     if any(each.features.keys() >= {"first_of_vendor", "with_tax_id"} for each in printings):
         return True
+    legal = list(filter(names.is_legal_name, printings))
     if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
         return False
-    if _is_headed(printings) and (legal or not _has(printings, "salesperson")):
-        return True
-    if _has(printings, "sender_line") or _has(legal if labels.source.has_scans else printings, "line:register"):
+    if _stands_as_the_vendor(printings, legal, labels):
         return True
     if not legal and labels.source.has_scans:
         return False  # OCR cannot read every logo, so the first name that it reads may be the mall's or the branch's.
-    if _has(printings, "sole_business"):
+    return _is_the_only_business(printings, labels)
+
+
+def _stands_as_the_vendor(printings: list[Candidate], legal: list[Candidate], labels: Labels) -> bool:
+    """Under the vendor's heading, in the sender's line or in the legal notice. `legal` are its legal names."""
+    features = features_of(printings)
+    if _is_headed(printings) and (legal or "salesperson" not in features):
+        return True
+    if "sender_line" in features:
+        return True
+    if labels.source.has_scans:
+        return "line:register" in features_of(legal)
+    return "line:register" in features
+
+
+def _is_the_only_business(printings: list[Candidate], labels: Labels) -> bool:
+    if "sole_business" in features_of(printings):
         return True
     # With a picture on the page, the one business may be the customer, unless that is known to be another.
     has_rival = all("has_rival" in each.features for each in printings)
     return not has_rival and _is_customer_known(labels)
 
 
+@remembered
 def _is_customer_known(labels: Labels) -> bool:
     """By its heading, or as our own company."""
     is_headed = any("first_of_other" in each.features for each in names.vendors_by_page(labels).candidates)
@@ -136,18 +178,15 @@ def _is_customer_known(labels: Labels) -> bool:
 
 def _is_probably_the_vendor(printings: list[Candidate], labels: Labels) -> bool:
     """The other party is known by its heading or as our company, or nothing shows that there is another."""
-    if _has(printings, "first_of_vendor") or (_has(printings, "legal_form") and _has(printings, "with_tax_id")):
+    features = features_of(printings)
+    if "first_of_vendor" in features or features >= {"legal_form", "with_tax_id"}:
         return True
     if _is_customer_known(labels):
         return True
-    is_bare = not any(each.features.keys() & (names.WITH_DETAILS | OF_A_VENDOR) for each in printings)
+    is_bare = features.isdisjoint(names.WITH_DETAILS | OF_A_VENDOR)
     if is_bare and all("has_legal_rival" in each.features for each in printings):
         return False
-    return not _has(printings, "unread_picture")
-
-
-def _has(printings: list[Candidate], feature: str) -> bool:
-    return any(feature in printing.features for printing in printings)
+    return "unread_picture" not in features
 
 
 def _names_us(labels: Labels) -> bool:

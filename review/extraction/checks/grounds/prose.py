@@ -8,6 +8,8 @@ from review.extraction.candidates.by_label import leading_cue
 from review.extraction.candidates.contracts import law, parties, readers
 from review.extraction.candidates.contracts.sentences import Text
 from review.extraction.candidates.ranking import Ranking
+from review.extraction.checks.evidence import unknown
+from review.extraction.checks.grounds.signs import features_of
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error, ErrorType
@@ -26,10 +28,11 @@ def ranking_in_prose(field: Field, labels: Labels) -> Ranking | None:
         return None
     ranking = readers.stated_values(labels, field.name, reader)
     labelled = labels.by_field[field.name]
-    is_a_form = any(readers.is_set_apart(found, labels.source) for found in labelled)
-    if labelled and not Text.of(labels.source).is_running:
-        is_a_form = True
-    return None if is_a_form and not readers.may_be_stated(ranking) else ranking
+    if not labelled or readers.may_be_stated(ranking):
+        return ranking
+    is_set_apart = any(readers.is_set_apart(found, labels.source) for found in labelled)
+    is_a_form = is_set_apart or not Text.of(labels.source).is_running
+    return None if is_a_form else ranking
 
 
 def assessed(field: Field, entry: Entry, ranking: Ranking, labels: Labels, earned: tuple[Ground, ...]) -> Entry:
@@ -49,7 +52,7 @@ def assessed(field: Field, entry: Entry, ranking: Ranking, labels: Labels, earne
 
 def _grounds(value: str, ranking: Ranking) -> list[Ground]:
     probability = ranking.probability_of(value)
-    features = {name for candidate in ranking.spellings_of(value) for name in candidate.features}
+    features = features_of(ranking.spellings_of(value))
     grounds = []
     if probability >= WITH_STRUCTURE and parties.FLAWLESS in features:
         grounds.append(Ground.PARTY)
@@ -65,7 +68,7 @@ def _unless_stated(field: Field, entry: Entry, ranking: Ranking, labels: Labels)
         return entry
     if readers.may_be_stated(ranking, readers.MAY_BE_OVERLOOKED):
         printed = ranking.ranked[0].candidate.value.replace("\n", ", ")
-        return Entry(status="unknown", errors=(Error.of("overlooked", field.name, printed),))
+        return unknown(Error.of("overlooked", field.name, printed))
     if ranking.weights == readers.LAW.weights and law.has_clause(Text.of(labels.source)):
-        return Entry(status="unknown", errors=(Error.of("no_answer", field.name),))
+        return unknown(Error.of("no_answer", field.name))
     return entry

@@ -4,6 +4,8 @@ The scorer only compares the candidates with each other. The one date on a page 
 and two values under labels of one field are a doubt even if the scorer has a favourite.
 """
 
+from collections.abc import Iterable
+
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
@@ -25,6 +27,23 @@ SIGNS_OF_AN_ISSUE_DATE = {
     "caption:issue",
 }
 NAMED_AS_ITS_OWN = {"has_label", "follows_number", "after_a_place", "repeated", "caption:date", "caption:invoice"}
+# The features that say that a value is about one of the other topics, by where the words for that topic stand.
+CAPTIONED_OTHERWISE = {f"caption:{topic}" for topic in OTHER_TOPICS}
+NAMED_OTHERWISE = CAPTIONED_OTHERWISE | {
+    f"{place}:{topic}" for place in ("earlier_in_line", "heading_before") for topic in OTHER_TOPICS
+}
+UNDER_ANOTHER_TOPIC = {f"line_above:{topic}" for topic in OTHER_TOPICS}
+IN_ANOTHERS_ROW = {"earlier_in_line:order", "earlier_in_line:delivery", "earlier_in_line:original"}
+SURE_SIGNS_OF_AN_ISSUE_DATE = {*TIGHT_LABELS, "with_time", "follows_number"}
+SIGNS_OF_ANOTHER_DATE = {*CAPTIONED_OTHERWISE, "caption:due", "strange_caption", "label_is_empty"}
+
+
+def features_of(printings: Iterable[Candidate]) -> set[str]:
+    """Those that at least one of the printings has."""
+    features: set[str] = set()
+    for printing in printings:
+        features.update(printing.features)
+    return features
 
 
 def is_vouched_for(field: Field, value: str, ranking: Ranking) -> bool:
@@ -32,24 +51,37 @@ def is_vouched_for(field: Field, value: str, ranking: Ranking) -> bool:
         return True
     printings = ranking.spellings_of(value)
     has_a_sign = _may_be_issue_date if field.name == roles.ISSUE_DATE else _may_be_number
-    if not any(map(has_a_sign, printings)) or _has_competitor(printings, ranking):
+    if not any(map(has_a_sign, printings)):
         return False
-    others = [each for each in ranking.candidates if each not in printings and not _overlaps(each, printings)]
+    others = _printed_elsewhere(printings, ranking)
+    if _has_competitor(printings, others):
+        return False
     if field.name == roles.ISSUE_DATE:
         return not _another_goes_with_the_number(printings, others)
     return not _is_a_cited_number(printings, others)
 
 
-def _overlaps(other: Candidate, printings: list[Candidate]) -> bool:
-    return any(span.overlaps(own) for span in other.spans for each in printings for own in each.spans)
+def _printed_elsewhere(printings: list[Candidate], ranking: Ranking) -> list[Candidate]:
+    """The candidates that overlap none of the printings."""
+    own_spans = [span for printing in printings for span in printing.spans]
+    others = []
+    for other in ranking.candidates:
+        overlaps = any(span.overlaps(own) for span in other.spans for own in own_spans)
+        if not overlaps and other not in printings:
+            others.append(other)
+    return others
 
 
 def _another_goes_with_the_number(printings: list[Candidate], others: list[Candidate]) -> bool:
     """The date in "Invoice 17 of 31/03/26" has a better claim than one under a bare "Date"."""
-    if any(each.features.keys() & {"label:strong_tight", "follows_number"} for each in printings):
+    if features_of(printings) & {"label:strong_tight", "follows_number"}:
         return False
-    unclaimed = (each for each in others if not each.features.keys() & {"other_label", "in_range", "caption:due"})
-    return any("follows_number" in each.features and "caption_in_cell" in each.features for each in unclaimed)
+    for other in others:
+        features = other.features.keys()
+        is_claimed = features & {"other_label", "in_range", "caption:due"}
+        if features >= {"follows_number", "caption_in_cell"} and not is_claimed:
+            return True
+    return False
 
 
 def _is_a_cited_number(printings: list[Candidate], others: list[Candidate]) -> bool:
@@ -67,17 +99,13 @@ def _is_a_cited_number(printings: list[Candidate], others: list[Candidate]) -> b
 
 def _may_be_issue_date(candidate: Candidate) -> bool:
     features = candidate.features.keys()
-    is_in_anothers_row = any(f"earlier_in_line:{topic}" in features for topic in ("order", "delivery", "original"))
-    if is_in_anothers_row and "caption_above" in features and "label:strong_tight" not in features:
+    if features & IN_ANOTHERS_ROW and "caption_above" in features and "label:strong_tight" not in features:
         return False
-    if features & {*TIGHT_LABELS, "with_time", "follows_number"}:
+    if features & SURE_SIGNS_OF_AN_ISSUE_DATE:
         return True
     if "caption:number" in features and "caption:date" not in features:
         return False  # It may be a number that looks like a date.
-    is_another_date = "strange_caption" in features or any(
-        f"caption:{topic}" in features for topic in ("due", *OTHER_TOPICS)
-    )
-    return bool(features & SIGNS_OF_AN_ISSUE_DATE) and not is_another_date and "label_is_empty" not in features
+    return bool(features & SIGNS_OF_AN_ISSUE_DATE) and not features & SIGNS_OF_ANOTHER_DATE
 
 
 def _may_be_number(candidate: Candidate) -> bool:
@@ -86,33 +114,45 @@ def _may_be_number(candidate: Candidate) -> bool:
     return "label:strong_tight" in features or not features & NO_NUMBER
 
 
-def _has_competitor(printings: list[Candidate], ranking: Ranking) -> bool:
+def _has_competitor(printings: list[Candidate], others: list[Candidate]) -> bool:
     """Whether another value has as good a claim.
 
     It has a label of the field and comes first, or has a till's time of day against a bare "Date", or is a date on a
     line of its own against one that no words name.
     """
     first = min(printing.spans[-1] for printing in printings)
-    is_clear = any(printing.features.keys() & {"label:strong_tight", "with_time"} for printing in printings)
-    is_unnamed = not any(printing.features.keys() & NAMED_AS_ITS_OWN for printing in printings)
-    for other in ranking.candidates:
-        if other in printings or _overlaps(other, printings) or is_about_something_else(other):
+    own = features_of(printings)
+    is_clear = bool(own & {"label:strong_tight", "with_time"})
+    is_unnamed = own.isdisjoint(NAMED_AS_ITS_OWN)
+    for other in others:
+        if is_about_something_else(other):
             continue
-        is_a_house_number = is_clear and other.features.keys() >= {"in_address", "label:weak_tight"}
-        comes_first = other.spans[-1] < first and other.features.keys() & TIGHT_LABELS and not is_a_house_number
-        is_stamped = "with_time" in other.features and "implausible" not in other.features
         if is_unnamed and "alone_in_line" in other.features:
             return True
-        if (comes_first and not other.features.keys() & NO_NUMBER) or (is_stamped and not is_clear):
+        if not is_clear and _has_time_of_day(other):
+            return True
+        if other.spans[-1] < first and _is_labelled_alike(other, is_own_clear=is_clear):
             return True
     return False
 
 
+def _has_time_of_day(candidate: Candidate) -> bool:
+    return "with_time" in candidate.features and "implausible" not in candidate.features
+
+
+def _is_labelled_alike(other: Candidate, *, is_own_clear: bool) -> bool:
+    """Whether it has a tight label of the field. Against a clear value, the "No. 12" of an address does not count."""
+    features = other.features.keys()
+    if is_own_clear and features >= {"in_address", "label:weak_tight"}:
+        return False
+    return bool(features & TIGHT_LABELS) and not features & NO_NUMBER
+
+
 def is_about_something_else(candidate: Candidate) -> bool:
     """By the words before or over it. A clear label of the field gives way only to what heads it."""
-    features = candidate.features
-    places = ["caption", "earlier_in_line", "heading_before"]
-    if features.keys() & {"after_total", "later_page"}:
-        places.append("line_above")
-    is_named = any(f"{place}:{topic}" in features for place in places for topic in OTHER_TOPICS)
-    return is_named or ("in_rows" in features and "label:strong_tight" not in features)
+    features = candidate.features.keys()
+    if features & NAMED_OTHERWISE:
+        return True
+    if features & {"after_total", "later_page"} and features & UNDER_ANOTHER_TOPIC:
+        return True
+    return "in_rows" in features and "label:strong_tight" not in features

@@ -1,5 +1,6 @@
 """Whether "absent" is true of a field that is answered by ticking a box."""
 
+from review.extraction.checks.evidence import unknown
 from review.extraction.doctypes.schema import Field
 from review.extraction.doctypes.values import as_text
 from review.extraction.errors import Error
@@ -13,11 +14,12 @@ def unless_ticked(field: Field, entry: Entry, labels: Labels) -> Entry:
     """A ticked box contradicts "absent". Ticks that make no answer, such as two, are for a person to read."""
     source = labels.source
     for index, label in enumerate(labels.printed):
-        if not any(owner.name == field.name for owner, _ in label.meaning.fields):
+        if field.name not in label.meaning.names:
             continue
         group = group_of(Span(label.start, label.end), labels.finder.reach_of(index), field, source)
-        if group and group.has_ticks and group.answer:
-            return Entry(status="unknown", errors=(Error.of("overlooked", field.name, as_text(group.answer.value)),))
-        if group and group.has_ticks:
-            return Entry(status="unknown", errors=(Error.of("no_answer", field.name),))
+        if not group or not group.has_ticks:
+            continue
+        if group.answer:
+            return unknown(Error.of("overlooked", field.name, as_text(group.answer.value)))
+        return unknown(Error.of("no_answer", field.name))
     return entry
