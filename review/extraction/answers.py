@@ -54,8 +54,10 @@ class Answers(_Part):
         return [answer for answer in self.answers if answer.field == name]
 
     def same_as(self, other: "Answers") -> bool:
-        mine, theirs = ((set(a.answers), a.rows, a.conflict_detected) for a in (self, other))
-        return mine == theirs
+        """The order of the rows matters, and that of the answers does not."""
+        if self.rows != other.rows or self.conflict_detected != other.conflict_detected:
+            return False
+        return set(self.answers) == set(other.answers)
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,10 @@ class Renaming:
         return tuple(map(self._error, errors))
 
     def entries(self, entries: Mapping[str, Entry]) -> dict[str, Entry]:
-        return self.keys(
-            {name: it.model_copy(update={"errors": self.errors(it.errors)}) for name, it in entries.items()}
-        )
+        renamed = {}
+        for name, entry in entries.items():
+            renamed[self.name(name)] = entry.model_copy(update={"errors": self.errors(entry.errors)})
+        return renamed
 
     def result(self, result: Result) -> Result:
         if not self.names:

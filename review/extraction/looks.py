@@ -4,6 +4,7 @@ A look is chosen by the errors, and the errors say only where to look. The new w
 invoice that really is wrong still fails. Each look marks what it has read, so none is taken twice.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -108,14 +109,19 @@ def _page_images(case: _Case) -> Iterator[tuple[PageKey, Page]]:
 
 def _letterheads(case: _Case) -> Iterator[tuple[PageKey, Page]]:
     """Pictures at the edges of the document's own pages, when a party's name or tax ID is missing or in doubt."""
-    fields = [case.doc_type.by_name.get(error.field or "") for error in case.errors]
-    if not any(field and field.shape in PARTY_SHAPES for field in fields):
+    if not _is_about_a_party(case):
         return
     own = [(key, page, data) for key, page, data in case.pages() if key[0] == 0 and page.pictures]
-    # A long document repeats its letterhead, but may have its footer on the last page only.
-    for key, page, data in own if len(own) <= MOST_PAGES else (own[0], own[-1]):
+    if len(own) > MOST_PAGES:  # A long document repeats its letterhead, but may have its footer on the last page only.
+        own = [own[0], own[-1]]
+    for key, page, data in own:
         if pictures := [box for box in page.pictures if _is_at_edge(box, page)]:
             yield key, again.read_pictures(data, page, pictures, case.limits)
+
+
+def _is_about_a_party(case: _Case) -> bool:
+    parties = {field.name for field in case.doc_type.fields if field.shape in PARTY_SHAPES}
+    return any(error.field in parties for error in case.errors)
 
 
 def _is_at_edge(picture: Box, page: Page) -> bool:
@@ -124,18 +130,14 @@ def _is_at_edge(picture: Box, page: Page) -> bool:
 
 
 def _regions(case: _Case) -> Iterator[tuple[PageKey, Page]]:
+    """Reads the surroundings of the suspect values again, and the words that OCR doubted."""
     scans = [(key, page, data) for key, page, data in case.pages() if page.origin == "ocr" and not page.by_scanner]
     if not scans:
         return
-    boxes: dict[PageKey, list[Box]] = {}
-    for place in (place for error in case.errors for place in _suspects(error, case.result)):
-        boxes.setdefault((place.file, place.page), []).extend(_around(Box(*box)) for box in place.boxes)
+    suspects = _around_suspects(case)
     looked_at = 0
     for key, page, data in scans:
-        # Any doubtful word may be a missing value, its label, or what would confirm it.
-        doubtful = [word.box for line in page.lines for word in line.words if word.doubtful]
-        regions = [*boxes.get(key, ()), *doubtful[:MOST_DOUBTFUL_WORDS]]
-        regions = [box for box in dict.fromkeys(regions) if not _has_been_reread(box, page)]
+        regions = _still_to_read(suspects[key], page)
         if regions and looked_at < MOST_PAGES:
             looked_at += 1
             seen = again.reread_regions(data, page, regions, case.limits)
@@ -143,17 +145,41 @@ def _regions(case: _Case) -> Iterator[tuple[PageKey, Page]]:
                 yield key, seen
 
 
+def _around_suspects(case: _Case) -> defaultdict[PageKey, list[Box]]:
+    regions: defaultdict[PageKey, list[Box]] = defaultdict(list)
+    for error in case.errors:
+        for place in _suspects(error, case.result):
+            regions[place.file, place.page] += [_around(Box(*box)) for box in place.boxes]
+    return regions
+
+
+def _still_to_read(suspects: list[Box], page: Page) -> list[Box]:
+    """With the doubtful words, since any of them may be a missing value, its label, or what would confirm it."""
+    doubtful = [word.box for line in page.lines for word in line.words if word.doubtful]
+    regions = dict.fromkeys([*suspects, *doubtful[:MOST_DOUBTFUL_WORDS]])
+    return [box for box in regions if not _has_been_reread(box, page)]
+
+
 def _suspects(error: Error, result: Result) -> list[Place]:
     """The places whose misreading would explain the error: the value's own, or those of a failed rule's operands."""
+    names = _suspect_fields(error, result)
+    places: list[Place] = []
+    for name, entry in result.entries.items():
+        if name in names:
+            places += (*entry.places, *entry.rivals)
+    if error.row is None:
+        return places
+    return [place for place in places if place.row in {None, error.row}]
+
+
+def _suspect_fields(error: Error, result: Result) -> set[str | None]:
     names = {error.field}
     for outcome in result.rules:
         if outcome.name == error.rule:
             names.update(outcome.operands)
-    if CALCULATED_TOTAL in names:
+    if CALCULATED_TOTAL in names:  # It is printed nowhere, and comes from the tables.
         names.update(name for name, entry in result.entries.items() if isinstance(entry.value, list))
-    entries = [entry for name, entry in result.entries.items() if name in names]
-    places = [place for entry in entries for place in (*entry.places, *entry.rivals)]
-    return [place for place in places if error.row is None or place.row in {None, error.row}]
+    return names
 
 
 def _around(box: Box) -> Box:

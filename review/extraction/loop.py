@@ -125,27 +125,35 @@ def run_with(source: Source, set_up: SetUp, limits: Limits = DEFAULT_LIMITS) -> 
             continue
         if last.result:
             checked = turn.setup
-        cap = turn.setup.doc_type.max_attempts
-        left = cap - len(attempts)
-        # The last attempt is kept for a second engine, if that is wanted.
-        if left > 1 and (looked := _after_second_look(turn, attempts, set_up, limits)):
-            turn = looked
-        elif left > 0 and (second := _second_reader(turn.setup, last)):
-            return _read_again(second, turn, attempts, source)
-        elif left == 1 and (looked := _after_second_look(turn, attempts, set_up, limits)):
-            turn = looked
-        elif stop := triage(attempts, cap):
+        fresh = _fresh_reading(turn, attempts, set_up, limits)
+        if isinstance(fresh, _Turn):
+            turn = fresh
+        elif fresh:
+            return _read_again(fresh, turn, attempts, source)
+        elif stop := triage(attempts, turn.setup.doc_type.max_attempts):
             return _finished(attempts, stop, checked, source)
         else:
             turn = _after_feedback(turn, attempts)
 
 
+def _fresh_reading(turn: _Turn, attempts: Sequence[Attempt], set_up: SetUp, limits: Limits) -> _Turn | Engine | None:
+    """The turn after a second look, or a second engine. Looks come first, but the last attempt is that engine's."""
+    left = turn.setup.doc_type.max_attempts - len(attempts)
+    if left < 1:
+        return None
+    if left == 1:
+        return _second_reader(turn.setup, attempts[-1]) or _after_second_look(turn, attempts, set_up, limits)
+    return _after_second_look(turn, attempts, set_up, limits) or _second_reader(turn.setup, attempts[-1])
+
+
 def _second_reader(setup: Setup, last: Attempt) -> Engine | None:
     """A cascade's second engine, if a better reading could get the document approved."""
     cascade = setup.engine
-    if not (isinstance(cascade, Cascade) and last.result and last.errors and could_be_approved(last.result)):
+    if not isinstance(cascade, Cascade) or not last.result or not last.errors:
         return None
-    return None if cascade.is_held(setup.doc_type.name, last.result) else cascade.second
+    if not could_be_approved(last.result) or cascade.is_held(setup.doc_type.name, last.result):
+        return None
+    return cascade.second
 
 
 def _read_again(second: Engine, last_turn: _Turn, earlier: Sequence[Attempt], source: Source) -> Run:
@@ -190,7 +198,9 @@ def status_for(errors: Sequence[Error]) -> str:
     if not errors:
         return "approved"
     waits = any(error.type is ErrorType.MISSING_INPUT for error in errors)
-    return "needs_input" if waits and not any(error.fixable for error in errors) else "needs_review"
+    if waits and not any(error.fixable for error in errors):
+        return "needs_input"
+    return "needs_review"
 
 
 def _dated(setup: Setup) -> Setup:
@@ -239,14 +249,15 @@ def _after_feedback(turn: _Turn, attempts: Sequence[Attempt]) -> _Turn:
 def _after_second_look(turn: _Turn, attempts: Sequence[Attempt], set_up: SetUp, limits: Limits) -> _Turn | None:
     """None if no look is left that brings anything new."""
     last, old = attempts[-1], turn.setup
+    if not last.result:
+        return None
     started = time.perf_counter()
-    if not (last.result and (look := look_again(old.source, old.doc_type, last.result, limits))):
+    look = look_again(old.source, old.doc_type, last.result, limits)
+    if not look:
         return None
     seconds = time.perf_counter() - started
     new = _dated(set_up(look.source))
-    errors = tuple(error for error in last.errors if error.type in TOLD_AFTER_A_LOOK)
-    cut_offs = _cut_offs(attempts)
-    feedback = Feedback(last.reply, errors or last.errors, cut_offs) if errors or cut_offs else None
+    feedback = _feedback_after_a_look(attempts)
     if new.doc_type.name != old.doc_type.name:
         return _Turn(look.step, new, replaced=last.result, seconds_looking=seconds)
     if look.step is Step.READ_IMAGE:
@@ -255,8 +266,17 @@ def _after_second_look(turn: _Turn, attempts: Sequence[Attempt], set_up: SetUp, 
     return _Turn(look.step, new, feedback, earlier, turn.replaced, seconds)
 
 
+def _feedback_after_a_look(attempts: Sequence[Attempt]) -> Feedback | None:
+    """A reply that was cut off needs feedback in any case, since that is what gives the next one more room."""
+    last, cut_offs = attempts[-1], _cut_offs(attempts)
+    errors = tuple(error for error in last.errors if error.type in TOLD_AFTER_A_LOOK)
+    if not errors and not cut_offs:
+        return None
+    return Feedback(last.reply, errors or last.errors, cut_offs)
+
+
 def _cut_offs(attempts: Sequence[Attempt]) -> int:
-    return sum(attempt.reply.fault == "cut_off" for attempt in attempts)
+    return [attempt.reply.fault for attempt in attempts].count("cut_off")
 
 
 def _finished(
@@ -272,5 +292,7 @@ def _outcome(attempts: Sequence[Attempt], source: Source, doc_type: DocType) -> 
     """After an unusable reply, a person starts from the last usable one."""
     if attempts and attempts[-1].result:
         return attempts[-1].result
-    usable = next((attempt.result for attempt in reversed(attempts) if attempt.result), None) or blank(source, doc_type)
-    return judge(doc_type, usable.entries, usable.facts, [*usable.standing, *(attempts[-1].errors if attempts else ())])
+    results = [attempt.result for attempt in attempts if attempt.result]
+    usable = results[-1] if results else blank(source, doc_type)
+    last_errors = attempts[-1].errors if attempts else ()
+    return judge(doc_type, usable.entries, usable.facts, [*usable.standing, *last_errors])
