@@ -19,6 +19,7 @@ class Desk:
 
     def __init__(self, site, claude, folder):
         self.site, self.claude, self.folder, self.count = site, claude, folder, 0
+        self.cookies = []
         token = site.run("shell", "-c", ISSUE_TOKEN).stdout.split()[-1]
         headers = {"Authorization": f"Bearer {token}"}
         self.api = httpx2.Client(base_url=f"{site.url}/api/v1", headers=headers, timeout=120, trust_env=False)
@@ -46,8 +47,16 @@ class Desk:
 
     def open(self, page, number):
         if not page.url.startswith(self.site.url):
-            log_in(page, self.site.url)
+            self._log_in(page)
         page.goto(f"{self.site.url}/documents/{number}/")
+
+    def _log_in(self, page):
+        """Only the module's first page goes through the form. The others get its session."""
+        if self.cookies:
+            page.context.add_cookies(self.cookies)
+        else:
+            log_in(page, self.site.url)
+            self.cookies = page.context.cookies()
 
     def record(self, number):
         return self.api.get(f"/documents/{number}").json()

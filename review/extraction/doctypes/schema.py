@@ -304,12 +304,12 @@ class DocType(_Data):
         own = {name: getattr(self, name) for name in DocType.model_fields}
         return DocType.from_json(own | attributes, may_be_empty=True)
 
-    @property
+    @cached_property
     def answered_fields(self) -> list[Field]:
         """The fields that hold what the document says, and that a person can correct."""
         return [field for field in self.fields if not field.is_calculated]
 
-    @property
+    @cached_property
     def asked_fields(self) -> list[Field]:
         """The fields that an engine reads."""
         return [field for field in self.answered_fields if not field.worked_out]

@@ -12,6 +12,8 @@ from babel import Locale
 from review.extraction.text.folding import fold
 from review.extraction.text.languages import any_of, languages
 
+WORD = re.compile(r"\b\w+")
+
 
 class PrintedPlace(NamedTuple):
     start: int
@@ -39,11 +41,25 @@ def _names(language: str | None) -> dict[str, str]:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{any_of(_names(None))})(?!\w)")
+def _names_by_first_word() -> dict[str, list[str]]:
+    by_word: dict[str, list[str]] = {}
+    for name in _names(None):
+        by_word.setdefault(WORD.findall(name)[0], []).append(name)
+    return by_word
+
+
+@cache
+def _starting_with(word: str) -> re.Pattern[str]:
+    """One pattern for all names would take longer to compile than most documents take to read."""
+    return re.compile(rf"(?:{any_of(frozenset(_names_by_first_word()[word]))})(?!\w)")
 
 
 def places_in(folded: str, start: int, end: int, language: str | None) -> Iterator[PrintedPlace]:
-    for match in _pattern().finditer(folded, start, end):
-        name = _names(language)[" ".join(match[0].split())]
-        yield PrintedPlace(*match.span(), name, name in _data()["federations"])
+    """The longest name wins, so that "New Mexico" is not "Mexico"."""
+    for word in WORD.finditer(folded, start, end):
+        if word.start() < start or word[0] not in _names_by_first_word():
+            continue
+        if match := _starting_with(word[0]).match(folded, word.start(), end):
+            name = _names(language)[" ".join(match[0].split())]
+            start = match.end()
+            yield PrintedPlace(*match.span(), name, name in _data()["federations"])
