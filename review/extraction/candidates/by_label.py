@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.surroundings import flags
@@ -13,9 +14,9 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.labels.cues import Cued, cued_values
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.rank import Rank
-from review.extraction.page.labels.values import Labelled
+from review.extraction.page.labels.values import Label, Labelled
 from review.extraction.page.printed_values import significant
-from review.extraction.page.source import Span, within
+from review.extraction.page.source import SourceLine, Span, within
 from review.extraction.scoring.scorer import Candidate
 
 MAX_CANDIDATES = 50
@@ -23,12 +24,13 @@ MAX_LINES = 200
 BULLET = re.compile(r"(?:[-–•*·▪◦]|\d{1,3}[.)]|[a-z]\))(?: +|$)")
 # How far below a line the next one of the same paragraph stands, in heights of its text.
 PARAGRAPH_REACH = 0.9
+LETTER_OR_DIGIT = re.compile(r"\w")
 
 
 @remembered
 def labelled_values(labels: Labels, name: str) -> Ranking:
     field = labels.doc_type.by_name[name]
-    found = list(outside_rows(field, labels))[:MAX_CANDIDATES]
+    found = list(islice(outside_rows(field, labels), MAX_CANDIDATES))
     candidates = [_candidate(field, each, labels, is_first=each is found[0]) for each in found]
     return Ranking("by_label", candidates, partial(significant, field) if field.kind in TEXTUAL else str)
 
@@ -38,17 +40,24 @@ def leading_cue(field: Field, labels: Labels) -> Cued | None:
     if not field.cues:
         return None
     cued = cued_values(labels.source, field)
-    if clear := [found for found in cued if found.is_clear]:
-        return clear[0]
+    for found in cued:
+        if found.is_clear:
+            return found
     has_clear_label = any(found.rank is Rank.STRONG_TIGHT for found in labels.by_field[field.name])
     return cued[0] if cued and not has_clear_label else None
 
 
+def printed_under(labels: Labels, field: str) -> Iterator[Labelled]:
+    """The values by the field's labels, without those on the page that shows an e-invoice's XML."""
+    for found in labels.by_field[field]:
+        if labels.source.line_at(found.label.start).page.origin != "xml":
+            yield found
+
+
 def outside_rows(field: Field, labels: Labels) -> Iterator[Labelled]:
     """The values by the field's labels. A row's own period or date is not the document's."""
-    for found in labels.by_field[field.name]:
-        is_printed = labels.source.line_at(found.label.start).page.origin != "xml"
-        if is_printed and (field.required or not labels.in_rows(found.label.start)):
+    for found in printed_under(labels, field.name):
+        if field.required or not labels.in_rows(found.label.start):
             yield found
 
 
@@ -76,31 +85,47 @@ def paragraph_from(first: Span, labels: Labels, *, is_address: bool) -> Iterator
 
 
 def cells_under(cell: Span, labels: Labels) -> Iterator[Span]:
-    """Down to the next gap or label."""
+    """The cells under this one, down to the next gap or label. A bullet in a cell of its own is passed over."""
     source = labels.source
     for _ in range(MAX_LINES):
         under = source.cell_below(cell, PARAGRAPH_REACH)
         if not under:
             return
         line = source.line_at(under.start)
-        if BULLET.fullmatch(source[under]) and under != line.cells[-1]:
+        if under != line.cells[-1] and BULLET.fullmatch(source[under]):
             under = line.cells[line.cells.index(under) + 1]
-        is_label = any((label.start, label.end) == under for label in within(labels.printed, under))
-        is_taken = any(found.rank.tight and not found.below for found in labels.on(line.index))
-        if is_label or is_taken or ":" in source[under] or labels.is_header(line.index):
+        if _is_a_caption(under, labels) or has_own_label(line, labels) or labels.is_header(line.index):
             return
         cell = under
         yield cell
 
 
+def _is_a_caption(cell: Span, labels: Labels) -> bool:
+    if ":" in labels.source[cell]:
+        return True
+    return any((label.start, label.end) == cell for label in within(labels.printed, cell))
+
+
+def has_own_label(line: SourceLine, labels: Labels) -> bool:
+    """Whether the line holds a value with a tight label beside it."""
+    return any(found.rank.tight and not found.below for found in labels.on(line.index))
+
+
 @remembered
 def has_empty_label(labels: Labels, field: str) -> bool:
     """Whether one of the field's clear labels fills a cell, with no value that can be read. Others may then mislead."""
-    source, used = labels.source, {found.label.start for found in labels.by_field[field]}
+    with_value = {found.label.start for found in labels.by_field[field]}
     for label in labels.printed:
-        if label.start not in used and any(strong and owner.name == field for owner, strong in label.meaning.fields):
-            cell, line = source.cell_at(label.start), source.line_at(label.start)
-            is_alone = cell.start == label.start and not re.search(r"\w", source.text[label.end : cell.end])
-            if is_alone and not labels.is_header(line.index) and not labels.in_rows(label.start):
+        for owner, is_strong in label.meaning.fields:
+            if is_strong and owner.name == field and label.start not in with_value and _stands_alone(label, labels):
                 return True
     return False
+
+
+def _stands_alone(label: Label, labels: Labels) -> bool:
+    """Whether it fills a cell that is not part of a table."""
+    source = labels.source
+    cell = source.cell_at(label.start)
+    if cell.start != label.start or LETTER_OR_DIGIT.search(source.text, label.end, cell.end):
+        return False
+    return not labels.is_header(source.line_at(label.start).index) and not labels.in_rows(label.start)

@@ -1,9 +1,13 @@
 """The currency of the total, among the signs and codes that a document prints."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.surroundings import Features, flags, step
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import printed_pages
@@ -18,48 +22,75 @@ from review.extraction.text.languages import pattern
 REACH = 3
 # From each end of a document.
 MAX_SIGNS = 100
+TWO_LETTERS = re.compile(r"[^\W\d]{2}")
+
+
+@dataclass
+class _Signs:
+    """Where one currency is printed."""
+
+    all: list[Printed] = field(default_factory=list)
+    by_amount: list[Printed] = field(default_factory=list)
 
 
 @remembered
 def currencies(labels: Labels, name: str) -> Ranking:
     """One candidate for each currency, at its most telling sign."""
-    field, source = labels.doc_type.by_name[name], labels.source
+    by_code = _signs_by_code(labels.doc_type.by_name[name], labels.source)
+    priced = sum(len(signs.by_amount) for signs in by_code.values())
+    if priced and not labels.by_field[name]:
+        # Letters that stand by no amount are a word, if another sign does stand by amounts.
+        by_code = {code: signs for code, signs in by_code.items() if signs.by_amount}
+    labelled = {found.value.span for found in labels.by_field[name] if found.rank.tight}
+    return Ranking("currency", [_candidate(code, signs, priced, labelled, labels) for code, signs in by_code.items()])
+
+
+def _signs_by_code(currency: Field, source: Source) -> dict[str, _Signs]:
     pages = printed_pages(source)
-    signs = printed_values(field, Span(0, pages[-1][-1].end), source) if pages else []
-    by_code: dict[str, list[Printed]] = {}
-    for sign in signs[:MAX_SIGNS] + signs[MAX_SIGNS:][-MAX_SIGNS:]:
-        if code := _code(sign, source):
-            by_code.setdefault(code, []).append(sign)
-    # Letters that stand by no amount are a word, if another sign does stand by amounts.
-    by_amounts = {code: same for code, same in by_code.items() if any(_is_by_amount(sign, source) for sign in same)}
-    if by_amounts and not labels.by_field[name]:
-        by_code = by_amounts
-    priced = sum(_is_by_amount(sign, source) for same in by_code.values() for sign in same)
-    return Ranking("currency", [_candidate(field, code, same, priced, labels) for code, same in by_code.items()])
+    if not pages:
+        return {}
+    printed = printed_values(currency, Span(0, pages[-1][-1].end), source)
+    by_code: dict[str, _Signs] = defaultdict(_Signs)
+    for sign in printed[:MAX_SIGNS] + printed[MAX_SIGNS:][-MAX_SIGNS:]:
+        code = _code(sign, source)
+        if not code:
+            continue
+        by_code[code].all.append(sign)
+        if _is_by_amount(sign, source):
+            by_code[code].by_amount.append(sign)
+    return by_code
 
 
-def _candidate(field: Field, code: str, signs: list[Printed], priced: int, labels: Labels) -> Candidate:
+def _candidate(code: str, signs: _Signs, priced: int, labelled_spans: Collection[Span], labels: Labels) -> Candidate:
+    """`priced` counts the signs of all currencies that stand by an amount."""
     source = labels.source
-    named = {found.value.span for found in labels.by_field[field.name] if found.rank.tight}
-    totals = {source.line_at(found.value.span.start).index for found in labels.by_field["stated_total"]}
-    labelled = [sign for sign in signs if sign.span in named]
-    by_amount = [sign for sign in signs if _is_by_amount(sign, source)]
-    by_total = [sign for sign in by_amount if source.line_at(sign.span.start).index in totals]
-    printed = [source[sign.span] for sign in signs]
+    labelled = [sign for sign in signs.all if sign.span in labelled_spans]
+    by_total, is_by_first_total = _by_totals(signs.by_amount, labels)
+    texts = {source[sign.span] for sign in signs.all}
     features: Features = flags(
         any=True,
         labelled=labelled,
         by_total=by_total,
-        by_amount=by_amount,
-        first_by_total=by_total and source.line_at(by_total[0].span.start).index == min(totals),
-        symbol=any(not text.isalpha() for text in printed),
-        code=code in printed,
-        two_letters_only=len(by_amount) < 2 and all(re.fullmatch(r"[^\W\d]{2}", text) for text in printed),
+        by_amount=signs.by_amount,
+        first_by_total=is_by_first_total,
+        symbol=not all(map(str.isalpha, texts)),
+        code=code in texts,
+        two_letters_only=len(signs.by_amount) < 2 and all(map(TWO_LETTERS.fullmatch, texts)),
     )
-    features |= step("printings", len(signs), (1, 3))
-    features["share_of_amounts"] = len(by_amount) / priced if priced else 0.0
-    shown = (labelled or by_total or by_amount or signs)[0]
-    return Candidate(code, (shown.span,), features)
+    features |= step("printings", len(signs.all), (1, 3))
+    features["share_of_amounts"] = len(signs.by_amount) / priced if priced else 0.0
+    most_telling = labelled or by_total or signs.by_amount or signs.all
+    return Candidate(code, (most_telling[0].span,), features)
+
+
+def _by_totals(signs: list[Printed], labels: Labels) -> tuple[list[Printed], bool]:
+    """Those on the line of a labelled total, and whether one is on the first such line."""
+    source = labels.source
+    lines = {source.line_at(found.value.span.start).index for found in labels.by_field[roles.TOTAL]}
+    by_total = [sign for sign in signs if source.line_at(sign.span.start).index in lines]
+    if not by_total:
+        return [], False
+    return by_total, source.line_at(by_total[0].span.start).index == min(lines)
 
 
 def _is_by_amount(sign: Printed, source: Source) -> bool:

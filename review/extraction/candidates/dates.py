@@ -14,18 +14,21 @@ from review.extraction.candidates.surroundings import (
     Features,
     caption_features,
     flags,
+    has_cents_in,
+    has_tight_label,
     label_features,
     label_of,
     on_tills_too,
     place_features,
     step,
 )
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.printed_values import Printed, printed_values
-from review.extraction.page.source import Source, Span, within
+from review.extraction.page.source import Source, SourceLine, Span, within
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import tokens
 
@@ -39,6 +42,11 @@ WEB_ADDRESS = re.compile(r"(?:https?|file)://\S+/\S|about:blank")
 # As a share of the page's height.
 MARGIN = 0.04
 RANGE = re.compile(r" {0,2}(?:-|to|al?|au|bis|t/m|hasta(?: el)?|through) {0,2}")
+MONTH_NAME = re.compile(r"[^\W\d]{3}")
+# In characters, to each side of a date.
+NEAR = 40
+# A date this many days from the others is about something else, such as the founding of the company.
+FAR_DAYS = 400
 
 
 @remembered
@@ -59,7 +67,7 @@ def issue_dates(labels: Labels, name: str) -> Ranking:
 @remembered
 def due_dates(labels: Labels, name: str) -> Ranking:
     field = labels.doc_type.by_name[name]
-    issued = issue_dates(labels, "issue_date").best if "issue_date" in labels.doc_type.by_name else None
+    issued = issue_dates(labels, roles.ISSUE_DATE).best if roles.ISSUE_DATE in labels.doc_type.by_name else None
     candidates = []
     for printed in _dates(field, labels):
         features = _features(field, printed, labels)
@@ -79,7 +87,9 @@ def is_plausible(day: date) -> bool:
 
 
 def _document_number(labels: Labels) -> Span | None:
-    best = document_numbers(labels, "invoice_number").best if "invoice_number" in labels.doc_type.by_name else None
+    if roles.INVOICE_NUMBER not in labels.doc_type.by_name:
+        return None
+    best = document_numbers(labels, roles.INVOICE_NUMBER).best
     return best.candidate.spans[-1] if best else None
 
 
@@ -96,16 +106,20 @@ def _dates(field: Field, labels: Labels) -> list[Printed]:
     every = printed_values(field, Span(0, len(source.text)), source)
     labelled = [found.value for found in labels.by_field[field.name][:MAX_DATES]]
     by_place = {printed.span: printed for printed in (*every[:MAX_DATES], *every[-MAX_DATES:], *labelled)}
-    spans = (span for span in sorted(by_place) if source.line_at(span.start).page.origin != "xml")
-    return [by_place[span] for span in spans if not _is_a_browsers(span, source)]
+    dates = []
+    for span in sorted(by_place):
+        line = source.line_at(span.start)
+        if line.page.origin != "xml" and not _is_printed_by_a_browser(line):
+            dates.append(by_place[span])
+    return dates
 
 
-def _is_a_browsers(span: Span, source: Source) -> bool:
+def _is_printed_by_a_browser(line: SourceLine) -> bool:
     """A browser prints the day of printing in one margin of a web page, and the page's address in another."""
-    line = source.line_at(span.start)
-    if not line.page.has_image:
+    page = line.page
+    if not page.has_image or not _is_in_margin(line.line.box, page):
         return False
-    in_margins = [each for each in (line.page.lines[0], line.page.lines[-1]) if _is_in_margin(each.box, line.page)]
+    in_margins = [each for each in (page.lines[0], page.lines[-1]) if _is_in_margin(each.box, page)]
     return line.line in in_margins and any(WEB_ADDRESS.search(each.text) for each in in_margins)
 
 
@@ -118,55 +132,73 @@ def _follows_a_place(span: Span, source: Source) -> bool:
     cell = cell_at(source, span.start)
     if span.start > cell.span.start:
         return bool(AFTER_A_PLACE.fullmatch(source.text, cell.span.start, span.start))
-    town = set(tokens(cell.left.text)) if cell.left else set()
+    if not cell.left:
+        return False
+    town = set(tokens(cell.left.text))
     return bool(town) and town <= towns_in(source)
 
 
 def _features(field: Field, printed: Printed, labels: Labels) -> Features:
-    source, span = labels.source, printed.span
-    features = {"any": 1.0} | label_features(field, span, labels) | place_features(span, labels)
-    features |= _wording(source, span) | _among_dates(printed, source)
-    has_clear_label = any(found.rank.tight for found in labels.by_field[field.name])
-    features |= flags(label_is_empty=has_empty_label(labels, field.name))
-    return features | flags(label_is_elsewhere=has_clear_label and "has_label" not in features)
+    features = {"any": 1.0} | label_features(field, printed.span, labels) | _of_any_field(labels, printed)
+    return features | flags(
+        label_is_empty=has_empty_label(labels, field.name),
+        label_is_elsewhere="has_label" not in features and has_tight_label(labels.by_field[field.name]),
+    )
 
 
 @remembered
-def _wording(source: Source, span: Span) -> Features:
-    cell = cell_at(source, span.start)
-    near = Span(max(cell.line.start, span.start - 40), min(cell.line.end, span.end + 40))
+def _of_any_field(labels: Labels, printed: Printed) -> Features:
+    """The features that a date has both as the issue date and as the due date."""
+    source = labels.source
+    return place_features(printed.span, labels) | _wording(printed.span, source) | _among_dates(printed, source)
+
+
+def _wording(span: Span, source: Source) -> Features:
+    line = source.line_at(span.start)
+    near = Span(max(line.start, span.start - NEAR), min(line.end, span.end + NEAR))
     neighbours = [other for other in within(source.dates, near) if other.start != span.start]
-    between = (source.folded[min(span.end, other.end) : max(span.start, other.start)] for other in neighbours)
+    between = [source.folded[min(span.end, other.end) : max(span.start, other.start)] for other in neighbours]
     return caption_features(span, source) | flags(
         with_time=TIME_OF_DAY.search(source[near]),
         after_a_place=_follows_a_place(span, source),
         in_range=any(map(RANGE.fullmatch, between)),
         beside_a_date=neighbours,
-        beside_an_amount=any(number.has_cents for number in within(source.numbers, cell.line)),
-        month_in_words=re.search(r"[^\W\d]{3}", source[span]),
-        alone_in_line=span == (cell.line.start, cell.line.end),
+        beside_an_amount=has_cents_in(line, source),
+        month_in_words=MONTH_NAME.search(source[span]),
+        alone_in_line=span == (line.start, line.end),
     )
 
 
 def _among_dates(printed: Printed, source: Source) -> Features:
     days, day = _days(source), _day(printed)
-    usual = median(other.toordinal() for other in days.elements()) if days else day.toordinal()
+    has_others = len(days) > 1
+    is_repeated = days[day] > 1
     return flags(
         only_day=len(days) == 1,
-        repeated=days[day] > 1,
-        commonest=len(days) > 1 and days[day] > 1 and days[day] == max(days.values()),
+        repeated=is_repeated,
+        commonest=has_others and is_repeated and days[day] == max(days.values()),
         first_printed=source.dates[0].start == printed.span.start,
-        earliest=len(days) > 1 and day == min(days),
-        latest=len(days) > 1 and day == max(days),
-        years_before_the_latest=bool(days) and (max(days) - day).days > 400,
-        far_from_the_others=abs(day.toordinal() - usual) > 400,
+        earliest=has_others and day == min(days),
+        latest=has_others and day == max(days),
+        years_before_the_latest=days and (max(days) - day).days > FAR_DAYS,
+        far_from_the_others=days and abs(day.toordinal() - _median_day(source)) > FAR_DAYS,
         implausible=not is_plausible(day),
     )
 
 
 @remembered
+def _median_day(source: Source) -> float:
+    return median(map(date.toordinal, _days(source).elements()))
+
+
+@remembered
 def _days(source: Source) -> Counter[date]:
-    ends = source.dates[:MAX_DATES] + source.dates[MAX_DATES:][-MAX_DATES:]
-    ends = [printed for printed in ends if source.line_at(printed.start).page.origin != "xml"]
-    days = (printed.readings(source.conventions_at(printed.start).date_order)[0] for printed in ends)
-    return Counter(filter(is_plausible, days))
+    """How often each plausible day is printed."""
+    days: Counter[date] = Counter()
+    for printed in source.dates[:MAX_DATES] + source.dates[MAX_DATES:][-MAX_DATES:]:
+        if source.line_at(printed.start).page.origin == "xml":
+            continue
+        day = printed.readings(source.conventions_at(printed.start).date_order)[0]
+        if is_plausible(day):
+            days[day] += 1
+    return days

@@ -1,9 +1,9 @@
 """A document's own number and the customer's order number, among all the codes that it prints."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product, starmap
 from typing import NamedTuple
 
 from review.extraction.candidates.parties.blocks import blocks_of
@@ -13,16 +13,19 @@ from review.extraction.candidates.surroundings import (
     Features,
     caption_features,
     flags,
+    has_cents_in,
+    has_tight_label,
+    is_in_an_account,
     label_features,
     label_of,
     place_features,
     step,
 )
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.analysis import remembered
-from review.extraction.page.cells import Cell, cell_at, heads_and_feet, usual_height
+from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, usual_height
 from review.extraction.page.identifiers import (
-    accounts,
     end_of_further_part,
     may_go_on,
     serial_numbers,
@@ -30,7 +33,7 @@ from review.extraction.page.identifiers import (
 )
 from review.extraction.page.labels.corrected import is_correction
 from review.extraction.page.labels.index import Labels
-from review.extraction.page.source import Source, Span, within
+from review.extraction.page.source import Source, SourceLine, Span, Spanned, within
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import bare
 from review.extraction.text.languages import pattern
@@ -44,6 +47,16 @@ CODE = re.compile(r"[^\W_](?:(?:[\w./\\+#-]|\(\d+\)){0,60}[^\W_])?")
 RUN_ON_LABEL = re.compile(r"(?:[^\W\d][a-z]+[.#]+|(?:NO|NR|INVOICE)[.#]+|[Nn][ºo°]\.?)(?=\w)")
 PAGE_COUNT = re.compile(r"(?<![\d/])\d\d? ?(?:/|of|de|von|sur|di|van) ?\d\d?(?![\d/]| [^\W\d])")
 NUMBER_TOPICS = {"invoice", "receipt", "number", "reference", "order", "series"}
+TITLE_TOPICS = {"invoice", "receipt"}
+LONGEST_TITLE = 39
+TEXT_SEARCHED = 30_000
+TIME_OF_DAY = re.compile(r"\d:\d\d(?!\d)")
+LEADING_LETTERS = re.compile(r"[A-Z]{1,5}[ /-]?\d")
+LEADING_WORD = re.compile(r"[^\W\d]{2,} ")
+SEPARATOR = re.compile(r"\w ?[/-] ?\w")
+LOWER_CASE = re.compile(r"[a-z]{3}")
+LEADING_ZEROS = re.compile(r"(?<!\d)00")
+VERSION = re.compile(r"\d\.\d")
 
 
 class Code(NamedTuple):
@@ -53,8 +66,8 @@ class Code(NamedTuple):
 
 @remembered
 def document_numbers(labels: Labels, name: str) -> Ranking:
-    is_invoice = name == "invoice_number"
-    return Ranking("document_number", _candidates(labels.doc_type.by_name[name], labels, on_till=not is_invoice), bare)
+    on_till = name != roles.INVOICE_NUMBER
+    return Ranking("document_number", _candidates(labels.doc_type.by_name[name], labels, on_till=on_till), bare)
 
 
 @remembered
@@ -64,11 +77,12 @@ def order_numbers(labels: Labels, name: str) -> Ranking:
 
 def _candidates(field: Field, labels: Labels, *, on_till: bool) -> list[Candidate]:
     source = labels.source
-    has_clear_label = any(found.rank.tight for found in labels.by_field[field.name])
+    has_clear_label = has_tight_label(labels.by_field[field.name])
     candidates = []
     for spans, own in _codes(labels):
         features = own | label_features(field, spans[-1], labels)
-        features |= flags(label_is_elsewhere=has_clear_label and "has_label" not in features)
+        if has_clear_label and "has_label" not in features:
+            features["label_is_elsewhere"] = 1.0
         if on_till:
             features |= {f"till/{name}": 1.0 for name in features if name.startswith(("caption", "any"))}
         value = " ".join(source[span] for span in spans)
@@ -82,66 +96,108 @@ def _codes(labels: Labels) -> list[Code]:
     source = labels.source
     seeds = list(dict.fromkeys([*_labelled(labels), *islice(_unlabelled(labels), MAX_CODES)]))
     serial = {found.number: found.series for found in serial_numbers(source)}
-    printings = Counter(bare(code) for code in CODE.findall(source.text[:30_000]))
+    printings = _printings(source)
     variants = {variant: seed for seed in seeds for variant in _variants(seed, source)}
     codes = []
     for span, seed in variants.items():
-        features = _features(span, labels) | flags(printed_again=printings[bare(source[seed])] > 1)
-        features |= flags(without_series=span in serial, is_series=span in serial.values())
+        features = _features(span, labels) | flags(
+            printed_again=printings.get(bare(source[seed]), 0) > 1,
+            without_series=span in serial,
+            is_series=span in serial.values(),
+        )
         codes.append(Code((span,), features))
     for number, series in serial.items():
         codes.append(Code((series, number), _features(number, labels) | flags(with_series=True)))
     return codes
 
 
+def _printings(source: Source) -> dict[str, int]:
+    """How often each code is printed, by its letters and digits."""
+    printings: dict[str, int] = defaultdict(int)
+    for code, count in Counter(CODE.findall(source.text[:TEXT_SEARCHED])).items():
+        printings[bare(code)] += count
+    return printings
+
+
 def _labelled(labels: Labels) -> Iterator[Span]:
-    for name in ("invoice_number", "receipt_number", "purchase_order"):
+    """The first code by each label of a number."""
+    for name in (roles.INVOICE_NUMBER, roles.RECEIPT_NUMBER, roles.PURCHASE_ORDER):
         for found in labels.by_field[name][:MAX_LABELLED]:
             if labels.source.line_at(found.value.span.start).page.origin != "xml":
                 yield from islice(_codes_in(found.value.span, labels.source), 1)
 
 
 def _unlabelled(labels: Labels) -> Iterator[Span]:
-    """Outside the rows. A bare figure in an address, or beside an amount, needs a word for a number near it."""
+    """The codes at the head and the foot of the first pages."""
     source = labels.source
     for line in heads_and_feet(source, HEAD_LINES, FOOT_LINES, pages=2):
-        has_amount = any(number.has_cents for number in within(source.numbers, line))
-        for span in _codes_in(Span(line.start, line.end), source):
-            cell = cell_at(source, span.start)
-            near = (other for other in (cell, cell.left, cell.above) if other)
-            is_named = any(other.topics.names & NUMBER_TOPICS for other in near)
-            is_slight = has_amount or span.end - span.start <= 2 or line.index >= HEAD_LINES
-            if is_named or not (is_slight or looks_like(cell).address or looks_like(cell).contact):
+        for span in _codes_in(line, source):
+            if _may_be_a_number(span, line, source):
                 yield span
 
 
-def _codes_in(text: Span, source: Source) -> Iterator[Span]:
-    for match in CODE.finditer(source.text, *text):
-        if not any(map(str.isdigit, match[0])):
+def _may_be_a_number(span: Span, line: SourceLine, source: Source) -> bool:
+    """A code that is short, far down, beside an amount or in an address needs a word for a number near it."""
+    cell = cell_at(source, span.start)
+    for other in _with_captions(cell):
+        if other.topics.names & NUMBER_TOPICS:
+            return True
+    if span.end - span.start <= 2 or line.index >= HEAD_LINES or has_cents_in(line, source):
+        return False
+    look = looks_like(cell)
+    return not (look.address or look.contact)
+
+
+def _with_captions(cell: Cell) -> Iterator[Cell]:
+    """The cell, and those that may hold its caption."""
+    yield cell
+    if cell.left:
+        yield cell.left
+    if cell.above:
+        yield cell.above
+
+
+def _codes_in(text: Spanned, source: Source) -> Iterator[Span]:
+    """The words with a digit, other than dates, amounts, times of day and accounts."""
+    for match in CODE.finditer(source.text, text.start, text.end):
+        code = match[0]
+        if not any(map(str.isdigit, code)):
             continue
-        label = RUN_ON_LABEL.match(match[0])
-        span = Span(match.start() + (label.end() if label else 0), match.end())
-        is_date = any(day.start <= span.start and span.end <= day.end for day in within(source.dates, span))
-        numbers = within(source.numbers, span)
-        is_amount = any((n.has_cents or n.percent) and n.start <= span.start and span.end <= n.end for n in numbers)
-        is_time = re.search(r"\d:\d\d(?!\d)", source.text[max(0, span.start - 2) : span.end + 4]) and len(match[0]) < 3
-        is_account = any(account.span.overlaps(span) for account in accounts(source))
-        if not (is_date or is_amount or is_time or is_account):
+        start, end = match.span()
+        if label := RUN_ON_LABEL.match(code):
+            start += label.end()
+        span = Span(start, end)
+        is_time = len(code) < 3 and TIME_OF_DAY.search(source.text[max(0, start - 2) : end + 4])
+        if not (is_time or _is_in_a_date_or_amount(span, source) or is_in_an_account(span, source)):
             yield span
 
 
+def _is_in_a_date_or_amount(span: Span, source: Source) -> bool:
+    for number in within(source.numbers, span):
+        if _holds(number, span) and (number.percent or number.has_cents):
+            return True
+    return any(_holds(day, span) for day in within(source.dates, span))
+
+
+def _holds(outer: Spanned, inner: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
 def _variants(seed: Span, source: Source) -> Iterator[Span]:
+    """The code alone and with each further part after it, and then the same with the part before it."""
     ends = [seed.end]
     while len(ends) < MAX_PARTS and (end := end_of_further_part(Span(seed.start, ends[-1]), source)):
         ends.append(end)
-    earlier = start_of_earlier_part(seed, source)
-    for start in [seed.start] if earlier is None else [seed.start, earlier]:
-        yield from (Span(start, end) for end in ends)
+    starts = [seed.start]
+    if (earlier := start_of_earlier_part(seed, source)) is not None:
+        starts.append(earlier)
+    return starmap(Span, product(starts, ends))
 
 
 def _features(span: Span, labels: Labels) -> Features:
     source = labels.source
     cell, text = cell_at(source, span.start), source[span]
+    look, years = looks_like(cell), _years(source)
     features = {"any": 1.0} | caption_features(span, source) | place_features(span, labels)
     features |= step("length", len(bare(text)), (1, 2, 4, 7, 12, 20))
     features |= _by_title(cell, labels)
@@ -150,17 +206,17 @@ def _features(span: Span, labels: Labels) -> Features:
         starts_late=start_of_earlier_part(span, source) is not None,
         in_parts=" " in text,
         digits_only=text.isdigit(),
-        starts_with_letters=re.match(r"[A-Z]{1,5}[ /-]?\d", text),
-        starts_with_a_word=re.match(r"[^\W\d]{2,} ", text) and "invoice" in cell.topics.names and cell.text.isupper(),
-        has_separator=re.search(r"\w ?[/-] ?\w", text),
-        has_lower_case=re.search(r"[a-z]{3}", text),
-        has_zeros=re.search(r"(?<!\d)00", text),
-        holds_the_year=any(year in text and year != text for year in _years(source)),
-        is_a_year=text in _years(source),
-        is_a_version=re.fullmatch(r"\d\.\d", text),
+        starts_with_letters=LEADING_LETTERS.match(text),
+        starts_with_a_word=LEADING_WORD.match(text) and "invoice" in cell.topics.names and cell.text.isupper(),
+        has_separator=SEPARATOR.search(text),
+        has_lower_case=LOWER_CASE.search(text),
+        has_zeros=LEADING_ZEROS.search(text),
+        holds_the_year=any(year in text and year != text for year in years),
+        is_a_year=text in years,
+        is_a_version=VERSION.fullmatch(text),
         counts_pages=len(text) <= 2 and PAGE_COUNT.search(source.text, max(0, span.start - 8), span.end + 8),
-        in_address=looks_like(cell).address,
-        in_contact=looks_like(cell).contact,
+        in_address=look.address,
+        in_contact=look.contact,
         in_party_block=blocks_of(labels).side(span.start),
         large=cell.height > 1.25 * usual_height(source),
         date_in_line=within(source.dates, cell.line),
@@ -171,25 +227,30 @@ def _features(span: Span, labels: Labels) -> Features:
 
 def _by_title(cell: Cell, labels: Labels) -> Features:
     """A credit note prints the number of the invoice that it corrects, often under the clearer label."""
-    titles = _title_lines(labels)
-    features = step("lines_from_title", min(abs(cell.line.index - at) for at in titles), (0, 1, 3)) if titles else {}
+    features: Features = {}
+    if titles := _title_lines(labels):
+        distance = min(abs(cell.line.index - title) for title in titles)
+        features |= step("lines_from_title", distance, (0, 1, 3))
     if is_correction(labels.source):
-        near = (other for other in (cell, cell.left, cell.above) if other)
-        is_its_own = any(pattern("corrections").search(other.folded) for other in near)
+        is_its_own = any(pattern("corrections").search(other.folded) for other in _with_captions(cell))
         features["correction:own_caption" if is_its_own else "correction:other_caption"] = 1.0
     return features
 
 
 @remembered
 def _title_lines(labels: Labels) -> list[int]:
-    """The lines with a short cell that names the document."""
+    """The first two lines with a short cell that names the document."""
     source = labels.source
-    lines = []
-    for line in heads_and_feet(source, HEAD_LINES, 1, pages=1):
-        cells = (cell_at(source, span.start) for span in line.cells if span.end - span.start < 40)
-        if any(cell.topics.names & {"invoice", "receipt"} and "date" not in cell.topics.names for cell in cells):
-            lines.append(line.index)
-    return lines[:2]
+    lines = heads_and_feet(source, HEAD_LINES, 1, pages=1)
+    titles = (line.index for line in lines if any(map(_is_a_title, cells_of(source, line))))
+    return list(islice(titles, 2))
+
+
+def _is_a_title(cell: Cell) -> bool:
+    if cell.span.end - cell.span.start > LONGEST_TITLE:
+        return False
+    topics = cell.topics.names
+    return bool(topics & TITLE_TOPICS) and "date" not in topics
 
 
 @remembered

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from review.extraction.scoring.scorer import Candidate, Ranked, Scorer, scorer_for
@@ -27,7 +27,7 @@ class Ranking:
     def ranked(self) -> list[Ranked]:
         return self.scorer.rank(self.candidates, self.key)
 
-    @property
+    @cached_property
     def best(self) -> Ranked | None:
         """The likeliest value, unless it is likelier that the document has none."""
         none = 1 - sum(each.probability for each in self.ranked)
@@ -35,7 +35,10 @@ class Ranking:
 
     def probability_of(self, value: str) -> float:
         wanted = self.key(value)
-        return next((each.probability for each in self.ranked if self.key(each.candidate.value) == wanted), 0.0)
+        for candidate, probability in self.ranked:
+            if self.key(candidate.value) == wanted:
+                return probability
+        return 0.0
 
     def spellings_of(self, value: str) -> list[Candidate]:
         wanted = self.key(value)
@@ -43,4 +46,7 @@ class Ranking:
 
     def only(self, keeps: Callable[[Candidate], bool]) -> Ranking:
         """The ranking among some of the candidates, once the others are ruled out."""
-        return replace(self, candidates=[candidate for candidate in self.candidates if keeps(candidate)])
+        kept = list(filter(keeps, self.candidates))
+        if len(kept) == len(self.candidates):
+            return self
+        return Ranking(self.weights, kept, self.key)

@@ -4,12 +4,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
+from operator import attrgetter
 
+from review.extraction.doctypes import roles
 from review.extraction.doctypes.schema import Field
 from review.extraction.page.cells import Cell, cell_at, printed_pages
-from review.extraction.page.identifiers import heads_a_code
+from review.extraction.page.identifiers import accounts, heads_a_code
 from review.extraction.page.labels.index import Labels
-from review.extraction.page.source import Source, Span
+from review.extraction.page.labels.values import Labelled
+from review.extraction.page.source import Source, Span, Spanned, within
 from review.extraction.text.topics import Topics, topics_of
 
 Features = dict[str, float]
@@ -23,14 +26,28 @@ TOP_MARGIN = 0.035
 BEFORE_CAPTION = re.compile(r".*(?:\d\S*|[^\W\d]{5}\.(?= +[^\W\d]{3})|[;|·•])")
 # "ORIGINAL" and "Tax invoice (original for recipient)" head no block about an earlier invoice.
 COPY_MARK = re.compile(r"^original$|\(original\b")
+LETTER = re.compile(r"[^\W\d]")
+LETTER_OR_NUMBER_SIGN = re.compile(r"[^\W\d]|#")
+FOUR_LETTERS = re.compile(r"[^\W\d]{4}")
+VALUE_AFTER_COLON = re.compile(r": *\S")
+HAS_CENTS = attrgetter("has_cents")
 
 
 def flags(**conditions: object) -> Features:
-    return {name: 1.0 for name, holds in conditions.items() if holds}
+    """A feature for each condition that holds."""
+    features = {}
+    for name in conditions:
+        if conditions[name]:
+            features[name] = 1.0
+    return features
 
 
 def each(prefix: str, names: Iterable[str]) -> Features:
-    return {f"{prefix}:{name}": 1.0 for name in names}
+    """A feature for each name, as in `caption:order`."""
+    features = {}
+    for name in names:
+        features[f"{prefix}:{name}"] = 1.0
+    return features
 
 
 def step(name: str, amount: float, limits: tuple[float, ...]) -> Features:
@@ -43,28 +60,55 @@ def _step_names(name: str, limits: tuple[float, ...]) -> list[str]:
     return [*(f"{name}<={limit:g}" for limit in limits), f"{name}>{limits[-1]:g}"]
 
 
+def is_till(labels: Labels) -> bool:
+    """Whether the document is read as a receipt, whose type has no invoice number."""
+    return roles.INVOICE_NUMBER not in labels.doc_type.by_name
+
+
 def on_tills_too(features: Features, labels: Labels) -> Features:
     """A receipt gets each feature a second time, so that the fit can learn where receipts differ from invoices."""
-    if "invoice_number" in labels.doc_type.by_name:
+    if not is_till(labels):
         return features
     return features | {f"till/{name}": amount for name, amount in features.items()}
 
 
+def has_tight_label(labelled: Iterable[Labelled]) -> bool:
+    return any(found.rank.tight for found in labelled)
+
+
+def has_cents_in(span: Spanned, source: Source) -> bool:
+    """Whether a number with cents stands there."""
+    return any(map(HAS_CENTS, within(source.numbers, span)))
+
+
+def is_in_an_account(span: Span, source: Source) -> bool:
+    return any(account.span.overlaps(span) for account in accounts(source))
+
+
 def label_features(field: Field, span: Span, labels: Labels) -> Features:
     """What the type's own labels say about the value."""
+    own, others = [], []
+    for found in labels.at(span):
+        if found.field == field.name:
+            own.append(found)
+        else:
+            others.append(found)
     features: Features = {}
-    found = labels.at(span)
-    if own := [labelled for labelled in found if labelled.field == field.name]:
-        clearest = max(own, key=lambda labelled: labelled.rank)
+    if own:
+        clearest = max(own, key=lambda found: found.rank)
         features[f"label:{clearest.rank.name.lower()}"] = 1.0
         features |= flags(has_label=True, label_above=clearest.below)
-    others = [labelled for labelled in found if labelled.field != field.name]
-    features |= flags(other_label=others, other_tight_label=any(labelled.rank.tight for labelled in others))
+    if others:
+        features |= flags(other_label=True, other_tight_label=has_tight_label(others))
     return features
 
 
 def label_of(field: Field, span: Span, labels: Labels) -> Span | None:
-    return next((labelled.label for labelled in labels.at(span) if labelled.field == field.name), None)
+    """The field's first label that the value stands by."""
+    for found in labels.at(span):
+        if found.field == field.name:
+            return found.label
+    return None
 
 
 def caption_features(span: Span, source: Source) -> Features:
@@ -89,59 +133,82 @@ def caption_features(span: Span, source: Source) -> Features:
     before = topics_of(source.text[max(line.start, span.start - LINE_REACH) : span.start])
     after = topics_of(source.text[span.end : min(cell.span.end, span.end + LINE_REACH)])
     features |= each("earlier_in_line", before.names - caption.names) | each("after", after.names)
-    features |= flags(fills_cell=span == cell.span, words_after=after.unknown_words)
     has_colon = source.text[max(line.start, span.start - 4) : span.start].rstrip().endswith(":")
-    features |= flags(strange_caption=has_colon and caption.unknown_words and "invoice" not in caption.names)
-    return features | flags(in_sentence=cell.text.count(" ") > 8)
+    return features | flags(
+        fills_cell=span == cell.span,
+        words_after=after.unknown_words,
+        strange_caption=has_colon and caption.unknown_words and "invoice" not in caption.names,
+        in_sentence=cell.text.count(" ") > 8,
+    )
 
 
 def _caption_of(span: Span, cell: Cell) -> tuple[Topics, Cell, str]:
-    """With the cell that holds it, and where that is."""
+    """The caption's topics, the cell that holds it, and where that is."""
     own = _last_words(cell.source.text[max(cell.span.start, span.start - LINE_REACH) : span.start])
-    if re.search(r"[^\W\d]", own):
+    if LETTER.search(own):
         return topics_of(own), cell, "in_cell"
-    beside = _last_words(cell.left.text) if cell.left and not heads_a_code(cell.left, cell) else ""
-    beside_topics = topics_of(beside + own)
-    heading = _heading_over(cell)
-    is_beside_a_label = beside.rstrip().endswith(":") or (beside_topics.names and not beside_topics.unknown_words)
-    if cell.left and re.search(r"[^\W\d]|#", beside) and (is_beside_a_label or not (heading and heading.topics.names)):
-        return beside_topics, cell.left, "beside"
-    if heading:
+    if cell.left and (beside := _caption_beside(cell, cell.left, own)) is not None:
+        return beside, cell.left, "beside"
+    if heading := _heading_over(cell):
         return topics_of(heading.text + " " + own), heading, "above"
     return topics_of(own), cell, "none"
 
 
+def _caption_beside(cell: Cell, left: Cell, own: str) -> Topics | None:
+    """That of the cell to the left. Unless it is plainly a label, a heading with known words comes first."""
+    beside = _last_words(left.text)
+    if not LETTER_OR_NUMBER_SIGN.search(beside) or heads_a_code(left, cell):
+        return None
+    topics = topics_of(beside + own)
+    has_known_words_only = topics.names and not topics.unknown_words
+    if has_known_words_only or beside.rstrip().endswith(":"):
+        return topics
+    heading = _heading_over(cell)
+    return None if heading and heading.topics.names else topics
+
+
 def _last_words(text: str) -> str:
-    earlier = BEFORE_CAPTION.match(text)
-    return " ".join(text[earlier.end() if earlier else 0 :].split()[-CAPTION_WORDS:])
+    if earlier := BEFORE_CAPTION.match(text):
+        text = text[earlier.end() :]
+    return " ".join(text.split()[-CAPTION_WORDS:])
 
 
 def _heading_over(cell: Cell) -> Cell | None:
     """The first cell without digits up its column, past the other rows of a small table."""
     above = cell.above
-    for _ in range(ROWS_UNDER_A_HEADING):
-        if not above or not above.has_digits:
-            break
-        above = None if re.search(r"[^\W\d]{4}", above.text) else above.above
-    is_heading = above and not above.has_digits and above.text.count(" ") < CAPTION_WORDS
-    return above if is_heading and above and not re.search(r": *\S", above.text) else None
+    for _ in range(ROWS_UNDER_A_HEADING + 1):
+        if not above:
+            return None
+        if not above.has_digits:
+            is_short = above.text.count(" ") < CAPTION_WORDS
+            return above if is_short and not VALUE_AFTER_COLON.search(above.text) else None
+        if FOUR_LETTERS.search(above.text):
+            return None
+        above = above.above
+    return None
 
 
 def _exact_caption(caption: Topics) -> list[str]:
     """A caption that says nothing else, such as "date+invoice", means more than its words do one by one."""
     telling = caption.names - {"no_names", "imprint"}
-    return ["+".join(sorted(telling))] if telling and len(telling) <= 3 and not caption.unknown_words else []
+    if caption.unknown_words or not 1 <= len(telling) <= 3:
+        return []
+    return ["+".join(sorted(telling))]
 
 
 def place_features(span: Span, labels: Labels) -> Features:
     source = labels.source
     cell = cell_at(source, span.start)
+    index, page = cell.line.index, cell.line.page
     first_page = printed_pages(source)[0]
-    features = flags(in_rows=labels.in_rows(span.start), doubtful=source.is_doubtful(span))
-    if cell.line.page is not first_page[0].page:
-        return features | flags(later_page=True)
-    features |= step("line", cell.line.index, (2, 6, 12, 20, 35))
-    features |= flags(in_last_lines=len(first_page) > 12 and cell.line.index >= len(first_page) - 4)
-    features |= flags(in_top_margin=cell.line.page.has_image and cell.box.bottom < TOP_MARGIN * cell.line.page.height)
-    amounts = labels.sum_lines
-    return features | flags(after_total=bool(amounts) and cell.line.index > amounts[0])
+    is_later = page is not first_page[0].page
+    features = flags(in_rows=labels.in_rows(span.start), doubtful=source.is_doubtful(span), later_page=is_later)
+    if is_later:
+        return features
+    features |= step("line", index, (2, 6, 12, 20, 35))
+    line_count = len(first_page)
+    return features | flags(
+        in_last_lines=line_count > 12 and index >= line_count - 4,
+        in_top_margin=page.has_image and cell.box.bottom < TOP_MARGIN * page.height,
+        after_total=labels.sum_lines and index > labels.sum_lines[0],
+    )

@@ -1,11 +1,14 @@
 """The amounts that a page prints, and the labels that they stand by."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
+from review.extraction.doctypes.sums import ZERO
 from review.extraction.page.analysis import remembered
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.rank import Rank
@@ -18,6 +21,7 @@ from review.extraction.text.printed.numbers import PrintedNumber
 
 WHOLE_AMOUNT = re.compile(r"[1-9][\d., ]{0,8}")
 WORD = re.compile(r"[^\W\d_]{3,}")
+DIGIT = re.compile(r"\d")
 # How many lines over a figure its column's heading may stand.
 HEADING_REACH = 5
 SHORTEST_GROUPED_CODE = 10
@@ -35,6 +39,13 @@ class Figure(NamedTuple):
     @property
     def unsigned(self) -> "Figure":
         return self._replace(value=abs(self.value))
+
+
+def sum_of(figures: Iterable[Figure]) -> Decimal:
+    total = ZERO
+    for figure in figures:
+        total += figure.value
+    return total
 
 
 def figure_of(number: PrintedNumber, source: Source) -> Figure:
@@ -68,7 +79,18 @@ def _is_a_code(number: PrintedNumber, source: Source) -> bool:
 
 @remembered
 def prints_cents(source: Source) -> bool:
-    return sum(each.has_cents and not each.percent for each in source.numbers) > 1
+    """Whether the document prints its amounts with cents, which takes two such amounts to show."""
+    with_cents = (number for number in source.numbers if number.has_cents and not number.percent)
+    return len(list(islice(with_cents, 2))) == 2
+
+
+def is_plainly_money(figure: Figure, source: Source) -> bool:
+    """Whether it is printed with cents or with a currency."""
+    return any(number.has_cents or number.currency for number in within(source.numbers, figure.span))
+
+
+def has_percent(span: Spanned, source: Source) -> bool:
+    return any(number.percent for number in within(source.numbers, span))
 
 
 def amounts_in(span: Spanned, source: Source) -> list[Figure]:
@@ -100,32 +122,43 @@ def _says(source: Source, topic: str, start: int, end: int) -> bool:
 def follows_tax_on(figure: Figure, source: Source) -> bool:
     """Whether it is a base by its words, as in "VAT 20% on 32.50"."""
     before = source.folded[source.lines[figure.line].start : figure.span.start]
-    rest = before.rpartition("%")[2]
-    after_rate = rest.split("  ")[0].split()
-    return "%" in before and not words("tax_on").isdisjoint(after_rate) and not re.search(r"\d", rest)
+    if "%" not in before:
+        return False
+    after_rate = before.rpartition("%")[2]
+    in_same_cell = after_rate.split("  ")[0].split()
+    return not words("tax_on").isdisjoint(in_same_cell) and not DIGIT.search(after_rate)
 
 
 def has_words(span: Spanned, source: Source) -> bool:
-    """A currency's name is no word."""
+    """Whether a word stands there, other than the name of a currency."""
     return bool(WORD.search(SIGN_PATTERN.sub(" ", source.folded[span.start : span.end])))
 
 
 @remembered
 def figures_under(labels: Labels, field: str | None) -> list[Figure]:
-    """In reading order, each with the clearest of the field's labels that it stands by."""
+    """The amounts by the field's labels, in reading order. Each has the clearest label that it stands by."""
     source = labels.source
     clearest: dict[Span, Figure] = {}
     for found in sorted(labels.by_field[field], key=lambda found: found.rank):
-        numbers = [n for n in within(source.numbers, found.value.span) if n.start == found.value.span.start]
-        if not numbers or source.line_at(found.label.start).page.origin == "xml":
+        number = _number_that_starts(found.value.span, source)
+        if not number or source.line_at(found.label.start).page.origin == "xml":
             continue
-        figure = figure_of(numbers[0], source)
-        may_lack_cents = found.rank.tight and field in MAY_LACK_CENTS
-        if looks_like_money(numbers[0], source):
-            clearest[figure.span] = figure._replace(rank=found.rank, label=found.label)
-        elif may_lack_cents and WHOLE_AMOUNT.fullmatch(numbers[0].digits):
-            clearest[figure.span] = figure._replace(rank=Rank(found.rank - 1), label=found.label)
+        if looks_like_money(number, source):
+            rank = found.rank
+        elif field in MAY_LACK_CENTS and found.rank.tight and WHOLE_AMOUNT.fullmatch(number.digits):
+            rank = Rank(found.rank - 1)
+        else:
+            continue
+        figure = figure_of(number, source)
+        clearest[figure.span] = Figure(figure.value, figure.span, figure.line, rank, found.label)
     return sorted(clearest.values(), key=lambda figure: figure.span)
+
+
+def _number_that_starts(span: Span, source: Source) -> PrintedNumber | None:
+    for number in within(source.numbers, span):
+        if number.start == span.start:
+            return number
+    return None
 
 
 @remembered
@@ -137,42 +170,55 @@ def fields_near(labels: Labels, span: Span) -> frozenset[str]:
     """
     source = labels.source
     line = source.line_at(span.start)
-    earlier = [figure.span.end for figure in amounts_in(line, source) if figure.span.end <= span.start]
-    beside = within(labels.printed, Span(max(earlier, default=line.start), span.start))
-    if named := [names for label in beside if (names := _money_fields(label))]:
-        return named[-1]
+    start = line.start
+    for figure in amounts_in(line, source):
+        if figure.span.end <= span.start:
+            start = figure.span.end
+    for label in reversed(within(labels.printed, Span(start, span.start))):
+        if names := _money_fields(label):
+            return names
     return _heading_over(span, line, labels)
 
 
 def _heading_over(span: Span, line: SourceLine, labels: Labels) -> frozenset[str]:
+    """The money fields that head the figure's column. A lone amount after words is in no table."""
     source = labels.source
-    has_columns = is_aligned(line, source)
-    is_bare = not has_words(line, source)
-    if not is_bare and len(amounts_in(line, source)) < 2:
+    if len(amounts_in(line, source)) < 2 and has_words(line, source):
         return frozenset()
     for above in reversed(source.lines[max(0, line.index - HEADING_REACH) : line.index]):
-        if above.page is not line.page or amounts_in(above, source):
-            if len(amounts_in(above, source)) < 2:
-                break
-            continue
-        headings = [label for label in within(labels.printed, above) if _money_fields(label)]
-        if has_columns and (len(above.cells) > 1 or len(line.cells) > 1):
-            box = source.boxes(span)[0]
-            headings = [h for h in headings if shared_width(box, source.boxes(_heading_of(h, headings, source))[0]) > 0]
-        elif len(above.cells) == len(line.cells):
-            cell = above.cells[line.cells.index(source.cell_at(span.start))]
-            headings = [heading for heading in headings if cell.overlaps(heading)]
-        else:
-            headings = []
-        if headings:
-            return _money_fields(headings[0])
+        amounts = amounts_in(above, source)
+        if len(amounts) > 1:
+            continue  # It is another row under the same headings.
+        if amounts or above.page is not line.page:
+            break
+        headings = list(filter(_money_fields, within(labels.printed, above)))
+        if headings and (heading := _heading_among(headings, above, span, source)):
+            return _money_fields(heading)
     return frozenset()
+
+
+def _heading_among(headings: list[Label], above: SourceLine, span: Span, source: Source) -> Label | None:
+    """The one over the figure. On a page without columns, that is the one in the cell of the same position."""
+    line = source.line_at(span.start)
+    has_cells = len(above.cells) > 1 or len(line.cells) > 1
+    if has_cells and is_aligned(line, source):
+        box = source.boxes(span)[0]
+        for heading in headings:
+            if shared_width(box, source.boxes(_heading_of(heading, headings, source))[0]) > 0:
+                return heading
+    elif len(above.cells) == len(line.cells):
+        cell = above.cells[line.cells.index(source.cell_at(span.start))]
+        for heading in headings:
+            if cell.overlaps(heading):
+                return heading
+    return None
 
 
 def _heading_of(label: Label, headings: list[Label], source: Source) -> Span:
     """Its whole cell, unless narrow columns have run together."""
     cell = source.cell_at(label.start)
-    return cell if sum(cell.overlaps(other) for other in headings) == 1 else Span(label.start, label.end)
+    in_cell = [other for other in headings if cell.overlaps(other)]
+    return cell if len(in_cell) == 1 else Span(label.start, label.end)
 
 
 def _money_fields(label: Label) -> frozenset[str]:

@@ -10,32 +10,28 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
 from typing import NamedTuple
 
+from review.extraction.candidates.amounts.breakdowns import Breakdown
 from review.extraction.candidates.amounts.figures import (
     Figure,
-    amounts_in,
-    fields_near,
-    figure_of,
     follows_tax_on,
-    has_words,
+    has_percent,
+    is_plainly_money,
     says,
+    sum_of,
 )
 from review.extraction.candidates.amounts.item_variants import Items
 from review.extraction.candidates.amounts.outside import outside
-from review.extraction.candidates.amounts.tax_lines import Breakdown
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.sums import SMALLEST_COIN, ZERO
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.rank import Rank
-from review.extraction.page.source import within
+from review.extraction.page.source import Source, Span
 from review.extraction.text.folding import bare
 
 # Of figures without a label, only so many of the largest are tried as the total.
 MAX_UNLABELLED = 3
-MAX_PARTS_WITHOUT_WORDS = 4
-DEDUCTIONS = (roles.DISCOUNT, roles.WITHHOLDING)
 
 
 class Option(NamedTuple):
@@ -49,31 +45,50 @@ class Option(NamedTuple):
 
 def option(field: str, figures: Iterable[Figure], *marks: str, **amounts: float) -> Option:
     """`marks` are features that it has, and `amounts` those that it has to a degree."""
+    features = {}
+    for name in marks:
+        features[f"{field}:{name}"] = 1.0
+    for name, amount in amounts.items():
+        if amount:
+            features[f"{field}:{name}"] = float(amount)
     parts = tuple(figures)
-    named = dict.fromkeys(marks, 1.0) | {name: float(amount) for name, amount in amounts.items() if amount}
-    value = sum((figure.value for figure in parts), ZERO) if parts else None
-    return Option(parts, value, {f"{field}:{name}": amount for name, amount in named.items()})
+    return Option(parts, sum_of(parts) if parts else None, features)
 
 
 ABSENT = Option((), None, {})
 
 
-def _rank_of(figures: Sequence[Figure]) -> str:
+def rank_of(*figures: Figure) -> str:
+    """The feature for the least clear of their labels."""
     return min(figure.rank for figure in figures).name.lower()
 
 
+def groups_of(figures: Sequence[Figure], source: Source) -> list[tuple[Figure, ...]]:
+    """The ways to read an amount in parts: the clearly labelled figures, all of them, or those under the same words."""
+    if len(figures) < 2:
+        return []
+    tight = [figure for figure in figures if figure.rank.tight]
+    distinct = list({figure.value: figure for figure in tight}.values())
+    by_words: dict[str, list[Figure]] = {}
+    for figure in figures:
+        by_words.setdefault(bare(source[figure.label or figure.span]), []).append(figure)
+    return [tuple(group) for group in (tight, distinct, figures, *by_words.values()) if len(group) > 1]
+
+
 class Options:
-    """For one reading of the rows."""
+    """Those of the total, the subtotal and the tax, for one reading of the rows."""
 
     def __init__(self, labels: Labels, items: Items) -> None:
         self.labels, self.source, self.items = labels, labels.source, items
         self.page = outside(labels, items.lines)
 
-    def _hinted(self, field: str) -> list[Figure]:
-        """The figures without a clear label that the words around them give to this field."""
-        own = {figure.span for figure in self.page.under(field)}
-        under_rows = (f for f in self.page.loose if f.line >= self.page.last_row and not self.page.is_rate(f))
-        return [f for f in under_rows if f.span not in own and field in fields_near(self.labels, f.span)]
+    @cached_property
+    def _tax_values(self) -> set[Decimal]:
+        return {each.tax.value for each in self.page.taxes}
+
+    @cached_property
+    def _base_values(self) -> set[Decimal]:
+        return {each.base.value for each in self.page.taxes if each.base}
 
     def _printings(self, value: Decimal) -> float:
         """How often the page prints the value again, on a logarithmic scale."""
@@ -82,78 +97,109 @@ class Options:
     # The total
 
     def totals(self) -> list[Option]:
-        page = self.page
-        labelled, hinted = page.under(roles.TOTAL), self._hinted(roles.TOTAL)
-        options = [self._total(figure, _rank_of([figure])) for figure in labelled]
-        options += (self._total(figure, "hinted") for figure in hinted)
-        known = {figure.span for figure in (*labelled, *hinted)}
-        others = [figure for figure in page.loose if figure.span not in known and figure.value]
-        others = [figure for figure in others if page.owners(figure) <= roles.MAY_LABEL[roles.TOTAL]]
+        labelled, hinted = self.page.under(roles.TOTAL), self.page.hinted(roles.TOTAL)
+        options = [self._total(figure, rank_of(figure)) for figure in labelled]
+        options += [self._total(figure, "hinted") for figure in hinted]
+        mark = "beside_labelled" if any(self._labelled_totals) else "alone"
+        for figure in self._likely_totals(self._unlabelled(known=[*labelled, *hinted])):
+            options.append(self._total(figure, "unlabelled", mark))
+        return options
+
+    def _unlabelled(self, known: Sequence[Figure]) -> list[Figure]:
+        """The other figures that no label rules out as the total."""
+        taken = {figure.span for figure in known}
+        free = []
+        for figure in self.page.loose:
+            if figure.value and figure.span not in taken and self.page.owners(figure) <= roles.MAY_LABEL[roles.TOTAL]:
+                free.append(figure)
+        return free
+
+    def _likely_totals(self, unlabelled: Sequence[Figure]) -> list[Figure]:
+        """Those that other amounts add up to. Without a clear total, also the largest, a payment and the rows' sum."""
         worked_out = self._worked_out_totals()
-        chosen = [figure for figure in others if figure.value in worked_out]
-        if not any(figure.rank.tight and figure.value for figure in labelled):
-            chosen += sorted(others, key=lambda figure: -abs(figure.value))[:MAX_UNLABELLED]
-            chosen += (figure for figure in others if figure.value in (*page.payments, self.items.summed.total))
-        has_label = "beside_labelled" if any(figure.value for figure in labelled) else "alone"
-        return options + [self._total(figure, "unlabelled", has_label) for figure in dict.fromkeys(chosen)]
+        likely = [figure for figure in unlabelled if figure.value in worked_out]
+        if any(figure.value and figure.rank.tight for figure in self.page.under(roles.TOTAL)):
+            return likely
+        likely += sorted(unlabelled, key=lambda figure: -abs(figure.value))[:MAX_UNLABELLED]
+        expected = {*self.page.payments, self.items.summed.total}
+        likely += [figure for figure in unlabelled if figure.value in expected]
+        return list(dict.fromkeys(likely))
+
+    @cached_property
+    def _labelled_totals(self) -> set[Decimal]:
+        return {figure.value for figure in self.page.under(roles.TOTAL)}
+
+    @cached_property
+    def _roundings(self) -> set[Decimal]:
+        """Each with either sign, since pages often leave the minus out."""
+        steps = set()
+        for figure in self.page.under(roles.ROUNDING):
+            if figure.value:
+                steps |= {figure.value, -figure.value}
+        return steps
 
     def _worked_out_totals(self) -> set[Decimal]:
         """What a labelled total comes to with a rounding or with the tax, and what a breakdown adds up to."""
-        page = self.page
-        steps = {sign * figure.value for figure in page.under(roles.ROUNDING) for sign in (1, -1)}
-        steps |= {figure.value for figure in page.labelled_taxes[-MAX_UNLABELLED:]}
-        values = {figure.value + step for figure in page.under(roles.TOTAL)[-MAX_UNLABELLED:] for step in steps if step}
-        return values | self._gross_amounts
+        taxes = {figure.value for figure in self.page.labelled_taxes[-MAX_UNLABELLED:] if figure.value}
+        steps = self._roundings | taxes
+        values = set(self._gross_amounts)
+        for total in self.page.under(roles.TOTAL)[-MAX_UNLABELLED:]:
+            values |= {total.value + step for step in steps}
+        return values
 
     @cached_property
     def _gross_amounts(self) -> set[Decimal]:
         amounts = set()
         for breakdown in self.page.breakdowns:
             if breakdown.bases:
-                taxed = breakdown.total + sum(base.value for base in breakdown.bases)
-                amounts |= {taxed, taxed + sum(base.value for base in breakdown.exempt)}
+                taxed = breakdown.total + sum_of(breakdown.bases)
+                amounts |= {taxed, taxed + sum_of(breakdown.exempt)}
         return amounts
 
     def _total(self, figure: Figure, *marks: str) -> Option:
-        page, value = self.page, figure.value
-        labelled = page.under(roles.TOTAL)
-        values = {other.value for other in labelled}
-        steps = {sign * other.value for other in page.under(roles.ROUNDING) if other.value for sign in (1, -1)}
-        line = self.source.lines[figure.line]
+        page, source, value = self.page, self.source, figure.value
+        line = source.lines[figure.line]
+        owners = page.owners(figure)
         return option(
             roles.TOTAL,
             [figure],
             *marks,
             zero=not value,
             paid=value in page.payments,
-            rounded=not value % SMALLEST_COIN and any(value - step in values for step in steps),
-            smaller_than_another=any(abs(value) < abs(other) for other in values),
+            rounded=self._is_a_rounded_total(value),
+            smaller_than_another=abs(value) < max(map(abs, self._labelled_totals), default=ZERO),
             largest_on_page=abs(value) >= self._largest,
-            is_a_tax=any(value == each.tax.value for each in page.taxes),
-            is_a_base=any(each.base and value == each.base.value for each in page.taxes),
+            is_a_tax=value in self._tax_values,
+            is_a_base=value in self._base_values,
             is_base_and_tax=value in self._gross_amounts,
             printed_again=self._printings(value),
             on_payment_line=page.is_payment(figure),
-            on_change_line=says("change", line, self.source),
+            on_change_line=says("change", line, source),
             over_the_rows=figure.line < page.last_row,
-            by_another_label=bool(page.owners(figure) - {roles.TOTAL, roles.AMOUNT_DUE}),
-            amount_due=roles.AMOUNT_DUE in page.owners(figure),
-            without_cents=not any(n.has_cents or n.currency for n in within(self.source.numbers, figure.span)),
-            after_a_percent=any(n.percent and n.start < figure.span.start for n in within(self.source.numbers, line)),
-            hard_to_read=self.source.is_doubtful(figure.span),
+            by_another_label=bool(owners - {roles.TOTAL, roles.AMOUNT_DUE}),
+            amount_due=roles.AMOUNT_DUE in owners,
+            without_cents=not is_plainly_money(figure, source),
+            after_a_percent=has_percent(Span(line.start, figure.span.start), source),
+            hard_to_read=source.is_doubtful(figure.span),
         )
+
+    def _is_a_rounded_total(self, value: Decimal) -> bool:
+        """Whether a printed rounding leads to it from a labelled total."""
+        if not self._roundings or value % SMALLEST_COIN:
+            return False
+        return any(value - step in self._labelled_totals for step in self._roundings)
 
     @cached_property
     def _largest(self) -> Decimal:
-        return max((abs(figure.value) for figure in self.page.figures), default=ZERO)
+        return max(map(abs, self.page.by_value), default=ZERO)
 
     # The subtotal
 
     def subtotals(self) -> list[Option]:
         labelled = self.page.under(roles.SUBTOTAL)
-        options = [self._subtotal(figure, _rank_of([figure])) for figure in labelled]
-        options += (self._subtotal(figure, "hinted") for figure in self._hinted(roles.SUBTOTAL))
-        if not any(self._is_plainly_the_subtotal(figure) for figure in labelled):
+        options = [self._subtotal(figure, rank_of(figure)) for figure in labelled]
+        options += [self._subtotal(figure, "hinted") for figure in self.page.hinted(roles.SUBTOTAL)]
+        if not any(map(self._is_plainly_the_subtotal, labelled)):
             options.append(option(roles.SUBTOTAL, [], "absent"))
         return options
 
@@ -163,134 +209,89 @@ class Options:
             [figure],
             *marks,
             zero=not figure.value,
-            is_a_base=any(each.base and figure.value == each.base.value for each in self.page.taxes),
+            is_a_base=figure.value in self._base_values,
             over_the_rows=figure.line < self.page.last_row,
         )
 
     def _is_plainly_the_subtotal(self, figure: Figure) -> bool:
-        is_beside = figure.label and self.source.line_at(figure.label.start).index == figure.line
-        return figure.rank is Rank.STRONG_TIGHT or (figure.rank.tight and bool(is_beside))
+        """A weak label must stand on the figure's own line."""
+        if figure.rank is Rank.STRONG_TIGHT:
+            return True
+        if not figure.rank.tight or not figure.label:
+            return False
+        return self.source.line_at(figure.label.start).index == figure.line
 
-    def bases_for(self, wanted: Decimal, total: Option, tax: Option) -> Iterator[Option]:
+    def bases_for(self, wanted: Decimal, total: Option, tax: Option) -> list[Option]:
         """The subtotals that only this total and this tax suggest. `wanted` is what the two leave."""
-        used = {figure.span for figure in (*total.figures, *tax.figures)}
+        options: list[Option] = []
+        if tax.figures and wanted in self.page.by_value:
+            options += self._printings_of_base(wanted, total, tax)
         breakdown = tax.breakdown
-        bases = breakdown.bases if breakdown else ()
-        for figure in self.page.by_value.get(wanted, ()) if tax.value or tax.figures else ():
-            owners = self.page.owners(figure)
-            if figure.span not in used and owners <= roles.MAY_LABEL[roles.SUBTOTAL]:
-                is_a_base = any(base.value == wanted for base in bases)
+        if not breakdown or not breakdown.bases:
+            return options
+        mark = "one_base" if len(breakdown.bases) == 1 else "sum_of_bases"
+        options.append(option(roles.SUBTOTAL, breakdown.bases, mark))
+        if breakdown.exempt:
+            options.append(option(roles.SUBTOTAL, breakdown.bases + breakdown.exempt, "sum_of_bases", "with_exempt"))
+        return options
+
+    def _printings_of_base(self, wanted: Decimal, total: Option, tax: Option) -> Iterator[Option]:
+        used = {figure.span for figure in total.figures + tax.figures}
+        bases = tax.breakdown.bases if tax.breakdown else ()
+        is_a_base = any(base.value == wanted for base in bases)
+        for figure in self.page.by_value[wanted]:
+            if figure.span not in used and self.page.owners(figure) <= roles.MAY_LABEL[roles.SUBTOTAL]:
                 yield option(roles.SUBTOTAL, [figure], "is_what_is_left", is_a_base=is_a_base, no_tax=not tax.value)
-        if breakdown and bases:
-            if len(bases) == 1:
-                yield option(roles.SUBTOTAL, bases, "one_base")
-            else:
-                yield option(roles.SUBTOTAL, bases, "sum_of_bases")
-            if breakdown.exempt:
-                yield option(roles.SUBTOTAL, (*bases, *breakdown.exempt), "sum_of_bases", "with_exempt")
 
     # The tax
 
     def taxes(self) -> list[Option]:
         page = self.page
-        labelled = page.labelled_taxes
-        groups: list[tuple[tuple[Figure, ...], str]] = [((figure,), _rank_of([figure])) for figure in labelled]
-        groups += (((figure,), "hinted") for figure in self._hinted(roles.TAX) if self._may_be_a_tax(figure))
-        groups += ((group, f"parts_{_rank_of(group)}") for group in self._groups([f for f in labelled if f.value]))
-        groups += ((tuple(each.tax for each in found.taxes), "breakdown") for found in page.breakdowns)
-        options = [self._tax(figures, mark) for figures, mark in groups]
-        return options if page.plain_taxes else [*options, option(roles.TAX, [], "absent")]
+        options = [self._tax([figure], rank_of(figure)) for figure in page.labelled_taxes]
+        for figure in page.hinted(roles.TAX):
+            if self._may_be_a_tax(figure):
+                options.append(self._tax([figure], "hinted"))
+        charged = [figure for figure in page.labelled_taxes if figure.value]
+        for group in groups_of(charged, self.source):
+            options.append(self._tax(group, f"parts_{rank_of(*group)}"))
+        for breakdown in page.breakdowns:
+            options.append(self._tax([each.tax for each in breakdown.taxes], "breakdown"))
+        if not page.plain_taxes:
+            options.append(option(roles.TAX, [], "absent"))
+        return options
 
     def _may_be_a_tax(self, figure: Figure) -> bool:
-        others = (other for each in self.page.taxes for other in (each.base, each.gross, each.percent) if other)
-        return all(other.span != figure.span for other in others) and not follows_tax_on(figure, self.source)
+        """Not if it is a tax line's base, gross amount or rate."""
+        for each in self.page.taxes:
+            for other in (each.base, each.gross, each.percent):
+                if other and other.span == figure.span:
+                    return False
+        return not follows_tax_on(figure, self.source)
 
-    def _tax(self, figures: tuple[Figure, ...], mark: str) -> Option:
-        value = sum(figure.value for figure in figures)
-        breakdown = next((found for found in self.page.breakdowns if found.total == value), None)
-        taxes = breakdown.taxes if breakdown else ()
+    def _tax(self, figures: Sequence[Figure], mark: str) -> Option:
+        value = sum_of(figures)
+        breakdown = self._breakdown_of(value)
         described = option(
             roles.TAX,
             figures,
             mark,
             zero=not value,
             zero_beside_another=not value and any(figure.value for figure in self.page.plain_taxes),
-            fits_its_rates=bool(taxes) and all(each.is_confirmed for each in taxes),
-            has_no_rate=bool(taxes) and not any(each.percent for each in taxes),
-            is_the_whole_breakdown=bool(breakdown) and breakdown is self.page.breakdowns[0],
-            is_a_printed_sum=len(figures) == 1 and len(taxes) > 1,
+            **(self._breakdown_features(breakdown, figures) if breakdown else {}),
             over_the_rows=figures[0].line < self.page.last_row,
         )
-        return described._replace(breakdown=breakdown)
+        return Option(described.figures, described.value, described.features, breakdown)
 
-    def _groups(self, figures: Sequence[Figure]) -> Iterator[tuple[Figure, ...]]:
-        """An amount in parts: all of them, the clearly labelled ones, or those under the same words."""
-        tight = [figure for figure in figures if figure.rank.tight]
-        by_words: dict[str, list[Figure]] = {}
-        for figure in figures:
-            by_words.setdefault(bare(self.source[figure.label or figure.span]), []).append(figure)
-        distinct = list({figure.value: figure for figure in tight}.values())
-        for group in (tight, distinct, figures, *by_words.values()):
-            if len(group) > 1:
-                yield tuple(group)
+    def _breakdown_of(self, tax: Decimal) -> Breakdown | None:
+        for breakdown in self.page.breakdowns:
+            if breakdown.total == tax:
+                return breakdown
+        return None
 
-    # Discounts, charges, disbursements, withholding and rounding. They share their features' weights.
-
-    def adjustments(self, field: str) -> list[Option]:
-        in_table = {item.line.index for item in self.items.all}
-        labelled = [figure for figure in self.page.under(field) if figure.line not in in_table]
-        hinted = [figure for figure in self._hinted(field) if figure.value and figure.line not in in_table]
-        inline = (
-            [] if self.items.with_adjustments else [item.amount for item in self.items.all if item.adjusts == field]
-        )
-        if field in DEDUCTIONS:
-            labelled, hinted, inline = ([figure.unsigned for figure in part] for part in (labelled, hinted, inline))
-        charged, inline = ([figure for figure in part if figure.value] for part in (labelled, inline))
-        name = "adjustment"
-        options = [option(name, [figure], _rank_of([figure])) for figure in charged]
-        options += (option(name, [figure], "hinted") for figure in hinted)
-        options += (option(name, group, "parts", _rank_of(group)) for group in self._groups(charged))
-        options += (option(name, [f], "zero", zero_beside_another=bool(charged)) for f in labelled if not f.value)
-        for figure in charged[-MAX_UNLABELLED:]:
-            if more := self._wordless_under(figure):
-                options.append(option(name, [figure, *more], "parts", "wordless"))
-        if inline:
-            options.append(option(name, inline, "among_rows"))
-            options += (option(name, [*inline, figure], "among_rows", "and_under_them") for figure in charged)
-        if self._may_be_absent(field, inline):
-            options.append(option(name, [], "absent", absent_but_printed=bool(charged or inline)))
-        return options
-
-    def _wordless_under(self, figure: Figure) -> list[Figure]:
-        """A label may be printed only once for a column of amounts."""
-        more = []
-        for line in self.source.lines[figure.line + 1 : figure.line + 1 + MAX_PARTS_WITHOUT_WORDS]:
-            amounts = amounts_in(line, self.source)
-            if len(amounts) != 1 or has_words(line, self.source):
-                break
-            more.append(amounts[0].unsigned)
-        return more
-
-    def _may_be_absent(self, field: str, inline: Sequence[Figure]) -> bool:
-        last = self.page.last_row
-        plain = [f for f in self.page.under(field) if f.value and f.rank is Rank.STRONG_TIGHT and f.line > last]
-        if not plain or field != roles.DISCOUNT:
-            return not plain
-        # A discount right under the last row, like those under the others, may be in its amount already.
-        if len(inline) > 1 and all(figure.line == last + 1 for figure in plain):
-            return True
-        return all(self._is_in_rows(abs(figure.value)) for figure in plain)
-
-    def _is_in_rows(self, discount: Decimal) -> bool:
-        """Whether a discount only repeats what the rows have already taken off."""
-        source, taken_off = self.source, ZERO
-        for item in self.items.rows:
-            if item.product:
-                continue
-            values = [abs(figure_of(number, source).value) for number in within(source.numbers, item.line)][-6:]
-            gross = {*values, *(one * other for one, other in combinations(values, 2))}
-            if item.amount.value + discount in gross:
-                return True
-            taken_off += next((value for value in values if value and item.amount.value + value in gross), ZERO)
-        negative_rows = sum(item.amount.value for item in self.items.rows if item.amount.value < 0)
-        return discount in {taken_off, -negative_rows}
+    def _breakdown_features(self, breakdown: Breakdown, figures: Sequence[Figure]) -> dict[str, bool]:
+        return {
+            "fits_its_rates": all(each.is_confirmed for each in breakdown.taxes),
+            "has_no_rate": not any(each.percent for each in breakdown.taxes),
+            "is_the_whole_breakdown": breakdown is self.page.breakdowns[0],
+            "is_a_printed_sum": len(figures) == 1 and len(breakdown.taxes) > 1,
+        }

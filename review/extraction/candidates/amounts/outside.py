@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
+from review.extraction.candidates.amounts.breakdowns import Breakdown, breakdowns_of
 from review.extraction.candidates.amounts.figures import (
     WORD,
     Figure,
     amounts_in,
+    fields_near,
     figures_under,
     follows_tax_on,
     printed_lines,
@@ -18,9 +22,7 @@ from review.extraction.candidates.amounts.figures import (
 )
 from review.extraction.candidates.amounts.tax_lines import (
     REACH,
-    Breakdown,
     PrintedTax,
-    breakdowns_of,
     exempt_on,
     taxes_on,
 )
@@ -29,7 +31,7 @@ from review.extraction.doctypes.sums import ZERO
 from review.extraction.page.analysis import remembered
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.rank import Rank
-from review.extraction.page.source import SourceLine, Span
+from review.extraction.page.source import Source, SourceLine, Span
 
 # A longer line is a sentence, and no payment.
 LONGEST_PAYMENT_LINE = 80
@@ -45,20 +47,45 @@ def outside(labels: Labels, rows: frozenset[int]) -> Outside:
     return Outside(labels, rows)
 
 
+@remembered
+def _priced_lines(source: Source) -> list[SourceLine]:
+    return [line for line in printed_lines(source) if amounts_in(line, source)]
+
+
 class Outside:
     def __init__(self, labels: Labels, rows: frozenset[int]) -> None:
         self.labels, self.source, self.rows = labels, labels.source, rows
         self.last_row = max(rows, default=0)
+        self._by_field: dict[str | None, list[Figure]] = {}
 
     def under(self, field: str | None) -> list[Figure]:
-        """The amounts that stand by this field's labels."""
-        return [figure for figure in figures_under(self.labels, field) if figure.line not in self.rows]
+        """The amounts that stand by this field's labels. Callers share the list, so they must not change it."""
+        if field not in self._by_field:
+            labelled = figures_under(self.labels, field)
+            self._by_field[field] = [figure for figure in labelled if figure.line not in self.rows]
+        return self._by_field[field]
+
+    def hinted(self, field: str) -> list[Figure]:
+        """The amounts under the rows that have no label of this field, but that the words around them give to it."""
+        if field not in self._hints:
+            return []
+        labelled = {figure.span for figure in self.under(field)}
+        return [figure for figure in self._hints[field] if figure.span not in labelled]
+
+    @cached_property
+    def _hints(self) -> dict[str, list[Figure]]:
+        by_field: dict[str, list[Figure]] = {}
+        for figure in self.loose:
+            if figure.line < self.last_row or self.is_rate(figure):
+                continue
+            for field in fields_near(self.labels, figure.span):
+                by_field.setdefault(field, []).append(figure)
+        return by_field
 
     @cached_property
     def lines(self) -> list[SourceLine]:
-        """Those that have an amount."""
-        free = (line for line in printed_lines(self.source) if line.index not in self.rows)
-        return [line for line in free if amounts_in(line, self.source)][-MAX_LINES:]
+        """The lines outside the rows that have an amount."""
+        return [line for line in _priced_lines(self.source) if line.index not in self.rows][-MAX_LINES:]
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -78,8 +105,13 @@ class Outside:
 
     def owners(self, figure: Figure, *, tight: bool = False) -> set[str | None]:
         """The fields whose labels the figure stands by. None stands for a label of no field."""
-        found = (each for each in self.labels.on(figure.line) if each.value.span == figure.span)
-        return {each.field for each in found if each.rank.tight or not tight} - {roles.VAT_RATE}
+        owners = set()
+        for found in self.labels.on(figure.line):
+            if found.value.span != figure.span or found.field == roles.VAT_RATE:
+                continue
+            if not tight or found.rank.tight:
+                owners.add(found.field)
+        return owners
 
     def is_payment(self, figure: Figure) -> bool:
         return says("tendered", self.source.lines[figure.line], self.source)
@@ -100,15 +132,21 @@ class Outside:
     def payments(self) -> set[Decimal]:
         """What was handed over, less the change."""
         given, change = self.given_and_change
-        return {amount - back for amount in given for back in change or [ZERO] if amount > back}
+        paid = set()
+        for amount, back in product(given, change or [ZERO]):
+            if amount > back:
+                paid.add(amount - back)
+        return paid
 
     @cached_property
     def taxes(self) -> list[PrintedTax]:
         """The lines of the tax breakdown, in reading order."""
-        found = [self._without_rows(each) for line in self.lines for each in taxes_on(self.labels, line.index)]
+        found: list[PrintedTax] = []
+        for line in self.lines:
+            found += map(self._without_rows, taxes_on(self.labels, line.index))
         # "20% VAT Net  32.50" has a rate and the tax's label too, but is the base of the next line.
-        others = {figure.value for each in found for figure in (each.base, each.gross) if figure}
-        return [each for each in found if each.base or each.gross or each.tax.value not in others]
+        no_taxes = _bases_and_gross_amounts(found)
+        return [each for each in found if each.has_base or each.tax.value not in no_taxes]
 
     def _without_rows(self, found: PrintedTax) -> PrintedTax:
         """A row that happens to be the whole base confirms the rate, but is not where the base is printed."""
@@ -135,23 +173,35 @@ class Outside:
     @cached_property
     def labelled_taxes(self) -> list[Figure]:
         """Without the bases that stand by the tax's label, as in "VAT 20% on  32.50"."""
-        others = {figure.value for each in self.taxes for figure in (each.base, each.gross) if figure}
-        others |= {figure.value for breakdown in self.breakdowns for figure in breakdown.exempt}
-        others -= {each.tax.value for each in self.taxes}
-        labelled = (figure for figure in self.under(roles.TAX) if figure.value not in others)
-        return [figure for figure in labelled if not (self.is_rate(figure) or follows_tax_on(figure, self.source))]
+        no_taxes = _bases_and_gross_amounts(self.taxes)
+        for breakdown in self.breakdowns:
+            no_taxes.update(figure.value for figure in breakdown.exempt)
+        no_taxes -= {each.tax.value for each in self.taxes}
+        labelled = []
+        for figure in self.under(roles.TAX):
+            if figure.value in no_taxes or self.is_rate(figure) or follows_tax_on(figure, self.source):
+                continue
+            labelled.append(figure)
+        return labelled
 
     def is_rate(self, figure: Figure) -> bool:
         """Whether it is the rate of a tax line, printed like an amount."""
-        return any(each.percent and each.percent.span == figure.span and each.is_confirmed for each in self.taxes)
+        return figure.span in self._rate_spans
+
+    @cached_property
+    def _rate_spans(self) -> set[Span]:
+        return {each.percent.span for each in self.taxes if each.percent and each.is_confirmed}
 
     @cached_property
     def plain_taxes(self) -> list[Figure]:
-        """The taxes that no reading may leave out. Over the subtotal stand only the rows' own."""
+        """The taxes that no reading may leave out."""
         shown = [each.tax for each in self.taxes if each.is_confirmed and each.is_on_one_line]
         shown += [figure for figure in self.labelled_taxes if figure.rank.tight]
-        shown = [figure for figure in shown if not self._is_in_a_sentence(figure)]
-        return [f for f in shown if f.line >= self.subtotal_line or not self.labels.in_rows(f.span.start)]
+        return [figure for figure in shown if not self._is_in_a_sentence(figure) and not self._is_of_a_row(figure)]
+
+    def _is_of_a_row(self, figure: Figure) -> bool:
+        """In the table and over the subtotal stand only the rows' own taxes."""
+        return figure.line < self.subtotal_line and self.labels.in_rows(figure.span.start)
 
     def _is_in_a_sentence(self, figure: Figure) -> bool:
         cell = self.source.cell_at(figure.span.start)
@@ -161,6 +211,16 @@ class Outside:
     def subtotal_line(self) -> int:
         clearest = (figure for figure in self.under(roles.SUBTOTAL) if figure.rank is Rank.STRONG_TIGHT)
         return min((figure.line for figure in clearest), default=0)
+
+
+def _bases_and_gross_amounts(taxes: Iterable[PrintedTax]) -> set[Decimal]:
+    values = set()
+    for each in taxes:
+        if each.base:
+            values.add(each.base.value)
+        if each.gross:
+            values.add(each.gross.value)
+    return values
 
 
 class PageRemarks(NamedTuple):
@@ -176,27 +236,44 @@ class PageRemarks(NamedTuple):
 @remembered
 def remarks_of(labels: Labels) -> PageRemarks:
     source = labels.source
-    percents = (value for number in source.numbers if number.percent for value in number.readings(None))
-    rates = dict.fromkeys(str(value / 100) for value in percents if 0 < value < 100)
-    priced = (line for line in printed_lines(source) if amounts_in(line, source))
-    rows = frozenset(line.index for line in priced if labels.in_rows(line.start))
-    # In a short table, the rows' own taxes show which part is taxed.
-    taxes = outside(labels, rows if len(rows) > MAX_REMARKS else frozenset()).taxes
+    rows = frozenset(line.index for line in _priced_lines(source) if labels.in_rows(line.start))
     has_xml = any(page.origin == "xml" for _, page in source.pages())
     return PageRemarks(
         says_tax_included=says("tax_included", Span(0, len(source.text)), source),
-        printed_rates=tuple(rates)[:MAX_REMARKS],
-        taxed_amounts=_as_texts([each.base.value for each in taxes if each.base and each.is_confirmed]),
-        exempt_amounts=_as_texts(_exempt_amounts(labels, rows)),
+        printed_rates=_as_texts(_printed_rates(source)),
+        taxed_amounts=_as_texts(_taxed_amounts(labels, rows)),
+        exempt_amounts=_as_texts(_exempt_amounts(source, rows)),
         may_round_to_units=has_xml or not prints_cents(source),
     )
 
 
-def _exempt_amounts(labels: Labels, rows: frozenset[int]) -> list[Decimal]:
+def _printed_rates(source: Source) -> list[Decimal]:
+    """Every reading of every percentage, as a fraction."""
+    rates = []
+    for number in source.numbers:
+        if number.percent:
+            rates += [value / 100 for value in number.readings(None) if 0 < value < 100]
+    return rates
+
+
+def _taxed_amounts(labels: Labels, rows: frozenset[int]) -> list[Decimal]:
+    """The bases that a rate confirms. In a short table, the rows' own taxes show which part is taxed."""
+    left_out = rows if len(rows) > MAX_REMARKS else frozenset()
+    return [each.base.value for each in outside(labels, left_out).taxes if each.base and each.is_confirmed]
+
+
+def _exempt_amounts(source: Source, rows: frozenset[int]) -> list[Decimal]:
     """The sum of the exempt rows, and each exempt amount under them."""
-    found = [figure for line in printed_lines(labels.source) if (figure := exempt_on(line, labels.source))]
-    in_rows = sum((figure.value for figure in found if figure.line in rows), ZERO)
-    return [amount for amount in (in_rows, *(figure.value for figure in found if figure.line not in rows)) if amount]
+    in_rows, others = ZERO, []
+    for line in _priced_lines(source):
+        figure = exempt_on(line, source)
+        if not figure:
+            continue
+        if figure.line in rows:
+            in_rows += figure.value
+        else:
+            others.append(figure.value)
+    return [in_rows, *others] if in_rows else others
 
 
 def _as_texts(amounts: list[Decimal]) -> tuple[str, ...]:

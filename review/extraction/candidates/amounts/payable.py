@@ -4,15 +4,14 @@ Words such as "Deposit" also appear in payment terms, where nothing has been pai
 total of 7.260,00 with 5.260,00 due, the deductions are the figures that make up the 2.000,00.
 """
 
-from collections.abc import Iterator
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
 
-from review.extraction.candidates.amounts.figures import Figure, fields_near
+from review.extraction.candidates.amounts.figures import Figure, fields_near, is_plainly_money, sum_of
 from review.extraction.candidates.amounts.outside import Outside
 from review.extraction.doctypes import roles
-from review.extraction.doctypes.sums import TOLERANCE, ZERO
+from review.extraction.doctypes.sums import TOLERANCE
 from review.extraction.page.labels.rank import Rank
 from review.extraction.page.source import Span, within
 
@@ -32,25 +31,46 @@ class Payable(NamedTuple):
 
 def payable_of(page: Outside, total: Figure, withheld: Decimal, used: set[Span]) -> Payable:
     """`withheld` is the withholding that the total does not reflect yet. `used` holds the other amounts' places."""
-    retentions, prepayments = (_deductions(page, name, used) for name in (roles.RETENTION, roles.PREPAID))
+    retentions = _deductions(page, roles.RETENTION, used)
+    prepayments = _deductions(page, roles.PREPAID, used)
     dues = [figure for figure in page.under(roles.AMOUNT_DUE) if figure.rank.tight and figure.span not in used]
+    if dues:
+        payments = prepayments + _free_payments(page, used)
+        if payable := _adding_up(total, withheld, dues, retentions, payments):
+            return payable
+    for due in dues:
+        if due.value == total.value:
+            return Payable(due=due)
+    return Payable(_plain(retentions, total), _plain(prepayments, total), _unexplained(dues, total, page))
+
+
+def _adding_up(
+    total: Figure, withheld: Decimal, dues: list[Figure], retentions: list[Parts], payments: list[Parts]
+) -> Payable | None:
+    """The first deductions that lead from the total to one of the amounts due."""
     owed = abs(total.value) - abs(withheld)
-    payments = [(f.unsigned,) for f in page.figures if f.span not in used and _is_free_payment(f, page)][-MAX_TRIED:]
     # The lowest first, since the page may also repeat the total under "Amount due".
     for due in sorted(dues, key=lambda figure: abs(figure.value))[:MAX_TRIED]:
-        for retention, prepaid in product([(), *retentions], [(), *prepayments, *payments]):
-            spans = [figure.span for figure in (due, *retention, *prepaid)]
-            left = owed - sum((figure.value for figure in (*retention, *prepaid)), ZERO)
-            repeats_the_total = not (retention or prepaid) and abs(due.value) == abs(total.value)
-            if len(set(spans)) == len(spans) and abs(left - abs(due.value)) <= TOLERANCE and not repeats_the_total:
+        for retention, prepaid in product([(), *retentions], [(), *payments]):
+            deductions = retention + prepaid
+            if not deductions and abs(due.value) == abs(total.value):
+                continue
+            if abs(owed - sum_of(deductions) - abs(due.value)) > TOLERANCE:
+                continue
+            spans = [figure.span for figure in (due, *deductions)]
+            if len(set(spans)) == len(spans):
                 return Payable(retention, prepaid, due, adds_up=True)
-    same = next((due for due in dues if due.value == total.value), None)
-    if same:
-        return Payable(due=same)
-    # An amount due that nothing explains is given all the same, so that its rule can say so.
-    lower = [due for due in dues if abs(due.value) < abs(total.value)]
-    unexplained = (due for due in lower if not due.value or (_follows(due, total) and roles.TOTAL in page.owners(due)))
-    return Payable(_plain(retentions, total), _plain(prepayments, total), next(unexplained, None))
+    return None
+
+
+def _unexplained(dues: list[Figure], total: Figure, page: Outside) -> Figure | None:
+    """A lower amount due that nothing explains is given all the same, so that its rule can say so."""
+    for due in dues:
+        if abs(due.value) >= abs(total.value):
+            continue
+        if not due.value or (_follows(due, total) and roles.TOTAL in page.owners(due)):
+            return due
+    return None
 
 
 def _follows(figure: Figure, total: Figure) -> bool:
@@ -59,23 +79,36 @@ def _follows(figure: Figure, total: Figure) -> bool:
 
 def _deductions(page: Outside, field: str, used: set[Span]) -> list[Parts]:
     """Each figure that may be this deduction, and all of them together."""
-    hinted = (f for f in page.loose if f.line > page.last_row and field in fields_near(page.labels, f.span))
-    by_place = {figure.span: figure for figure in (*hinted, *page.under(field))}
+    by_place = {}
+    for figure in page.loose:
+        if figure.line > page.last_row and field in fields_near(page.labels, figure.span):
+            by_place[figure.span] = figure
+    for figure in page.under(field):
+        by_place[figure.span] = figure
     figures = [figure.unsigned for span, figure in sorted(by_place.items()) if figure.value and span not in used]
-    return list(_singly_and_together(figures[-MAX_TRIED:]))
+    return _singly_and_together(figures[-MAX_TRIED:])
 
 
-def _singly_and_together(figures: list[Figure]) -> Iterator[Parts]:
-    yield from ((figure,) for figure in figures)
+def _singly_and_together(figures: list[Figure]) -> list[Parts]:
+    ways: list[Parts] = [(figure,) for figure in figures]
     if len(figures) > 1:
-        yield tuple(figures)
+        ways.append(tuple(figures))
+    return ways
+
+
+def _free_payments(page: Outside, used: set[Span]) -> list[Parts]:
+    free = [figure for figure in page.figures if figure.span not in used and _is_free_payment(figure, page)]
+    return [(figure.unsigned,) for figure in free[-MAX_TRIED:]]
 
 
 def _is_free_payment(figure: Figure, page: Outside) -> bool:
     """A card's line or a dated entry, under no label that the checks would hold against it."""
-    is_dated = figure.line > page.last_row and bool(within(page.source.dates, page.source.lines[figure.line]))
-    is_money = any(number.has_cents or number.currency for number in within(page.source.numbers, figure.span))
-    return is_money and bool(figure.value) and (page.is_payment(figure) or is_dated) and not page.owners(figure)
+    source = page.source
+    if not figure.value or page.owners(figure) or not is_plainly_money(figure, source):
+        return False
+    if page.is_payment(figure):
+        return True
+    return figure.line > page.last_row and bool(within(source.dates, source.lines[figure.line]))
 
 
 def _plain(deductions: list[Parts], total: Figure) -> Parts:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from review.extraction.candidates.parties.blocks import Side, blocks_of
 from review.extraction.candidates.parties.names import vendors
 from review.extraction.candidates.parties.shapes import POSTCODE, is_address, looks_like
+from review.extraction.candidates.surroundings import has_cents_in
 from review.extraction.page.cells import Cell, cell_at, printed_pages
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span, within
@@ -19,13 +20,19 @@ MAX_ADDRESS_LINES = 7
 LINE_GAP = 0.9
 # Such as "Address:". "No: 8" starts with a house number.
 LABEL = re.compile(r"[^\W\d][^\d:]{3,15}: *")
+TWO_LETTERS = re.compile(r"[^\W\d]{2}")
+REGION = re.compile(r"[^\W\d][^\d(]*")
+MAX_WORDS_IN_REGION = 5
 
 
 def vendor_address(labels: Labels) -> list[Span]:
     """Its lines, or none."""
-    source = labels.source
-    starts = [ranked.candidate.spans[-1] for ranked in vendors(labels).ranked[:1]]
-    starts += [Span(page[0].start, page[0].end) for page in printed_pages(source)[:1]]
+    starts = []
+    if ranked := vendors(labels).ranked:
+        starts.append(ranked[0].candidate.spans[-1])
+    if pages := printed_pages(labels.source):
+        top_line = pages[0][0]
+        starts.append(Span(top_line.start, top_line.end))
     for start in starts:
         if first := _first_line_after(start, labels):
             return list(_lines_from(first, labels))
@@ -34,15 +41,16 @@ def vendor_address(labels: Labels) -> list[Span]:
 
 def _first_line_after(start: Span, labels: Labels) -> Span | None:
     source = labels.source
-    part: Span | None = start
+    above = start
     for _ in range(LINES_SEARCHED):
-        part = _next_in_column(part, source) if part else None
+        part = _next_in_column(above, source)
         if not part or blocks_of(labels).side(part.start) is Side.OTHER:
             return None
         folded = source.folded[part.start : part.end]
         if is_address(folded) and not within(source.dates, part) and not has_legal_form(source[part][-9:]):
             label = LABEL.match(folded)
-            return Span(part.start + (label.end() if label else 0), part.end)
+            return Span(part.start + label.end(), part.end) if label else part
+        above = part
     return None
 
 
@@ -64,28 +72,42 @@ def _lines_from(first: Span, labels: Labels) -> Iterator[Span]:
 def _next_in_column(part: Span, source: Source) -> Span | None:
     """Where lines are centred or not aligned at all, the next line as a whole."""
     line = source.line_at(part.start)
-    for following in source.lines[line.index + 1 : line.index + 2]:
-        if not is_aligned(line, source) or len(line.cells) == len(following.cells) == 1:
-            return Span(following.start, following.end)
+    if line is source.lines[-1]:
+        return None
+    following = source.lines[line.index + 1]
+    if len(line.cells) == len(following.cells) == 1 or not is_aligned(line, source):
+        return Span(following.start, following.end)
     return source.cell_below(part)
 
 
 def _goes_on(part: Span, has_postcode: bool, labels: Labels) -> bool:
+    """Whether this is a further line of the address. After the postcode, only a region or a country can follow."""
     source = labels.source
     cell, folded = cell_at(source, part.start), source.folded[part.start : part.end]
-    if _is_something_else(cell, labels) or (has_postcode and cell.above and cell.gap_to(cell.above) > LINE_GAP):
+    if _is_something_else(cell, labels) or (has_postcode and _follows_a_gap(cell)):
         return False
     if is_address(folded) and not LABEL.match(folded):
         return True
-    if ":" in folded or "no_names" in cell.topics.names or pattern("registrations").search(folded):
+    if _has_a_caption(folded, cell):
         return False
-    if has_postcode:  # Only a region or a country can follow.
-        is_words = re.fullmatch(r"[^\W\d][^\d(]*", folded) and len(folded.split()) <= 5
-        return bool(is_words) and not has_legal_form(source[part])
-    return bool(re.search(r"[^\W\d]{2}", folded) or POSTCODE.fullmatch(folded))
+    if has_postcode:
+        return _may_be_a_region(folded) and not has_legal_form(source[part])
+    return bool(TWO_LETTERS.search(folded) or POSTCODE.fullmatch(folded))
+
+
+def _follows_a_gap(cell: Cell) -> bool:
+    return cell.above is not None and cell.gap_to(cell.above) > LINE_GAP
+
+
+def _has_a_caption(folded: str, cell: Cell) -> bool:
+    return ":" in folded or "no_names" in cell.topics.names or bool(pattern("registrations").search(folded))
+
+
+def _may_be_a_region(folded: str) -> bool:
+    return bool(REGION.fullmatch(folded)) and len(folded.split()) <= MAX_WORDS_IN_REGION
 
 
 def _is_something_else(cell: Cell, labels: Labels) -> bool:
     source, look = labels.source, looks_like(cell)
-    has_figures = within(source.dates, cell.line) or any(n.has_cents for n in within(source.numbers, cell.line))
+    has_figures = within(source.dates, cell.line) or has_cents_in(cell.line, source)
     return bool(has_figures) or look.contact or look.registration or labels.is_header(cell.line.index)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reservo_site.core.reading import Box
+from review.extraction.doctypes import roles
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at, heads_and_feet
 from review.extraction.page.labels.index import Labels
@@ -22,6 +23,8 @@ MAX_BLOCK_LINES = 12
 SLACK = 12
 # The widest gap under a heading, and between the lines of its block, in heights of the text.
 FIRST_GAP, BLOCK_GAP = 2.6, 1.9
+END_OF_LABEL = re.compile(r" ?: ?|$")
+CUSTOMER_NUMBER = re.compile(r"[A-Z]{0,3}[\d./-]+")
 
 
 class Side(IntEnum):
@@ -83,11 +86,21 @@ class Blocks:
             return Heading(cell, Side.OTHER, buyer.end())
         if seller := _heading("sellers").match(source.folded, *cell):
             return Heading(cell, Side.VENDOR, seller.end())
-        for label in within(self.labels.printed, cell)[:1]:
-            ending = re.compile(r" ?: ?|$").match(source.text, label.end, cell.end)
-            names = {field.name for field, _ in label.meaning.fields}
-            if ending and label.start == cell.start and names & {"vendor_name", "customer_name"}:
-                return Heading(cell, Side.VENDOR if "vendor_name" in names else Side.OTHER, ending.end())
+        return self._label_as_heading(cell)
+
+    def _label_as_heading(self, cell: Span) -> Heading | None:
+        """One of the type's labels for a party's name, which fills the cell or starts it with a colon."""
+        printed = within(self.labels.printed, cell)
+        if not printed or printed[0].start != cell.start:
+            return None
+        ending = END_OF_LABEL.match(self.source.text, printed[0].end, cell.end)
+        if not ending:
+            return None
+        names = {field.name for field, _ in printed[0].meaning.fields}
+        if roles.VENDOR_NAME in names:
+            return Heading(cell, Side.VENDOR, ending.end())
+        if roles.CUSTOMER_NAME in names:
+            return Heading(cell, Side.OTHER, ending.end())
         return None
 
     def _bare_heading(self, cell: Span, line: SourceLine) -> Heading | None:
@@ -106,41 +119,55 @@ class Blocks:
         if heading.end < heading.span.end:
             return Span(heading.end, heading.span.end)
         cell = cell_at(self.source, heading.span.start)
-        is_beside = cell.right and cell.right.box.x0 - cell.box.x1 < 4 * cell.height and ":" not in cell.right.text
-        following = cell.right if is_beside or not cell.below else cell.below
+        right = cell.right
+        if right and right.box.x0 - cell.box.x1 < 4 * cell.height and ":" not in right.text:
+            return right.span
+        following = cell.below or right
         return following.span if following else None
 
     def _heads_a_code(self, heading: Heading) -> bool:
         """In a row of headings, "Cliente" may stand over the customer's number and nothing else."""
+        if len(self.source.line_at(heading.span.start).cells) <= 2:
+            return False
         after = self._what_it_heads(heading)
-        is_code = after and re.fullmatch(r"[A-Z]{0,3}[\d./-]+", self.source[after])
-        return bool(is_code) and len(self.source.line_at(heading.span.start).cells) > 2
+        return bool(after and CUSTOMER_NUMBER.fullmatch(self.source[after]))
 
     def _block(self, heading: Heading) -> list[Span]:
         """The cells beside and under the heading, down to the next heading, table or wide gap."""
         source = self.source
         first, box = source.line_at(heading.span.start), source.boxes(heading.span)[0]
-        near = (other for index in range(first.index - 1, first.index + 2) for other in self._headings.get(index, ()))
-        beside = [self._column(other) for other in near if shared_width(source.boxes(other.span)[0], box) < 0]
-        own = self._column(heading)
-
-        def cells_in(line: SourceLine) -> list[Span]:
-            if not is_aligned(line, source):
-                return line.cells
-            return [cell for cell in line.cells if _belongs(source.boxes(cell)[0], own, beside, line.page.width)]
-
-        block = [heading.span, *(cell for cell in cells_in(first) if cell > heading.span)]
+        own, beside = self._column(heading), self._columns_beside(box, first.index)
+        block = [heading.span]
+        block += [cell for cell in self._cells_in(first, own, beside) if cell > heading.span]
         bottom, widest_gap = box.bottom, FIRST_GAP
         for line in source.lines[first.index + 1 : first.index + MAX_BLOCK_LINES]:
-            cells = cells_in(line)
             is_apart = line.line.box.top - bottom > widest_gap * (box.bottom - box.top)
-            has_heading = any(other.span in cells for other in self._headings.get(line.index, ()))
-            if line.page is not first.page or is_apart or has_heading or self.labels.is_header(line.index):
+            if is_apart or line.page is not first.page or self.labels.is_header(line.index):
+                break
+            cells = self._cells_in(line, own, beside)
+            if self._has_heading(line, cells):
                 break
             if cells:
                 block += cells
                 bottom, widest_gap = line.line.box.bottom, BLOCK_GAP
         return block
+
+    def _columns_beside(self, box: Box, line: int) -> list[Box]:
+        """Those of the other headings on this line, or one line higher or lower."""
+        columns = []
+        for index in (line - 1, line, line + 1):
+            for other in self._headings.get(index, ()):
+                if shared_width(self.source.boxes(other.span)[0], box) < 0:
+                    columns.append(self._column(other))
+        return columns
+
+    def _cells_in(self, line: SourceLine, own: Box, beside: list[Box]) -> list[Span]:
+        if not is_aligned(line, self.source):
+            return line.cells
+        return [cell for cell in line.cells if _belongs(self.source.boxes(cell)[0], own, beside, line.page.width)]
+
+    def _has_heading(self, line: SourceLine, cells: list[Span]) -> bool:
+        return any(heading.span in cells for heading in self._headings.get(line.index, ()))
 
     def _column(self, heading: Heading) -> Box:
         """A heading may be centred over what it heads."""

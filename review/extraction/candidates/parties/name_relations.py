@@ -1,8 +1,9 @@
 """Describes a possible name by the other names on the page: their order, its rivals, the logo, and other printings."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from review.extraction.candidates.parties.name_spans import Name
 from review.extraction.candidates.surroundings import Features, each, flags, step
@@ -34,18 +35,40 @@ NO_NAME = {
 SHARED = ("side:", "block:imprint", "block:register", "block:contact", "line:register", "introduced", "in_last_lines")
 # Text with one of these is a title or a heading, however large it is.
 NO_LOGO = {"title", "is_heading", "is_label", "word:no_names", "word:invoice", "side:other", "later_page", "address"}
+# A name with one of these is not counted when the names before another are.
+UNLIKELY = {"address", "known_words_only", "is_label", "is_heading", "word:no_names", "short", "web", "title"}
+LARGE = {"size<=2.2", "size>2.2", "largest"}
+NO_ADDRESSEE = {"side:vendor", "side:other", "is_heading", "word:attention", "names_a_place", "block:contact"}
+NOT_IN_THE_HEAD = {"after_total", "later_page", "in_last_lines", "mid_cell"}
+Described = list[tuple[Name, Features]]
 
 
-def add_relations(names: list[Name], features: list[Features], source: Source) -> None:
-    """`features` holds each name's own, and gains the rest."""
-    _mark_addressees(features)
-    _mark_parts_of_addresses(names, features)
-    _add_order(names, features, source)
-    _add_logo(names, features, source)
-    _add_rivals(names, features, source)
-    _add_wrapping(names, features, source)
-    _add_other_printings(names, features)
-    _add_parties(names, features, source)
+def add_relations(described: Described, source: Source) -> None:
+    """Adds to each name's own features. Later steps use what earlier ones have added."""
+    _mark_addressees(described)
+    _mark_parts_of_addresses(described)
+    _add_order(described, source)
+    _add_logo(described, source)
+    businesses = _Businesses(described)
+    _add_rivals(described, businesses, source)
+    _add_wrapping(described, source)
+    _add_other_printings(described)
+    _add_parties(described, businesses, source)
+
+
+class _Businesses:
+    """The names that are plainly of a business other than the customer."""
+
+    def __init__(self, described: Described) -> None:
+        self.names = [name for name, own in described if is_a_business(name.spans, own)]
+        # For each name on the page, the businesses of which it is no spelling.
+        self.rivals: dict[Name, list[Name]] = {}
+        for name, _ in described:
+            self.rivals[name] = [other for other in self.names if not is_same_business(name.text, other.text)]
+
+    def includes(self, name: Name) -> bool:
+        """A legal name counts wherever it stands."""
+        return name.has_legal_form or name in self.names
 
 
 @remembered
@@ -63,54 +86,64 @@ def own_words_of(source: Source, name: str) -> frozenset[str]:
     return frozenset(word for word in long_words - towns_in(source) if topics_of(word).unknown_words)
 
 
-def _mark_addressees(features: list[Features]) -> None:
+def _mark_addressees(described: Described) -> None:
     """A name without a heading is the customer's all the same if it stands over "Attention: …"."""
-    for own in features:
-        own |= flags(follows_buyers_heading=own.keys() >= {"first_of_other", "caption:any"})
-        is_free = not own.keys() & {"side:vendor", "side:other", "is_heading", "word:attention", "names_a_place"}
-        is_in_the_head = not own.keys() & {"after_total", "later_page", "in_last_lines", "mid_cell"}
-        has_a_sign = "under_1:attention" in own and "block:address" in own
-        if is_free and is_in_the_head and has_a_sign and "block:contact" not in own:
-            own |= flags(**{"side:other": True, "first_of_other": True})
+    for _, own in described:
+        if "first_of_other" in own and "caption:any" in own:
+            own["follows_buyers_heading"] = 1.0
+        is_addressed = "under_1:attention" in own and "block:address" in own
+        if is_addressed and not own.keys() & (NO_ADDRESSEE | NOT_IN_THE_HEAD):
+            own["side:other"] = 1.0
+            own["first_of_other"] = 1.0
 
 
-def _mark_parts_of_addresses(names: list[Name], features: list[Features]) -> None:
+def _mark_parts_of_addresses(described: Described) -> None:
     """A street or a town that follows the name in a sender's line is no name in the footer either."""
-    pairs = list(zip(names, features, strict=True))
-    later_items = {bare(name.text) for name, own in pairs if own.keys() >= {"sender_line", "mid_cell"}}
-    for name, own in pairs:
+    later_items = {bare(name.text) for name, own in described if "sender_line" in own and "mid_cell" in own}
+    if not later_items:
+        return
+    for name, own in described:
         if not name.has_legal_form and bare(name.text) in later_items:
             own["address"] = 1.0
 
 
-def _add_logo(names: list[Name], features: list[Features], source: Source) -> None:
-    """A logo is a name in a picture or in large type. A name that has all the logo's own words is its owner's."""
-    logos = []
-    for name, own in zip(names, features, strict=True):
-        is_large = own.keys() & {"size<=2.2", "size>2.2", "largest"}
-        is_pictured = source.line_at(name.spans[0].start).line.is_pictured
-        if (is_large or is_pictured) and len(name.spans) == 1 and not own.keys() & NO_LOGO:
+def _add_logo(described: Described, source: Source) -> None:
+    """A name that has all of a logo's own words is the name of the logo's owner."""
+    logos: dict[Span, frozenset[str]] = {}
+    for name, own in described:
+        if _is_a_logo(name, own, source):
             own["is_logo"] = 1.0
-            logos.append((name, own_words_of(source, name.text)))
-    for name, own in zip(names, features, strict=True):
-        words = own_words_of(source, name.text)
-        others = [logo_words for logo, logo_words in logos if logo_words and logo.spans[0] not in name.spans]
-        is_owner = any(logo_words <= words for logo_words in others)
-        own |= flags(owns_the_logo=is_owner, logo_is_anothers=others and not is_owner and "is_logo" not in own)
+            if words := own_words_of(source, name.text):
+                logos[name.spans[0]] = words
+    if not logos:
+        return
+    for name, own in described:
+        _add_ownership(name, own, logos, source)
 
 
-def _add_parties(names: list[Name], features: list[Features], source: Source) -> None:
+def _is_a_logo(name: Name, own: Features, source: Source) -> bool:
+    """A logo is a name in a picture or in large type."""
+    if len(name.spans) > 1 or own.keys() & NO_LOGO:
+        return False
+    return bool(own.keys() & LARGE) or source.line_at(name.spans[0].start).line.is_pictured
+
+
+def _add_ownership(name: Name, own: Features, logos: Mapping[Span, frozenset[str]], source: Source) -> None:
+    others = [words for span, words in logos.items() if span not in name.spans]
+    if any(map(own_words_of(source, name.text).issuperset, others)):
+        own["owns_the_logo"] = 1.0
+    elif others and "is_logo" not in own:
+        own["logo_is_anothers"] = 1.0
+
+
+def _add_parties(described: Described, businesses: _Businesses, source: Source) -> None:
     """What is known of the other party. Where a heading names the customer, the next business is seldom one too."""
-    parties = [(name, own) for name, own in zip(names, features, strict=True) if "salesperson" not in own]
-    headed = {side: [name for name, own in parties if f"first_of_{side}" in own] for side in ("vendor", "other")}
-    businesses = [name for name, own in zip(names, features, strict=True) if is_a_business(name.spans, own)]
+    headed = {side: _headed_as(side, described) for side in ("vendor", "other")}
     withholds_tax = pattern("withholdings").search(source.folded, 0, TEXT_SEARCHED)
-    for name, own in zip(names, features, strict=True):
-        rivals = [other for other in businesses if not is_same_business(name.text, other.text)]
-        is_business = name.has_legal_form or is_a_business(name.spans, own)
-        for side, named in headed.items():
-            is_another = bool(named) and not any(is_same_business(name.text, other.text) for other in named)
-            own |= flags(**{f"another_is_{side}": is_another, f"business_beside_{side}": is_another and is_business})
+    for name, own in described:
+        is_business = businesses.includes(name)
+        own |= _beside_headed(name, is_business, headed)
+        rivals = businesses.rivals[name]
         own |= flags(
             is_business=is_business,
             has_legal_rival=any(other.has_legal_form for other in rivals),
@@ -120,42 +153,77 @@ def _add_parties(names: list[Name], features: list[Features], source: Source) ->
         )
 
 
-def _add_order(names: list[Name], features: list[Features], source: Source) -> None:
-    """How many likely names come before it, and whether it is the largest."""
-    unlikely = {"address", "known_words_only", "is_label", "is_heading", "word:no_names", "short", "web", "title"}
-    likely = [name for name, own in zip(names, features, strict=True) if not unlikely & own.keys()]
-    starts = sorted({name.spans[0].start for name in likely})
+def _headed_as(side: str, described: Described) -> list[str]:
+    """The names that come first under a heading for this side."""
+    feature = f"first_of_{side}"
+    return [name.text for name, own in described if feature in own and "salesperson" not in own]
+
+
+def _beside_headed(name: Name, is_business: bool, headed: Mapping[str, list[str]]) -> Features:
+    """For which sides a heading names another."""
+    features = {}
+    for side, named in headed.items():
+        if not named or is_named(name.text, named):
+            continue
+        features[f"another_is_{side}"] = 1.0
+        if is_business:
+            features[f"business_beside_{side}"] = 1.0
+    return features
+
+
+def is_named(name: str, names: Iterable[str]) -> bool:
+    """Whether it is a spelling of one of these names."""
+    return any(is_same_business(name, other) for other in names)
+
+
+def _add_order(described: Described, source: Source) -> None:
+    """How many likely names come before it, whether it is the largest, and how it stands to the legal names."""
+    starts = sorted({name.spans[0].start for name, own in described if UNLIKELY.isdisjoint(own)})
     tallest = max((cell_at(source, start).height for start in starts), default=0)
-    first_legal = next((name_key(name.text) for name in names if name.has_legal_form), None)
-    legal_names = {name_key(name.text) for name in names if name.has_legal_form and len(name.spans) == 1}
-    for name, own in zip(names, features, strict=True):
+    has_large_name = tallest > 1.15 * usual_height(source)
+    legal = _LegalNames([name for name, _ in described if name.has_legal_form])
+    for name, own in described:
         start = name.spans[0].start
-        own |= step("names_before", sum(other < start for other in starts), (0, 1, 2, 4))
-        own |= flags(
-            largest=cell_at(source, start).height >= tallest > 1.15 * usual_height(source),
-            first_legal_name=name.has_legal_form and name_key(name.text) == first_legal,
-            only_legal_name=name.has_legal_form and len(legal_names) == 1,
-            short_for_a_legal_name=any(name_key(name.text) in key != name_key(name.text) for key in legal_names),
+        own |= step("names_before", bisect_left(starts, start), (0, 1, 2, 4))
+        if has_large_name and cell_at(source, start).height >= tallest:
+            own["largest"] = 1.0
+        own |= legal.features_of(name)
+
+
+class _LegalNames:
+    def __init__(self, names: list[Name]) -> None:
+        self.first_key = name_key(names[0].text) if names else None
+        self.keys = {name_key(name.text) for name in names if len(name.spans) == 1}
+
+    def features_of(self, name: Name) -> Features:
+        key = name_key(name.text)
+        return flags(
+            first_legal_name=name.has_legal_form and key == self.first_key,
+            only_legal_name=name.has_legal_form and len(self.keys) == 1,
+            short_for_a_legal_name=any(key in longer for longer in self.keys - {key}),
         )
 
 
-def _add_rivals(names: list[Name], features: list[Features], source: Source) -> None:
+def _add_rivals(described: Described, businesses: _Businesses, source: Source) -> None:
     """Whether anything else on the page could be the vendor: another business, or a picture that has not been read.
 
     The one company on a page is the vendor of a plain invoice, and the customer of a freelancer's or of one whose
     letterhead is a picture.
     """
-    has_picture = any(page.pictures for reading in source.readings[:1] for page in reading.pages[:1])
-    businesses = [name for name, own in zip(names, features, strict=True) if is_a_business(name.spans, own)]
-    for name, own in zip(names, features, strict=True):
-        is_itself = (is_same_business(name.text, other.text) or other.spans[0] in name.spans for other in businesses)
-        has_rival = not all(is_itself)
-        is_eligible = name.has_legal_form or is_a_business(name.spans, own)
+    has_picture = _has_picture_on_first_page(source)
+    for name, own in described:
+        has_rival = any(other.spans[0] not in name.spans for other in businesses.rivals[name])
         own |= flags(
             unread_picture=has_picture,
             has_rival=has_rival,
-            sole_business=is_eligible and not has_rival and not has_picture and "side:other" not in own,
+            sole_business=not (has_rival or has_picture or "side:other" in own) and businesses.includes(name),
         )
+
+
+def _has_picture_on_first_page(source: Source) -> bool:
+    if not source.readings or not source.readings[0].pages:
+        return False
+    return bool(source.readings[0].pages[0].pictures)
 
 
 def is_a_business(spans: Sequence[Span], features: Mapping[str, float]) -> bool:
@@ -166,51 +234,73 @@ def is_a_business(spans: Sequence[Span], features: Mapping[str, float]) -> bool:
     return "legal_form" in features or bool(has_details and not features.keys() & NO_NAME)
 
 
-def _add_wrapping(names: list[Name], features: list[Features], source: Source) -> None:
+def _add_wrapping(described: Described, source: Source) -> None:
     """Where two lines may be one name, the whole and each half learn what speaks for that."""
-    by_start = {name.spans[0].start: own for name, own in zip(names, features, strict=True) if len(name.spans) == 1}
-    in_one_line = {bare(name.text) for name in names if len(name.spans) == 1}
-    for name, own in zip(names, features, strict=True):
-        if len(name.spans) == 1:
-            continue
-        upper, lower = (by_start[span.start] for span in name.spans)
-        if name.has_legal_form and bare(name.text) in in_one_line:
+    wrapped = [(name, own) for name, own in described if len(name.spans) > 1]
+    halves = {name.spans[0].start: own for name, own in described if len(name.spans) == 1}
+    for name, own in wrapped:
+        upper, lower = halves[name.spans[0].start], halves[name.spans[1].start]
+        if name.has_legal_form and _is_printed_in_one_line(name, described):
             lower["starts_open"] = 1.0
-        signs = flags(
-            any=True,
-            open="ends_open" in upper or "starts_open" in lower,
-            tail="nothing_of_its_own" in lower,
-            legal="legal_form" in lower,
-            lower_is_whole="legal_form" in lower and len(own_words_of(source, source[name.spans[1]])) > 1,
-            large=not upper.keys() & {"size<=0.85", "size<=1.15"},
-            same_size=any(feature in lower for feature in upper if feature.startswith("size")),
-            one_word_each=upper.keys() & lower.keys() & {"words<=1"},
-            lower_is_town="is_the_town" in lower or "is_a_place" in lower,
-            lower_is_trade="word:trades" in lower,
-            printed_whole="mentions<=1" not in own,
-            same_case=("capitals" in upper) == ("capitals" in lower),
-            upper_is_other=upper.keys() & {"is_label", "is_heading", "title", "word:no_names"},
-            lower_is_other=lower.keys() & {"is_label", "is_heading", "title", "word:professions", "sentence"},
-        )
+        signs = _signs_of_wrapping(own, upper, lower, source[name.spans[1]], source)
         own |= each("wrapped", signs)
         upper |= each("upper_half", signs)
         lower |= each("lower_half", signs)
 
 
-def _add_other_printings(names: list[Name], features: list[Features]) -> None:
+def _is_printed_in_one_line(name: Name, described: Described) -> bool:
+    letters = bare(name.text)
+    return any(len(other.spans) == 1 and bare(other.text) == letters for other, _ in described)
+
+
+def _signs_of_wrapping(whole: Features, upper: Features, lower: Features, lower_text: str, source: Source) -> Features:
+    return flags(
+        any=True,
+        open="ends_open" in upper or "starts_open" in lower,
+        tail="nothing_of_its_own" in lower,
+        legal="legal_form" in lower,
+        lower_is_whole="legal_form" in lower and len(own_words_of(source, lower_text)) > 1,
+        large=not upper.keys() & {"size<=0.85", "size<=1.15"},
+        same_size=any(feature.startswith("size") for feature in upper.keys() & lower.keys()),
+        one_word_each="words<=1" in upper and "words<=1" in lower,
+        lower_is_town="is_the_town" in lower or "is_a_place" in lower,
+        lower_is_trade="word:trades" in lower,
+        printed_whole="mentions<=1" not in whole,
+        same_case=("capitals" in upper) == ("capitals" in lower),
+        upper_is_other=upper.keys() & {"is_label", "is_heading", "title", "word:no_names"},
+        lower_is_other=lower.keys() & {"is_label", "is_heading", "title", "word:professions", "sentence"},
+    )
+
+
+def _add_other_printings(described: Described) -> None:
     """A name in the letterhead is the vendor's all the more if the legal footer has it too."""
-    printings: dict[str, list[tuple[Span, set[str]]]] = defaultdict(list)
-    for name, own in zip(names, features, strict=True):
-        telling = {feature for feature in own if feature.startswith(SHARED)}
+    printings: dict[str, Described] = defaultdict(list)
+    for name, own in described:
         for key in _keys_of(name):
-            printings[key].append((name.spans[0], telling))
-    for name, own in zip(names, features, strict=True):
-        others = (found for key in _keys_of(name) for span, found in printings[key] if not span.overlaps(name.spans[0]))
-        own |= each("elsewhere", set[str]().union(*others))
+            printings[key].append((name, own))
+    elsewhere: dict[Name, set[str]] = defaultdict(set)
+    for same in printings.values():
+        if len(same) > 1:
+            _share_among(same, elsewhere)
+    for name, own in described:
+        if name in elsewhere:
+            own |= each("elsewhere", elsewhere[name])
+
+
+def _share_among(printings: Described, elsewhere: dict[Name, set[str]]) -> None:
+    """Adds to `elsewhere`, for each printing, what the blocks of the others say."""
+    for name, own in printings:
+        shared = {feature for feature in own if feature.startswith(SHARED)}
+        for other, _ in printings:
+            if not other.spans[0].overlaps(name.spans[0]):
+                elsewhere[other] |= shared
 
 
 def _keys_of(name: Name) -> set[str]:
     """The whole name, and its first word if that is distinctive."""
+    keys = {name_key(name.text)}
     first = name.text.split()[0]
-    is_distinctive = len(bare(first)) >= 5 and not topics_of(first).names
-    return {name_key(name.text), bare(first)} if is_distinctive else {name_key(name.text)}
+    letters = bare(first)
+    if len(letters) >= 5 and not topics_of(first).names:
+        keys.add(letters)
+    return keys

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from review.extraction.candidates.parties.blocks import blocks_of
 from review.extraction.candidates.parties.shapes import REGISTRATION_NUMBER, is_address, looks_like
+from review.extraction.candidates.surroundings import has_cents_in
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at, cells_of, heads_and_feet, printed_pages
 from review.extraction.page.labels.index import Labels
-from review.extraction.page.source import Source, Span, within
+from review.extraction.page.source import Source, Span
 from review.extraction.text.business_names import has_legal_form, legal_forms_in
 from review.extraction.text.folding import fold, tokens
 from review.extraction.text.languages import any_of, pattern, words
@@ -29,6 +30,11 @@ SEPARATOR = re.compile(r" ?[|·•●▪]+ ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ
 NUMBER_AFTER_A_NAME = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$")
 MAIL_ADDRESS = re.compile(r"[^\s@]+@\S+")
 WORD = re.compile(r"\S+")
+TWO_LETTERS = re.compile(r"[^\W\d]\W?[^\W\d]")
+WORD_AFTER_BRACKET = re.compile(r"\) +\w")
+LETTER_OR_DIGIT = re.compile(r"\w")
+# So far up, a name may have an amount beside it.
+TOP_LINES = 4
 
 
 class Name(NamedTuple):
@@ -41,14 +47,14 @@ class Name(NamedTuple):
 
 @remembered
 def names_on(labels: Labels) -> list[Name]:
+    """Those in one line, in reading order, and then those that may run over two."""
     source = labels.source
     found: dict[tuple[Span, ...], Name] = {}
     for cell, is_prominent in _cells(labels):
         for name in _names_in(cell):
             if name.has_legal_form or (is_prominent and _may_be_a_name(name)) or is_introduced(name, source):
                 found[name.spans] = name
-    names = list(islice(found.values(), MAX_NAMES))
-    names = [name for name in names if not _is_a_third_party(name, source)]
+    names = [name for name in islice(found.values(), MAX_NAMES) if not _is_a_third_party(name, source)]
     return names + list(_wrapped(names, labels))
 
 
@@ -65,20 +71,33 @@ def _third_party() -> re.Pattern[str]:
 
 
 def _cells(labels: Labels) -> Iterator[tuple[Cell, bool]]:
-    """Each with whether it stands where names usually do."""
+    """The cells that may hold a name, each with whether it stands where names usually do."""
     source, blocks = labels.source, blocks_of(labels)
-    pages = printed_pages(source)
-    prominent = {line.index for page in pages[:1] for line in page[:HEAD_LINES]}
-    prominent |= {line.index for page in pages[:1] + pages[-1:] for line in page[-FOOT_LINES:]}
+    prominent = _prominent_lines(source)
     for line in heads_and_feet(source, LINES_SEARCHED, FOOT_LINES):
         if labels.is_header(line.index):
             continue
         for cell in cells_of(source, line):
-            is_priced = any(number.has_cents for number in within(source.numbers, Span(cell.span.start, line.end)))
-            is_placed = line.index in prominent or blocks.block_at(cell.span.start) is not None
-            if not is_placed and not _may_hold_a_name(cell):
-                continue
-            yield cell, is_placed and not (is_priced and line.index > 3 and not _is_over_an_address(cell))
+            if line.index in prominent or blocks.block_at(cell.span.start):
+                yield cell, not _describes_an_amount(cell)
+            elif _may_hold_a_name(cell):
+                yield cell, False
+
+
+def _prominent_lines(source: Source) -> set[int]:
+    """The head of the first page, and the feet of the first and the last."""
+    pages = printed_pages(source)
+    if not pages:
+        return set()
+    first, last = pages[0], pages[-1]
+    return {line.index for line in first[:HEAD_LINES] + first[-FOOT_LINES:] + last[-FOOT_LINES:]}
+
+
+def _describes_an_amount(cell: Cell) -> bool:
+    """Whether an amount follows in its line, as after a row's text. A name may stand beside one by chance."""
+    if cell.line.index < TOP_LINES:
+        return False
+    return has_cents_in(Span(cell.span.start, cell.line.end), cell.source) and not is_over_an_address(cell)
 
 
 def _may_hold_a_name(cell: Cell) -> bool:
@@ -90,28 +109,30 @@ def _may_be_a_name(name: Name) -> bool:
     topics = topics_of(name.text)
     if not topics.unknown_words and not topics.names & {"trades", "professions"}:
         return False
-    has_digits = any(map(str.isdigit, name.text))
-    return not (has_digits and (is_address(fold(name.text)) or topics.names - {"trades", "number"}))
+    if not any(map(str.isdigit, name.text)):
+        return True
+    return topics.names <= {"trades", "number"} and not is_address(fold(name.text))
 
 
-def _is_over_an_address(cell: Cell) -> bool:
+def is_over_an_address(cell: Cell) -> bool:
     return any(looks_like(under).address for under in cell.block_below[:2])
 
 
 def _names_in(cell: Cell) -> Iterator[Name]:
-    source, start = cell.source, cell.span.start
-    end_of_text = start + len(cell.text)
+    """At most one in each item of the cell. An item before a colon is a label, unless it has a legal form."""
     if whole := _with_its_trade(cell):
         yield whole
         return
-    for separator in [*SEPARATOR.finditer(source.text, start, end_of_text), None]:
-        item = Span(start, separator.start() if separator else end_of_text)
-        is_label = separator is not None and separator[0].startswith(":")
-        for name in _names_in_item(item, source):
-            # A legal notice may run on into a label, as in "Alba, S.A. Tomo 12. Domicilio:".
-            if name.has_legal_form or not is_label:
-                yield name
-        start = separator.end() if separator else start
+    source, start = cell.source, cell.span.start
+    end = start + len(cell.text)
+    for separator in SEPARATOR.finditer(source.text, start, end):
+        name = _name_in_item(Span(start, separator.start()), source)
+        # A legal notice may run on into a label, as in "Alba, S.A. Tomo 12. Domicilio:".
+        if name and (name.has_legal_form or not separator[0].startswith(":")):
+            yield name
+        start = separator.end()
+    if name := _name_in_item(Span(start, end), source):
+        yield name
 
 
 def _with_its_trade(cell: Cell) -> Name | None:
@@ -125,26 +146,31 @@ def _with_its_trade(cell: Cell) -> Name | None:
     return Name((cell.span,), cell.text, has_legal_form=True)
 
 
-def _names_in_item(item: Span, source: Source) -> Iterator[Name]:
+def _name_in_item(item: Span, source: Source) -> Name | None:
     """Up to a legal form, if there is one. Otherwise the whole item, less what leads up to a name or follows it."""
     text = source[item]
-    if not re.search(r"[^\W\d]\W?[^\W\d]", text) or MAIL_ADDRESS.fullmatch(text):
-        return
-    forms = list(legal_forms_in(text))
-    lead = _lead().match(fold(text))
-    start = lead.end() if lead else 0
-    if text.startswith("(") and re.search(r"\) +\w", text):
-        start = 0  # As in "(Leeds) Ltd", under the name's first line.
-    last_form = next((form for form in _merged(forms) if form[0] > start), None)
-    if last_form:
-        start, end = _start_before_form(text, start, last_form[0]), last_form[1]
+    if not TWO_LETTERS.search(text) or MAIL_ADDRESS.fullmatch(text):
+        return None
+    folded = fold(text)
+    start = _end_of_lead(text, folded)
+    if form := _form_after(start, text):
+        start, end = _start_before_form(text, start, form.start), form.end
+        is_legal = True
     else:
-        end = _end_without_details(text, start)
-    while end > start and text[end - 1] in " ,;*-=!":
-        end -= 1
-    is_legal = last_form is not None or bool(pattern("leading_legal_forms").match(fold(text), start))
-    if _is_wordy_enough(text[start:end], is_legal):
-        yield Name((Span(item.start + start, item.start + end),), text[start:end], is_legal)
+        end = _end_without_details(folded, start)
+        is_legal = bool(pattern("leading_legal_forms").match(folded, start))
+    name = text[start:end].rstrip(" ,;*-=!")
+    if not _is_wordy_enough(name, is_legal):
+        return None
+    start += item.start
+    return Name((Span(start, start + len(name)),), name, is_legal)
+
+
+def _end_of_lead(text: str, folded: str) -> int:
+    if text.startswith("(") and WORD_AFTER_BRACKET.search(text):
+        return 0  # As in "(Leeds) Ltd", under the name's first line.
+    lead = _lead().match(folded)
+    return lead.end() if lead else 0
 
 
 @cache
@@ -160,42 +186,60 @@ def is_introduced(name: Name, source: Source) -> bool:
     return bool(pattern("operators").search(source.folded, before, start))
 
 
-def _merged(forms: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """In "Co., Ltd." two forms are one."""
-    merged: list[tuple[int, int]] = []
-    for start, end in forms:
-        if merged and start - merged[-1][1] <= 2:
-            start = merged.pop()[0]
-        merged.append((start, end))
-    return merged
+def _form_after(offset: int, text: str) -> Span | None:
+    """The first legal form that starts after this offset. In "Co., Ltd." two forms are one."""
+    forms: list[Span] = []
+    for start, end in legal_forms_in(text):
+        if forms and start - forms[-1].end <= 2:
+            start = forms.pop().start
+        forms.append(Span(start, end))
+    for form in forms:
+        if form.start > offset:
+            return form
+    return None
 
 
 def _start_before_form(text: str, start: int, form: int) -> int:
     """In a sentence, the name is the capitalised words before its legal form."""
     before = list(WORD.finditer(text, start, form))
-    is_plain = [word[0].islower() and fold(word[0]) not in words("name_joiners") for word in before]
-    if sum(is_plain) < 3 and len(before) <= MAX_WORDS - 3:
+    plain = [index for index, word in enumerate(before) if _is_plain(word[0])]
+    is_sentence = len(plain) >= 3 or len(before) > MAX_WORDS - 3
+    if not is_sentence:
         return start
-    last_plain = max((index for index, plain in enumerate(is_plain[:-1]) if plain), default=-1)
-    return next((word.start() for word in before[last_plain + 1 :] if not word[0].islower()), before[-1].start())
+    last = len(before) - 1  # The word right before the form is the name's, however it is written.
+    last_plain = max((index for index in plain if index < last), default=-1)
+    for word in before[last_plain + 1 :]:
+        if not word[0].islower():
+            return word.start()
+    return before[last].start()
 
 
-def _end_without_details(text: str, start: int) -> int:
+def _is_plain(word: str) -> bool:
+    """Whether it is in lower case, and no word such as "de" or "and" that joins the parts of a name."""
+    return word.islower() and fold(word) not in words("name_joiners")
+
+
+def _end_without_details(folded: str, start: int) -> int:
     """Without an address, a registration or a branch's number after the name."""
-    folded = fold(text)
     comma = folded.find(", ", start)
     if comma > start and is_address(folded[comma + 2 :]) and not is_address(folded[start:comma]):
         return comma
-    details = NUMBER_AFTER_A_NAME.search(folded, start + 1)
-    registration = pattern("registrations").search(folded, start + 4)
-    return min([len(text), *(found.start() for found in (details, registration) if found)])
+    end = len(folded)
+    if number := NUMBER_AFTER_A_NAME.search(folded, start + 1):
+        end = number.start()
+    if registration := pattern("registrations").search(folded, start + 4):
+        end = min(end, registration.start())
+    return end
 
 
 def _is_wordy_enough(text: str, is_legal: bool) -> bool:
+    """Whether it is mostly letters, and no sentence."""
     letters = sum(map(str.isalpha, text))
     parts = text.split()
-    plain_words = sum(word.islower() and len(word) > 3 for word in parts)
-    return letters >= 2 and 2 * letters >= len(text) and len(parts) <= MAX_WORDS and (is_legal or plain_words <= 3)
+    if letters < 2 or 2 * letters < len(text) or len(parts) > MAX_WORDS:
+        return False
+    plain_words = [word for word in filter(str.islower, parts) if len(word) > 3]
+    return is_legal or len(plain_words) <= 3
 
 
 def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
@@ -203,26 +247,34 @@ def _wrapped(names: list[Name], labels: Labels) -> Iterator[Name]:
     source = labels.source
     headings = [Span(block.heading.span.start, block.heading.end) for block in blocks_of(labels).all]
     first_in_cell = {source.cell_at(name.spans[0].start): name for name in reversed(names)}
-    for name in names:
-        cell = cell_at(source, name.spans[0].start)
+    for upper in names:
+        cell = cell_at(source, upper.spans[0].start)
         under = cell.next
-        rest = first_in_cell.get(under.span) if under else None
-        if not under or not rest or re.search(r"\w", source.text[name.spans[0].end : cell.span.end]):
+        if not under or under.span not in first_in_cell or _is_complete(upper, cell, headings):
             continue
-        if _is_complete(name, cell, headings) or _repeats(rest, name):
-            continue
-        if looks_like(cell).address or looks_like(under).address or looks_like(under).contact:
-            continue
-        # Over a whole legal name, larger letters are a logo.
-        is_whole_below = rest.has_legal_form and topics_of(without_form(rest.text)).unknown_words > 0
-        if (0.8 if is_whole_below else 0.35) < under.height / cell.height < 2:
-            yield Name((*name.spans, *rest.spans), f"{name.text} {rest.text}", rest.has_legal_form)
+        lower = first_in_cell[under.span]
+        if _may_go_on_in(lower, cell, under) and not _repeats(lower, upper):
+            yield Name(upper.spans + lower.spans, f"{upper.text} {lower.text}", lower.has_legal_form)
+
+
+def _may_go_on_in(lower: Name, cell: Cell, under: Cell) -> bool:
+    """Neither line may be an address, and their letters must be of a like size."""
+    below = looks_like(under)
+    if below.address or below.contact or looks_like(cell).address:
+        return False
+    # Over a whole legal name, larger letters are a logo.
+    is_whole_below = lower.has_legal_form and topics_of(without_form(lower.text)).unknown_words > 0
+    smallest = 0.8 if is_whole_below else 0.35
+    return smallest < under.height / cell.height < 2
 
 
 def _is_complete(name: Name, cell: Cell, headings: list[Span]) -> bool:
-    """A legal name, a party's heading and a title do not go on in the next line."""
+    """A legal name, one that other words follow, a title and a party's heading do not go on in the next line."""
+    span = name.spans[0]
+    if name.has_legal_form or LETTER_OR_DIGIT.search(cell.source.text, span.end, cell.span.end):
+        return True
     is_title = bool(cell.topics.names & {"invoice", "receipt"}) and not cell.topics.unknown_words
-    return name.has_legal_form or is_title or any(heading.overlaps(name.spans[0]) for heading in headings)
+    return is_title or any(map(span.overlaps, headings))
 
 
 def _repeats(lower: Name, upper: Name) -> bool:
@@ -234,4 +286,5 @@ def _repeats(lower: Name, upper: Name) -> bool:
 
 def without_form(name: str) -> str:
     """What stands before its legal form."""
-    return name[: min((start for start, _ in legal_forms_in(name)), default=len(name))]
+    first_form = next(legal_forms_in(name), None)
+    return name[: first_form[0]] if first_form else name

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from review.extraction.candidates.surroundings import has_cents_in
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.source import Source, within
@@ -17,6 +18,12 @@ POSTCODE = re.compile(
 )
 HOUSE_NUMBER = re.compile(r"(?:no\b\W*|no(?=\d))?(?:[a-z]{1,2}-?){0,2}\d{1,4}[a-z]?(?:[-/&, .]|$)")
 PHONE_OR_WEB = re.compile(r"\+\d|(?<!\d)0\d{1,2} ?- ?\d{3,4} ?\d{3,4}|\d{9,}|\d{3}\)?[ -]\d{3}[ -]\d{4}|\w@\w|\.com\b")
+DIGIT = re.compile(r"\d")
+TWO_LETTERS = re.compile(r"[^\W\d]{2}")
+IN_BRACKETS = re.compile(r"\(.*\)")
+# As in "Mayor 12, Burgos".
+NUMBER_AFTER_STREET = re.compile(r"[a-z]{3} \d{1,4}[a-z]?,")
+LONG_NUMBER_OR_COLON = re.compile(r"\d{4}|\d{3} \d{3}|:")
 
 
 class Look(NamedTuple):
@@ -42,8 +49,7 @@ def _holds_figures(cell: Cell) -> bool:
     """In "May 16, 2026" and "41,30 €", a number with a comma after it is no house number."""
     if pattern("streets").search(cell.folded) or POSTCODE.search(cell.folded):
         return False
-    has_amount = any(number.has_cents for number in within(cell.source.numbers, cell.span))
-    return has_amount or bool(within(cell.source.dates, cell.span))
+    return has_cents_in(cell.span, cell.source) or bool(within(cell.source.dates, cell.span))
 
 
 @cache
@@ -53,29 +59,45 @@ def _street_ending() -> re.Pattern[str]:
 
 @lru_cache(maxsize=1024)
 def is_address(folded: str) -> bool:
+    """Whether it has a street, a house number, or a postcode and a town."""
     street = pattern("streets").search(folded)
-    if re.search(r"\d", folded) and " " not in folded and "," not in folded and not street:
-        return False  # It is one code.
-    if not re.search(r"\d", folded):
-        is_street = street and (street.start() == 0 or "," in folded)
-        return bool(is_street) and not is_contact(folded)
-    if is_contact(folded) or is_registration(folded) or re.fullmatch(r"\(.*\)", folded):
+    if not DIGIT.search(folded):
+        return _is_a_bare_street(folded, street)
+    is_one_code = " " not in folded and "," not in folded
+    if is_one_code and not street:
         return False
-    if street or _street_ending().search(folded):
+    if is_contact(folded) or is_registration(folded) or IN_BRACKETS.fullmatch(folded):
+        return False
+    return bool(street) or _has_house_number(folded) or _has_town(folded)
+
+
+def _is_a_bare_street(folded: str, street: re.Match[str] | None) -> bool:
+    """Without any number, the word for a street must come first, or the text must have a comma."""
+    if not street or is_contact(folded):
+        return False
+    return street.start() == 0 or "," in folded
+
+
+def _has_house_number(folded: str) -> bool:
+    if _street_ending().search(folded) or NUMBER_AFTER_STREET.search(folded):
         return True
-    starts_numbered = HOUSE_NUMBER.match(folded) and ("," in folded or folded.startswith("no"))
-    has_house_number = starts_numbered or re.search(r"[a-z]{3} \d{1,4}[a-z]?,", folded)
-    has_town = re.search(r"[^\W\d]{2}", folded) and POSTCODE.search(folded)
-    return bool(has_house_number or has_town)
+    return bool(HOUSE_NUMBER.match(folded)) and ("," in folded or folded.startswith("no"))
+
+
+def _has_town(folded: str) -> bool:
+    return bool(TWO_LETTERS.search(folded) and POSTCODE.search(folded))
 
 
 def is_contact(folded: str) -> bool:
-    if any(pattern("contacts").match(folded, start) for start in range(3)):
-        return True
+    """Whether it is a telephone number or a web address. A bullet or a bracket may stand before its caption."""
+    caption = pattern("contacts")
+    for start in range(3):
+        if caption.match(folded, start):
+            return True
     return bool(PHONE_OR_WEB.search(folded) and not POSTCODE.search(folded))
 
 
 def is_registration(folded: str) -> bool:
     if REGISTRATION_NUMBER.fullmatch(folded):
         return not folded.isdigit() or len(folded) > 5
-    return bool(re.search(r"\d{4}|\d{3} \d{3}|:", folded) and pattern("registrations").search(folded))
+    return bool(LONG_NUMBER_OR_COLON.search(folded) and pattern("registrations").search(folded))

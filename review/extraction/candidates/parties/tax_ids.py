@@ -4,24 +4,39 @@ import re
 from dataclasses import replace
 
 from review.extraction.candidates.parties.blocks import blocks_of
-from review.extraction.candidates.parties.names import customers, is_our_own_invoice, known_supplier, vendors
+from review.extraction.candidates.parties.names import (
+    customers,
+    is_our_own_invoice,
+    known_supplier,
+    our_tax_ids,
+    vendors,
+)
 from review.extraction.candidates.parties.tax_id_spans import TaxId, tax_ids_on
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.surroundings import (
     Features,
     caption_features,
     flags,
+    is_till,
     label_features,
     label_of,
     place_features,
     step,
 )
+from review.extraction.doctypes import roles
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.knowledge import tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
 from review.extraction.text.folding import bare
+
+WITH_COUNTRY = re.compile(r"[A-Z]{2}[A-Z]?\d")
+PRINTED_WITH_COUNTRY = re.compile(r"[A-Z]{2} ?\d")
+# A Spanish DNI or NIE.
+PERSONAL = re.compile(r"[XYZ\d]\d{7}[A-Z]")
+# A party whose likeliest name is less probable than this counts as unnamed.
+LEAST_PROBABILITY = 0.01
 
 
 @remembered
@@ -30,7 +45,9 @@ def vendor_tax_ids(labels: Labels, name: str) -> Ranking:
     if not is_our_own_invoice(labels):
         ranking = ranking.only(lambda candidate: not is_our_tax_id(candidate.value, labels))
     supplier = known_supplier(labels)
-    known = set(map(tax_id_key, supplier.tax_ids)) if supplier else set()
+    if not supplier:
+        return ranking
+    known = set(map(tax_id_key, supplier.tax_ids))
     its_own = [each for each in ranking.candidates if tax_id_key(each.value) in known]
     marked = [replace(each, features={**each.features, "known_of_supplier": 1.0}) for each in its_own]
     return replace(ranking, candidates=marked) if marked else ranking
@@ -44,8 +61,8 @@ def customer_tax_ids(labels: Labels, name: str) -> Ranking:
 
 
 def is_our_tax_id(tax_id: str, labels: Labels) -> bool:
-    ours = (known for company in labels.source.knowledge.companies for known in company.tax_ids)
-    return tax_id_key(tax_id) in map(tax_id_key, ours)
+    ours = our_tax_ids(labels)
+    return bool(ours) and tax_id_key(tax_id) in ours
 
 
 def tax_ids_by_page(labels: Labels, name: str, weights: str) -> Ranking:
@@ -53,7 +70,7 @@ def tax_ids_by_page(labels: Labels, name: str, weights: str) -> Ranking:
     candidates = []
     for found in tax_ids_on(labels):
         features = _features(labels, found) | label_features(field, found.span, labels)
-        features |= flags(till="invoice_number" not in labels.doc_type.by_name)
+        features |= flags(till=is_till(labels))
         candidates.append(Candidate(source[found.span], (found.span,), features, label_of(field, found.span, labels)))
     return Ranking(weights, candidates, tax_id_key)
 
@@ -62,8 +79,9 @@ def tax_ids_by_page(labels: Labels, name: str, weights: str) -> Ranking:
 def _features(labels: Labels, found: TaxId) -> Features:
     source, span = labels.source, found.span
     code = bare(source[span]).upper()
-    keys = list(dict.fromkeys(tax_id_key(source[other.span]) for other in tax_ids_on(labels)))
-    has_country = bool(re.match(r"[A-Z]{2}[A-Z]?\d", code))
+    printed = [source[other.span] for other in tax_ids_on(labels)]
+    keys = list(dict.fromkeys(map(tax_id_key, printed)))
+    has_country = WITH_COUNTRY.match(code)
     captions = caption_features(span, source)
     features = {name: 1.0 for name in captions if name.startswith(("caption:", "earlier_in_line:"))}
     features |= place_features(span, labels) | step("digits", sum(map(str.isdigit, code)), (6, 11, 13))
@@ -72,16 +90,15 @@ def _features(labels: Labels, found: TaxId) -> Features:
         valid=found.is_valid,
         named=found.is_named,
         with_country=has_country,
-        another_has_country=not has_country
-        and any(re.match(r"[A-Z]{2} ?\d", source[o.span]) for o in tax_ids_on(labels)),
-        personal=re.fullmatch(r"[XYZ\d]\d{7}[A-Z]", code),
+        another_has_country=not has_country and any(map(PRINTED_WITH_COUNTRY.match, printed)),
+        personal=PERSONAL.fullmatch(code),
         only_one=len(keys) == 1,
         first=len(keys) > 1 and keys[0] == tax_id_key(code),
     )
     features[f"side:{blocks_of(labels).side(span.start).name.lower()}"] = 1.0
     cell = cell_at(source, span.start)
     features |= _nearness("vendor", vendors(labels), cell)
-    if "customer_name" in labels.doc_type.by_name:
+    if roles.CUSTOMER_NAME in labels.doc_type.by_name:
         features |= _nearness("customer", _customers_but_the_vendor(labels), cell)
     return features
 
@@ -95,7 +112,7 @@ def _customers_but_the_vendor(labels: Labels) -> Ranking:
 
 def _nearness(party: str, names: Ranking, cell: Cell) -> Features:
     """Whether it stands with any printing of the party's likeliest name."""
-    if not names.ranked or names.ranked[0].probability < 0.01:
+    if not names.ranked or names.ranked[0].probability < LEAST_PROBABILITY:
         return {f"{party}:unnamed": 1.0}
     features: Features = {}
     for printing in names.spellings_of(names.ranked[0].candidate.value):
