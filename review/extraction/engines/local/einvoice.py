@@ -14,14 +14,22 @@ from review.extraction.page.source import Source
 from review.extraction.text.folding import bare
 
 # A name or a period is often printed in other words, and the tax follows from the two sums.
-COMPARED = {"invoice_number", "issue_date", "due_date", "vendor_tax_id", "iban", "currency", "stated_total"}
+COMPARED = {
+    roles.INVOICE_NUMBER,
+    roles.ISSUE_DATE,
+    roles.DUE_DATE,
+    roles.VENDOR_TAX_ID,
+    roles.IBAN,
+    roles.CURRENCY,
+    roles.TOTAL,
+}
 # A vendor may print a national tax number as well, and more than one account.
-ONE_OF_SEVERAL = {"vendor_tax_id", "iban"}
+ONE_OF_SEVERAL = {roles.VENDOR_TAX_ID, roles.IBAN}
 
 
 def einvoice_of(source: Source, doc_type: DocType) -> EInvoice | None:
     xml = source.readings[0].invoice_xml if source.readings else None
-    if not xml or "stated_total" not in doc_type.by_name:
+    if not xml or roles.TOTAL not in doc_type.by_name:
         return None
     invoice = parse_invoice_xml(xml)
     # A page that an earlier release stored prints fewer values, and only what it prints can be quoted.
@@ -32,21 +40,28 @@ def einvoice_of(source: Source, doc_type: DocType) -> EInvoice | None:
 
 
 def covers(field: Field) -> bool:
-    return field.name in LABELS or field.name == "line_items"
+    return field.name in LABELS or field.name == roles.LINES
 
 
 def with_xml(field: Field, printed: Sequence[Find], invoice: EInvoice, source: Source) -> list[Find]:
-    """Two different answers are a conflict."""
+    """The XML's value, and any sure printed one that differs. Two different answers are a conflict."""
+    sure = [find for find in printed if find.sure]
     if field.name not in invoice.values:
         # The XML's sums are complete. Its other values are optional.
-        return [] if field.kind in {Kind.MONEY, Kind.RATE} else [find for find in printed if find.sure]
+        return [] if field.kind in {Kind.MONEY, Kind.RATE} else sure
     own = Find(invoice.values[field.name], invoice.quote(field.name))
-    others = [
-        find for find in printed if find.sure and field.name in COMPARED and not _agrees(field, find, own, invoice)
-    ]
-    if field.name in ONE_OF_SEVERAL and bare(own.value)[2:] in bare(source.text[: source.text.rfind(own.quote)]):
+    if field.name not in COMPARED:
+        return [own]
+    others = [find for find in sure if not _agrees(field, find, own, invoice)]
+    if field.name in ONE_OF_SEVERAL and _is_printed_too(own, source):
         return [own]
     return [own, *others]
+
+
+def _is_printed_too(own: Find, source: Source) -> bool:
+    """Whether the pages before the XML's have this code, with or without its country."""
+    before_xml = source.text[: source.text.rfind(own.quote)]
+    return bare(own.value)[2:] in bare(before_xml)
 
 
 def _agrees(field: Field, printed: Find, own: Find, invoice: EInvoice) -> bool:
@@ -65,18 +80,17 @@ def _size(amount: str, invoice: EInvoice) -> Decimal | None:
 
 def rows_of(table: Field, invoice: EInvoice) -> list[Row]:
     """Its lines or its tax lines. With one rate there are no tax lines, since code fills that one in."""
-    return [
-        Row(
-            field=table.name,
-            quote=row.quote,
-            cells=tuple(Cell(column=name, value=value) for name, value in row.cells.items() if table.column(name)),
-        )
-        for row in (invoice.tax_rows if table.name == roles.TAX_LINES else invoice.rows)
-    ]
+    listed = invoice.tax_rows if table.name == roles.TAX_LINES else invoice.rows
+    rows = []
+    for row in listed:
+        cells = [Cell(column=name, value=value) for name, value in row.cells.items() if table.column(name)]
+        rows.append(Row(field=table.name, quote=row.quote, cells=tuple(cells)))
+    return rows
 
 
 def rows_disagree(printed: Sequence[Row], invoice: EInvoice) -> bool:
     """As many rows with the same sum are the same rows, so their amounts must agree."""
-    shown = [_size(cell.value, invoice) or 0 for row in printed for cell in row.cells if cell.column == "amount"]
+    amounts = [cell.value for row in printed for cell in row.cells if cell.column == "amount"]
+    shown = [_size(amount, invoice) or 0 for amount in amounts]
     own = [_size(row.cells.get("amount", ""), invoice) or 0 for row in invoice.rows]
     return len(shown) == len(own) and sum(shown) == sum(own) and sorted(shown) != sorted(own)

@@ -1,3 +1,5 @@
+"""Answers each field of a type with the reader that suits it."""
+
 from collections.abc import Collection, Mapping
 
 from review.extraction.answers import Answer, Answers, Reply, Row
@@ -24,18 +26,20 @@ class LocalEngine:
         if doc_type.roles_by_name:
             reply = self.read(source, doc_type.in_roles, into_roles(doc_type).feedback(feedback))
             return out_of_roles(doc_type).reply(reply)
-        reading = _Reading(Labels.of(source, doc_type), feedback)
+        attempt = _Attempt(Labels.of(source, doc_type), feedback)
         answers: list[Answer] = []
         for field in doc_type.asked_fields:
-            is_cued = leading_cue(field, reading.labels) is not None
+            is_cued = leading_cue(field, attempt.labels) is not None
             found = None if is_cued else contract.answers_for(field, source, doc_type, feedback)
             if found is None:
-                found = reading.table(field) if field.columns else reading.field(field)
+                found = attempt.table(field) if field.columns else attempt.field(field)
             answers += found or [Answer(field=field.name, status="absent")]
-        return Reply(Answers(answers=tuple(answers), rows=tuple(reading.rows), conflict_detected=reading.conflict))
+        return Reply(Answers(answers=tuple(answers), rows=tuple(attempt.rows), conflict_detected=attempt.conflict))
 
 
-class _Reading:
+class _Attempt:
+    """Reads the fields for one reply, without the values that the checks have refused."""
+
     def __init__(self, labels: Labels, feedback: Feedback | None) -> None:
         self.labels, self.source = labels, labels.source
         self.errors = [error for error in feedback.errors if error.type is ErrorType.UNGROUNDED] if feedback else []
@@ -57,26 +61,45 @@ class _Reading:
         if self.totals and field.name in self.totals.finds:
             return self.totals.finds[field.name]
         if field.takes_many:
-            return (by_label.parts if field.additive else by_label.items)(field, self.labels)
+            read = by_label.parts if field.additive else by_label.items
+            return read(field, self.labels)
         finds = single_values.finds_for(field, self.labels, against_xml=self.xml is not None)
-        # With no other candidate, the refused one stays, and a person sees why it was refused.
-        return ([find for find in finds if find.value not in self.refused.get(field.name, ())] or finds)[:1]
+        return _first_not_refused(finds, self.refused.get(field.name, ()))
 
     def table(self, table: Field) -> list[Answer]:
-        if self.totals and table is tax_table(self.labels.doc_type):
-            rows, sure = self.totals.tax_rows, True
-        elif self.totals and table is item_table(self.labels.doc_type):
-            rows, sure = self.totals.rows, self.totals.rows_are_sure
-        else:
-            rows, sure = rows_of(table, self.labels)
+        """The table's own answer. Its rows are added to `rows`."""
+        rows, sure = self._printed_rows(table)
         if self.xml and self.xml.rows and einvoice.covers(table):
             self.conflict = sure and einvoice.rows_disagree(rows, self.xml)
             rows, sure = einvoice.rows_of(table, self.xml), True
         elif self.xml and table.name == roles.TAX_LINES:
             rows, sure = einvoice.rows_of(table, self.xml), True
+        self.rows += self._without_refused_cells(table, rows)
+        if not sure:
+            return [Answer(field=table.name, status="uncertain")]
+        return [Answer(field=table.name, status="found")] if rows else []
+
+    def _printed_rows(self, table: Field) -> tuple[list[Row], bool]:
+        """Also whether they are sure."""
+        if self.totals and table is tax_table(self.labels.doc_type):
+            return self.totals.tax_rows, True
+        if self.totals and table is item_table(self.labels.doc_type):
+            return self.totals.rows, self.totals.rows_are_sure
+        return rows_of(table, self.labels)
+
+    def _without_refused_cells(self, table: Field, rows: list[Row]) -> list[Row]:
         refused = {(error.row, error.column) for error in self.errors if error.field == table.name}
-        self.rows += (_without(row, index, refused) for index, row in enumerate(rows)) if refused else rows
-        return [Answer(field=table.name, status="found" if sure else "uncertain")] if rows or not sure else []
+        if not refused:
+            return rows
+        return [_without(row, index, refused) for index, row in enumerate(rows)]
+
+
+def _first_not_refused(finds: list[Find], refused: Collection[str]) -> list[Find]:
+    """With no other candidate, the refused one stays, and a person sees why it was refused."""
+    for find in finds:
+        if find.value not in refused:
+            return [find]
+    return [finds[0]] if finds else []
 
 
 def _without(row: Row, index: int, refused: Collection[tuple[int | None, str | None]]) -> Row:

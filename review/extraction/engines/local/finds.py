@@ -1,11 +1,9 @@
 """What the engine finds on a page, before it becomes an answer."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from review.extraction.answers import Answer
 from review.extraction.doctypes.values import as_text
-from review.extraction.page.labels.index import Labels
 from review.extraction.page.labels.values import Labelled
 from review.extraction.page.source import Source, Span
 
@@ -38,8 +36,3 @@ class Find(NamedTuple):
 
     def answer(self, field: str) -> Answer:
         return Answer(field=field, status="found" if self.sure else "uncertain", quote=self.quote, value=self.value)
-
-
-def printed_under(labels: Labels, field: str | None) -> Iterator[Labelled]:
-    source = labels.source
-    return (found for found in labels.by_field[field] if source.line_at(found.label.start).page.origin != "xml")

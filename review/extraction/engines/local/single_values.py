@@ -1,7 +1,10 @@
 """Answers a field that holds one value with its best candidates. Whether to trust one is for the checks to say."""
 
+from collections.abc import Iterator, Sequence
+
 from review.extraction.candidates.parties.addresses import vendor_address
 from review.extraction.candidates.parties.names import fullest_spelling
+from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.readers import has_reader, ranking_of
 from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
@@ -20,22 +23,32 @@ CONTRADICTS_XML = 0.5
 
 def finds_for(field: Field, labels: Labels, *, against_xml: bool = False) -> list[Find]:
     """Likeliest first. The later ones serve a retry."""
-    ranking = ranking_of(field, labels)
-    least = 0.0
-    if has_reader(field):
-        least = FOR_REQUIRED if field.required else FOR_OPTIONAL
-    if against_xml and field.required:
-        least = CONTRADICTS_XML
-    likely = [candidate for candidate, probability in ranking.ranked if probability >= least or _is_clear(candidate)]
-    if field.kind is Kind.DATE and not field.required:
-        likely = [candidate for candidate in likely if not _is_another_date(candidate)]
-    if field.name in {roles.VENDOR_NAME, roles.CUSTOMER_NAME}:
-        likely = [fullest_spelling(ranking, candidate) for candidate in likely]
-    finds = [_find(candidate, labels.source) for candidate in likely]
-    if (field.name, field.kind) == (roles.VENDOR_ADDRESS, Kind.TEXT) and (lines := vendor_address(labels)):
-        text = " ".join(labels.source[line] for line in lines)
+    source = labels.source
+    likely = _likely(field, ranking_of(field, labels), _least_probability(field, against_xml=against_xml))
+    finds = [_find(candidate, source) for candidate in likely]
+    if field.name == roles.VENDOR_ADDRESS and field.kind is Kind.TEXT and (lines := vendor_address(labels)):
+        text = " ".join(source[line] for line in lines)
         finds.append(Find(" ".join(text.split()).strip(" ,"), text))
     return finds or list(by_label.unpunctuated(field, labels))
+
+
+def _least_probability(field: Field, *, against_xml: bool) -> float:
+    if against_xml and field.required:
+        return CONTRADICTS_XML
+    if not has_reader(field):
+        return 0.0
+    return FOR_REQUIRED if field.required else FOR_OPTIONAL
+
+
+def _likely(field: Field, ranking: Ranking, least: float) -> Iterator[Candidate]:
+    is_optional_date = field.kind is Kind.DATE and not field.required
+    is_a_party = field.name in {roles.VENDOR_NAME, roles.CUSTOMER_NAME}
+    for candidate, probability in ranking.ranked:
+        if probability < least and not _is_clear(candidate):
+            continue
+        if is_optional_date and _is_another_date(candidate):
+            continue
+        yield fullest_spelling(ranking, candidate) if is_a_party else candidate
 
 
 def _is_clear(candidate: Candidate) -> bool:
@@ -57,8 +70,12 @@ def _find(candidate: Candidate, source: Source) -> Find:
         return Find.at(source, last, candidate.value)
     if source.line_at(first.start) is source.line_at(last.start):
         return Find.at(source, Span(first.start, last.end), candidate.value)
-    # The checks follow a wrapped quote from the end of one cell to the start of the next.
-    pieces = [source.cell_at(span.start) for span in candidate.spans]
-    pieces[0], pieces[-1] = Span(first.start, pieces[0].end), Span(pieces[-1].start, last.end)
-    is_in_cells = all(span.end <= source.cell_at(span.start).end for span in candidate.spans)
-    return Find(candidate.value, " ".join(source[span] for span in (pieces if is_in_cells else candidate.spans)))
+    return Find(candidate.value, " ".join(source[piece] for piece in _wrapped_quote(candidate.spans, source)))
+
+
+def _wrapped_quote(spans: Sequence[Span], source: Source) -> Sequence[Span]:
+    """The checks follow a wrapped quote from the end of one cell to the start of the next, so it is widened to them."""
+    cells = [source.cell_at(span.start) for span in spans]
+    if any(span.end > cell.end for span, cell in zip(spans, cells, strict=True)):
+        return spans
+    return [Span(spans[0].start, cells[0].end), *cells[1:-1], Span(cells[-1].start, spans[-1].end)]
