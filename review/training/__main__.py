@@ -80,7 +80,8 @@ def _write(scorer: Scorer, path: Path) -> None:
 
 def _summary(task: Task, guesses: Sequence[Guess], threshold: float) -> str:
     trusted = [each for each in guesses if each.probability >= threshold]
-    right, wrong = sum(each.is_right for each in guesses), sum(not each.is_right for each in trusted)
+    right = len([each for each in guesses if each.is_right])
+    wrong = len([each for each in trusted if not each.is_right])
     return f"{task.name}: {right} of {len(guesses)} right; {len(trusted)} reach {threshold}, {wrong} of them wrong"
 
 

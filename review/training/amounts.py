@@ -115,18 +115,26 @@ def _combination_choices(specimen: Specimen) -> Iterator[Choice]:
 
 
 def _matches(combination: Combination, specimen: Specimen) -> int:
-    """0 with a wrong total."""
-    right = []
+    """How many of the labelled values it has right, with the rows as one value. With a wrong total, none count."""
+    matches = 0
     for name, chosen in combination.chosen.items():
-        if name in specimen.fields:
-            wanted = specimen.fields[name]
-            right.append(chosen.value == (None if wanted is None else Decimal(wanted)))
-            if name == roles.TOTAL and not right[-1]:
-                return 0
+        if name not in specimen.fields:
+            continue
+        wanted = specimen.fields[name]
+        if chosen.value == (None if wanted is None else Decimal(wanted)):
+            matches += 1
+        elif name == roles.TOTAL:
+            return 0
+    if _has_right_rows(combination, specimen):
+        matches += 1
+    return matches
+
+
+def _has_right_rows(combination: Combination, specimen: Specimen) -> bool:
     rows = specimen.fields.get(roles.LINES)
-    if rows and all(row.get("amount") for row in rows):
-        right.append(combination.items.summed.amounts == [Decimal(row["amount"]) for row in rows])
-    return sum(right)
+    if not rows or not all(row.get("amount") for row in rows):
+        return False
+    return combination.items.summed.amounts == [Decimal(row["amount"]) for row in rows]
 
 
 def _total_choices(specimen: Specimen) -> Iterator[Choice]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from review.training.specimens import Specimen
 
 # A feature that fewer layouts show would only learn those layouts.
 MIN_LAYOUTS = 3
+# A threshold that no probability reaches.
 NEVER = 2.0
 Vector = NDArray[np.float64]
 
@@ -89,14 +91,12 @@ def fit(task: Task, cases: Sequence[Case]) -> dict[str, float]:
 
 
 def _without_right(cases: Sequence[Case], weight: float) -> Iterator[Case]:
-    """Other spellings of a right value go too."""
-    for case in cases if weight else ():
+    """Each case again with only its wrong candidates. Other spellings of a right value go too."""
+    if not weight:
+        return
+    for case in cases:
         choice = case.choice
-        right = {
-            choice.key(each.value)
-            for each, is_right in zip(choice.candidates, choice.is_right, strict=True)
-            if is_right
-        }
+        right = {choice.key(each.value) for each in compress(choice.candidates, choice.is_right)}
         wrong = [each for each in choice.candidates if choice.key(each.value) not in right]
         if right and wrong:
             yield Case(case.specimen, Choice(wrong, [False] * len(wrong)), case.weight * weight)
@@ -135,9 +135,12 @@ def guess(scorer: Scorer, choice: Choice) -> Guess:
     ranked = scorer.rank(choice.candidates, choice.key)
     if not ranked or ranked[0].probability < 1 - sum(each.probability for each in ranked):
         return Guess(0.0, not any(choice.is_right))
-    index = next(index for index, candidate in enumerate(choice.candidates) if candidate is ranked[0].candidate)
-    is_right = choice.verdict(ranked[0].candidate) if choice.verdict else choice.is_right[index]
-    return Guess(0.0, choice.is_right[index]) if is_right is None else Guess(ranked[0].probability, is_right)
+    best, probability = ranked[0]
+    is_right = any(candidate is best for candidate in compress(choice.candidates, choice.is_right))
+    if not choice.verdict:
+        return Guess(probability, is_right)
+    verdict = choice.verdict(best)
+    return Guess(0.0, is_right) if verdict is None else Guess(probability, verdict)
 
 
 def threshold_for(guesses: Iterable[Guess], tolerated_errors: float | None, lowest: float = 0.85) -> float:
@@ -147,7 +150,8 @@ def threshold_for(guesses: Iterable[Guess], tolerated_errors: float | None, lowe
     threshold, wrong = NEVER, 0
     likely = [each for each in guesses if each.probability >= lowest]
     for count, each in enumerate(sorted(likely, key=lambda each: -each.probability), start=1):
-        wrong += not each.is_right
-        if each.is_right and wrong <= tolerated_errors * count:
+        if not each.is_right:
+            wrong += 1
+        elif wrong <= tolerated_errors * count:
             threshold = round(each.probability, 4)
     return threshold
