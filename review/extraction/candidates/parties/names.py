@@ -6,10 +6,14 @@ from dataclasses import replace
 from review.extraction.candidates.parties.name_features import described_names
 from review.extraction.candidates.parties.name_relations import is_a_business, is_named
 from review.extraction.candidates.parties.name_spans import Name
-from review.extraction.candidates.parties.spellings import AT_THE_FOOT as AT_THE_FOOT
-from review.extraction.candidates.parties.spellings import NO_WHOLE_NAME, having, spelling_key, without
-from review.extraction.candidates.parties.spellings import WITH_DETAILS as WITH_DETAILS
-from review.extraction.candidates.parties.spellings import is_legal_name as is_legal_name
+from review.extraction.candidates.parties.spellings import (
+    NO_WHOLE_NAME,
+    WITH_DETAILS,
+    having,
+    is_legal_name,
+    spelling_key,
+    without,
+)
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.ranking import Ranking
 from review.extraction.candidates.surroundings import flags, on_tills_too

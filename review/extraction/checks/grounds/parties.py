@@ -1,6 +1,7 @@
 """The grounds `party` and `supplier`: whose name it is, and whether a value agrees with what is known of them."""
 
 from review.extraction.candidates.parties import names
+from review.extraction.candidates.parties.spellings import AT_THE_FOOT, WITH_DETAILS, is_legal_name
 from review.extraction.candidates.parties.tax_id_spans import tax_ids_on
 from review.extraction.candidates.parties.tax_ids import is_our_tax_id
 from review.extraction.candidates.ranking import Ranking
@@ -101,16 +102,16 @@ def _has_a_weak_claim(printings: list[Candidate]) -> bool:
     """Whether only its place speaks for it, or its legal name stands only at the foot."""
     if OF_A_VENDOR.isdisjoint(features_of(printings)):
         return True
-    legal = list(filter(names.is_legal_name, printings))
+    legal = list(filter(is_legal_name, printings))
     return bool(legal) and not _in_head(legal)
 
 
 def _in_head(candidates: list[Candidate]) -> list[Candidate]:
-    return [each for each in candidates if each.features.keys().isdisjoint(names.AT_THE_FOOT)]
+    return [each for each in candidates if each.features.keys().isdisjoint(AT_THE_FOOT)]
 
 
 def _is_another_business(candidate: Candidate) -> bool:
-    return names.is_legal_name(candidate) and not candidate.features.keys() & {"side:other", "word:bank"}
+    return is_legal_name(candidate) and not candidate.features.keys() & {"side:other", "word:bank"}
 
 
 def _is_headed(printings: list[Candidate]) -> bool:
@@ -124,7 +125,7 @@ def _may_be_the_addressee(printings: list[Candidate], ranking: Ranking) -> bool:
         return False
     for other in ranking.candidates:
         is_in_small_print = "introduced" in other.features or "line:register" in other.features
-        if is_in_small_print and names.is_legal_name(other) and other not in printings:
+        if is_in_small_print and is_legal_name(other) and other not in printings:
             return True
     return False
 
@@ -139,7 +140,7 @@ def _is_plainly_the_vendor(printings: list[Candidate], probability: float, label
     """It has the vendor's heading, the sender's line or the legal notice, or is the only business but the customer."""
     if any(each.features.keys() >= {"first_of_vendor", "with_tax_id"} for each in printings):
         return True
-    legal = list(filter(names.is_legal_name, printings))
+    legal = list(filter(is_legal_name, printings))
     if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
         return False
     if _stands_as_the_vendor(printings, legal, labels):
@@ -183,7 +184,7 @@ def _is_probably_the_vendor(printings: list[Candidate], labels: Labels) -> bool:
         return True
     if _is_customer_known(labels):
         return True
-    is_bare = features.isdisjoint(names.WITH_DETAILS | OF_A_VENDOR)
+    is_bare = features.isdisjoint(WITH_DETAILS | OF_A_VENDOR)
     if is_bare and all("has_legal_rival" in each.features for each in printings):
         return False
     return "unread_picture" not in features

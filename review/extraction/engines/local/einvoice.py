@@ -10,6 +10,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import Kind
 from review.extraction.doctypes.schema import DocType, Field
 from review.extraction.engines.local.finds import Find
+from review.extraction.page.knowledge import tax_id_key
 from review.extraction.page.source import Source
 from review.extraction.text.folding import bare
 
@@ -61,7 +62,7 @@ def with_xml(field: Field, printed: Sequence[Find], invoice: EInvoice, source: S
 def _is_printed_too(own: Find, source: Source) -> bool:
     """Whether the pages before the XML's have this code, with or without its country."""
     before_xml = source.text[: source.text.rfind(own.quote)]
-    return bare(own.value)[2:] in bare(before_xml)
+    return bare(tax_id_key(own.value)) in bare(before_xml)
 
 
 def _agrees(field: Field, printed: Find, own: Find, invoice: EInvoice) -> bool:

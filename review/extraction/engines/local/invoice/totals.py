@@ -160,7 +160,7 @@ def _lines_with_rates(taxes: Sequence[PrintedTax], best: Combination, source: So
     lines = [source.lines[each.tax.line] for each in taxes]
     if best.items.rows:
         first_row = best.items.rows[0].line
-        lines += [first_row, source.lines[first_row.index - 1]]
+        lines += [first_row, source.lines[max(first_row.index - 1, 0)]]
     return lines
 
 
