@@ -3,7 +3,13 @@
 import re
 import unicodedata
 
-LOOKALIKES = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | {"°": "o"}
+LOOKALIKES = {
+    **dict.fromkeys("‐‑‒–—―−", "-"),
+    **dict.fromkeys("‘’‚´`", "'"),
+    **dict.fromkeys("“”„«»", '"'),
+    "°": "o",
+    "№": "#",
+}
 # Three or more initials are one word, so that "I.V.A." is "IVA". Of two, only the French "H.T." is.
 TOKEN = re.compile(r"(?:[a-z](?:\.[a-z]){2,}|h\.t)(?![^\W\d_])|[^\W\d_]+|\d+|#")
 DIGIT = re.compile(r"\d")

@@ -57,6 +57,12 @@ def _street_ending() -> re.Pattern[str]:
     return re.compile(rf"[a-z-]{{3}}(?:{any_of(words('street_endings'))})\.? ?\d")
 
 
+@cache
+def _numbered_street() -> re.Pattern[str]:
+    """Such as "6 Mill Row". Without the number before it, a word such as "Row" or "Park" may be part of any name."""
+    return re.compile(rf"\d{{1,5}}[a-z]? (?:[a-z'.-]+ ){{1,3}}(?:{any_of(words('street_suffixes'))})\.?(?:,|$)")
+
+
 @lru_cache(maxsize=1024)
 def is_address(folded: str) -> bool:
     """Whether it has a street, a house number, or a postcode and a town."""
@@ -79,7 +85,7 @@ def _is_a_bare_street(folded: str, street: re.Match[str] | None) -> bool:
 
 
 def _has_house_number(folded: str) -> bool:
-    if _street_ending().search(folded) or NUMBER_AFTER_STREET.search(folded):
+    if _street_ending().search(folded) or _numbered_street().match(folded) or NUMBER_AFTER_STREET.search(folded):
         return True
     return bool(HOUSE_NUMBER.match(folded)) and ("," in folded or folded.startswith("no"))
 

@@ -21,6 +21,8 @@ from review.extraction.text.languages import pattern
 LIKELIEST = 0.6
 # For a name without a legal form.
 LIKELY = 0.7
+# For a name in large type that has nothing else to speak for it.
+VERY_LIKELY = 0.85
 JOINED_RIGHTLY = {"wrapped:open", "wrapped:tail", "wrapped:printed_whole", "wrapped:one_word_each"}
 OF_A_VENDOR = {
     *("first_of_vendor", "sender_line", "introduced", "line:register"),
@@ -141,13 +143,23 @@ def _is_plainly_the_vendor(printings: list[Candidate], probability: float, label
     if any(each.features.keys() >= {"first_of_vendor", "with_tax_id"} for each in printings):
         return True
     legal = list(filter(is_legal_name, printings))
-    if not legal and (probability < LIKELY or not names.is_corroborated(printings)):
+    if not legal and not _is_surely_a_name(printings, probability, labels):
         return False
     if _stands_as_the_vendor(printings, legal, labels):
         return True
     if not legal and labels.source.has_scans:
         return False  # OCR cannot read every logo, so the first name that it reads may be the mall's or the branch's.
     return _is_the_only_business(printings, labels)
+
+
+def _is_surely_a_name(printings: list[Candidate], probability: float, labels: Labels) -> bool:
+    """For one without a legal form. Where the customer is known, the other party's name is all that is left to find."""
+    if labels.source.has_scans or not _is_customer_known(labels):
+        return probability >= LIKELY and names.is_corroborated(printings)
+    if names.is_corroborated(printings) or _is_headed(printings):
+        return True
+    features = features_of(printings)
+    return probability >= VERY_LIKELY and "is_logo" in features and "unread_picture" not in features
 
 
 def _stands_as_the_vendor(printings: list[Candidate], legal: list[Candidate], labels: Labels) -> bool:

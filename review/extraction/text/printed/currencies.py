@@ -29,6 +29,7 @@ SIGNS: dict[str, tuple[str, ...]] = {
     "£": ("GBP",),
     "¥": ("JPY", "CNY"),
     "r$": ("BRL",),
+    "rp": ("IDR",),
     "zł": ("PLN",),
     "kč": ("CZK",),
     "₩": ("KRW",),

@@ -24,9 +24,11 @@ SCANNED_DIGITS = re.compile(
 RAISED_COMMA = re.compile(r"[0-9.]+'[0-9]{2}")
 GROUPED = re.compile(r"[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 BEFORE = re.compile(rf"(?P<open>\( ?)?(?P<minus>- ?)?(?:(?P<currency>{SIGN})\.? ?(?P<inner>- ?|\()?)?\Z")
+# A form may give the sign a cell of its own.
+PERCENT = r"(?: ?|  (?=%(?:  |\n|$)))(?P<percent>%)"
 AFTER = re.compile(
     rf"(?P<whole>[.,]--?(?![\w-]))?(?P<minus>-(?![\w$€£-]))?(?P<early>\))?"
-    rf"(?: ?(?P<percent>%)| ?(?P<currency>{SIGN})(?![-\d]))?(?P<late>-(?![\w-]))?(?P<close> ?\))?(?P<credit> ?cr\b)?"
+    rf"(?:{PERCENT}| ?(?P<currency>{SIGN})(?![-\d]))?(?P<late>-(?![\w-]))?(?P<close> ?\))?(?P<credit> ?cr\b)?"
 )
 FRACTION = re.compile(r"[.,]\d+$")
 WORD_FOLLOWS = re.compile(r" ?[^\W\d]")

@@ -63,3 +63,10 @@ def test_a_page_stored_without_the_newer_values_still_passes():
     older = replace(page, lines=tuple(line for line in page.lines if not line.text.startswith("Buyer")))
     done = loop.run(Source([replace(reading, pages=(older,))]), built_in("invoice"), LocalEngine())
     assert (faults(done), done.result.values["customer_name"]) == (set(), None)
+
+
+@pytest.mark.parametrize(("printed", "disagrees"), [("ESB12345674", False), ("B12345674", False), ("A12345674", True)])
+def test_a_printed_tax_id_is_the_xmls_only_if_all_but_its_country_is_equal(printed, disagrees):
+    xml = cii_of(tax_id="B12345674")
+    done = extract(pdf_of(f"Seller tax ID: {printed}", attachments={"factur-x.xml": xml}))
+    assert (("vendor_tax_id", "xml_disagrees") in faults(done)) == disagrees

@@ -221,3 +221,50 @@ Do zapłaty       492,00 PLN
     done = extract(page)
     read = [done.result.values[name] for name in ("vendor_name", "invoice_number", "subtotal", "stated_total")]
     assert (read, done.outcome) == (["Elmark Sp. z o.o.", "FV/17/2026", "400.00", "492.00"], "approved")
+
+
+FACTS = "\nInvoice number: 1006\nInvoice date: 14 March 2026\n\nTotal   $100.00\n"
+
+
+@pytest.mark.parametrize("street", ["6 Mill Row", "18 Linden Close", "2210 Fox Hollow Trail, Suite 4"])
+def test_the_only_name_over_a_street_is_the_vendor_where_the_customer_has_a_heading(street):
+    done = extract(f"Harbor Totes\n{street}\n\nBill to:\nAlma Reyes\n10 Lovely Street\n" + FACTS, form="pdf")
+    assert (done.result.values["vendor_name"], done.outcome) == ("Harbor Totes", "approved")
+
+
+def test_a_name_under_the_vendors_heading_needs_no_address_where_the_customer_has_its_heading_too():
+    parties = "Biller                         Buyer\nRoswell Lloyd                  Ashlyn Medrano\n"
+    done = extract(parties + FACTS, form="pdf")
+    assert (done.result.values["vendor_name"], done.outcome) == ("Roswell Lloyd", "approved")
+
+
+def test_a_name_in_plain_type_with_nothing_under_it_goes_to_a_person():
+    done = extract("Project Tern\n\nBill to:\nAlma Reyes\n10 Lovely Street\n" + FACTS, form="pdf")
+    assert ("vendor_name", "no_ground") in faults(done)
+
+
+def test_the_raised_dot_of_a_catalan_name_does_not_part_it():
+    assert values_of("Instal·lacions Ferré, S.L.\nNIF B12345674\n\nFactura nº 17" + TOTAL)["vendor_name"] == (
+        "Instal·lacions Ferré, S.L."
+    )
+
+
+def test_the_numero_sign_is_a_word_for_a_number():
+    done = extract(VENDOR + "Factura № 2291840573\nFecha de emisión: 14/03/2026" + TOTAL, form="txt")
+    assert (done.result.values["invoice_number"], done.outcome) == ("2291840573", "approved")
+
+
+def test_a_number_with_a_percent_sign_in_the_next_cell_is_a_rate():
+    values = values_of(HEAD + "Base imponible     100,00     €\nIVA                21         %\nTotal      121,00 €\n")
+    assert values["vat_rate"] == "0.21"
+
+
+def test_a_discount_for_prompt_payment_in_its_short_form_is_a_discount():
+    boxes = (
+        "Concepto          Cantidad      Precio             Importe\n"
+        "Chapa             2             500,00             1.000,00\n\n"
+        "Importe bruto     Dto. P.P.     Base imponible     IVA 21%     Total factura\n"
+        "1.000,00          20,00         980,00             205,80      1.185,80\n"
+    )
+    values = values_of(HEAD + boxes)
+    assert (values["discount_amount"], values.get("charge_amount")) == ("20.00", None)
