@@ -13,7 +13,7 @@ from review.extraction.candidates.parties.name_relations import own_words_of
 from review.extraction.candidates.parties.shapes import looks_like
 from review.extraction.candidates.ranking import Key
 from review.extraction.candidates.surroundings import is_till
-from review.extraction.page.cells import cell_at
+from review.extraction.page.cells import Cell, cell_at, cells_of
 from review.extraction.page.labels.index import Labels
 from review.extraction.page.source import Source, Span
 from review.extraction.scoring.scorer import Candidate
@@ -180,9 +180,18 @@ def _cells_of_sign(legal: Candidate, labels: Labels) -> list[Span]:
         above = cell.above if is_till(labels) else cell.previous
         if not above or looks_like(above).address or has_legal_form(above.text):
             break
+        if is_till(labels) and _has_address_between(above, cell):
+            break
         cells.append(above.span)
         cell = above
     return cells
+
+
+def _has_address_between(upper: Cell, lower: Cell) -> bool:
+    """A till centres its address, so that a short cell at the margin has none of it in its column."""
+    source = upper.source
+    lines = source.lines[upper.line.index + 1 : lower.line.index]
+    return any(looks_like(cell).address for line in lines for cell in cells_of(source, line))
 
 
 def _is_inside(candidate: Candidate, cells: Sequence[Span]) -> bool:

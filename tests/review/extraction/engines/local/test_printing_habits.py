@@ -268,3 +268,19 @@ def test_a_discount_for_prompt_payment_in_its_short_form_is_a_discount():
     )
     values = values_of(HEAD + boxes)
     assert (values["discount_amount"], values.get("charge_amount")) == ("20.00", None)
+
+
+def test_a_tills_sign_does_not_belong_to_a_guests_company_that_is_printed_under_its_address():
+    def draw(canvas):
+        canvas.setPageSize((300, 420))
+        canvas.setFont("Helvetica", 36)
+        canvas.drawCentredString(150, 390, "GRILLSTUBE")
+        canvas.setFont("Helvetica", 10)
+        canvas.drawCentredString(150, 372, "Kreuzstr. 3")
+        canvas.drawCentredString(150, 360, "44787 Bochum")
+        lines = ("TISCH 2", "Kesselbau Ahrens und Partner GmbH", "Friedrichstr. 14", "10117 Berlin", "04.09.2024 21:23")
+        for index, line in enumerate((*lines, "SUMME      27,30", "BAR      27,30")):
+            canvas.drawString(35, 344 - 13 * index, line)
+
+    result = extract(drawn(draw), "receipt").result
+    assert result.values["vendor_name"] == "GRILLSTUBE"
