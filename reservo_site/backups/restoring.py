@@ -1,4 +1,4 @@
-"""Brings back a backup. If anything goes wrong, the database is left as it was."""
+"""Brings back a backup. If it cannot be loaded whole, the database is left as it was."""
 
 import json
 import re
@@ -39,8 +39,7 @@ def restore(path: Path, *, replace: bool = False) -> tuple[dict[str, Any], list[
                 _replace_sqlite(archive, manifest)
             else:
                 _replace_postgresql(archive, manifest)
-            _remove_leftovers(digests)
-            home.run_prepare_steps()
+            _finish(digests)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise RestoreError(f"{path} is no backup, or is damaged ({error}). Nothing was changed.") from None
     except OSError as error:
@@ -88,6 +87,17 @@ def _restore_files(archive: zipfile.ZipFile) -> set[str]:
         if name == f"files/{originals.digest_of(data)}":
             restored.add(originals.write(data))
     return restored
+
+
+def _finish(restored: set[str]) -> None:
+    """The database has been replaced by now, which an error must say."""
+    try:
+        _remove_leftovers(restored)
+        home.run_prepare_steps()
+    except (OSError, DatabaseError, KeyError, ValueError) as error:
+        raise RestoreError(
+            f"The backup was restored, but preparing the site failed ({error}). Remove the cause, and restore it again."
+        ) from None
 
 
 def _remove_leftovers(restored: set[str]) -> None:

@@ -74,3 +74,11 @@ def test_a_damaged_original_costs_only_itself_and_never_a_sound_copy(site, tmp_p
     copy.write_bytes(original)
     assert "Missing" not in site.run("restore", tmp_path / "harmed.zip", "--force").stderr
     assert copy.read_bytes() == original
+
+
+def test_a_failure_after_the_database_was_replaced_says_so(site):
+    site.run("documents")
+    cannot_be_removed = site.home / "files" / "ab" / ("ab" * 32)
+    cannot_be_removed.mkdir(parents=True)
+    assert "The backup was restored, but" in site.run("restore", RELEASED, check=False).stderr
+    assert len(site.sql(DOCUMENTS)) == len(contents(RELEASED)["tables/review.document.jsonl"])

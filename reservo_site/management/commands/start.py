@@ -14,6 +14,12 @@ from reservo_site.management.base import ReservoCommand
 from reservo_site.work import worker
 
 
+def address_of(host: str, port: int) -> str:
+    """As a browser on this machine takes it."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 class Command(ReservoCommand):
     help = "Serve the site, with its worker."
 
@@ -36,8 +42,7 @@ class Command(ReservoCommand):
             self.stderr.write("Set RESERVO_URL to the address that people will use; others are refused.", str)
         if not ocr.is_installed():
             self.stderr.write("OCR is not installed, so scans and photos cannot be read. All else works.", str)
-        shown_host = "127.0.0.1" if host == "0.0.0.0" else host
-        address = settings.RESERVO.url or f"http://{shown_host}:{port}"
+        address = settings.RESERVO.url or address_of(host, port)
         with worker.running():
             self.stderr.write(f"Reservo Review is at {address} (data in {settings.RESERVO.home}).", str)
             server.run()
