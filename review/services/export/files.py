@@ -15,7 +15,7 @@ from django.utils import timezone
 from reservo_site.core.messages import N_, Problem
 from review.models import DocumentFile, ExportLayout, Revision
 from review.queries.batches import gone_from
-from review.services.export import batches, layouts
+from review.services.export import layouts
 from review.services.export.batches import CHUNK, Export
 from review.services.export.formats import FORMATS
 from review.services.pipeline import files
@@ -46,10 +46,8 @@ class ExportFile:
         return "application/zip" if self.with_originals else FORMATS[self.format].media_type
 
     def narrowed(self, revisions: QuerySet[Revision]) -> QuerySet[Revision]:
-        """To the layout's document type, if it has one."""
-        if self.layout and self.layout.document_type:
-            return batches.of_type(revisions, self.layout.document_type.name)
-        return revisions
+        """To those that the file will hold."""
+        return layouts.taken_by(self.layout, revisions) if self.layout else revisions
 
     def name(self, export: Export) -> str:
         extension = "zip" if self.with_originals else self.format

@@ -5,14 +5,16 @@ from decimal import Decimal
 from typing import IO
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from reservo_site.accounts import audit
 from reservo_site.accounts.models import User
 from reservo_site.core.messages import N_, Problem
 from review.extraction.doctypes import roles
-from review.models import ExportLayout
+from review.extraction.doctypes.schema import DocType
+from review.models import ExportLayout, Revision, TypeVersion
 from review.models.layouts import RowsFor, Separator
-from review.services.export import formats, spreadsheets
+from review.services.export import batches, formats, spreadsheets
 from review.services.export.batches import Export, Item
 from review.services.export.columns import ROW, Cells, heading, of_table, own_cells, table_rows
 from review.services.export.spreadsheets import Style, Worksheet
@@ -90,6 +92,22 @@ def style_of(layout: ExportLayout) -> Style:
     return Style(separator, layout.decimal_mark, layout.date_form)
 
 
+def taken_by(layout: ExportLayout, revisions: QuerySet[Revision]) -> QuerySet[Revision]:
+    """Those that get a row. The others must not count as exported."""
+    if layout.document_type:
+        return batches.of_type(revisions, layout.document_type.name)
+    if layout.rows_for == RowsFor.DOCUMENT:
+        return revisions
+    others = [version.pk for version in TypeVersion.objects.all() if not _has_place_in(layout, version.doc_type)]
+    return revisions.exclude(document__type_version__in=others)
+
+
+def _has_place_in(layout: ExportLayout, doc_type: DocType) -> bool:
+    """A contract has none among lines or taxes."""
+    has_amounts = any(role in doc_type.in_roles.by_name for role in (roles.TOTAL, roles.SUBTOTAL, roles.TAX))
+    return has_amounts or layout.rows_for in doc_type.by_name
+
+
 def rows(layout: ExportLayout, export: Export) -> Iterator[Sequence[object]]:
     """The headings, and then the rows. A bill without lines still gets a row, so that it is not lost."""
     yield [column["heading"] for column in layout.columns]
@@ -121,12 +139,7 @@ def _parts(layout: ExportLayout, item: Item, own: Cells) -> list[Cells]:
         parts = _taxes_from_totals(own)
     if parts:
         return [_with_extras(layout.rows_for, part, own) for part in parts]
-    return [{ROW: 1}] if _is_a_bill(item, layout) else []
-
-
-def _is_a_bill(item: Item, layout: ExportLayout) -> bool:
-    """A contract has no place among lines or taxes, unless the layout is for its type."""
-    return layout.document_type_id is not None or roles.TOTAL in item.doc_type.in_roles.by_name
+    return [{ROW: 1}]
 
 
 def _taxes_from_totals(own: Cells) -> list[Cells]:

@@ -156,3 +156,13 @@ def test_the_page_remembers_the_layout_for_batches(client):
     assert "/export/batches/1.csv?layout=taxes&amp;originals=True" in client.get("/export/").text
     client.get("/export/?layout=")
     assert 'href="/export/batches/1.jsonl"' in client.get("/export/").text
+
+
+def test_a_contract_has_no_row_among_taxes_and_waits_for_another_export(prepared, tmp_path):
+    bill, contract = add_bill(), add_case("contrato-sin-vencimiento")
+    assert contract.status == "approved"
+    call_command("export", "--new", "--layout", "taxes", "--output", str(tmp_path / "taxes.csv"))
+    booked = csv.DictReader((tmp_path / "taxes.csv").read_text("utf-8-sig").splitlines())
+    assert [row["id"] for row in booked] == [str(bill.pk)]
+    call_command("export", "--new", "--output", str(tmp_path / "rest.jsonl"))
+    assert [json.loads(line)["id"] for line in (tmp_path / "rest.jsonl").read_text().splitlines()] == [contract.pk]
