@@ -26,9 +26,7 @@ MAX_WORDS = 12
 # In characters: how far before a name the words that introduce it may start.
 WORDS_BEFORE = 40
 # What parts the items of one line, as in a footer or over a letter's window. Catalan's "l·l" parts nothing.
-SEPARATOR = re.compile(
-    r" ?[|·•●▪]+(?<![lL]·(?=[lL])) ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )"
-)
+SEPARATOR = re.compile(r" ?[|·•●▪]+(?<![lL]·(?=[lL])) ?| [–—/-] |: ?|; |\. (?=[A-ZÀ-Þ][a-zà-ÿ]{4})(?<=[a-zà-ÿ]{5}\. )")
 NUMBER_AFTER_A_NAME = re.compile(rf" ?(?:{REGISTRATION_NUMBER.pattern}|# ?\d+)$")
 MAIL_ADDRESS = re.compile(r"[^\s@]+@\S+")
 WORD = re.compile(r"\S+")
