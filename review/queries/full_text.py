@@ -34,12 +34,16 @@ def matching(query: str, *, only_the_first: bool = False) -> Q:
     if not words:
         return NOTHING
     looked_up = _words_to_look_up(words, only_the_first)
-    found = Q(*(_has(word) for word in words if word not in looked_up))
-    if looked_up:
-        found &= _in_the_index(looked_up)
-    if BY_ID.fullmatch(f"#{query}"):
-        found |= Q(pk=int(query))
-    return found
+    tested = Q(*(_has(word) for word in words if word not in looked_up))
+    own_id = int(query) if BY_ID.fullmatch(f"#{query}") else None
+    if tested and own_id is not None:
+        tested |= Q(pk=own_id)
+    return tested & _in_the_index(looked_up, own_id) if looked_up else tested
+
+
+def finds_few(query: str) -> bool:
+    """Whether one of its words is rare."""
+    return not all(_are_common([word]) for word in terms.query_words(query))
 
 
 def _words_to_look_up(words: list[str], only_the_first: bool) -> list[str]:
@@ -50,13 +54,17 @@ def _words_to_look_up(words: list[str], only_the_first: bool) -> list[str]:
     return words
 
 
-def _in_the_index(words: list[str]) -> Q:
-    """Also the documents that have the words and are not indexed yet."""
+def _in_the_index(words: list[str], own_id: int | None) -> Q:
+    """Also the documents that have the words and are not indexed yet, and the one with that id."""
     indexed, params = _lookup(words)
     not_indexed = Document.objects.filter(*map(_has_while_not_indexed, words)).values("pk")
     others, more_params = not_indexed.query.sql_with_params()
-    # With an OR between the two, PostgreSQL would read every document.
-    return Q(pk__in=RawSQL(f"{indexed} UNION ALL {others}", [*params, *more_params]))
+    # With an OR between these, the database would read every document.
+    selects, values = [indexed, others], [*params, *more_params]
+    if own_id is not None:
+        selects.append("SELECT %s")
+        values.append(own_id)
+    return Q(pk__in=RawSQL(" UNION ALL ".join(selects), values))
 
 
 def _lookup(words: list[str]) -> tuple[str, list[str]]:

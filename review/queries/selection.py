@@ -116,7 +116,7 @@ def narrowed(documents: QuerySet[Document], user: User, filters: Mapping[str, st
 def in_queue(user: User, params: Params, tab: str = "") -> QuerySet[Document]:
     """One tab of the queue, in the order in which Next hands it out."""
     filters = given(params, QUEUE_FILTERS)
-    documents = narrowed(Document.objects.filter(TABS[tab or tab_of(params)]), user, filters)
+    documents = narrowed(Document.objects.filter(_in_tab(tab or tab_of(params), filters)), user, filters)
     if filters.get("age", "").startswith("-"):
         # The newest stand at the end of the queue, and sorting them is quicker than walking its index that far.
         # This is the same order, as an expression that no index has.
@@ -124,10 +124,17 @@ def in_queue(user: User, params: Params, tab: str = "") -> QuerySet[Document]:
     return documents.order_by("queued_at", "pk")
 
 
+def _in_tab(tab: str, filters: Mapping[str, str]) -> Q:
+    """Looking up the few documents that a search finds is quicker than testing all that wait for review."""
+    if tab == "review" and full_text.finds_few(filters.get("q", "")):
+        return Q(_Common(TABS[tab]))
+    return TABS[tab]
+
+
 def count_in_queue(user: User, params: Params) -> int:
     """How many documents `in_queue` has."""
     tab, filters = tab_of(params), given(params, QUEUE_FILTERS)
-    in_tab = TABS[tab]
+    in_tab = _in_tab(tab, filters)
     if tab == "review" and filters.keys() & ERROR_COLUMNS:
         # Looking up the documents that have the error is quicker than testing all that wait for review.
         in_tab = Q(_Common(in_tab))

@@ -135,3 +135,13 @@ def test_the_api_and_the_command_search_too(ids, reviewer, client, capsys):
     assert [item["id"] for item in answer.json()["items"]] == [ids[0], ids[2]]
     call_command("documents", "--search", "cápsulas", "--json")
     assert json.loads(capsys.readouterr().out)["id"] == ids[1]
+
+
+@pytest.mark.parametrize("common", [0, 5000])
+def test_a_bare_number_finds_the_document_with_that_id_and_those_that_print_it(prepared, common, monkeypatch):
+    monkeypatch.setattr(full_text, "COMMON", common)
+    numbered = Document.objects.create(pk=74711, name="other.txt", type_version=add("Factura").type_version)
+    printing = add("Factura nº 74711")
+    assert found_by("74711") == {numbered.pk, printing.pk}
+    first = Document.objects.filter(full_text.matching("74711", only_the_first=True))
+    assert set(first) == {numbered, printing}
