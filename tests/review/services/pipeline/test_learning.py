@@ -90,7 +90,7 @@ def test_a_slip_in_the_issuers_name_does_not_pass_and_is_unlearned(correct, conf
 
 def test_a_value_printed_twice_teaches_nothing_sure_until_the_places_differ(correct):
     def dated(number, left, right):
-        return add(invoice(f"Invoice number: {number}", f"Packed: {left}", f"Raised: {right}", day=None))
+        return add(invoice(f"Invoice number: {number}", f"Packed: {left}", f"Stamped: {right}", day=None))
 
     correct(dated(1, "2 March 2026", "2 March 2026"), issue_date="2026-03-02")
     second = dated(2, "3 April 2026", "5 April 2026")
