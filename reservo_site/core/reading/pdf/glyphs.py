@@ -6,15 +6,13 @@ PDFium finds the characters many times faster than a parser in Python, but its o
 import ctypes
 import math
 import re
-import struct
 import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import count as counting
-from itertools import pairwise, repeat
-from operator import attrgetter, eq
+from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -48,8 +46,6 @@ SYMBOLS = {
     **{b"texfey" + face + b"10": {0x65: "€"} for face in (b"mr", b"mo", b"ml", b"br", b"bo", b"bl")},
 }
 
-# How PDFium writes a character's box (left, top, right, bottom) and its origin.
-BOX, POINT = struct.Struct("4f"), struct.Struct("2d")
 TEXT, SIZE, RIGHT = attrgetter("text"), attrgetter("style.size"), attrgetter("right")
 
 
@@ -154,25 +150,31 @@ class _Characters:
         """The characters within the bounds, without the spaces."""
         least_x, least_y, most_x, most_y = bounds
         spaced = hinted = False
-        for index, code, is_unmapped, text_object, (box_left, top, right, bottom), (x, y) in self._measured():
-            text = chr(code) if 32 <= code < 127 and not is_unmapped else _text_of(code, is_unmapped)
+        address, box, x, y = self.address, pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+        into_box, into_x, into_y = map(ctypes.addressof, (box, x, y))
+        for index in range(pdfium.FPDFText_CountChars(self.page)):
+            code = _unicode_of(address, index)
+            text = _text_of(code, _is_unmapped(address, index) == 1)
             is_space = text.isspace()
-            if is_space and _is_generated(self.address, index):
+            if is_space and _is_generated(address, index):
                 hinted = True
                 continue
-            centre_x, centre_y = (box_left + right) / 2, (top + bottom) / 2
+            _get_box(address, index, into_box)
+            centre_x, centre_y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
             if not (least_x <= centre_x <= most_x and least_y <= centre_y <= most_y):
                 continue
+            text_object = _object_of(address, index)
             style = self.styles.get(text_object)
             if style is None:
-                style = self.styles[text_object] = self._style(index, right - box_left, top - bottom)
+                style = self.styles[text_object] = self._style(index, box.right - box.left, box.top - box.bottom)
             font = style.font
             if font.symbols:
                 text = font.symbols.get(code & ~0xF000, text)
                 is_space = text.isspace()
-            left, baseline = x, -y
+            _get_origin(address, index, into_x, into_y)
+            left, baseline, right = x.value, -y.value, box.right
             if style.angle:
-                left, baseline = style.frame.point(x, y)
+                left, baseline = style.frame.point(x.value, y.value)
                 right = 2 * style.frame.point(centre_x, centre_y)[0] - left
             if is_space:
                 spaced = True
@@ -180,30 +182,8 @@ class _Characters:
                 continue
             if text not in font.letter_widths and text.isalpha():
                 font.letter_widths[text] = (right - left) / style.size
-            yield _Glyph(text, left, right if right > left else left, baseline, style, spaced, hinted)
+            yield _Glyph(text, left, max(left, right), baseline, style, spaced, hinted)
             spaced = hinted = False
-
-    def _measured(self) -> Iterator[tuple[int, int, bool, int, tuple[float, ...], tuple[float, ...]]]:
-        """Each character's index, code, whether that is unknown, text object, box and origin.
-
-        `map` calls PDFium for all characters without a step of Python between them.
-        """
-        count = pdfium.FPDFText_CountChars(self.page)
-        indexes, page = range(count), repeat(self.address)
-        boxes, origins = ctypes.create_string_buffer(BOX.size * count), ctypes.create_string_buffer(POINT.size * count)
-        into_boxes, into_x = ctypes.addressof(boxes), ctypes.addressof(origins)
-        into_y = into_x + POINT.size // 2
-        list(map(_get_box, page, indexes, counting(into_boxes, BOX.size)))
-        list(map(_get_origin, page, indexes, counting(into_x, POINT.size), counting(into_y, POINT.size)))
-        return zip(
-            indexes,
-            map(_unicode_of, page, indexes),
-            map(eq, map(_is_unmapped, page, indexes), repeat(1)),
-            map(_object_of, page, indexes),
-            BOX.iter_unpack(boxes.raw),
-            POINT.iter_unpack(origins.raw),
-            strict=True,
-        )
 
     def _style(self, index: int, width: float, height: float) -> _Style:
         text_object = pdfium.FPDFText_GetTextObject(self.page, index)
@@ -237,6 +217,8 @@ class _Characters:
 def _text_of(code: int, is_unmapped: bool) -> str:
     if is_unmapped and code != ord(" "):
         return UNKNOWN
+    if 32 <= code < 127:
+        return chr(code)
     if code in REPLACEMENTS:
         return REPLACEMENTS[code]
     is_private = 0xE000 <= code <= 0xF8FF
