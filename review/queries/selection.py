@@ -59,7 +59,6 @@ MOST_ID_DIGITS = 15
 NOTHING = Q(pk__in=[])
 # The column of OpenError that each of these filters is about.
 ERROR_COLUMNS = {"error": "type", "field": "field"}
-SUPPLIER_ID = re.compile(r"#[0-9]{1,15}")
 AMOUNT = re.compile(r"-?[0-9]{0,18}\.?[0-9]{1,8}")
 AGE = re.compile(r"(?P<less>-?)(?P<count>[0-9]{1,4})(?P<unit>[hd])")
 AGE_UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1)}
@@ -137,7 +136,7 @@ def count_in_queue(user: User, params: Params) -> int:
     in_tab = _in_tab(tab, filters)
     if tab == "review" and filters.keys() & ERROR_COLUMNS:
         # Looking up the documents that have the error is quicker than testing all that wait for review.
-        in_tab = Q(_Common(in_tab))
+        in_tab = Q(_Common(TABS[tab]))
     return narrowed(Document.objects.filter(in_tab), user, filters).count()
 
 
@@ -173,7 +172,7 @@ def _assignee(name: str, user: User) -> Q:
 
 def _supplier(text: str) -> Q:
     """A supplier's id, or a part of any name or tax ID that the register has for it."""
-    if SUPPLIER_ID.fullmatch(text):
+    if full_text.BY_ID.fullmatch(text):
         return Q(particulars__supplier=int(text[1:]))
     letters = bare(text)
     if not letters:

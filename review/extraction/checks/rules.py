@@ -9,7 +9,7 @@ from review.extraction.doctypes.expressions import BUILT_IN_CHECKS
 from review.extraction.doctypes.kinds import NUMERIC
 from review.extraction.doctypes.schema import DocType, Field, Rule
 from review.extraction.doctypes.sums import Sums
-from review.extraction.doctypes.values import as_text, for_rules, stored
+from review.extraction.doctypes.values import as_text, for_rules, is_table, stored
 from review.extraction.errors import Error
 from review.extraction.results import Entry, Facts, RuleOutcome
 
@@ -80,7 +80,7 @@ def _skipped(rule: Rule, lacking: Sequence[str], entries: Mapping[str, Entry]) -
 
 def _is_usable(name: str, entry: Entry, built_in: str) -> bool:
     """A table with a cell that could not be read would fail its sum for no fault of the source."""
-    if not _is_table(entry.value):
+    if not is_table(entry.value):
         return entry.value is not None
     columns = [need.split(".")[1] for need in BUILT_IN_CHECKS.get(built_in, ()) if need.startswith(f"{name}.")]
     if any(_spoils_a_cell(error, columns) for error in entry.errors):
@@ -95,10 +95,6 @@ def _spoils_a_cell(error: Error, columns: Sequence[str]) -> bool:
     return not columns or error.column is None or error.column in columns
 
 
-def _is_table(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
 def _failed(rule: Rule, doc_type: DocType, entries: Mapping[str, Entry], operands: Sequence[str]) -> Error:
     shown: list[str] = []
     for name in operands:
@@ -108,7 +104,7 @@ def _failed(rule: Rule, doc_type: DocType, entries: Mapping[str, Entry], operand
         else:
             shown.append(f"{name} = {as_text(value)}")
     own = entries[rule.field].value
-    received = None if own is None or _is_table(own) else as_text(own)
+    received = None if own is None or is_table(own) else as_text(own)
     return Error.of("rule", None, received, message=rule.message or rule.check, values=", ".join(shown))
 
 

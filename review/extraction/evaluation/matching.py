@@ -11,7 +11,7 @@ from review.extraction.doctypes import roles
 from review.extraction.doctypes.kinds import NUMERIC, Kind
 from review.extraction.doctypes.schema import Field, Shape
 from review.extraction.page.knowledge import tax_id_key
-from review.extraction.text.business_names import is_same_business
+from review.extraction.text.business_names import is_named, is_same_business
 from review.extraction.text.folding import bare, fold, squeeze
 from review.extraction.text.printed.durations import durations_in
 
@@ -47,11 +47,7 @@ def _are_same_names(expected: Sequence[str], names: Sequence[str]) -> bool:
     """In any order."""
     if len(expected) != len(names):
         return False
-    return all(_is_among(name, names) for name in expected) and all(_is_among(name, expected) for name in names)
-
-
-def _is_among(name: str, others: Sequence[str]) -> bool:
-    return any(is_same_business(name, other) for other in others)
+    return all(is_named(name, names) for name in expected) and all(is_named(name, expected) for name in names)
 
 
 def _is_another_spelling(field: Field, expected: str, value: str) -> bool:

@@ -1,7 +1,7 @@
 """Legal forms, and when two names are those of one business."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import Indel
@@ -50,3 +50,8 @@ def is_same_business(one: str, other: str) -> bool:
     if len(shorter) >= SHORTEST_PART and shorter in longer and 2 * len(shorter) >= len(longer):
         return True
     return bool(shorter) and Indel.normalized_similarity(shorter, longer) >= LIKE_ENOUGH
+
+
+def is_named(name: str, names: Iterable[str]) -> bool:
+    """Whether it is a spelling of one of these names."""
+    return any(is_same_business(name, other) for other in names)

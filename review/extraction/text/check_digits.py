@@ -12,6 +12,7 @@ WITH_COUNTRY = re.compile(r"(?P<country>[A-Z]{2})[A-Z0-9]{8,14}")
 OTHER_COUNTRY_CODES = {"EL": "GR", "XI": "GB"}
 # Austria's numbers also start with U, so that letter is left out.
 SPANISH_COMPANY = re.compile(r"[A-HJNP-SVW]\d{7}[0-9A-J]")
+# A DNI or NIE.
 SPANISH_PERSON = re.compile(r"[XYZ\d]\d{7}[A-Z]")
 LIKE_AN_IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z0-9]{8,32}")
 

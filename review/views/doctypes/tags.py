@@ -12,7 +12,7 @@ from django.utils.translation import gettext, ngettext
 
 from review.extraction.doctypes.diff import Difference, Piece
 from review.extraction.doctypes.schema import Cue, DocType
-from review.extraction.doctypes.values import as_text
+from review.extraction.doctypes.values import as_text, is_table
 from review.extraction.errors import Error
 from review.extraction.evaluation.compare import REASONS, ValueChange
 from review.services.tuning.examples import Read
@@ -72,13 +72,9 @@ def in_words(error: Error) -> str:
 @register.filter
 def shown(value: Any) -> str:
     """A table has a line for each row."""
-    if _is_table(value):
+    if is_table(value):
         return "\n".join(map(_row_shown, value))
     return as_text(value) or "–"
-
-
-def _is_table(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _row_shown(row: Row) -> str:
@@ -105,7 +101,7 @@ def titled(name: str, doc_type: DocType) -> str:
 def differing(change: ValueChange) -> ValueChange:
     """Of a table, only the rows that are not the same on all sides, and only the columns that all sides have."""
     sides = {"live": change.live, "draft": change.draft, "reviewer": change.reviewer}
-    tables = {side: rows for side, rows in sides.items() if _is_table(rows)}
+    tables = {side: rows for side, rows in sides.items() if is_table(rows)}
     if len(tables) < 2:
         return change
     shared_columns = set.intersection(*(set(rows[0]) for rows in tables.values()))

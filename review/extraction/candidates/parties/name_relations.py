@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from review.extraction.candidates.parties.name_spans import Name
 from review.extraction.candidates.surroundings import Features, each, flags, step
 from review.extraction.page.analysis import remembered
 from review.extraction.page.cells import cell_at, usual_height
 from review.extraction.page.source import Source, Span
-from review.extraction.text.business_names import is_same_business, legal_forms_in, name_key
+from review.extraction.text.business_names import is_named, is_same_business, legal_forms_in, name_key
 from review.extraction.text.folding import bare, tokens
 from review.extraction.text.languages import pattern
 from review.extraction.text.topics import topics_of
@@ -169,11 +169,6 @@ def _beside_headed(name: Name, is_business: bool, headed: Mapping[str, list[str]
         if is_business:
             features[f"business_beside_{side}"] = 1.0
     return features
-
-
-def is_named(name: str, names: Iterable[str]) -> bool:
-    """Whether it is a spelling of one of these names."""
-    return any(is_same_business(name, other) for other in names)
 
 
 def _add_order(described: Described, source: Source) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from review.extraction.candidates.parties.name_features import described_names
-from review.extraction.candidates.parties.name_relations import is_a_business, is_named
+from review.extraction.candidates.parties.name_relations import is_a_business
 from review.extraction.candidates.parties.name_spans import Name
 from review.extraction.candidates.parties.spellings import (
     NO_WHOLE_NAME,
@@ -25,7 +25,7 @@ from review.extraction.page.identifiers import accounts
 from review.extraction.page.knowledge import KnownSupplier, tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate, Ranked
-from review.extraction.text.business_names import is_same_business
+from review.extraction.text.business_names import is_named, is_same_business
 
 # With this probability by the page alone, our own company is taken to have issued the document.
 SURELY_OURS = 0.9

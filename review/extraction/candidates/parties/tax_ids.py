@@ -29,12 +29,11 @@ from review.extraction.page.cells import Cell, cell_at
 from review.extraction.page.knowledge import tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
+from review.extraction.text.check_digits import SPANISH_PERSON
 from review.extraction.text.folding import bare
 
 WITH_COUNTRY = re.compile(r"[A-Z]{2}[A-Z]?\d")
 PRINTED_WITH_COUNTRY = re.compile(r"[A-Z]{2} ?\d")
-# A Spanish DNI or NIE.
-PERSONAL = re.compile(r"[XYZ\d]\d{7}[A-Z]")
 # A party whose likeliest name is less probable than this counts as unnamed.
 LEAST_PROBABILITY = 0.01
 
@@ -91,7 +90,7 @@ def _features(labels: Labels, found: TaxId) -> Features:
         named=found.is_named,
         with_country=has_country,
         another_has_country=not has_country and any(map(PRINTED_WITH_COUNTRY.match, printed)),
-        personal=PERSONAL.fullmatch(code),
+        personal=SPANISH_PERSON.fullmatch(code),
         only_one=len(keys) == 1,
         first=len(keys) > 1 and keys[0] == tax_id_key(code),
     )

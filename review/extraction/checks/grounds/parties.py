@@ -13,7 +13,7 @@ from review.extraction.page.analysis import remembered
 from review.extraction.page.knowledge import shape_of, tax_id_key
 from review.extraction.page.labels.index import Labels
 from review.extraction.scoring.scorer import Candidate
-from review.extraction.text.business_names import is_same_business
+from review.extraction.text.business_names import is_named, is_same_business
 from review.extraction.text.folding import bare
 from review.extraction.text.languages import pattern
 
@@ -212,7 +212,7 @@ def agrees_with_supplier(field: Field, value: str, labels: Labels) -> bool:
     if not supplier:
         return False
     if field.name == roles.VENDOR_NAME:
-        return any(is_same_business(value, known) for known in supplier.names)
+        return is_named(value, supplier.names)
     if field.name == roles.VENDOR_TAX_ID:
         return tax_id_key(value) in map(tax_id_key, supplier.tax_ids)
     if field.name == roles.IBAN:
